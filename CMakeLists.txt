@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.25)
+project(mlir-loupe VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Shows what an MLIR transform changes, whether it is right and whether it pays on RVV")
+
+include(GNUInstallDirs)
+include(CTest)
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(Dependencies)
+include(Targets)
+
+foreach(folder report passes analysis viz engine client cli lsp gui)
+  add_subdirectory(${folder})
+endforeach()
+if(BUILD_TESTING)
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,21 @@
+// The cost of a function on an RVV core, from real code generation and LLVM's MCA.
+#pragma once
+
+#include "analysis/Arguments.h"
+#include "report/Catalog.h"
+#include "report/Cost.h"
+
+#include <llvm/Support/Error.h>
+#include <mlir/Interfaces/FunctionInterfaces.h>
+
+namespace loupe::analysis {
+
+/// Every RVV core that LLVM has a scheduling model for, the featured ones first.
+const std::vector<CoreInfo> &cores();
+
+/// One call of `function`, with the symbols that it uses. Each op's location is a `FileLineColLoc` of its
+/// place in the text. LLVM may crash or hang, so call this in a child process.
+llvm::Expected<Cost> estimateCost(mlir::FunctionOpInterface function, const CoreInfo &core,
+                                  const PinnedArguments &arguments);
+
+} // namespace loupe::analysis

@@ -1,0 +1,39 @@
+// Starts the worker, asks it, and starts another when it dies.
+#pragma once
+
+#include "report/Report.h"
+#include "report/Request.h"
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <stop_token>
+
+namespace loupe {
+
+/// One worker, one request at a time. For answers side by side, use one client on each thread.
+class Client {
+public:
+  using StageHandler = std::function<void(const Report &)>;
+
+  Client();
+  ~Client();
+
+  /// Starts the worker without waiting for it, so that the first request finds it warm.
+  void warmUp();
+
+  /// Blocks until the last stage, and returns it. `onStage` gets each earlier one, whole, on this thread.
+  /// A crash or a stop gives `Report::failure`, or, once the edit is in, a reason in each missing stage's
+  /// field (a stop gives both). A stop kills the worker, so the next request starts cold.
+  Report ask(const Request &request, const StageHandler &onStage = {}, const std::stop_token &stop = {});
+
+  /// 0 while there is none. Any thread may ask.
+  int workerPid() const { return pid; }
+
+private:
+  struct Worker;
+  std::unique_ptr<Worker> worker;
+  std::atomic<int> pid = 0;
+};
+
+} // namespace loupe

@@ -1,0 +1,2 @@
+#include <QtWidgets>
+#include <stop_token>

@@ -1,0 +1,1 @@
+loupe_library(loupe-text SOURCES text/*.cpp LINK loupe-report)

@@ -1,0 +1,38 @@
+// What can be told of MLIR text without parsing it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace loupe::text {
+
+struct Span {
+  int64_t begin = 0;
+  int64_t end = 0;
+};
+
+struct Part {
+  Span span;
+  /// Each `{-# … #-}`, which holds the resources.
+  std::vector<Span> metadata;
+  /// Each `func.func` with a body, from that word to its closing brace.
+  std::vector<Span> functions;
+  /// Each string of hexadecimal weights in `dense<"0x…">`, quotes included, where it is long.
+  std::vector<Span> weights;
+};
+
+struct Outline {
+  /// Between the `// -----` markers; never empty. A marker's line starts the next part.
+  std::vector<Part> parts;
+  /// The start of each `// -----` that splits nothing, as it is inside braces, a string or a comment.
+  std::vector<int64_t> falseMarkers;
+  /// The first bracket past `limits::nesting`.
+  std::optional<int64_t> tooDeep;
+};
+
+/// One pass over any bytes.
+Outline outline(std::string_view text);
+
+} // namespace loupe::text

@@ -1,0 +1,18 @@
+#include "passes/Registry.h"
+
+#include <mlir/InitAllDialects.h>
+#include <mlir/InitAllExtensions.h>
+
+namespace loupe::passes {
+
+llvm::ArrayRef<Transform> transforms() {
+  static const std::vector<Transform> all = {};
+  return all;
+}
+
+void registerDialects(mlir::DialectRegistry &registry) {
+  mlir::registerAllDialects(registry);
+  mlir::registerAllExtensions(registry);
+}
+
+} // namespace loupe::passes

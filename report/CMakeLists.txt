@@ -1,0 +1,1 @@
+loupe_library(loupe-report SOURCES *.cpp)

@@ -1,0 +1,84 @@
+// Lists each struct's fields and each enum's names once, for both directions of the JSON.
+#pragma once
+
+#include "report/Report.h"
+#include "report/Request.h"
+
+#include <array>
+
+namespace loupe::schema {
+
+template <typename Self, typename T>
+concept Is = std::same_as<std::remove_const_t<Self>, T>;
+
+// clang-format off
+#define FIELD(name) visit(#name, self.name)
+#define STRUCT(T, ...) void fields(Is<T> auto &self, auto &&visit) { __VA_ARGS__; }
+#define ENUM(T, ...) constexpr auto names(T) { return std::to_array<std::string_view>({__VA_ARGS__}); }
+
+ENUM(Verb, "describe", "list", "run", "diff")
+ENUM(Change, "kept", "changed", "added", "removed")
+ENUM(EdgeKind, "data", "loopCarried", "memory")
+ENUM(Verdict, "unchecked", "same", "different")
+ENUM(Severity, "error", "warning", "note")
+ENUM(Side, "before", "stock", "after")
+ENUM(DiffKind, "same", "removed", "added", "skipped")
+ENUM(Stage, "edit", "graphs", "cost", "check", "variants")
+ENUM(FailureKind, "usage", "input", "transform", "worker", "cancelled")
+
+STRUCT(Range, FIELD(begin), FIELD(end), FIELD(line), FIELD(column), FIELD(endLine))
+STRUCT(Edit, FIELD(begin), FIELD(end), FIELD(text))
+
+STRUCT(Source, FIELD(name))
+STRUCT(Selection, FIELD(function), FIELD(line), FIELD(offset))
+STRUCT(Extensions, FIELD(dialectPlugins), FIELD(passPlugins), FIELD(irdlFiles))
+STRUCT(Wanted, FIELD(graphs), FIELD(cost), FIELD(check), FIELD(variants), FIELD(steps), FIELD(bytecode))
+STRUCT(Request, FIELD(verb), FIELD(input), FIELD(other), FIELD(transforms), FIELD(pipeline), FIELD(selection),
+       FIELD(cpu), FIELD(arguments), FIELD(tolerance), FIELD(wanted), FIELD(openGroups), FIELD(extensions))
+
+STRUCT(Point, FIELD(x), FIELD(y))
+STRUCT(Box, FIELD(x), FIELD(y), FIELD(width), FIELD(height))
+STRUCT(OpView, FIELD(value), FIELD(op), FIELD(type), FIELD(inlineOperands), FIELD(text), FIELD(range))
+STRUCT(OpPair, FIELD(change), FIELD(before), FIELD(after))
+STRUCT(Node, FIELD(change), FIELD(removedTranspose), FIELD(ops), FIELD(group), FIELD(openedFrom),
+       FIELD(beforeLabel), FIELD(afterLabel), FIELD(region), FIELD(box))
+STRUCT(Edge, FIELD(from), FIELD(to), FIELD(kind), FIELD(change), FIELD(path), FIELD(tip))
+STRUCT(Region, FIELD(change), FIELD(label), FIELD(parent), FIELD(box))
+STRUCT(Graph, FIELD(width), FIELD(height), FIELD(nodes), FIELD(edges), FIELD(regions))
+
+STRUCT(CycleShares, FIELD(permute), FIELD(memory), FIELD(arithmetic), FIELD(scalar))
+STRUCT(AssemblyLine, FIELD(text), FIELD(line), FIELD(executions))
+STRUCT(Cost, FIELD(cycles), FIELD(instructions), FIELD(permutes), FIELD(shares), FIELD(assumptions),
+       FIELD(assembly))
+STRUCT(Check, FIELD(verdict), FIELD(detail), FIELD(input))
+
+STRUCT(OptionInfo, FIELD(name), FIELD(description), FIELD(defaultValue), FIELD(choices))
+STRUCT(TransformInfo, FIELD(name), FIELD(title), FIELD(description), FIELD(options), FIELD(variants))
+STRUCT(CoreInfo, FIELD(name), FIELD(vectorBits), FIELD(featured))
+STRUCT(Catalog, FIELD(transforms), FIELD(cores))
+
+STRUCT(Fix, FIELD(title), FIELD(edits))
+STRUCT(Diagnostic, FIELD(severity), FIELD(file), FIELD(range), FIELD(message), FIELD(fix))
+STRUCT(SiteVariant, FIELD(spec), FIELD(applies), FIELD(reason))
+STRUCT(Site, FIELD(transform), FIELD(function), FIELD(op), FIELD(line), FIELD(range), FIELD(applies),
+       FIELD(reason), FIELD(variants))
+STRUCT(SideReport, FIELD(ops), FIELD(cost), FIELD(costError), FIELD(multiplications))
+STRUCT(DiffLine, FIELD(kind), FIELD(beforeLine), FIELD(afterLine), FIELD(text))
+STRUCT(Comparison, FIELD(base), FIELD(kept), FIELD(changed), FIELD(added), FIELD(removed),
+       FIELD(removedTransposes), FIELD(diff), FIELD(graph), FIELD(graphError))
+STRUCT(VariantCost, FIELD(cpu), FIELD(cycles), FIELD(error), FIELD(best))
+STRUCT(VariantRow, FIELD(spec), FIELD(costs))
+STRUCT(FunctionReport, FIELD(name), FIELD(line), FIELD(before), FIELD(stock), FIELD(stockError), FIELD(after),
+       FIELD(removedTransposes), FIELD(check), FIELD(variants), FIELD(comparisons))
+STRUCT(Rewrite, FIELD(function), FIELD(line), FIELD(op), FIELD(summary))
+STRUCT(Step, FIELD(spec), FIELD(title), FIELD(rewrites), FIELD(functions))
+STRUCT(Failure, FIELD(kind), FIELD(message))
+STRUCT(Report, FIELD(version), FIELD(file), FIELD(otherFile), FIELD(cpu), FIELD(failure), FIELD(diagnostics),
+       FIELD(catalog), FIELD(sites), FIELD(functions), FIELD(steps), FIELD(edits), FIELD(pending))
+// clang-format on
+
+#undef FIELD
+#undef STRUCT
+#undef ENUM
+
+} // namespace loupe::schema

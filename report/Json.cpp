@@ -1,0 +1,181 @@
+#include "report/Json.h"
+
+#include "report/Fields.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/JSON.h>
+
+#include <charconv>
+
+namespace loupe {
+namespace {
+
+namespace json = llvm::json;
+
+template <typename T, template <typename...> typename Template> constexpr bool isA = false;
+template <template <typename...> typename Template, typename... Ts>
+constexpr bool isA<Template<Ts...>, Template> = true;
+
+template <typename T> std::string_view enumName(T value) {
+  return schema::names(value)[static_cast<size_t>(value)];
+}
+
+template <typename T> void write(json::OStream &out, const T &value);
+
+// JSON can't hold bytes that are not UTF-8, and an edit must keep every byte of a comment.
+void writeExact(json::OStream &out, const std::string &text) {
+  if (json::isUTF8(text))
+    out.value(llvm::StringRef(text));
+  else
+    out.object([&] { out.attribute("hex", llvm::toHex(text)); });
+}
+
+template <typename T> void writeFields(json::OStream &out, const T &value) {
+  schema::fields(value, [&]<typename Field>(llvm::StringRef key, const Field &field) {
+    if constexpr (std::same_as<Field, std::optional<SideReport>>)
+      if (!field)
+        return;
+    if constexpr (std::same_as<T, SideReport>)
+      if (key == "costError" && value.cost)
+        return;
+    out.attributeBegin(key);
+    if constexpr (std::same_as<T, Edit> && std::same_as<Field, std::string>)
+      writeExact(out, field);
+    else
+      write(out, field);
+    out.attributeEnd();
+  });
+}
+
+template <typename T> void write(json::OStream &out, const T &value) {
+  if constexpr (std::is_enum_v<T>) {
+    out.value(llvm::StringRef(enumName(value)));
+  } else if constexpr (std::same_as<T, double>) {
+    // The shortest form that reads back; LLVM's writes 17 digits.
+    std::array<char, 32> digits{};
+    const char *end = std::to_chars(digits.begin(), digits.end(), value).ptr;
+    out.rawValue(llvm::StringRef(digits.data(), end - digits.data()));
+  } else if constexpr (std::is_integral_v<T>) {
+    out.value(value);
+  } else if constexpr (std::same_as<T, std::string>) {
+    out.value(json::isUTF8(value) ? json::Value(llvm::StringRef(value)) : json::Value(json::fixUTF8(value)));
+  } else if constexpr (isA<T, std::optional>) {
+    value ? write(out, *value) : out.value(nullptr);
+  } else if constexpr (isA<T, std::vector>) {
+    out.array([&] {
+      for (const auto &element : value)
+        write(out, element);
+    });
+  } else if constexpr (isA<T, std::map>) {
+    out.object([&] {
+      for (const auto &[key, element] : value) {
+        out.attributeBegin(json::isUTF8(key) ? key : json::fixUTF8(key));
+        write(out, element);
+        out.attributeEnd();
+      }
+    });
+  } else {
+    out.object([&] { writeFields(out, value); });
+  }
+}
+
+template <typename T> bool read(const json::Value &in, T &value, json::Path path) {
+  auto expected = [&](llvm::StringLiteral what) {
+    path.report(what);
+    return false;
+  };
+  const json::Object *object = in.getAsObject();
+  if constexpr (std::is_enum_v<T>) {
+    const auto names = schema::names(value);
+    const auto found = llvm::find(names, std::string_view(in.getAsString().value_or("")));
+    if (found == names.end())
+      return expected("unknown name");
+    value = static_cast<T>(found - names.begin());
+    return true;
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    return json::fromJSON(in, value, path);
+  } else if constexpr (std::same_as<T, std::string>) {
+    if (object && object->getString("hex"))
+      return llvm::tryGetFromHex(*object->getString("hex"), value) || expected("expected hexadecimal digits");
+    return json::fromJSON(in, value, path);
+  } else if constexpr (isA<T, std::optional>) {
+    return in.getAsNull() || read(in, value.emplace(), path);
+  } else if constexpr (isA<T, std::vector>) {
+    const json::Array *array = in.getAsArray();
+    if (!array)
+      return expected("expected an array");
+    value.resize(array->size());
+    for (size_t index = 0; index < array->size(); ++index)
+      if (!read((*array)[index], value[index], path.index(index)))
+        return false;
+    return true;
+  } else {
+    if (!object)
+      return expected("expected an object");
+    bool good = true;
+    if constexpr (isA<T, std::map>) {
+      for (const auto &[key, element] : *object)
+        good = good && read(element, value[key.str()], path.field(key));
+    } else {
+      schema::fields(value, [&](llvm::StringRef key, auto &field) {
+        if (const json::Value *element = object->get(key))
+          good = good && read(*element, field, path.field(key));
+      });
+    }
+    return good;
+  }
+}
+
+std::string render(unsigned indent, llvm::function_ref<void(json::OStream &)> writer) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  json::OStream out(stream, indent);
+  writer(out);
+  return text;
+}
+
+} // namespace
+
+template <typename T> std::string toJson(const T &value, unsigned indent) {
+  return render(indent, [&](json::OStream &out) { write(out, value); });
+}
+
+template <typename T> llvm::Expected<T> fromJson(std::string_view text) {
+  llvm::Expected<json::Value> parsed = json::parse(text);
+  if (!parsed)
+    return parsed.takeError();
+  T value;
+  json::Path::Root root;
+  if (!read(*parsed, value, root))
+    return root.getError();
+  return value;
+}
+
+template std::string toJson(const Request &, unsigned);
+template std::string toJson(const Report &, unsigned);
+template std::string toJson(const Graph &, unsigned);
+template std::string toJson(const Cost &, unsigned);
+template std::string toJson(const Check &, unsigned);
+template llvm::Expected<Request> fromJson(std::string_view);
+template llvm::Expected<Report> fromJson(std::string_view);
+template llvm::Expected<Graph> fromJson(std::string_view);
+template llvm::Expected<Cost> fromJson(std::string_view);
+template llvm::Expected<Check> fromJson(std::string_view);
+
+std::string sitesToJson(const Report &report, unsigned indent) {
+  return render(indent, [&](json::OStream &out) {
+    out.object([&] {
+      out.attribute("version", report.version);
+      out.attributeBegin("sites");
+      write(out, report.sites);
+      out.attributeEnd();
+    });
+  });
+}
+
+std::string_view nameOf(Verdict verdict) { return enumName(verdict); }
+std::string_view nameOf(Side side) { return enumName(side); }
+std::string_view nameOf(Change change) { return enumName(change); }
+std::string_view nameOf(Severity severity) { return enumName(severity); }
+
+} // namespace loupe

@@ -1,0 +1,27 @@
+// Every limit of the product, each well above real use. docs/limits.md lists them.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+
+namespace loupe::limits {
+
+inline constexpr int64_t mebibyte = int64_t{1} << 20;
+
+inline constexpr int64_t fileBytes = 2048 * mebibyte;
+inline constexpr int64_t messageBytes = 2 * fileBytes + 64 * mebibyte;
+/// Of brackets of any kind. MLIR's parser, verifier and printer recurse.
+inline constexpr int nesting = 1000;
+/// The ops that rewriting one site may add.
+inline constexpr int64_t addedOpsPerSite = 100'000;
+
+inline constexpr std::chrono::seconds editTime{300};
+inline constexpr std::chrono::seconds layoutTime{30};
+inline constexpr std::chrono::seconds costTime{120};
+inline constexpr std::chrono::seconds checkTime{120};
+
+inline constexpr int64_t workerMemory = 16'384 * mebibyte;
+/// What a layout, cost or check process may add to the worker's memory.
+inline constexpr int64_t stageMemory = 4096 * mebibyte;
+
+} // namespace loupe::limits

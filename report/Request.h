@@ -1,0 +1,83 @@
+// What a front end asks of the worker.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace loupe {
+
+inline constexpr std::string_view defaultCpu = "spacemit-x60";
+
+enum class Verb {
+  /// Answers `Report::catalog`, and reads no text.
+  Describe,
+  /// Answers `Report::sites` and `Report::diagnostics`.
+  List,
+  Run,
+  Diff,
+};
+
+struct Source {
+  /// Shown in messages and reports; never opened.
+  std::string name;
+  /// MLIR text or bytecode, exactly as saved. It is the caller's, and must outlive the request.
+  std::string_view bytes;
+};
+
+/// Narrows the sites. All that are set must hold.
+struct Selection {
+  std::optional<std::string> function;
+  /// The innermost sites whose text covers this line of the input.
+  std::optional<int> line;
+  /// The one site whose `Site::range.begin` this is.
+  std::optional<int64_t> offset;
+};
+
+/// Users' own dialects and passes, as `mlir-opt` takes them. Loading a plugin runs its code.
+struct Extensions {
+  std::vector<std::string> dialectPlugins;
+  std::vector<std::string> passPlugins;
+  std::vector<std::string> irdlFiles;
+
+  bool operator==(const Extensions &) const = default;
+};
+
+/// The parts of a report that cost time. Edits and op counts always come.
+struct Wanted {
+  bool graphs = false;
+  bool cost = false;
+  /// Runs the user's code, so ask only when the user did.
+  bool check = false;
+  /// `FunctionReport::variants` for `Run`; `Site::variants` for `List`.
+  bool variants = false;
+  /// Each step's own comparison, where there are several steps.
+  bool steps = false;
+  /// `Report::rewrittenBytecode`.
+  bool bytecode = false;
+};
+
+struct Request {
+  Verb verb = Verb::List;
+  Source input;
+  /// The after side of a `Diff`.
+  Source other;
+  /// Each is `NAME[:KEY=VALUE,...]`. With neither these nor a pipeline, `Run` applies every transform.
+  std::vector<std::string> transforms;
+  /// An MLIR pass pipeline, run after the transforms.
+  std::string pipeline;
+  Selection selection;
+  std::string cpu{defaultCpu};
+  /// Argument index, as text, to a pinned value (`100`) or shape (`1x8x64`).
+  std::map<std::string, std::string> arguments;
+  std::optional<double> tolerance;
+  Wanted wanted;
+  /// `Node::group` of each fold to draw open.
+  std::vector<std::string> openGroups;
+  Extensions extensions;
+};
+
+} // namespace loupe
