@@ -1,1 +1,6 @@
-loupe_library(loupe-passes SOURCES *.cpp */*.cpp PCH Mlir LINK loupe::mlir)
+add_subdirectory(vector-index)
+
+loupe_library(loupe-passes
+  SOURCES *.cpp expand-index/*.cpp pooling/*.cpp winograd/*.cpp vector-index/Dialect.cpp
+  PCH Mlir LINK loupe-vector-index-text loupe::mlir)
+add_dependencies(loupe-passes loupe-vector-index-ops)

@@ -1,5 +1,7 @@
 #include "passes/Registry.h"
 
+#include "passes/vector-index/Dialect.h"
+
 #include <mlir/InitAllDialects.h>
 #include <mlir/InitAllExtensions.h>
 
@@ -13,6 +15,7 @@ llvm::ArrayRef<Transform> transforms() {
 void registerDialects(mlir::DialectRegistry &registry) {
   mlir::registerAllDialects(registry);
   mlir::registerAllExtensions(registry);
+  registry.insert<vector_index::VectorIndexDialect>();
 }
 
 } // namespace loupe::passes
