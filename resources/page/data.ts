@@ -1,0 +1,148 @@
+// What viz/page/PageData.cpp writes. Every sentence and figure is made there; the script only shows them.
+
+export type Tone = "neutral" | "good" | "bad" | "unknown" | "busy";
+export type Stage = "edit" | "graphs" | "cost" | "check" | "variants";
+export type Change = "kept" | "changed" | "added" | "removed";
+/** One half of a comparison, whose "before" is its base side. */
+export type Half = "before" | "after";
+
+export interface Figure {
+  label: string;
+  value: string;
+  note: string;
+  tone: Tone;
+}
+
+export interface Table {
+  head: string[];
+  rows: { text: string; tone: Tone; reason: string }[][];
+}
+
+// The graph is report/Graph.h, unchanged.
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Box extends Point {
+  width: number;
+  height: number;
+}
+
+export interface Op {
+  value: string;
+  op: string;
+  type: string;
+  inlineOperands: string;
+  text: string;
+  range: { begin: number; line: number; column: number; endLine: number };
+}
+
+export interface OpPair {
+  change: Change;
+  before: Op | null;
+  after: Op | null;
+}
+
+export interface GraphNode {
+  change: Change;
+  removedTranspose: boolean;
+  ops: OpPair[];
+  group: string;
+  beforeLabel: string[];
+  afterLabel: string[];
+  box: Box;
+}
+
+export interface Edge {
+  from: number;
+  to: number;
+  kind: "data" | "loopCarried" | "memory";
+  change: Change;
+  path: Point[];
+  tip: Point;
+}
+
+export interface Graph {
+  width: number;
+  height: number;
+  nodes: GraphNode[];
+  edges: Edge[];
+  regions: { change: Change; label: string; box: Box }[];
+}
+
+export type Share = "permute" | "memory" | "arithmetic" | "scalar";
+
+export interface Side {
+  label: string;
+  cost: {
+    cycles: number;
+    shares: Record<Share, number>;
+    /** An index into `PageData.listings`. */
+    listing: number;
+    /** For each line of the listing, the first line of the op that it was made from, or 0. */
+    lines: number[];
+  } | null;
+  costError: string;
+}
+
+export type DiffLine = [kind: "same" | "removed" | "added" | "skipped", before: number, after: number, text: string];
+
+export interface Comparison {
+  base: "before" | "stock";
+  changes: string;
+  diff: DiffLine[];
+  /** An index into `PageData.graphs`. */
+  graph: number | null;
+  graphError: string;
+}
+
+/** One function, before and after one step or all of them. */
+export interface View {
+  name: string;
+  line: number;
+  headline: string;
+  /** Empty unless the results differ. */
+  difference: string;
+  differingInput: string;
+  stockError: string;
+  sides: { before: Side; stock?: Side; after: Side };
+  comparisons: [Comparison, ...Comparison[]];
+  assumptions: string[];
+  costs: Table;
+  ops: Table;
+  variants: Table;
+}
+
+export interface Step {
+  title: string;
+  spec: string;
+  function: string;
+  matched: string;
+  rewritten: string;
+  cost: string;
+  costTone: Tone;
+  /** Of its sites, in the input. */
+  lines: number[];
+  /** Indices into `PageData.views`, or -1: this step alone, and the whole change to its function. */
+  view: number;
+  whole: number;
+}
+
+export interface PageData {
+  subject: string;
+  cpu: string;
+  caveat: string;
+  pending: Stage[];
+  sentence: string;
+  figures: Figure[];
+  problems: string[];
+  refusals: string[];
+  /** A row for each function that changed. The first views are these functions', in the same order. */
+  functions: Table;
+  steps: Step[];
+  views: View[];
+  graphs: Graph[];
+  listings: [text: string, executions: number][][];
+}

@@ -1,0 +1,46 @@
+#include "viz/page/Html.h"
+
+#include "viz/page/Summary.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Base64.h>
+#include <llvm/Support/JSON.h>
+#include <llvm/Support/SHA256.h>
+
+namespace loupe::viz {
+namespace {
+
+constexpr llvm::StringLiteral pageScript =
+#include "viz/page/Script.inc"
+    ;
+constexpr llvm::StringLiteral pageStyle =
+#include "viz/page/Style.inc"
+    ;
+
+std::string policyHash(llvm::StringRef text) {
+  return "'sha256-" + llvm::encodeBase64(llvm::SHA256::hash(llvm::arrayRefFromStringRef(text))) + "'";
+}
+
+} // namespace
+
+std::string writeHtml(const Report &report) {
+  std::string page;
+  llvm::raw_string_ostream out(page);
+  out << "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+      << R"(<meta http-equiv="Content-Security-Policy" content="default-src 'none'; base-uri 'none'; )"
+      << "form-action 'none'; script-src " << policyHash(pageScript) << "; style-src "
+      << policyHash(pageStyle)
+      << "\">\n<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>";
+  llvm::printHTMLEscaped(validUtf8(subjectOf(report)), out);
+  out << " · MLIR Loupe</title>\n<style>" << pageStyle << "</style>\n</head>\n<body>\n<noscript><h1>";
+  llvm::printHTMLEscaped(validUtf8(summarize(report).sentence), out);
+  out << "</h1><p>The graphs, the diff and the tables need JavaScript.</p></noscript>\n"
+      << R"(<script type="application/json" id="data">)";
+  // Without a `<`, nothing in the data can end its element.
+  for (const char byte : pageData(report))
+    byte == '<' ? out << "\\u003c" : out << byte;
+  out << "</script>\n<script>" << pageScript << "</script>\n</body>\n</html>\n";
+  return page;
+}
+
+} // namespace loupe::viz

@@ -1,0 +1,16 @@
+// A summary to paste into a pull request.
+#pragma once
+
+#include "report/Report.h"
+
+#include <string>
+
+namespace loupe::viz {
+
+/// The most that GitHub takes in one comment.
+inline constexpr size_t markdownCharacters = 65'536;
+
+/// GitHub's Markdown, within `markdownCharacters`. It says what it had to leave out.
+std::string writeMarkdown(const Report &report);
+
+} // namespace loupe::viz

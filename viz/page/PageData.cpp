@@ -1,0 +1,184 @@
+// Writes what resources/page/data.ts describes.
+#include "report/Json.h"
+#include "report/Phrases.h"
+#include "viz/page/Html.h"
+#include "viz/page/Stops.h"
+#include "viz/page/Tables.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringMap.h>
+#include <llvm/Support/JSON.h>
+
+namespace loupe::viz {
+namespace {
+
+// Objects print their keys in order, so the same report gives the same bytes.
+using llvm::json::Array;
+using llvm::json::Object;
+using llvm::json::Value;
+
+Value toneName(Tone tone) {
+  return std::array{"neutral", "good", "bad", "unknown", "busy"}[static_cast<size_t>(tone)];
+}
+
+template <typename Items> Array arrayOf(const Items &items, auto convert) {
+  Array array;
+  for (const auto &item : items)
+    array.push_back(convert(item));
+  return array;
+}
+
+Value figureData(const Figure &figure) {
+  return Object{{"label", validUtf8(figure.label)},
+                {"value", validUtf8(figure.value)},
+                {"note", validUtf8(figure.note)},
+                {"tone", toneName(figure.tone)}};
+}
+
+Value tableData(const Table &table) {
+  auto cellData = [](const Cell &cell) {
+    return Object{
+        {"text", validUtf8(cell.text)}, {"tone", toneName(cell.tone)}, {"reason", validUtf8(cell.reason)}};
+  };
+  return Object{{"head", arrayOf(table.head, validUtf8)},
+                {"rows", arrayOf(table.rows, [&](const auto &row) { return arrayOf(row, cellData); })}};
+}
+
+/// Holds each large part once: one step's output is the next one's input, and has the same assembly.
+class JsonPool {
+public:
+  size_t add(std::string json) {
+    const auto [entry, isNew] = indices.try_emplace(json, entries.size());
+    if (isNew)
+      entries.push_back(entry->first());
+    return entry->second;
+  }
+
+  void write(llvm::json::OStream &out, llvm::StringRef key) const {
+    out.attributeArray(key, [&] {
+      for (const llvm::StringRef entry : entries)
+        out.rawValue(entry);
+    });
+  }
+
+private:
+  llvm::StringMap<size_t> indices;
+  std::vector<llvm::StringRef> entries;
+};
+
+class PageDataWriter {
+public:
+  explicit PageDataWriter(const Report &report) : report(report) {}
+
+  std::string write() {
+    const Summary summary = summarize(report);
+    for (const FunctionReport &function : report.functions)
+      addView(function);
+    Array steps = arrayOf(stopsOf(report), [&](const Stop &stop) { return stepData(stop); });
+
+    std::string text;
+    llvm::raw_string_ostream stream(text);
+    llvm::json::OStream out(stream);
+    out.object([&] {
+      out.attribute("subject", validUtf8(subjectOf(report)));
+      out.attribute("cpu", validUtf8(report.cpu));
+      out.attribute("caveat", validUtf8(estimateCaveat));
+      out.attribute("pending", arrayOf(report.pending, [](Stage stage) {
+                      return std::array{"edit", "graphs", "cost", "check",
+                                        "variants"}[static_cast<size_t>(stage)];
+                    }));
+      out.attribute("sentence", validUtf8(summary.sentence));
+      out.attribute("figures", arrayOf(summary.figures, figureData));
+      out.attribute("problems", arrayOf(summary.problems, validUtf8));
+      out.attribute("refusals", arrayOf(summary.refusals, validUtf8));
+      out.attribute("functions", tableData(functionTable(report)));
+      out.attribute("steps", std::move(steps));
+      out.attribute("views", std::move(views));
+      graphs.write(out, "graphs");
+      listings.write(out, "listings");
+    });
+    return text;
+  }
+
+private:
+  Value stepData(const Stop &stop) {
+    const bool ownView = stop.own && report.steps.size() > 1;
+    const int view = ownView ? addView(*stop.own) : stop.whole;
+    return Object{{"title", validUtf8(stop.title)},
+                  {"spec", validUtf8(stop.spec)},
+                  {"function", validUtf8(stop.function)},
+                  {"matched", validUtf8(stop.matched)},
+                  {"rewritten", validUtf8(stop.rewritten)},
+                  {"cost", validUtf8(stop.cost)},
+                  {"costTone", toneName(stop.costTone)},
+                  {"lines", arrayOf(stop.rewrites, [](const Rewrite &rewrite) { return rewrite.line; })},
+                  {"view", view},
+                  {"whole", stop.whole}};
+  }
+
+  int addView(const FunctionReport &function) {
+    Object sides;
+    for (const Side side : sidesOf(function))
+      sides[llvm::StringRef(nameOf(side))] = sideData(function, side);
+    views.push_back(
+        Object{{"name", validUtf8(function.name)},
+               {"line", function.line},
+               {"headline", validUtf8(headline(function, report.cpu))},
+               {"difference",
+                function.check.verdict == Verdict::Different ? validUtf8(checkSentence(function.check)) : ""},
+               {"differingInput", validUtf8(function.check.input)},
+               {"stockError", validUtf8(function.stockError)},
+               {"sides", std::move(sides)},
+               {"comparisons",
+                arrayOf(function.comparisons, [&](const auto &each) { return comparisonData(each); })},
+               {"assumptions", arrayOf(assumptionsOf(function), validUtf8)},
+               {"costs", tableData(costTable(function))},
+               {"ops", tableData(opTable(function))},
+               {"variants", tableData(variantTable(function))}});
+    return static_cast<int>(views.size()) - 1;
+  }
+
+  Value sideData(const FunctionReport &function, Side which) {
+    const SideReport &side = function.side(which);
+    Object data{{"label", validUtf8(sideLabel(function, which))}, {"cost", nullptr}, {"costError", ""}};
+    if (!side.cost) {
+      data["costError"] = validUtf8(side.costError);
+      return data;
+    }
+    const Cost &cost = *side.cost;
+    Array listing = arrayOf(
+        cost.assembly, [](const AssemblyLine &line) { return Array{validUtf8(line.text), line.executions}; });
+    data["cost"] =
+        Object{{"cycles", cost.cycles},
+               {"shares", Object{{"permute", cost.shares.permute},
+                                 {"memory", cost.shares.memory},
+                                 {"arithmetic", cost.shares.arithmetic},
+                                 {"scalar", cost.shares.scalar}}},
+               {"listing", listings.add(llvm::formatv("{0}", Value(std::move(listing))))},
+               {"lines", arrayOf(cost.assembly, [](const AssemblyLine &line) { return line.line; })}};
+    return data;
+  }
+
+  Value comparisonData(const Comparison &comparison) {
+    auto lineData = [](const DiffLine &line) {
+      const char *kind = std::array{"same", "removed", "added", "skipped"}[static_cast<size_t>(line.kind)];
+      return Array{kind, line.beforeLine, line.afterLine, validUtf8(line.text)};
+    };
+    return Object{{"base", validUtf8(nameOf(comparison.base))},
+                  {"changes", opChanges(comparison)},
+                  {"diff", arrayOf(comparison.diff, lineData)},
+                  {"graph", comparison.graph ? Value(graphs.add(toJson(*comparison.graph))) : nullptr},
+                  {"graphError", comparison.graph ? "" : validUtf8(comparison.graphError)}};
+  }
+
+  const Report &report;
+  Array views;
+  JsonPool graphs;
+  JsonPool listings;
+};
+
+} // namespace
+
+std::string pageData(const Report &report) { return PageDataWriter(report).write(); }
+
+} // namespace loupe::viz

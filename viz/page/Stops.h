@@ -1,0 +1,30 @@
+// The steps of a walkthrough, in words. A stop is what one of the report's steps did to one function.
+#pragma once
+
+#include "viz/page/Summary.h"
+
+namespace loupe::viz {
+
+struct Stop {
+  std::string title;
+  std::string spec;
+  /// This step's input against its output. Null where the report has no comparison for the step alone.
+  const FunctionReport *own = nullptr;
+  /// An index into `Report::functions`: the whole change to the same function. -1 if later steps undid it.
+  int whole = -1;
+  std::vector<Rewrite> rewrites;
+  std::string function;
+  std::string matched;
+  std::string rewritten;
+  std::string cost;
+  Tone costTone = Tone::Neutral;
+};
+
+/// They point into `report`.
+std::vector<Stop> stopsOf(const Report &report);
+
+/// "2 ops removed, 1 changed, 14 added and 3 kept".
+std::string opChanges(const Comparison &comparison);
+const Comparison &writtenComparison(const FunctionReport &function);
+
+} // namespace loupe::viz
