@@ -1,0 +1,41 @@
+#include "analysis/lowering/Extract.h"
+
+#include <mlir/IR/AttrTypeSubElements.h>
+#include <mlir/IR/SymbolTable.h>
+
+using namespace mlir;
+
+namespace loupe::analysis {
+
+OwningOpRef<ModuleOp> extractFunction(FunctionOpInterface function) {
+  OwningOpRef<ModuleOp> module = ModuleOp::create(function.getLoc());
+  SymbolTable copiedSymbols(*module);
+  SymbolTableCollection originalSymbols;
+  DenseMap<Operation *, Operation *> copies;
+  SmallVector<Operation *> pending;
+
+  auto copyOf = [&](Operation *original) {
+    Operation *&copy = copies[original];
+    if (!copy) {
+      copy = original->clone();
+      copiedSymbols.insert(copy);
+      pending.push_back(original);
+    }
+    return copy;
+  };
+
+  SymbolTable::setSymbolVisibility(copyOf(function), SymbolTable::Visibility::Public);
+  while (!pending.empty()) {
+    Operation *original = pending.pop_back_val();
+    AttrTypeReplacer replacer;
+    replacer.addReplacement([&](SymbolRefAttr use) -> std::pair<Attribute, WalkResult> {
+      Operation *scope = original->getParentOp();
+      Operation *used = scope ? originalSymbols.lookupNearestSymbolFrom(scope, use) : nullptr;
+      return {used ? FlatSymbolRefAttr::get(copyOf(used)) : use, WalkResult::skip()};
+    });
+    replacer.recursivelyReplaceElementsIn(copies.lookup(original));
+  }
+  return module;
+}
+
+} // namespace loupe::analysis

@@ -1,0 +1,14 @@
+// Takes one function out of its file, so that nothing else in the file can stop its lowering.
+#pragma once
+
+#include <mlir/IR/BuiltinOps.h>
+#include <mlir/IR/OwningOpRef.h>
+#include <mlir/Interfaces/FunctionInterfaces.h>
+
+namespace loupe::analysis {
+
+/// A new flat module whose first op is a public copy of `function`, under its own name, followed by copies
+/// of the symbols that it uses, directly or not. Those from nested modules are renamed where names clash.
+mlir::OwningOpRef<mlir::ModuleOp> extractFunction(mlir::FunctionOpInterface function);
+
+} // namespace loupe::analysis

@@ -1,0 +1,229 @@
+#include "analysis/lowering/Lowering.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/Target/TargetMachine.h>
+#include <mlir/Dialect/LLVMIR/LLVMDialect.h>
+#include <mlir/Dialect/Linalg/Transforms/Transforms.h>
+#include <mlir/Dialect/Vector/Transforms/LoweringPatterns.h>
+#include <mlir/IR/Verifier.h>
+#include <mlir/InitAllPasses.h>
+#include <mlir/Pass/PassManager.h>
+#include <mlir/Pass/PassRegistry.h>
+#include <mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h>
+#include <mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h>
+#include <mlir/Target/LLVMIR/Export.h>
+#include <mlir/Transforms/GreedyPatternRewriteDriver.h>
+
+using namespace mlir;
+
+namespace loupe::analysis {
+namespace {
+
+/// Passes that run only if the module holds an op whose name starts with one of `triggers`, or always if
+/// there are none: on a small function, setting a pass up takes longer than running it.
+struct LoweringStep {
+  std::vector<StringRef> triggers;
+  StringRef passes;
+};
+
+// No step runs `canonicalize`, which miscompiles some `scf.while` loops.
+const LoweringStep fromTosa[] = {
+    {{"tosa."},
+     "func.func(tosa-to-scf,tosa-optional-decompositions,tosa-infer-shapes,tosa-make-broadcastable,"
+     "tosa-to-linalg-named,tosa-to-linalg,tosa-to-arith{include-apply-rescale},tosa-to-tensor)"},
+};
+
+const LoweringStep toBuffers[] = {
+    {{"arith.", "math."}, "convert-elementwise-to-linalg"},
+    {{"vector.mask"}, "func.func(lower-vector-mask)"},
+    {{},
+     "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops "
+     "function-boundary-type-conversion=identity-layout-map},cse"},
+    {{"memref.alloc"}, "func.func(buffer-hoisting,buffer-loop-hoisting,promote-buffers-to-stack)"},
+    {{"bufferization."}, "convert-bufferization-to-memref"},
+};
+
+const LoweringStep toLlvm[] = {
+    {{"linalg."}, "convert-linalg-to-loops"},
+    {{"scf.forall"}, "scf-forall-to-for"},
+    {{"affine.vector_"}, "lower-affine"},
+    {{"vector.mask"}, "func.func(lower-vector-mask)"},
+    {{"vector.multi_reduction"}, "func.func(lower-vector-multi-reduction)"},
+    {{"vector.transfer_", "vector.print"}, "convert-vector-to-scf{full-unroll}"},
+    {{"memref.realloc"}, "expand-realloc"},
+    {{"memref.reshape"}, "memref-expand"},
+    {{"memref.subview", "memref.expand_shape", "memref.collapse_shape", "memref.extract_"},
+     "expand-strided-metadata"},
+    {{"complex."}, "convert-complex-to-standard"},
+    {{"math.ipowi"}, "convert-math-to-funcs"},
+    {{"affine."}, "lower-affine"},
+    {{"scf."}, "convert-scf-to-cf"},
+    {{"vector."}, "convert-vector-to-llvm"},
+    {{"math."}, "convert-math-to-llvm"},
+    {{"math."}, "convert-math-to-libm"},
+    {{"math."}, "math-expand-ops"},
+    {{}, "convert-to-llvm,reconcile-unrealized-casts"},
+};
+
+bool holdsOpNamed(ModuleOp module, ArrayRef<StringRef> prefixes) {
+  auto visit = [&](Operation *op) {
+    StringRef name = op->getName().getStringRef();
+    bool found = llvm::any_of(prefixes, [&](StringRef prefix) { return name.starts_with(prefix); });
+    return found ? WalkResult::interrupt() : WalkResult::advance();
+  };
+  return module.walk(visit).wasInterrupted();
+}
+
+/// Keeps MLIR's first error, and words it with the op that stood at its place when this was made.
+class LoweringErrors {
+public:
+  explicit LoweringErrors(ModuleOp module)
+      : handler(module.getContext(), [this](Diagnostic &diagnostic) {
+          if (diagnostic.getSeverity() == DiagnosticSeverity::Error && first.empty())
+            first = describe(diagnostic.getLocation(), diagnostic.str());
+        }) {
+    module.getBody()->walk<WalkOrder::PreOrder>(
+        [&](Operation *op) { names.try_emplace(op->getLoc(), op->getName().getStringRef()); });
+  }
+
+  llvm::Error take() { return llvm::createStringError(first.empty() ? "could not lower it to LLVM" : first); }
+
+private:
+  std::string describe(Location location, StringRef cause) const {
+    std::string text = "could not lower ";
+    auto place = location->findInstanceOf<FileLineColLoc>();
+    StringRef name = place ? names.lookup(place) : "";
+    text += name.empty() ? "an op" : "'" + name.str() + "'";
+    if (place && place.getLine())
+      text += " on line " + std::to_string(place.getLine());
+    // MLIR may append the whole op, weights included.
+    return text + ": " + cause.split('\n').first.take_front(200).str();
+  }
+
+  DenseMap<Location, StringRef> names;
+  std::string first;
+  ScopedDiagnosticHandler handler;
+};
+
+LogicalResult runSteps(ModuleOp module, ArrayRef<LoweringStep> steps) {
+  if (!PassInfo::lookup("one-shot-bufferize"))
+    registerAllPasses();
+  for (const LoweringStep &step : steps) {
+    if (!step.triggers.empty() && !holdsOpNamed(module, step.triggers))
+      continue;
+    PassManager passes(module.getContext());
+    passes.enableVerifier(false);
+    if (failed(parsePassPipeline(step.passes, passes)) || failed(passes.run(module)))
+      return failure();
+  }
+  return verify(module);
+}
+
+/// Rewrites the ops that have no lowering of their own in terms of those that do.
+void decomposeCompositeOps(ModuleOp module) {
+  SmallVector<Operation *> composites;
+  module.walk([&](Operation *op) {
+    if (isa<linalg::WinogradFilterTransformOp, linalg::WinogradInputTransformOp,
+            linalg::WinogradOutputTransformOp, linalg::SoftmaxOp, linalg::PackOp, linalg::UnPackOp,
+            vector::ScanOp>(op) &&
+        op->getNumResults() > 0)
+      composites.push_back(op);
+  });
+  if (composites.empty())
+    return;
+
+  MLIRContext *context = module.getContext();
+  context->loadDialect<affine::AffineDialect, arith::ArithDialect, scf::SCFDialect, tensor::TensorDialect>();
+  context->getOrLoadDialect("math");
+  IRRewriter rewriter(context);
+  // An op that can't be decomposed stays, and the next step names it.
+  for (Operation *composite : composites) {
+    rewriter.setInsertionPoint(composite);
+    llvm::TypeSwitch<Operation *>(composite)
+        .Case([&](linalg::WinogradFilterTransformOp op) {
+          (void)linalg::decomposeWinogradFilterTransformOp(rewriter, op);
+        })
+        .Case([&](linalg::WinogradInputTransformOp op) {
+          (void)linalg::decomposeWinogradInputTransformOp(rewriter, op);
+        })
+        .Case([&](linalg::WinogradOutputTransformOp op) {
+          (void)linalg::decomposeWinogradOutputTransformOp(rewriter, op);
+        })
+        .Case([&](linalg::PackOp op) { (void)linalg::lowerPack(rewriter, op); })
+        .Case([&](linalg::UnPackOp op) { (void)linalg::lowerUnPack(rewriter, op); })
+        .Case([&](linalg::SoftmaxOp op) {
+          if (auto results = op.decomposeOperation(rewriter); succeeded(results))
+            rewriter.replaceOp(op, *results);
+        })
+        .Case([&](vector::ScanOp op) {
+          RewritePatternSet patterns(context);
+          vector::populateVectorScanLoweringPatterns(patterns);
+          (void)applyOpPatternsGreedily({op.getOperation()}, std::move(patterns));
+        });
+  }
+}
+
+/// As `memref.copy`, a copy would become a library call, whose work can't be counted.
+void turnCopiesIntoLinalg(ModuleOp module) {
+  module.getContext()->loadDialect<linalg::LinalgDialect>();
+  module.walk([](memref::CopyOp copy) {
+    if (!isa<MemRefType>(copy.getSource().getType()) || !isa<MemRefType>(copy.getTarget().getType()))
+      return;
+    OpBuilder builder(copy);
+    if (copy.getSource() != copy.getTarget())
+      linalg::CopyOp::create(builder, copy.getLoc(), copy.getSource(), copy.getTarget());
+    copy.erase();
+  });
+}
+
+LogicalResult rejectLeftovers(ModuleOp module) {
+  Operation *leftover = nullptr;
+  module.getBody()->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    // A cast is only the trace of another leftover, if there is one.
+    if (!isa_and_nonnull<LLVM::LLVMDialect>(op->getDialect()) &&
+        (!leftover || (isa<UnrealizedConversionCastOp>(leftover) && !isa<UnrealizedConversionCastOp>(op))))
+      leftover = op;
+  });
+  if (!leftover)
+    return success();
+  return emitError(leftover->getLoc())
+         << "MLIR has no lowering to LLVM for this '" << leftover->getName() << "'";
+}
+
+} // namespace
+
+llvm::Error bufferize(ModuleOp module) {
+  LoweringErrors errors(module);
+  if (failed(runSteps(module, fromTosa)))
+    return errors.take();
+  decomposeCompositeOps(module);
+  if (failed(runSteps(module, toBuffers)))
+    return errors.take();
+  return llvm::Error::success();
+}
+
+llvm::Error lowerToLlvmDialect(ModuleOp module) {
+  LoweringErrors errors(module);
+  turnCopiesIntoLinalg(module);
+  if (failed(runSteps(module, toLlvm)) || failed(rejectLeftovers(module)))
+    return errors.take();
+  return llvm::Error::success();
+}
+
+llvm::Expected<std::unique_ptr<llvm::Module>>
+translateToLlvmIr(ModuleOp module, const llvm::TargetMachine &target, llvm::LLVMContext &context) {
+  MLIRContext *mlirContext = module.getContext();
+  registerBuiltinDialectTranslation(*mlirContext);
+  registerLLVMDialectTranslation(*mlirContext);
+  module->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(),
+                  StringAttr::get(mlirContext, target.createDataLayout().getStringRepresentation()));
+  module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
+                  StringAttr::get(mlirContext, target.getTargetTriple().str()));
+
+  LoweringErrors errors(module);
+  if (std::unique_ptr<llvm::Module> translated = translateModuleToLLVMIR(module, context))
+    return translated;
+  return errors.take();
+}
+
+} // namespace loupe::analysis
