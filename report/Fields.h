@@ -40,7 +40,7 @@ STRUCT(Point, FIELD(x), FIELD(y))
 STRUCT(Box, FIELD(x), FIELD(y), FIELD(width), FIELD(height))
 STRUCT(OpView, FIELD(value), FIELD(op), FIELD(type), FIELD(inlineOperands), FIELD(text), FIELD(range))
 STRUCT(OpPair, FIELD(change), FIELD(before), FIELD(after))
-STRUCT(Node, FIELD(change), FIELD(removedTranspose), FIELD(ops), FIELD(group), FIELD(openedFrom),
+STRUCT(Node, FIELD(change), FIELD(removedTranspose), FIELD(ops), FIELD(opCount), FIELD(group), FIELD(openedFrom),
        FIELD(beforeLabel), FIELD(afterLabel), FIELD(region), FIELD(box))
 STRUCT(Edge, FIELD(from), FIELD(to), FIELD(kind), FIELD(change), FIELD(path), FIELD(tip))
 STRUCT(Region, FIELD(change), FIELD(label), FIELD(parent), FIELD(box))

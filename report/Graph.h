@@ -48,13 +48,15 @@ struct OpPair {
 struct Node {
   Change change = Change::Kept;
   bool removedTranspose = false;
-  /// One op, or all the ops of a fold.
+  /// One op, or the ops of a fold in the order of the text. A huge fold lists only its first and last ops.
   std::vector<OpPair> ops;
+  /// How many ops the node stands for, listed or not.
+  int64_t opCount = 1;
   /// Set on a fold: its stable name, for `Request::openGroups`.
   std::string group;
   /// Set on a node that an open fold holds: that fold's name.
   std::string openedFrom;
-  /// The lines to draw in `labelFont`, on each side that has the node. The first is the bold one.
+  /// The lines to draw in `labelFont`, and none on a side that lacks the node. The first is bold.
   std::vector<std::string> beforeLabel;
   std::vector<std::string> afterLabel;
   /// An index into `Graph::regions`, or -1.
