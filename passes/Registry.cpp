@@ -1,5 +1,6 @@
 #include "passes/Registry.h"
 
+#include "passes/pooling/Pooling.h"
 #include "passes/vector-index/Dialect.h"
 
 #include <mlir/InitAllDialects.h>
@@ -8,7 +9,9 @@
 namespace loupe::passes {
 
 llvm::ArrayRef<Transform> transforms() {
-  static const std::vector<Transform> all = {};
+  static const std::vector<Transform> all = {
+      poolingTransform(),
+  };
   return all;
 }
 

@@ -1,0 +1,155 @@
+#include "passes/pooling/Emitter.h"
+
+#include <mlir/Dialect/Arith/IR/Arith.h>
+#include <mlir/Dialect/MemRef/IR/MemRef.h>
+#include <mlir/Dialect/SCF/IR/SCF.h>
+#include <mlir/Dialect/Tensor/IR/Tensor.h>
+#include <mlir/Dialect/Vector/IR/VectorOps.h>
+#include <mlir/IR/Iterators.h>
+
+using namespace mlir;
+
+namespace loupe::passes::pooling {
+
+Emitter::Emitter(RewriterBase &rewriter, Operation *op)
+    : rewriter(rewriter), loc(op->getLoc()), pooling(op), previous(op->getPrevNode()) {
+  op->getContext()
+      ->loadDialect<arith::ArithDialect, memref::MemRefDialect, scf::SCFDialect, tensor::TensorDialect,
+                    vector::VectorDialect>();
+}
+
+Value Emitter::createLike(Operation *scalar, ValueRange operands, Type element) {
+  const Type type = cast<VectorType>(operands.front().getType()).clone(element);
+  return rewriter.create(loc, scalar->getName().getIdentifier(), operands, type, scalar->getAttrs())
+      ->getResult(0);
+}
+
+Value Emitter::constant(TypedAttr value) {
+  Value &known = constants[value];
+  if (known)
+    return known;
+  const OpBuilder::InsertionGuard guard(rewriter);
+  if (Operation *last = lastConstant ? lastConstant : previous)
+    rewriter.setInsertionPointAfter(last);
+  else
+    rewriter.setInsertionPointToStart(pooling->getBlock());
+  lastConstant = create<arith::ConstantOp>(value);
+  return known = lastConstant->getResult(0);
+}
+
+template <typename Op> Value Emitter::arithmetic(Value left, Value right) {
+  // Ops are only ever appended, so whatever an enclosing block holds comes first.
+  for (Block *block = rewriter.getInsertionBlock();; block = block->getParentOp()->getBlock()) {
+    if (Value known = computed.lookup({block, TypeID::get<Op>(), left, right}))
+      return known;
+    if (block == pooling->getBlock())
+      break;
+  }
+  return computed[{rewriter.getInsertionBlock(), TypeID::get<Op>(), left, right}] = create<Op>(left, right);
+}
+
+Value Emitter::valueOf(Index index) {
+  if (index.base && index.offset == 0)
+    return index.base;
+  const Value offset = constant(rewriter.getIndexAttr(index.offset));
+  return index.base ? arithmetic<arith::AddIOp>(index.base, offset) : offset;
+}
+
+Values Emitter::valuesOf(ArrayRef<Index> indices) {
+  Values values;
+  for (const Index index : indices)
+    values.push_back(valueOf(index));
+  return values;
+}
+
+Index Emitter::scale(Index index, int64_t factor) {
+  if (index.base && factor != 1)
+    index.base = arithmetic<arith::MulIOp>(index.base, valueOf({{}, factor}));
+  return {index.base, index.offset * factor};
+}
+
+Index Emitter::add(Index left, Index right) {
+  if (left.base && right.base)
+    return {arithmetic<arith::AddIOp>(left.base, right.base), left.offset + right.offset};
+  return {left.base ? left.base : right.base, left.offset + right.offset};
+}
+
+Index Emitter::sizeOf(Value shaped, unsigned dim) {
+  const auto type = cast<ShapedType>(shaped.getType());
+  if (!type.isDynamicDim(dim))
+    return {{}, type.getDimSize(dim)};
+  const Value position = valueOf({{}, dim});
+  return {isa<TensorType>(type) ? arithmetic<tensor::DimOp>(shaped, position)
+                                : arithmetic<memref::DimOp>(shaped, position)};
+}
+
+Values Emitter::loop(Index from, Index to, int64_t step, ValueRange carried,
+                     function_ref<Values(Value, ValueRange)> body) {
+  const Values bounds = valuesOf({from, to, {{}, step}});
+  auto forOp = create<scf::ForOp>(bounds[0], bounds[1], bounds[2], carried,
+                                  [](OpBuilder &, Location, Value, ValueRange) {});
+  const OpBuilder::InsertionGuard guard(rewriter);
+  rewriter.setInsertionPointToStart(forOp.getBody());
+  create<scf::YieldOp>(body(forOp.getInductionVar(), forOp.getRegionIterArgs()));
+  return forOp.getResults();
+}
+
+Values Emitter::forEachPiece(Index size, int64_t step, Tail tail, ValueRange carried, PieceBody body) {
+  const auto piecesOf = [&](Index from, Index to, int64_t length, ValueRange values) {
+    return loop(from, to, length, values,
+                [&](Value start, ValueRange inner) { return body({{start}, length}, inner); });
+  };
+  if (!size.base) {
+    const int64_t remainder = size.offset % step;
+    const int64_t whole = size.offset - remainder;
+    Values values = carried;
+    if (whole == step)
+      values = body({{}, step}, values);
+    else if (whole > 0)
+      values = piecesOf({}, {{}, whole}, step, values);
+    return remainder ? body({{{}, whole}, remainder}, values) : values;
+  }
+  if (step == 1)
+    return piecesOf({}, size, 1, carried);
+
+  const Value end = valueOf(size);
+  const Value remainder = arithmetic<arith::RemUIOp>(end, valueOf({{}, step}));
+  const Index whole{arithmetic<arith::SubIOp>(end, remainder)};
+  const Values values = piecesOf({}, whole, step, carried);
+  if (tail == Tail::OneByOne)
+    return piecesOf(whole, size, 1, values);
+  // Runs once, or not at all.
+  return loop(whole, size, step, values,
+              [&](Value start, ValueRange inner) { return body({{start}, step, remainder}, inner); });
+}
+
+Value Emitter::read(Value source, ArrayRef<Index> at, ArrayRef<int64_t> shape, Value mask) {
+  const auto type = VectorType::get(shape, getElementTypeOrSelf(source));
+  const Values indices = valuesOf(at);
+  const Value padding = constant(rewriter.getZeroAttr(type.getElementType()));
+  return create<vector::TransferReadOp>(
+      type, source, indices, AffineMap::getMinorIdentityMap(at.size(), shape.size(), rewriter.getContext()),
+      padding, mask, rewriter.getBoolArrayAttr(SmallVector<bool>(shape.size(), !mask)));
+}
+
+Values Emitter::write(Value vector, Value destination, ArrayRef<Index> at, Value mask) {
+  const int64_t rank = cast<VectorType>(vector.getType()).getRank();
+  const auto map = AffineMapAttr::get(AffineMap::getMinorIdentityMap(at.size(), rank, rewriter.getContext()));
+  return create<vector::TransferWriteOp>(vector, destination, valuesOf(at), map, mask,
+                                         rewriter.getBoolArrayAttr(SmallVector<bool>(rank, !mask)))
+      ->getResults();
+}
+
+void Emitter::finish(ValueRange results) {
+  SmallVector<Operation *> built;
+  for (Operation *op = pooling->getPrevNode(); op != previous; op = op->getPrevNode())
+    op->walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *inner) { built.push_back(inner); });
+  // Only leaves are erased, and the results stay even where nothing uses them.
+  for (Operation *op : built)
+    if (op->getNumRegions() == 0 && isOpTriviallyDead(op) &&
+        llvm::none_of(results, [&](Value result) { return result.getDefiningOp() == op; }))
+      rewriter.eraseOp(op);
+  rewriter.replaceOp(pooling, results);
+}
+
+} // namespace loupe::passes::pooling

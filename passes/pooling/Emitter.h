@@ -1,0 +1,77 @@
+// Builds the loops, indices and vector accesses that replace one pooling.
+#pragma once
+
+#include <mlir/IR/PatternMatch.h>
+
+namespace loupe::passes::pooling {
+
+using Values = llvm::SmallVector<mlir::Value>;
+
+/// `base + offset`, where `base` may be null. The sum becomes an op only where it is used.
+struct Index {
+  mlir::Value base;
+  int64_t offset = 0;
+
+  Index operator+(int64_t more) const { return {base, offset + more}; }
+};
+using Indices = llvm::SmallVector<Index, 5>;
+
+/// A stretch of one dimension.
+struct Piece {
+  Index start;
+  int64_t size = 1;
+  /// For a masked tail: how many of the `size` elements exist.
+  mlir::Value active;
+};
+
+/// What to do with the remainder of a size that is not known.
+enum class Tail { Masked, OneByOne };
+
+class Emitter {
+public:
+  /// Builds just before `op`, with its location.
+  Emitter(mlir::RewriterBase &rewriter, mlir::Operation *op);
+
+  template <typename Op, typename... Arguments> Op create(Arguments &&...arguments) {
+    return Op::create(rewriter, loc, std::forward<Arguments>(arguments)...);
+  }
+  /// The op that `scalar` is, on vectors, with results of `element`.
+  mlir::Value createLike(mlir::Operation *scalar, mlir::ValueRange operands, mlir::Type element);
+
+  /// Made once, ahead of all loops.
+  mlir::Value constant(mlir::TypedAttr value);
+  mlir::Value valueOf(Index index);
+  Values valuesOf(llvm::ArrayRef<Index> indices);
+  Index scale(Index index, int64_t factor);
+  Index add(Index left, Index right);
+  Index sizeOf(mlir::Value shaped, unsigned dim);
+
+  using PieceBody = llvm::function_ref<Values(const Piece &, mlir::ValueRange carried)>;
+  /// Covers `size` with pieces of `step` and then the remainder. One piece needs no loop.
+  Values forEachPiece(Index size, int64_t step, Tail tail, mlir::ValueRange carried, PieceBody body);
+
+  /// Both stay within bounds, or within `mask`. `write` returns the new tensor; nothing for a memref.
+  mlir::Value read(mlir::Value source, llvm::ArrayRef<Index> at, llvm::ArrayRef<int64_t> shape,
+                   mlir::Value mask = {});
+  Values write(mlir::Value vector, mlir::Value destination, llvm::ArrayRef<Index> at, mlir::Value mask = {});
+
+  /// Replaces the pooling, and erases what was built but not used.
+  void finish(mlir::ValueRange results);
+
+  mlir::RewriterBase &rewriter;
+  const mlir::Location loc;
+
+private:
+  template <typename Op> mlir::Value arithmetic(mlir::Value left, mlir::Value right);
+  Values loop(Index from, Index to, int64_t step, mlir::ValueRange carried,
+              llvm::function_ref<Values(mlir::Value, mlir::ValueRange)> body);
+
+  mlir::Operation *pooling;
+  /// The user's op before the new ones, if any.
+  mlir::Operation *previous;
+  mlir::Operation *lastConstant = nullptr;
+  llvm::DenseMap<mlir::Attribute, mlir::Value> constants;
+  llvm::DenseMap<std::tuple<mlir::Block *, mlir::TypeID, mlir::Value, mlir::Value>, mlir::Value> computed;
+};
+
+} // namespace loupe::passes::pooling

@@ -1,0 +1,53 @@
+#include "passes/pooling/Pooling.h"
+
+#include "passes/pooling/Strategies.h"
+
+using namespace mlir;
+
+namespace loupe::passes {
+namespace {
+
+using pooling::PoolingOp;
+
+StringRef strategyFor(const PoolingOp &op, const Settings &settings) {
+  const StringRef asked = settings.text("strategy");
+  return asked == "auto" ? "direct" : asked;
+}
+
+Refusal matchPooling(Operation *site, const Settings &settings) {
+  llvm::Expected<PoolingOp> op = PoolingOp::read(site);
+  if (!op)
+    return llvm::toString(op.takeError());
+  return strategyFor(*op, settings) == "direct" ? matchDirect(*op) : std::nullopt;
+}
+
+llvm::Expected<Outcome> applyPooling(RewriterBase &rewriter, Operation *site, const Settings &settings) {
+  const PoolingOp op = llvm::cantFail(PoolingOp::read(site));
+  const StringRef strategy = strategyFor(op, settings);
+  llvm::Expected<std::string> summary =
+      strategy == "stock" ? applyStock(rewriter, op, settings) : applyDirect(rewriter, op, settings);
+  if (!summary)
+    return summary.takeError();
+  return Outcome{std::move(*summary)};
+}
+
+} // namespace
+
+Transform poolingTransform() {
+  return {.name = "pooling",
+          .title = "Vectorize pooling",
+          .description = "Vectorizes linalg.pooling ops for RVV, without the transposes that MLIR's own "
+                         "vectorizer adds to channel-first layouts.",
+          .options = {{.name = "strategy",
+                       .description = "rows loops over register-sized pieces; direct holds a 1-D NCW pooling "
+                                      "whole; stock is MLIR's vectorizer; auto picks rows or direct",
+                       .defaultValue = "auto",
+                       .choices = {"auto", "direct", "stock"},
+                       .isVariant = true}},
+          .stockOptions = "strategy=stock",
+          .isSite = pooling::isPooling,
+          .match = matchPooling,
+          .apply = applyPooling};
+}
+
+} // namespace loupe::passes

@@ -1,0 +1,254 @@
+// `stock` and `direct`: each holds a whole 1-D pooling in n-D vectors, so large ops are tiled first.
+#include "passes/pooling/Emitter.h"
+#include "passes/pooling/Strategies.h"
+
+#include <llvm/Support/FormatVariadic.h>
+#include <mlir/Dialect/Linalg/Transforms/Transforms.h>
+#include <mlir/Dialect/MemRef/IR/MemRef.h>
+#include <mlir/Dialect/Tensor/IR/Tensor.h>
+#include <mlir/Dialect/Vector/IR/VectorOps.h>
+
+using namespace mlir;
+
+namespace loupe::passes::pooling {
+namespace {
+
+/// An op is taken whole up to this many input elements and slices of them.
+constexpr int64_t wholeElements = 1024;
+constexpr int64_t wholeSlices = 128;
+/// The input columns that a tile may span.
+constexpr int64_t tileSpan = 32;
+
+/// Vectorizes a static 1-D pooling ahead of it, and returns its results.
+using Vectorizer = FailureOr<Values> (*)(Emitter &, const PoolingOp &);
+
+FailureOr<Values> vectorizeWithMlir(Emitter &emitter, const PoolingOp &pooling) {
+  Operation *before = pooling.op->getPrevNode();
+  const FailureOr<linalg::VectorizationResult> result = linalg::vectorize(emitter.rewriter, pooling.op);
+  if (failed(result))
+    return failure();
+  // Any later folding would find this; without it, a lowering may mask every access.
+  for (Operation *op = pooling.op->getPrevNode(); op != before; op = op->getPrevNode())
+    if (auto transfer = dyn_cast<VectorTransferOpInterface>(op))
+      op->setAttr("in_bounds", emitter.rewriter.getBoolArrayAttr({true, true, true}));
+  return result->replacements;
+}
+
+FailureOr<Values> vectorizeInPlace(Emitter &emitter, const PoolingOp &pooling) {
+  const Axis &width = pooling.axes[2];
+  const int64_t batch = pooling.axes[0].size;
+  const int64_t channels = pooling.axes[1].size;
+  const Indices origin(3);
+  const Value input =
+      emitter.read(pooling.input, origin, {batch, channels, width.span(width.size, width.window)});
+  Value output = emitter.read(pooling.output, origin, {batch, channels, width.size});
+
+  const int64_t columns = width.stride == 1 ? width.size : 1;
+  const SmallVector<int64_t> unit(3, 1);
+  const auto slice = [&](Value vector, int64_t column) -> Value {
+    return emitter.create<vector::ExtractStridedSliceOp>(vector, ArrayRef<int64_t>{0, 0, column},
+                                                         ArrayRef<int64_t>{batch, channels, columns}, unit);
+  };
+  Values taps;
+  for (int64_t k = 0; k < width.window; ++k)
+    for (int64_t w = 0; w < width.size; w += columns)
+      taps.push_back(slice(input, w * width.stride + k * width.dilation));
+  Values folded;
+  for (int64_t w = 0; w < width.size; w += columns)
+    folded.push_back(slice(output, w));
+  for (auto [index, tap] : llvm::enumerate(taps)) {
+    Value &sofar = folded[index % folded.size()];
+    const Value element = pooling.cast ? emitter.createLike(pooling.cast, tap, pooling.outputElement()) : tap;
+    sofar = emitter.createLike(pooling.combiner, {element, sofar}, pooling.outputElement());
+  }
+  for (auto [index, part] : llvm::enumerate(folded))
+    output = emitter.create<vector::InsertStridedSliceOp>(
+        part, output, ArrayRef<int64_t>{0, 0, static_cast<int64_t>(index) * columns}, unit);
+  return emitter.write(output, pooling.output, origin);
+}
+
+bool fitsWhole(const PoolingOp &pooling) {
+  if (pooling.rank() != 3 || !pooling.isStatic())
+    return false;
+  const Axis &width = pooling.axes[pooling.widthDim()];
+  return pooling.axes[0].size * pooling.axes[pooling.channelDim()].size *
+                 width.span(width.size, width.window) <=
+             wholeElements &&
+         width.window * (width.stride == 1 ? 1 : width.size) <= wholeSlices;
+}
+
+/// Loops over tiles of one image, one output row and one window row, each of which is a 1-D pooling.
+class Tiler {
+public:
+  Tiler(Emitter &emitter, const PoolingOp &pooling, unsigned vectorBits, Vectorizer vectorizer)
+      : emitter(emitter), pooling(pooling), vectorizer(vectorizer), outputSteps(pooling.rank(), 1),
+        windowSteps(pooling.rank(), 1) {
+    const unsigned widthDim = pooling.widthDim();
+    const Axis &width = pooling.axes[widthDim];
+    int64_t &positions = windowSteps[widthDim];
+    positions = ShapedType::isStatic(width.window) ? std::min<int64_t>(width.window, 8) : 1;
+    while (width.span(1, positions) > tileSpan)
+      --positions;
+    outputSteps[pooling.channelDim()] = pooling.channelsFirst ? 8 : 2 * vectorBits / pooling.elementBits();
+    outputSteps[widthDim] = pooling.channelsFirst ? 8 : 4;
+    while (width.span(outputSteps[widthDim], positions) > tileSpan)
+      outputSteps[widthDim] /= 2;
+    for (auto [step, axis] : llvm::zip(outputSteps, pooling.axes))
+      step = std::min(step, axis.largestSize);
+  }
+
+  FailureOr<Values> run() {
+    Values results = tileFrom(pooling.onTensors() ? Values{pooling.output} : Values{});
+    if (!vectorized)
+      return failure();
+    return results;
+  }
+
+  std::string describe() const {
+    return llvm::formatv("in 1-D tiles (channels: {0}, output columns: {1})",
+                         outputSteps[pooling.channelDim()], outputSteps[pooling.widthDim()]);
+  }
+
+private:
+  /// `pieces` holds one piece for each axis of the output, and then one for each axis of the window.
+  Values tileFrom(ValueRange carried) {
+    const unsigned rank = pooling.rank();
+    if (pieces.size() == 2 * rank)
+      return vectorizeTile(carried);
+    const unsigned dim = pieces.size() % rank;
+    const bool inWindow = pieces.size() >= rank;
+    const int windowDim = pooling.axes[dim].windowDim;
+    const Index size = !inWindow       ? emitter.sizeOf(pooling.output, dim)
+                       : windowDim < 0 ? Index{{}, 1}
+                                       : emitter.sizeOf(pooling.window, windowDim);
+    return emitter.forEachPiece(size, (inWindow ? windowSteps : outputSteps)[dim], Tail::OneByOne, carried,
+                                [&](const Piece &piece, ValueRange inner) {
+                                  pieces.push_back(piece);
+                                  Values results = tileFrom(inner);
+                                  pieces.pop_back();
+                                  return results;
+                                });
+  }
+
+  struct Slice {
+    SmallVector<OpFoldResult> offsets, sizes, strides;
+    /// Without the dimensions that a 1-D pooling lacks.
+    SmallVector<int64_t> shape;
+  };
+
+  void extend(Slice &slice, Index offset, int64_t size, bool kept) {
+    Builder &builder = emitter.rewriter;
+    slice.offsets.push_back(offset.base ? OpFoldResult(emitter.valueOf(offset))
+                                        : builder.getIndexAttr(offset.offset));
+    slice.sizes.push_back(builder.getIndexAttr(size));
+    slice.strides.push_back(builder.getIndexAttr(1));
+    if (kept)
+      slice.shape.push_back(size);
+  }
+
+  Value take(Value source, const Slice &slice) {
+    if (auto type = dyn_cast<MemRefType>(source.getType()))
+      return emitter.create<memref::SubViewOp>(
+          memref::SubViewOp::inferRankReducedResultType(slice.shape, type, slice.offsets, slice.sizes,
+                                                        slice.strides),
+          source, slice.offsets, slice.sizes, slice.strides);
+    return emitter.create<tensor::ExtractSliceOp>(
+        RankedTensorType::get(slice.shape, getElementTypeOrSelf(source)), source, slice.offsets, slice.sizes,
+        slice.strides);
+  }
+
+  Operation *createOneDimensional(ValueRange operands) {
+    const StringRef kind = pooling.op->getName().getStringRef().split('_').second.split('_').second;
+    OperationState state(
+        emitter.loc, ((pooling.channelsFirst ? "linalg.pooling_ncw_" : "linalg.pooling_nwc_") + kind).str());
+    RewriterBase &rewriter = emitter.rewriter;
+    const Axis &width = pooling.axes[pooling.widthDim()];
+    state.addOperands(operands);
+    if (pooling.onTensors())
+      state.addTypes(operands.back().getType());
+    state.addAttribute("strides", rewriter.getI64TensorAttr(width.stride));
+    state.addAttribute("dilations", rewriter.getI64TensorAttr(width.dilation));
+    state.addAttribute("operandSegmentSizes", rewriter.getDenseI32ArrayAttr({2, 1}));
+    IRMapping mapping;
+    pooling.op->getRegion(0).cloneInto(state.addRegion(), mapping);
+    return rewriter.create(state);
+  }
+
+  Values vectorizeTile(ValueRange carried) {
+    Slice input, window, output;
+    for (auto [dim, axis] : llvm::enumerate(pooling.axes)) {
+      const Piece &outputs = pieces[dim];
+      const Piece &positions = pieces[pooling.rank() + dim];
+      const bool kept = axis.windowDim < 0 || dim == pooling.widthDim();
+      const Index first = emitter.scale(outputs.start, axis.stride);
+      extend(input, emitter.add(first, emitter.scale(positions.start, axis.dilation)),
+             axis.span(outputs.size, positions.size), kept);
+      extend(output, outputs.start, outputs.size, kept);
+      if (axis.windowDim >= 0)
+        extend(window, positions.start, positions.size, kept);
+    }
+    const Value destination = carried.empty() ? Value(pooling.output) : carried.front();
+    Operation *tile = createOneDimensional(
+        {take(pooling.input, input), take(pooling.window, window), take(destination, output)});
+    emitter.rewriter.setInsertionPoint(tile);
+    const FailureOr<Values> results = vectorizer(emitter, llvm::cantFail(PoolingOp::read(tile)));
+    emitter.rewriter.setInsertionPointAfter(tile);
+    emitter.rewriter.eraseOp(tile);
+    vectorized &= succeeded(results);
+    if (failed(results) || carried.empty())
+      return carried;
+    return {emitter.create<tensor::InsertSliceOp>(results->front(), destination, output.offsets, output.sizes,
+                                                  output.strides)};
+  }
+
+  Emitter &emitter;
+  const PoolingOp &pooling;
+  Vectorizer vectorizer;
+  SmallVector<int64_t> outputSteps, windowSteps;
+  SmallVector<Piece> pieces;
+  bool vectorized = true;
+};
+
+/// Returns how the op was cut up.
+llvm::Expected<std::string> vectorizeWholeOrTiled(RewriterBase &rewriter, const PoolingOp &pooling,
+                                                  const Settings &settings, Vectorizer vectorizer) {
+  Emitter emitter(rewriter, pooling.op);
+  Tiler tiler(emitter, pooling, settings.vectorBits, vectorizer);
+  const bool whole = fitsWhole(pooling);
+  const FailureOr<Values> results = whole ? vectorizer(emitter, pooling) : tiler.run();
+  if (failed(results))
+    return llvm::createStringError("MLIR's vectorizer refuses this pooling");
+  std::string extent = whole ? "whole" : tiler.describe();
+  emitter.finish(*results);
+  return extent;
+}
+
+} // namespace
+
+llvm::Expected<std::string> applyStock(RewriterBase &rewriter, const PoolingOp &pooling,
+                                       const Settings &settings) {
+  llvm::Expected<std::string> extent = vectorizeWholeOrTiled(rewriter, pooling, settings, vectorizeWithMlir);
+  if (!extent)
+    return extent;
+  return "Vectorized " + *extent + " by MLIR's own vectorizer" +
+         (pooling.channelsFirst ? ", which transposes input and output to channel-last and the result back."
+                                : ".");
+}
+
+Refusal matchDirect(const PoolingOp &pooling) {
+  if (pooling.channelsFirst && pooling.rank() == 3)
+    return std::nullopt;
+  return "strategy=direct is for 1-D channel-first (NCW) poolings; strategy=rows takes this one";
+}
+
+llvm::Expected<std::string> applyDirect(RewriterBase &rewriter, const PoolingOp &pooling,
+                                        const Settings &settings) {
+  llvm::Expected<std::string> extent = vectorizeWholeOrTiled(rewriter, pooling, settings, vectorizeInPlace);
+  if (!extent)
+    return extent;
+  return "Vectorized " + *extent + " in n, c, w order, with no transpose: " +
+         (pooling.axes[2].stride == 1 ? "one slice of the input for each window position."
+                                      : "one column of the input for each output and window position.");
+}
+
+} // namespace loupe::passes::pooling
