@@ -1,0 +1,37 @@
+// What differs between two functions. Everything here takes near-linear time.
+#pragma once
+
+#include "analysis/compare/FunctionText.h"
+#include "report/Dataflow.h"
+#include "report/Report.h"
+
+#include <memory>
+
+namespace loupe::analysis {
+
+/// Counts the ops that the text spells out: not the function itself, nor implied bodies and terminators.
+std::map<std::string, int64_t> countOps(FunctionText function);
+
+struct Pairing;
+
+/// Which op of one function became which op of another. It is cheap to copy, and refers to both functions
+/// and their source maps, as does a `Dataflow` made from it.
+class Matching {
+public:
+  explicit Matching(std::shared_ptr<const Pairing> pairing) : shared(std::move(pairing)) {}
+
+  const Pairing &pairing() const { return *shared; }
+
+private:
+  std::shared_ptr<const Pairing> shared;
+};
+
+/// Pairs ops by origin, then by name and operands, looking through transposes and past permuted shapes.
+Matching matchOps(FunctionText before, FunctionText after);
+
+/// The counts and the line diff.
+Comparison summarize(const Matching &matching);
+
+Dataflow dataflowOf(const Matching &matching);
+
+} // namespace loupe::analysis

@@ -1,0 +1,56 @@
+#include "analysis/compare/Pairing.h"
+
+#include <mlir/Dialect/Linalg/IR/LinalgInterfaces.h>
+#include <mlir/Dialect/Tensor/IR/Tensor.h>
+#include <mlir/Dialect/Vector/IR/VectorOps.h>
+
+namespace loupe::analysis {
+namespace {
+
+uint64_t hashOfNameAndAttributes(mlir::Operation *op) {
+  return llvm::hash_combine(op->getName(), op->getRawDictionaryAttrs(), op->hashProperties());
+}
+
+} // namespace
+
+WrittenOps::WrittenOps(FunctionText text) : text(text) {
+  addContents(text.function, noOp);
+  indices.reserve(ops.size());
+  for (int index = 0; index < size(); ++index)
+    indices[ops[index].op] = index;
+}
+
+uint64_t WrittenOps::addContents(mlir::Operation *holder, int holderIndex) {
+  uint64_t implied = 0;
+  for (mlir::Region &region : holder->getRegions()) {
+    for (mlir::Operation &op : region.getOps()) {
+      if (!source().rangeOf(&op)) {
+        if (!op.hasTrait<mlir::OpTrait::IsTerminator>())
+          implied = llvm::hash_combine(implied, hashOfNameAndAttributes(&op));
+        continue;
+      }
+      const int index = size();
+      ops.push_back({.op = &op,
+                     .origin = source().originOf(&op),
+                     .parent = holderIndex,
+                     .constant = op.hasTrait<mlir::OpTrait::ConstantLike>() && op.getNumResults() == 1,
+                     .transpose = mlir::isa<mlir::vector::TransposeOp>(op)});
+      const uint64_t body = addContents(&op, index);
+      ops[index].contentHash = llvm::hash_combine(hashOfNameAndAttributes(&op), body);
+      ops[index].end = size();
+    }
+  }
+  return implied;
+}
+
+bool WrittenOps::isConstant(mlir::Value value) const {
+  const int definer = definerOf(value);
+  return definer != noOp && ops[definer].constant;
+}
+
+bool hasElementBody(mlir::Operation *op) {
+  return op->getNumRegions() == 1 &&
+         mlir::isa<mlir::linalg::LinalgOp, mlir::tensor::PadOp, mlir::tensor::GenerateOp>(op);
+}
+
+} // namespace loupe::analysis

@@ -1,0 +1,66 @@
+// The union of two sides' dataflow, before it is folded and laid out. Constants are not in it: they are
+// words in their users' labels.
+#pragma once
+
+#include "report/Graph.h"
+
+#include <functional>
+
+namespace loupe {
+
+struct FlowOp {
+  Change change = Change::Kept;
+  bool removedTranspose = false;
+  /// As on the after side, where the sides differ.
+  std::string_view name;
+  /// Equal for ops that look like copies of one unrolled op.
+  uint64_t likeness = 0;
+  /// Indices into `Dataflow::regions`, or -1: the region that holds the op, and the one that it owns.
+  int region = -1;
+  int ownRegion = -1;
+};
+
+/// An op with regions owns one of these. If it has several, each is a child of that one.
+struct FlowRegion {
+  Change change = Change::Kept;
+  std::string label;
+  int parent = -1;
+  /// The scalar body of a linalg op or the like, which reads best folded.
+  bool elementBody = false;
+};
+
+struct FlowEdge {
+  /// Indices into `Dataflow::ops`.
+  int from = 0;
+  int to = 0;
+  EdgeKind kind = EdgeKind::Data;
+  Change change = Change::Kept;
+};
+
+struct FlowOpText {
+  OpPair pair;
+  /// What tells the op from others of its name on each side: offsets, a predicate, a changed attribute.
+  std::string beforeDetail;
+  std::string afterDetail;
+};
+
+struct Dataflow {
+  /// In the order of the text, with each side's own ops in between.
+  std::vector<FlowOp> ops;
+  /// A parent comes before its children.
+  std::vector<FlowRegion> regions;
+  /// As `mergeEdges` leaves them.
+  std::vector<FlowEdge> edges;
+  /// Words cost more than all the rest, and few ops of a large function are shown, so they come on demand.
+  std::function<FlowOpText(int op)> describe;
+};
+
+/// `Added` or `Removed` for what one side alone has, else `Kept`.
+constexpr Change changeOfPresence(bool onBefore, bool onAfter) {
+  return onBefore == onAfter ? Change::Kept : onAfter ? Change::Added : Change::Removed;
+}
+
+/// Sorts edges by their targets, and makes one of those with the same ends and kind, on each side that had one.
+void mergeEdges(std::vector<FlowEdge> &edges);
+
+} // namespace loupe

@@ -1,0 +1,35 @@
+// Decides which ops share a node, so that a function of any size gives a picture that can be read.
+#pragma once
+
+#include "report/Dataflow.h"
+
+#include <llvm/ADT/ArrayRef.h>
+
+namespace loupe::viz {
+
+enum class FoldKind {
+  /// One op.
+  None,
+  /// An op and its regions.
+  Body,
+  Unchanged,
+  /// Copies of one unrolled op.
+  Repeat,
+  /// Neighbours of any kind, in a graph that would be too large otherwise.
+  Stretch,
+};
+
+struct FoldedNode {
+  FoldKind kind = FoldKind::None;
+  /// Indices into `Dataflow::ops`. A `Body` starts with its owner.
+  std::vector<int> ops;
+  int region = -1;
+  std::string group;
+  std::string openedFrom;
+};
+
+/// Each op is in exactly one node, and a removed transpose shares its node with no other kind of op.
+/// A fold's name does not depend on which others are open.
+std::vector<FoldedNode> fold(const Dataflow &flow, llvm::ArrayRef<std::string> openGroups);
+
+} // namespace loupe::viz

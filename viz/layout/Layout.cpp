@@ -1,0 +1,183 @@
+// The only file that knows Graphviz. It is given boxes of fixed sizes, and none of the user's text.
+#include "viz/layout/Layout.h"
+
+#include "viz/layout/Sketch.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <cmath>
+#include <gvc.h>
+
+extern "C" gvplugin_library_t gvplugin_dot_layout_LTX_library;
+
+namespace loupe::viz {
+namespace {
+
+constexpr double pointsPerInch = 72;
+/// Room for a node's marker and a fold's second outline.
+constexpr double graphMargin = 10;
+
+GVC_t *graphvizContext() {
+  static const lt_symlist_t plugins[] = {
+      {"gvplugin_dot_layout_LTX_library", &gvplugin_dot_layout_LTX_library}, {nullptr, nullptr}};
+  static GVC_t *context = gvContextPlugins(plugins, /*demand_loading=*/0);
+  return context;
+}
+
+void setAttribute(void *object, std::string name, std::string value) {
+  std::string byDefault;
+  agsafeset(object, name.data(), value.data(), byDefault.data());
+}
+
+std::string inInches(double points) { return std::to_string(points / pointsPerInch); }
+
+class DotLayout {
+public:
+  explicit DotLayout(Sketch sketch) : graph(std::move(sketch.graph)), owners(std::move(sketch.owners)) {
+    graphvizContext();
+    root = agopen(std::string("dataflow").data(), Agdirected, nullptr);
+    setAttribute(root, "nodesep", inInches(18));
+    setAttribute(root, "ranksep", inInches(24));
+    addRegions();
+    addNodes();
+    addEdges();
+    hangRegionsFromOwners();
+  }
+  DotLayout(const DotLayout &) = delete;
+  DotLayout &operator=(const DotLayout &) = delete;
+  ~DotLayout() {
+    gvFreeLayout(graphvizContext(), root);
+    agclose(root);
+  }
+
+  llvm::Expected<Graph> run() && {
+    if (gvLayout(graphvizContext(), root, "dot") != 0)
+      return llvm::createStringError("Graphviz could not lay the graph out");
+    bounds = GD_bb(root);
+    for (auto [region, cluster] : llvm::zip(graph.regions, clusters)) {
+      const boxf box = GD_bb(cluster);
+      const Point corner = toPoint({box.LL.x, box.UR.y});
+      region.box = {corner.x, corner.y, std::round(box.UR.x - box.LL.x), std::round(box.UR.y - box.LL.y)};
+    }
+    for (auto [node, placed] : llvm::zip(graph.nodes, nodes)) {
+      const Point corner =
+          toPoint({ND_coord(placed).x - node.box.width / 2, ND_coord(placed).y + node.box.height / 2});
+      node.box.x = corner.x;
+      node.box.y = corner.y;
+    }
+    for (auto [edge, placed] : llvm::zip(graph.edges, edges)) {
+      if (!ED_spl(placed) || ED_spl(placed)->size == 0)
+        return llvm::createStringError("Graphviz could not route an edge");
+      const bezier &curve = ED_spl(placed)->list[0];
+      for (const pointf &point : llvm::ArrayRef(curve.list, curve.size))
+        edge.path.push_back(toPoint(point));
+      if (runsUpwards(edge))
+        std::ranges::reverse(edge.path);
+      edge.tip = curve.sflag ? toPoint(curve.sp) : curve.eflag ? toPoint(curve.ep) : edge.path.back();
+    }
+    graph.width = std::ceil(bounds.UR.x - bounds.LL.x + 2 * graphMargin);
+    graph.height = std::ceil(bounds.UR.y - bounds.LL.y + 2 * graphMargin);
+    return std::move(graph);
+  }
+
+private:
+  Graph graph;
+  std::vector<int> owners;
+  Agraph_t *root = nullptr;
+  std::vector<Agraph_t *> clusters;
+  std::vector<Agnode_t *> nodes;
+  std::vector<Agedge_t *> edges;
+  boxf bounds{};
+
+  Agraph_t *clusterOf(int region) const { return region < 0 ? root : clusters[region]; }
+
+  /// To a quarter of a point, which keeps reports short.
+  Point toPoint(pointf point) const {
+    const auto rounded = [](double length) { return std::round(4 * (length + graphMargin)) / 4; };
+    return {rounded(point.x - bounds.LL.x), rounded(bounds.UR.y - point.y)};
+  }
+
+  /// Such an edge is given to dot turned round, so that it does not turn another to break the cycle.
+  static bool runsUpwards(const Edge &edge) { return edge.kind != EdgeKind::Data && edge.from > edge.to; }
+
+  void addRegions() {
+    for (const Region &region : graph.regions) {
+      std::string name = "cluster" + std::to_string(clusters.size());
+      Agraph_t *cluster = clusters.emplace_back(agsubg(clusterOf(region.parent), name.data(), /*cflag=*/1));
+      setAttribute(cluster, "label", region.label);
+      setAttribute(cluster, "fontname", "Courier");
+      setAttribute(cluster, "fontsize", "10");
+      setAttribute(cluster, "margin", "10");
+    }
+  }
+
+  void addNodes() {
+    for (const Node &node : graph.nodes) {
+      std::string name = std::to_string(nodes.size());
+      Agnode_t *added = nodes.emplace_back(agnode(clusterOf(node.region), name.data(), /*createflag=*/1));
+      setAttribute(added, "shape", "box");
+      setAttribute(added, "fixedsize", "true");
+      setAttribute(added, "label", "");
+      setAttribute(added, "width", inInches(node.box.width));
+      setAttribute(added, "height", inInches(node.box.height));
+    }
+  }
+
+  Agedge_t *connect(int from, int to) {
+    return agedge(root, nodes[from], nodes[to], nullptr, /*createflag=*/1);
+  }
+
+  void addEdges() {
+    std::vector<int> uses(nodes.size());
+    for (const Edge &edge : graph.edges)
+      uses[edge.from] += edge.kind == EdgeKind::Data;
+    for (const Edge &edge : graph.edges) {
+      const bool turned = runsUpwards(edge);
+      Agedge_t *added =
+          edges.emplace_back(turned ? connect(edge.to, edge.from) : connect(edge.from, edge.to));
+      setAttribute(added, "dir", turned ? "back" : "forward");
+      setAttribute(added, "arrowsize", "0.65");
+      // An op with one user sits right above it, which makes chains straight and fans narrow.
+      setAttribute(added, "weight", !turned && uses[edge.from] == 1 ? "4" : "1");
+    }
+  }
+
+  /// Keeps each op that owns regions above all that they hold, with edges that are not drawn.
+  void hangRegionsFromOwners() {
+    std::vector<int> ownerAbove;
+    for (const auto &[index, node] : llvm::enumerate(graph.nodes)) {
+      int region = node.region;
+      while (region >= 0 && (owners[region] < 0 || owners[region] == static_cast<int>(index)))
+        region = graph.regions[region].parent;
+      ownerAbove.push_back(region < 0 ? -1 : owners[region]);
+    }
+    const auto isBelow = [&](int node, int owner) {
+      while (node > owner)
+        node = ownerAbove[node];
+      return node == owner;
+    };
+    std::vector<bool> hangs(nodes.size());
+    for (const Edge &edge : graph.edges)
+      if (edge.from < edge.to && isBelow(edge.from, ownerAbove[edge.to]))
+        hangs[edge.to] = true;
+    for (const auto &[node, owner] : llvm::enumerate(ownerAbove))
+      if (owner >= 0 && !hangs[node])
+        setAttribute(connect(owner, static_cast<int>(node)), "weight", "1");
+  }
+};
+
+} // namespace
+
+llvm::Expected<Graph> layOut(const Dataflow &flow, llvm::ArrayRef<std::string> openGroups) {
+  if (flow.ops.empty())
+    return llvm::createStringError("the function has no ops to draw");
+  return DotLayout(sketch(flow, fold(flow, openGroups))).run();
+}
+
+void warmUpLayout() {
+  const Node node{.box = {.width = 10, .height = 10}};
+  llvm::consumeError(
+      DotLayout({.graph = {.nodes = {node, node}, .edges = {{.from = 0, .to = 1}}}}).run().takeError());
+}
+
+} // namespace loupe::viz

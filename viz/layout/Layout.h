@@ -1,0 +1,17 @@
+// Turns a dataflow into a picture's geometry, which is the same on any machine.
+#pragma once
+
+#include "report/Dataflow.h"
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/Support/Error.h>
+
+namespace loupe::viz {
+
+/// Folds, then lays out with libgvc, which may crash, can't be interrupted and can't be shared by threads.
+llvm::Expected<Graph> layOut(const Dataflow &flow, llvm::ArrayRef<std::string> openGroups);
+
+/// Pays for libgvc's start, so that processes forked afterwards do not.
+void warmUpLayout();
+
+} // namespace loupe::viz

@@ -1,0 +1,230 @@
+#include "viz/layout/Sketch.h"
+
+#include "report/Phrases.h"
+#include "report/Shorten.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <cmath>
+
+namespace loupe::viz {
+namespace {
+
+constexpr size_t maxLabelBytes = 42;
+constexpr size_t maxListedOps = 4000;
+constexpr int maxDrawnUses = 8;
+constexpr int maxDrawnUsesOfTranspose = 24;
+constexpr size_t maxInlineValues = 4;
+constexpr double paddingX = 9;
+constexpr double paddingY = 5;
+
+using Label = std::vector<std::string>;
+
+/// Selects one side of whatever has two.
+struct LabelSide {
+  Change absent;
+  std::optional<OpView> OpPair::*view;
+  std::string FlowOpText::*detail;
+  Label Node::*label;
+};
+constexpr LabelSide labelSides[] = {
+    {Change::Added, &OpPair::before, &FlowOpText::beforeDetail, &Node::beforeLabel},
+    {Change::Removed, &OpPair::after, &FlowOpText::afterDetail, &Node::afterLabel},
+};
+
+std::string joinPresent(const std::string &first, std::string_view separator, const std::string &second) {
+  return first.empty() || second.empty() ? first + second : first + std::string(separator) + second;
+}
+
+/// "addf ×3, select, …": as many as fit a line, most frequent first.
+std::string listNames(const Dataflow &flow, llvm::ArrayRef<int> ops, size_t room) {
+  llvm::MapVector<llvm::StringRef, int64_t> counts;
+  for (int op : ops)
+    ++counts[flow.ops[op].name];
+  auto names = counts.takeVector();
+  std::ranges::stable_sort(names, std::greater(), [](const auto &entry) { return entry.second; });
+  std::string list;
+  for (const auto &[name, count] : names) {
+    if (name.ends_with(".yield") && names.size() > 1)
+      continue;
+    std::string entry = name.substr(name.rfind('.') + 1).str() + (count > 1 ? " ×" + withCommas(count) : "");
+    if (!list.empty() && list.size() + entry.size() > room)
+      return list + ", …";
+    list = joinPresent(list, ", ", entry);
+  }
+  return list;
+}
+
+class Sketcher {
+public:
+  Sketcher(const Dataflow &flow, const std::vector<FoldedNode> &folded)
+      : flow(flow), folded(folded), nodeOf(flow.ops.size()), inlined(folded.size()) {
+    for (const auto &[index, node] : llvm::enumerate(folded))
+      for (int op : node.ops)
+        nodeOf[op] = static_cast<int>(index);
+  }
+
+  Sketch run() && {
+    addEdges();
+    const size_t folds = llvm::count_if(folded, [](const FoldedNode &node) { return node.ops.size() > 1; });
+    const size_t listedPerFold = std::clamp<size_t>(maxListedOps / std::max<size_t>(folds, 1), 16, 500);
+    for (size_t index = 0; index < folded.size(); ++index)
+      addNode(index, listedPerFold);
+    addRegions();
+    return std::move(result);
+  }
+
+private:
+  const Dataflow &flow;
+  const std::vector<FoldedNode> &folded;
+  std::vector<int> nodeOf;
+  /// For each node, the edges into it that are drawn as words.
+  std::vector<std::vector<FlowEdge>> inlined;
+  Sketch result;
+
+  void addEdges() {
+    std::vector<FlowEdge> edges;
+    for (const FlowEdge &edge : flow.edges)
+      if (nodeOf[edge.from] != nodeOf[edge.to])
+        edges.push_back({nodeOf[edge.from], nodeOf[edge.to], edge.kind, edge.change});
+    mergeEdges(edges);
+
+    // Counted after folding, so that a value keeps its edge to a fold of its many users.
+    std::vector<int> uses(folded.size());
+    for (const FlowEdge &edge : edges)
+      uses[edge.from] += edge.kind == EdgeKind::Data;
+    std::vector<int> firstUser(folded.size(), -1);
+    for (const FlowEdge &edge : edges)
+      if (edge.kind == EdgeKind::Data && firstUser[edge.from] < 0)
+        firstUser[edge.from] = edge.to;
+    // The edge to the first user stays, and holds the value in its place.
+    const auto isWord = [&](int from, int to, EdgeKind kind) {
+      const bool loud = flow.ops[folded[from].ops.front()].removedTranspose;
+      return kind == EdgeKind::Data && uses[from] > (loud ? maxDrawnUsesOfTranspose : maxDrawnUses) &&
+             to != firstUser[from] && to != from;
+    };
+    for (const FlowEdge &edge : edges)
+      if (!isWord(edge.from, edge.to, edge.kind))
+        result.graph.edges.push_back({edge.from, edge.to, edge.kind, edge.change});
+    for (const FlowEdge &edge : flow.edges) {
+      std::vector<FlowEdge> &words = inlined[nodeOf[edge.to]];
+      if (words.size() < maxInlineValues && isWord(nodeOf[edge.from], nodeOf[edge.to], edge.kind) &&
+          llvm::none_of(words, [&](const FlowEdge &word) { return word.from == edge.from; }))
+        words.push_back(edge);
+    }
+  }
+
+  std::string inlinedValues(size_t node, const LabelSide &side) const {
+    std::string words;
+    for (const FlowEdge &edge : inlined[node]) {
+      if (edge.change == side.absent)
+        continue;
+      // What a loop passes to its body or its users has no name at the op that the edge comes from.
+      const OpView producer = *(flow.describe(edge.from).pair.*side.view);
+      words = joinPresent(words, ", ", producer.value.empty() ? "from " + producer.op : producer.value);
+    }
+    return words;
+  }
+
+  Label opLabel(int op, const LabelSide &side, const std::string &words) const {
+    const FlowOpText text = flow.describe(op);
+    const OpView &view = *(text.pair.*side.view);
+    Label label{view.op, joinPresent(shortened(view.value, maxLabelBytes / 2), ": ", view.type)};
+    const std::string operands = joinPresent(view.inlineOperands, ", ", words);
+    const std::string &detail = text.*side.detail;
+    if (flow.ops[op].removedTranspose)
+      label.emplace_back("transpose removed");
+    else if (operands.size() + detail.size() < 26)
+      label.push_back(joinPresent(detail, " · ", operands));
+    else
+      label.insert(label.end(), {detail, operands});
+    return label;
+  }
+
+  Label foldLabel(const FoldedNode &node, llvm::ArrayRef<int> ops, const LabelSide &side,
+                  const std::string &words) const {
+    const auto count = static_cast<int64_t>(ops.size());
+    const auto viewOf = [&](int op) { return *(flow.describe(op).pair.*side.view); };
+    const OpView first = viewOf(ops.front());
+    if (node.kind == FoldKind::Body && ops.front() == node.ops.front()) {
+      Label label = opLabel(ops.front(), side, words);
+      label.push_back(counted(count - 1, "op") + ": " + listNames(flow, ops.drop_front(), 22));
+      return label;
+    }
+    if (node.kind == FoldKind::Repeat)
+      return {withCommas(count) + " × " + first.op, first.type,
+              flow.ops[ops.front()].removedTranspose ? "transposes removed" : words};
+    const int lastLine = viewOf(ops.back()).range.endLine;
+    return {counted(count, node.kind == FoldKind::Unchanged ? "unchanged op" : "op"),
+            listNames(flow, ops, 26),
+            "lines " + std::to_string(first.range.line) + "–" + std::to_string(lastLine), words};
+  }
+
+  void addNode(size_t index, size_t listed) {
+    const FoldedNode &source = folded[index];
+    const FlowOp &first = flow.ops[source.ops.front()];
+    const bool uniform =
+        llvm::all_of(source.ops, [&](int op) { return flow.ops[op].change == first.change; });
+    Node node{.change = uniform ? first.change : Change::Changed,
+              .removedTranspose = first.removedTranspose,
+              .opCount = static_cast<int64_t>(source.ops.size()),
+              .group = source.group,
+              .openedFrom = source.openedFrom,
+              .region = source.region};
+    for (const auto &[position, op] : llvm::enumerate(source.ops))
+      if (position < listed / 2 || position + listed / 2 >= source.ops.size())
+        node.ops.push_back(flow.describe(op).pair);
+
+    for (const LabelSide &side : labelSides) {
+      const auto ops =
+          llvm::filter_to_vector(source.ops, [&](int op) { return flow.ops[op].change != side.absent; });
+      if (ops.empty())
+        continue;
+      const std::string words = inlinedValues(index, side);
+      if (std::optional<OpView> &view = node.ops.front().*side.view; source.kind == FoldKind::None)
+        view->inlineOperands = joinPresent(view->inlineOperands, ", ", words);
+      Label &label = node.*side.label;
+      for (const std::string &line :
+           ops.size() == 1 ? opLabel(ops.front(), side, words) : foldLabel(source, ops, side, words))
+        if (!line.empty())
+          label.push_back(shortened(printable(line), maxLabelBytes));
+      for (const std::string &line : label)
+        node.box.width =
+            std::max(node.box.width, std::ceil(columnsOf(line) * labelFont.advance + 2 * paddingX));
+      node.box.height = std::max(node.box.height, label.size() * labelFont.lineHeight + 2 * paddingY);
+    }
+    result.graph.nodes.push_back(std::move(node));
+  }
+
+  /// Only the regions that hold a node are drawn.
+  void addRegions() {
+    std::vector<bool> used(flow.regions.size());
+    for (const Node &node : result.graph.nodes)
+      for (int region = node.region; region >= 0 && !used[region]; region = flow.regions[region].parent)
+        used[region] = true;
+    std::vector<int> drawnAs(flow.regions.size(), -1);
+    const auto drawn = [&](int region) { return region < 0 ? -1 : drawnAs[region]; };
+    for (const auto &[index, region] : llvm::enumerate(flow.regions)) {
+      if (!used[index])
+        continue;
+      drawnAs[index] = static_cast<int>(result.graph.regions.size());
+      result.graph.regions.push_back({region.change, region.label, drawn(region.parent)});
+    }
+    for (Node &node : result.graph.nodes)
+      node.region = drawn(node.region);
+    result.owners.assign(result.graph.regions.size(), -1);
+    for (const auto &[index, op] : llvm::enumerate(flow.ops))
+      if (drawn(op.ownRegion) >= 0)
+        result.owners[drawn(op.ownRegion)] = nodeOf[index];
+  }
+};
+
+} // namespace
+
+Sketch sketch(const Dataflow &flow, const std::vector<FoldedNode> &folded) {
+  return Sketcher(flow, folded).run();
+}
+
+} // namespace loupe::viz

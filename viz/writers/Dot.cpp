@@ -1,0 +1,143 @@
+#include "report/Phrases.h"
+#include "report/Shorten.h"
+#include "viz/writers/Captions.h"
+#include "viz/writers/Style.h"
+#include "viz/writers/Writers.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/raw_ostream.h>
+
+namespace loupe::viz {
+namespace {
+
+using llvm::formatv;
+
+/// Graphviz reads backslash escapes and HTML entities even in a plain label.
+std::string dotLabel(llvm::ArrayRef<std::string> lines) {
+  std::string label = "label=\"";
+  llvm::ListSeparator lineBreak("\\n");
+  for (const std::string &line : lines) {
+    label += llvm::StringRef(lineBreak);
+    for (char character : printable(line)) {
+      if (character == '"' || character == '\\')
+        label += '\\';
+      label += character == '&' ? "&amp;" : std::string(1, character);
+    }
+  }
+  return label + '"';
+}
+
+class DotWriter {
+public:
+  std::string write(const Report &report) && {
+    std::vector<std::string> footer;
+    if (report.functions.empty())
+      footer.push_back(emptyReportCaption(report));
+    if (showsCycles(report))
+      footer.emplace_back(estimateCaveat);
+    open("digraph loupe");
+    statement("graph [fontname=Helvetica, nodesep=0.25, ranksep=0.35, " + dotLabel(footer) + "]");
+    statement("node [shape=box, fontname=monospace, fontsize=12]");
+    statement("edge [arrowsize=0.65]");
+    for (const auto &[index, function] : llvm::enumerate(report.functions))
+      addFunction(function, report.cpu, "f" + std::to_string(index));
+    if (!report.functions.empty())
+      addLegend();
+    close();
+    return std::move(text);
+  }
+
+private:
+  std::string text;
+  int depth = 0;
+
+  void line(const std::string &content) { text += std::string(2 * depth, ' ') + content + "\n"; }
+  void statement(const std::string &content) { line(content + ";"); }
+  void open(const std::string &head) {
+    line(head + " {");
+    ++depth;
+  }
+  void close() {
+    --depth;
+    line("}");
+  }
+
+  void openCluster(const std::string &id, llvm::ArrayRef<std::string> label, Change change = Change::Kept) {
+    open("subgraph cluster_" + id);
+    statement(formatv("graph [{0}, labelloc=t, style=\"rounded{1}\", color=\"{2}\"]", dotLabel(label),
+                      styleOf(change).dashed ? ",dashed" : "", regionColour(change)));
+  }
+
+  void addNode(const std::string &id, std::vector<std::string> label, const NodeStyle &style, bool folded) {
+    if (!style.marker.empty())
+      label.front().insert(0, std::string(style.marker) + " ");
+    statement(
+        formatv("{0} [{1}, style=\"rounded,filled{2}\", fillcolor=\"{3}\", color=\"{4}\", penwidth={5:F1}, "
+                "fontcolor=\"{6}\"{7}]",
+                id, dotLabel(label), style.dashed ? ",dashed" : "", style.fill, style.stroke,
+                style.strokeWidth, style.ink, folded ? ", peripheries=2" : ""));
+  }
+
+  void addFunction(const FunctionReport &function, std::string_view cpu, const std::string &id) {
+    std::vector<std::string> caption = functionCaption(function, cpu);
+    caption.insert(caption.begin(), functionTitle(function));
+    openCluster(id, caption);
+    const Comparison &comparison = function.comparisons.front();
+    if (comparison.graph) {
+      for (const Panel &panel : panelsOf(comparison)) {
+        const std::string panelId = id + (panel.side == Side::After ? "_after" : "_before");
+        openCluster(panelId, panelTitle(function, panel.side));
+        addContents(*comparison.graph, panel, panelId, -1);
+        addEdges(*comparison.graph, panel, panelId);
+        close();
+      }
+    } else {
+      // Graphviz leaves an empty cluster out, caption and all.
+      statement(id + " [style=invis, label=\"\"]");
+    }
+    close();
+  }
+
+  void addContents(const Graph &graph, const Panel &panel, const std::string &id, int parent) {
+    for (const auto &[index, node] : llvm::enumerate(graph.nodes))
+      if (node.region == parent && !(node.*panel.label).empty())
+        addNode(formatv("{0}_{1}", id, index), node.*panel.label, styleOf(node), !node.group.empty());
+    for (const auto &[index, region] : llvm::enumerate(graph.regions)) {
+      if (region.parent != parent)
+        continue;
+      // A region that this side lacks may still hold ops that it has.
+      const bool shown = region.change != panel.hidden;
+      if (shown)
+        openCluster(formatv("{0}_{1}", id, index), region.label, region.change);
+      addContents(graph, panel, id, static_cast<int>(index));
+      if (shown)
+        close();
+    }
+  }
+
+  void addEdges(const Graph &graph, const Panel &panel, const std::string &id) {
+    constexpr const char *kindAttributes[] = {"", ", style=dashed, constraint=false", ", style=dotted"};
+    for (const Edge &edge : graph.edges)
+      if (edge.change != panel.hidden)
+        statement(formatv("{0}_{1} -> {0}_{2} [color=\"{3}\"{4}]", id, edge.from, edge.to,
+                          edgeColour(edge.change), kindAttributes[static_cast<int>(edge.kind)]));
+  }
+
+  void addLegend() {
+    openCluster("legend",
+                {"Legend", "dashed edge: carried to the next trip", "dotted edge: written, then read"});
+    addNode("legend_0", {std::string(removedTransposeStyle.name)}, removedTransposeStyle, false);
+    for (const auto &[index, style] : llvm::enumerate(changeStyles)) {
+      addNode(formatv("legend_{0}", index + 1), {std::string(style.name)}, style, false);
+      statement(formatv("legend_{0} -> legend_{1} [style=invis]", index, index + 1));
+    }
+    close();
+  }
+};
+
+} // namespace
+
+std::string writeDot(const Report &report) { return DotWriter().write(report); }
+
+} // namespace loupe::viz

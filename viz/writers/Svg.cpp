@@ -1,0 +1,235 @@
+#include "report/Phrases.h"
+#include "report/Shorten.h"
+#include "viz/writers/Captions.h"
+#include "viz/writers/Style.h"
+#include "viz/writers/Writers.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <cmath>
+
+namespace loupe::viz {
+namespace {
+
+using llvm::formatv;
+
+constexpr double pageMargin = 24;
+constexpr double panelGap = 20;
+constexpr double panelPadding = 10;
+constexpr double panelTitleHeight = 30;
+/// An upper bound on a proportional font's mean advance, as a share of its size.
+constexpr double proseAdvance = 0.6;
+
+std::string xmlText(std::string_view text) {
+  std::string escaped;
+  llvm::raw_string_ostream stream(escaped);
+  llvm::printHTMLEscaped(printable(text), stream);
+  return escaped;
+}
+
+std::string number(double value) {
+  return llvm::StringRef(formatv("{0:F2}", value).str()).rtrim('0').rtrim('.').str();
+}
+
+std::string coordinates(Point point) { return number(point.x) + "," + number(point.y); }
+
+class SvgWriter {
+public:
+  std::string write(const Report &report) && {
+    if (report.functions.empty())
+      addProse(emptyReportCaption(report), 15, inkColour);
+    for (const FunctionReport &function : report.functions)
+      addFunction(function, report.cpu);
+    if (showsCycles(report))
+      addProse(estimateCaveat, 12, faintInkColour);
+    return formatv("<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' "
+                   "font-family='Inter, Helvetica, Arial, sans-serif' role='img'>\n<title>{2}</title>\n"
+                   "<rect width='100%' height='100%' fill='#ffffff'/>\n{3}</svg>\n",
+                   number(std::ceil(right + pageMargin)), number(std::ceil(y + pageMargin)),
+                   xmlText("Dataflow of " + report.file), body);
+  }
+
+private:
+  std::string body;
+  llvm::raw_string_ostream out{body};
+  /// The bottom and the right end of what is drawn so far.
+  double y = pageMargin - 6;
+  double right = 0;
+
+  /// Returns where the text ends at the latest.
+  double drawProse(Point start, std::string_view text, double size, std::string_view colour,
+                   bool bold = false) {
+    out << formatv("<text x='{0}' y='{1}' font-size='{2}' fill='{3}'{4}>{5}</text>\n", number(start.x),
+                   number(start.y), number(size), colour, bold ? " font-weight='bold'" : "", xmlText(text));
+    return start.x + proseAdvance * size * columnsOf(text);
+  }
+
+  void addProse(std::string_view text, double size, std::string_view colour, bool bold = false) {
+    y += size * 1.5;
+    right = std::max(right, drawProse({pageMargin, y - size * 0.3}, text, size, colour, bold));
+  }
+
+  void addFunction(const FunctionReport &function, std::string_view cpu) {
+    addProse(functionTitle(function), 20, inkColour, /*bold=*/true);
+    for (const auto &[index, line] : llvm::enumerate(functionCaption(function, cpu)))
+      addProse(line, index == 0 ? 16 : 13, index == 0 ? inkColour : faintInkColour);
+    y += 12;
+    const Comparison &comparison = function.comparisons.front();
+    if (!comparison.graph)
+      return;
+
+    const Graph &graph = *comparison.graph;
+    double width = graph.width + 2 * panelPadding;
+    for (const Panel &panel : panelsOf(comparison))
+      width = std::max(width, 24 + proseAdvance * 14 * columnsOf(panelTitle(function, panel.side)));
+    const double height = panelTitleHeight + graph.height + 2 * panelPadding;
+    double x = pageMargin;
+    for (const Panel &panel : panelsOf(comparison)) {
+      drawBox({x, y, width, height}, 8, formatv("fill='none' stroke='{0}'", ruleColour));
+      drawProse({x + 12, y + 22}, panelTitle(function, panel.side), 14, inkColour, /*bold=*/true);
+      drawGraph(graph, panel,
+                {std::round(x + (width - graph.width) / 2), y + panelTitleHeight + panelPadding});
+      right = std::max(right, x + width);
+      x += width + panelGap;
+    }
+    y += height;
+    addLegend(comparison);
+  }
+
+  void addLegend(const Comparison &comparison) {
+    const double rowEnd = right;
+    double x = pageMargin + 6;
+    y += 18;
+    const auto addEntry = [&](const std::string &words, llvm::function_ref<void(Box)> drawSample) {
+      if (x + 36 + proseAdvance * 12 * columnsOf(words) > rowEnd) {
+        x = pageMargin + 6;
+        y += 28;
+      }
+      drawSample({x, y, 28, 16});
+      x = drawProse({x + 36, y + 12}, words, 12, inkColour) + 14;
+    };
+    const auto addStyle = [&](const NodeStyle &style, const std::string &words, bool folded = false) {
+      addEntry(words, [&](Box box) { drawShape(box, style, folded); });
+    };
+    if (comparison.removedTransposes > 0)
+      addStyle(removedTransposeStyle, counted(comparison.removedTransposes, removedTransposeStyle.name));
+    const int64_t counts[] = {comparison.kept, comparison.changed, comparison.added,
+                              comparison.removed - comparison.removedTransposes};
+    for (const auto &[style, count] : llvm::zip(changeStyles, counts))
+      addStyle(style, withCommas(count) +
+                          (style.dashed && comparison.removedTransposes > 0 ? " others " : " ") +
+                          std::string(style.name));
+    if (llvm::any_of(comparison.graph->nodes, [](const Node &node) { return !node.group.empty(); }))
+      addStyle(styleOf(Change::Kept), "folded ops", /*folded=*/true);
+    for (const auto &[kind, words] : {std::pair(EdgeKind::LoopCarried, "carried to the next trip"),
+                                      std::pair(EdgeKind::Memory, "written, then read")})
+      if (llvm::any_of(comparison.graph->edges, [&](const Edge &edge) { return edge.kind == kind; }))
+        addEntry(words, [&](Box box) {
+          const Point start{box.x, box.y + 8};
+          const Point end{box.x + 22, box.y + 8};
+          drawEdge({.kind = kind, .path = {start, start, end, end}, .tip = {end.x + 6, end.y}});
+        });
+    y += 22;
+    addProse("Constants and arguments stand in their users' labels. The counts include constants.", 12,
+             faintInkColour);
+    y += 4;
+  }
+
+  void drawGraph(const Graph &graph, const Panel &panel, Point corner) {
+    out << formatv("<g transform='translate({0})' font-size='{1}' "
+                   "font-family='DejaVu Sans Mono, Menlo, Consolas, monospace'>\n",
+                   coordinates(corner), number(labelFont.size));
+    for (const Region &region : graph.regions)
+      if (region.change != panel.hidden)
+        drawRegion(region);
+    for (const Node &node : graph.nodes)
+      if (node.removedTranspose && (node.*panel.label).empty())
+        drawGhost(node);
+    for (const Edge &edge : graph.edges)
+      if (edge.change != panel.hidden)
+        drawEdge(edge);
+    for (const Node &node : graph.nodes)
+      if (!(node.*panel.label).empty())
+        drawNode(node, panel);
+    out << "</g>\n";
+  }
+
+  void drawBox(Box box, double radius, const std::string &paint) {
+    out << formatv("<rect x='{0}' y='{1}' width='{2}' height='{3}' rx='{4}' {5}/>\n", number(box.x),
+                   number(box.y), number(box.width), number(box.height), number(radius), paint);
+  }
+
+  void drawCentred(Point baseline, std::string_view text, std::string_view colour, bool bold) {
+    out << formatv("<text x='{0}' y='{1}' text-anchor='middle' fill='{2}'{3}>{4}</text>\n",
+                   number(baseline.x), number(baseline.y), colour, bold ? " font-weight='bold'" : "",
+                   xmlText(text));
+  }
+
+  void drawRegion(const Region &region) {
+    drawBox(region.box, 8,
+            formatv("fill='{0}' fill-opacity='0.05' stroke='{0}'{1}", regionColour(region.change),
+                    styleOf(region.change).dashed ? " stroke-dasharray='5 3'" : ""));
+    drawProse({region.box.x + 8, region.box.y + 15}, region.label, labelFont.size, faintInkColour);
+  }
+
+  void drawEdge(const Edge &edge) {
+    constexpr const char *dashes[] = {"", " stroke-dasharray='6 3'",
+                                      " stroke-dasharray='1.5 3' stroke-linecap='round'"};
+    const std::string_view colour = edgeColour(edge.change);
+    out << "<path d='M" << coordinates(edge.path.front()) << " C";
+    llvm::interleave(llvm::map_range(llvm::drop_begin(edge.path), coordinates), out, " ");
+    out << formatv("' fill='none' stroke='{0}' stroke-width='1.2'{1}/>\n", colour,
+                   dashes[static_cast<int>(edge.kind)]);
+
+    const Point base = edge.path.back();
+    const double scale = 3 / std::max(1.0, std::hypot(edge.tip.x - base.x, edge.tip.y - base.y));
+    const Point across{(base.y - edge.tip.y) * scale, (edge.tip.x - base.x) * scale};
+    out << formatv("<polygon points='{0} {1} {2}' fill='{3}'/>\n", coordinates(edge.tip),
+                   coordinates({base.x + across.x, base.y + across.y}),
+                   coordinates({base.x - across.x, base.y - across.y}), colour);
+  }
+
+  void drawShape(Box box, const NodeStyle &style, bool folded) {
+    const std::string paint =
+        formatv("fill='{0}' stroke='{1}' stroke-width='{2}'{3}", style.fill, style.stroke,
+                number(style.strokeWidth), style.dashed ? " stroke-dasharray='5 3'" : "");
+    if (folded)
+      drawBox({box.x + 3, box.y + 3, box.width, box.height}, 5, paint);
+    drawBox(box, 5, paint);
+    if (style.marker.empty())
+      return;
+    out << formatv("<circle cx='{0}' cy='{1}' r='7' fill='{2}'/>\n<g font-size='12'>", number(box.x),
+                   number(box.y), style.stroke);
+    drawCentred({box.x, box.y + 4}, style.marker, "#ffffff", /*bold=*/true);
+    out << "</g>\n";
+  }
+
+  void drawNode(const Node &node, const Panel &panel) {
+    const NodeStyle &style = styleOf(node);
+    out << "<g class='" << (node.removedTranspose ? "removed-transpose" : style.name) << "'>";
+    if (const std::optional<OpView> &view = node.ops.front().*panel.view; view && node.opCount == 1)
+      out << formatv("<title>line {0}: {1}</title>", view->range.line, xmlText(view->text));
+    drawShape(node.box, style, !node.group.empty());
+    const std::vector<std::string> &label = node.*panel.label;
+    const double top = node.box.y + (node.box.height - label.size() * labelFont.lineHeight) / 2;
+    for (const auto &[index, line] : llvm::enumerate(label))
+      drawCentred({node.box.x + node.box.width / 2, top + index * labelFont.lineHeight + 11.5}, line,
+                  index == 0 ? style.ink : style.faintInk, index == 0);
+    out << "</g>\n";
+  }
+
+  void drawGhost(const Node &node) {
+    const std::string_view red = removedTransposeStyle.fill;
+    drawBox(node.box, 5, formatv("fill='none' stroke='{0}' stroke-dasharray='5 3'", red));
+    drawCentred({node.box.x + node.box.width / 2, node.box.y + node.box.height / 2 + 4},
+                "✕ " + node.beforeLabel.back(), red, /*bold=*/false);
+  }
+};
+
+} // namespace
+
+std::string writeSvg(const Report &report) { return SvgWriter().write(report); }
+
+} // namespace loupe::viz
