@@ -30,6 +30,12 @@ function(loupe_configure target)
   file(GLOB sources CONFIGURE_DEPENDS ${arg_SOURCES})
   target_sources(${target} PRIVATE ${sources})
   target_link_libraries(${target} PUBLIC ${arg_LINK})
+  # CMake would give a program -fPIE, which can't use a header that was precompiled with -fPIC.
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL EXECUTABLE)
+    set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+    target_compile_options(${target} PRIVATE -fPIC)
+  endif()
   target_precompile_headers(${target} REUSE_FROM pch-${arg_PCH})
 endfunction()
 
