@@ -15,7 +15,10 @@ const std::vector<CoreInfo> &cores();
 
 /// One call of `function`, with the symbols that it uses. Each op's location is a `FileLineColLoc` of its
 /// place in the text. LLVM may crash or hang, so call this in a child process.
+///
+/// `original` is the first side of a comparison. Its ops decide which arguments and sizes are assumed, so
+/// that all sides assume the same. By default it is `function`.
 llvm::Expected<Cost> estimateCost(mlir::FunctionOpInterface function, const CoreInfo &core,
-                                  const PinnedArguments &arguments);
+                                  const PinnedArguments &arguments, mlir::FunctionOpInterface original = {});
 
 } // namespace loupe::analysis

@@ -35,6 +35,11 @@ OwningOpRef<ModuleOp> extractFunction(FunctionOpInterface function) {
     });
     replacer.recursivelyReplaceElementsIn(copies.lookup(original));
   }
+  // The body of a named linalg op is in no text.
+  module->walk<WalkOrder::PreOrder>([](Operation *op) {
+    if (isa<UnknownLoc>(op->getLoc()) && op->getParentOp())
+      op->setLoc(op->getParentOp()->getLoc());
+  });
   return module;
 }
 

@@ -1,0 +1,27 @@
+// Values for the integer arguments and `?` sizes that loop counts may depend on.
+#pragma once
+
+#include "analysis/Arguments.h"
+
+#include <mlir/Interfaces/FunctionInterfaces.h>
+
+#include <optional>
+
+namespace loupe::analysis::cost {
+
+/// Stands for any size, bound or trip count that nothing decides.
+inline constexpr int64_t assumedCount = 64;
+
+struct AssumedArgument {
+  /// Of an integer or index.
+  std::optional<int64_t> value;
+  /// Of a ranked tensor or memref.
+  llvm::SmallVector<int64_t> shape;
+  /// Tells the user of it; empty where nothing is assumed.
+  std::string sentence;
+};
+
+/// One for each argument. Sizes agree with each other and with the static ones, as the ops demand.
+std::vector<AssumedArgument> assumeArguments(mlir::FunctionOpInterface function, const PinnedArguments &pins);
+
+} // namespace loupe::analysis::cost

@@ -1,0 +1,39 @@
+// From a function to the optimized LLVM IR whose machine code is measured.
+#pragma once
+
+#include "analysis/cost/AssumedArguments.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/Support/Error.h>
+
+namespace llvm {
+class TargetMachine;
+} // namespace llvm
+
+namespace loupe::analysis::cost {
+
+/// The driver loads the function's parameters from a table of 64-bit words, and calls it. So the values
+/// can be followed through the calling convention, while LLVM can't specialize the code on them.
+inline constexpr llvm::StringLiteral driverName = "loupe.driver";
+inline constexpr llvm::StringLiteral parameterTableName = "loupe.parameters";
+
+struct Parameter {
+  std::optional<int64_t> value;
+  /// The function's argument that it is a part of.
+  unsigned argument = 0;
+  /// The value is a made-up address, far from all others.
+  bool isAddress = false;
+};
+
+struct CompiledFunction {
+  std::unique_ptr<llvm::LLVMContext> context;
+  std::unique_ptr<llvm::Module> module;
+  std::vector<Parameter> parameters;
+};
+
+/// Large constants become external symbols: their values don't change the code.
+llvm::Expected<CompiledFunction> compile(mlir::FunctionOpInterface function,
+                                         llvm::ArrayRef<AssumedArgument> arguments,
+                                         llvm::TargetMachine &target);
+
+} // namespace loupe::analysis::cost

@@ -1,0 +1,192 @@
+#include "analysis/cost/Decoder.h"
+
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/CodeGen/MachineBasicBlock.h>
+#include <llvm/CodeGen/MachineInstr.h>
+#include <llvm/IR/BasicBlock.h>
+#include <llvm/MC/MCExpr.h>
+#include <llvm/MC/MCInstPrinter.h>
+#include <llvm/MC/MCInstrInfo.h>
+#include <llvm/MC/MCRegisterInfo.h>
+#include <llvm/MC/MCSymbol.h>
+#include <llvm/MC/MCValue.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/TargetParser/RISCVTargetParser.h>
+
+using namespace llvm;
+
+namespace loupe::analysis::cost {
+namespace {
+
+constexpr int64_t vlenbRegister = 0xC22;
+
+/// The symbol and offset of an operand such as `%lo(table+8)`.
+std::pair<StringRef, int64_t> symbolIn(const MCOperand &operand) {
+  if (!operand.isExpr())
+    return {};
+  const MCExpr *expression = operand.getExpr();
+  if (const auto *specified = dyn_cast<MCSpecifierExpr>(expression))
+    expression = specified->getSubExpr();
+  MCValue value;
+  if (!expression->evaluateAsRelocatable(value, nullptr) || !value.getAddSym())
+    return {};
+  return {value.getAddSym()->getName(), value.getConstant()};
+}
+
+Share shareOf(StringRef opcode, const MCInstrDesc &description) {
+  for (StringRef permute : {"VRGATHER", "VSLIDE", "VFSLIDE", "VCOMPRESS"})
+    if (opcode.starts_with(permute))
+      return Share::Permute;
+  if (opcode.starts_with("VSET"))
+    return Share::Scalar;
+  if (description.mayLoad() || description.mayStore())
+    return Share::Memory;
+  return opcode.starts_with("V") || opcode.starts_with("F") ? Share::Arithmetic : Share::Scalar;
+}
+
+/// The loop vectorizer names its blocks; on overlap, its checks go to the scalar loop.
+std::optional<bool> takenWithoutOverlap(const MachineInstr &branch) {
+  auto nameOf = [](const MachineBasicBlock *block) {
+    return block->getBasicBlock() ? block->getBasicBlock()->getName() : "";
+  };
+  if (!nameOf(branch.getParent()).starts_with("vector.memcheck"))
+    return std::nullopt;
+  for (const MachineOperand &operand : branch.operands())
+    if (operand.isMBB())
+      return nameOf(operand.getMBB()).starts_with("vector.");
+  return std::nullopt;
+}
+
+} // namespace
+
+Decoder::Decoder(const TargetMachine &target, int vectorBits, StringMap<uint64_t> &addresses)
+    : target(target), vectorBits(vectorBits), addresses(addresses),
+      printer(target.getTarget().createMCInstPrinter(target.getTargetTriple(), 0, *target.getMCAsmInfo(),
+                                                     *target.getMCInstrInfo(), *target.getMCRegisterInfo())) {
+}
+
+Decoder::~Decoder() = default;
+
+uint64_t Decoder::addressOf(StringRef symbol) {
+  return addresses.try_emplace(symbol, uint64_t{addresses.size() + 4096} << 32).first->second;
+}
+
+std::optional<unsigned> Decoder::integerRegister(const MCOperand &operand) const {
+  StringRef name = operand.isReg() ? target.getMCRegisterInfo()->getName(operand.getReg()) : "";
+  unsigned number = 0;
+  if (!name.consume_front("X") || name.getAsInteger(10, number))
+    return std::nullopt;
+  return number;
+}
+
+Operand Decoder::sourceAt(const MCInst &encoded, unsigned index) const {
+  if (index >= encoded.getNumOperands())
+    return {};
+  const MCOperand &operand = encoded.getOperand(index);
+  if (std::optional<unsigned> reg = integerRegister(operand))
+    return {*reg, 0};
+  // `%hi` is taken for the symbol's whole address, which leaves only the offset to `%lo`.
+  return {0, operand.isImm() ? operand.getImm() : symbolIn(operand).second};
+}
+
+void Decoder::decodeTransfer(Instruction &decoded, StringRef opcode, const MachineInstr &origin) const {
+  const MCInst &encoded = decoded.encoded;
+  for (const MCOperand &operand : encoded)
+    if (operand.isExpr())
+      decoded.target = symbolIn(operand).first;
+
+  const MachineBasicBlock &block = *origin.getParent();
+  if (origin.isCall()) {
+    bool neverReturns = block.succ_empty() && !block.isReturnBlock();
+    decoded.action = neverReturns ? Action::Trap : origin.isReturn() ? Action::TailCall : Action::Call;
+  } else if (origin.isReturn()) {
+    decoded.action = Action::Return;
+  } else if (origin.isConditionalBranch()) {
+    decoded.action = Action::Branch;
+    decoded.op = findIntegerOp(opcode);
+    decoded.first = sourceAt(encoded, 0);
+    decoded.second = sourceAt(encoded, 1);
+    decoded.takenWithoutOverlap = takenWithoutOverlap(origin);
+  } else {
+    decoded.action = Action::Jump;
+  }
+}
+
+void Decoder::decodeData(Instruction &decoded, StringRef opcode) {
+  const MCInst &encoded = decoded.encoded;
+  const MCInstrDesc &description = target.getMCInstrInfo()->get(encoded.getOpcode());
+  if (description.getNumDefs() > 0)
+    decoded.destination = integerRegister(encoded.getOperand(0)).value_or(0);
+  decoded.first = sourceAt(encoded, 1);
+  decoded.second = sourceAt(encoded, 2);
+  decoded.op = findIntegerOp(opcode);
+  auto setTo = [&](int64_t value) {
+    decoded.op = findIntegerOp("LI");
+    decoded.first = {0, value};
+    decoded.second = {};
+  };
+
+  decoded.bytes = StringSwitch<unsigned>(opcode)
+                      .Cases({"LB", "LBU", "SB"}, 1)
+                      .Cases({"LH", "LHU", "SH"}, 2)
+                      .Cases({"LW", "LWU", "LWSP", "SW", "SWSP"}, 4)
+                      .Cases({"LD", "LDSP", "SD", "SDSP"}, 8)
+                      .Default(0);
+  if (decoded.bytes) {
+    decoded.action = description.mayLoad() ? Action::Load : Action::Store;
+    decoded.signExtends = !opcode.ends_with("U");
+    decoded.first.constant = decoded.second.constant;
+    decoded.second = sourceAt(encoded, 0);
+  } else if (opcode == "VSETVLI" || opcode == "VSETIVLI") {
+    decoded.vectorType = static_cast<int>(decoded.second.constant);
+    auto [factor, isFraction] = RISCVVType::decodeVLMUL(RISCVVType::getVLMUL(decoded.vectorType));
+    int64_t lanes = vectorBits / RISCVVType::getSEW(decoded.vectorType);
+    decoded.op = findIntegerOp("MINU");
+    decoded.second = {0, isFraction ? lanes / factor : lanes * factor};
+    if (opcode == "VSETVLI" && decoded.first.reg == 0)
+      setTo(decoded.second.constant);
+  } else if (opcode == "LUI" && encoded.getOperand(1).isExpr()) {
+    setTo(static_cast<int64_t>(addressOf(symbolIn(encoded.getOperand(1)).first)));
+  } else if (opcode == "CSRRS" && decoded.first.constant == vlenbRegister) {
+    setTo(vectorBits / 8);
+  } else if (opcode.starts_with("FEQ_") && encoded.getOperand(1).getReg() == encoded.getOperand(2).getReg()) {
+    // A test for NaN, which data is taken not to hold.
+    setTo(1);
+  } else if (opcode == "UNIMP" || opcode == "EBREAK") {
+    decoded.action = Action::Trap;
+  }
+  if (decoded.op && decoded.destination)
+    decoded.action = Action::Compute;
+}
+
+Instruction Decoder::decode(const MCInst &encoded, const MachineInstr &origin) {
+  Instruction decoded;
+  decoded.encoded = encoded;
+  decoded.line = origin.getDebugLoc() ? static_cast<int>(origin.getDebugLoc().getLine()) : 0;
+
+  std::string printed;
+  raw_string_ostream stream(printed);
+  printer->printInst(&encoded, 0, "", *target.getMCSubtargetInfo(), stream);
+  auto [mnemonic, operands] = StringRef(printed).trim().split('\t');
+  decoded.text = StringRef(formatv("  {0,-11} {1}", mnemonic, operands).str()).rtrim();
+
+  StringRef opcode = target.getMCInstrInfo()->getName(encoded.getOpcode());
+  opcode.consume_front("C_");
+  decoded.share = shareOf(opcode, target.getMCInstrInfo()->get(encoded.getOpcode()));
+  decoded.isCompilerSlot =
+      none_of(origin.memoperands(), [](const MachineMemOperand *memory) { return memory->getValue(); });
+  if (origin.isCall() || origin.isReturn() || origin.isBranch())
+    decodeTransfer(decoded, opcode, origin);
+  else
+    decodeData(decoded, opcode);
+
+  // Expressions die with code generation.
+  for (MCOperand &operand : decoded.encoded)
+    if (operand.isExpr())
+      operand = MCOperand::createImm(0);
+  return decoded;
+}
+
+} // namespace loupe::analysis::cost

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "analysis/cost/MachineCode.h"
+
+namespace llvm {
+class MCExpr;
+class MCInstPrinter;
+class MachineInstr;
+} // namespace llvm
+
+namespace loupe::analysis::cost {
+
+/// LLVM installs no header with RISC-V's opcodes, so they are told apart by name.
+class Decoder {
+public:
+  Decoder(const llvm::TargetMachine &target, int vectorBits, llvm::StringMap<uint64_t> &addresses);
+  ~Decoder();
+
+  /// `origin` is what `encoded` was emitted for.
+  Instruction decode(const llvm::MCInst &encoded, const llvm::MachineInstr &origin);
+  uint64_t addressOf(llvm::StringRef symbol);
+
+private:
+  std::optional<unsigned> integerRegister(const llvm::MCOperand &operand) const;
+  Operand sourceAt(const llvm::MCInst &encoded, unsigned index) const;
+  void decodeTransfer(Instruction &decoded, llvm::StringRef opcode, const llvm::MachineInstr &origin) const;
+  void decodeData(Instruction &decoded, llvm::StringRef opcode);
+
+  const llvm::TargetMachine &target;
+  int vectorBits;
+  llvm::StringMap<uint64_t> &addresses;
+  std::unique_ptr<llvm::MCInstPrinter> printer;
+};
+
+} // namespace loupe::analysis::cost

@@ -1,0 +1,125 @@
+#include "analysis/cost/Estimate.h"
+
+#include "analysis/cost/IntegerState.h"
+#include "analysis/cost/Measure.h"
+#include "analysis/cost/Target.h"
+#include "analysis/cost/Timing.h"
+#include "analysis/cost/Walk.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <cmath>
+#include <numeric>
+
+namespace loupe::analysis {
+namespace cost {
+namespace {
+
+/// Far below the range of `int64_t`, so that front ends can add figures up.
+constexpr double largestFigure = 1e18;
+
+std::vector<std::string> assumptionsOf(const Walk &path, llvm::ArrayRef<AssumedArgument> arguments) {
+  std::vector<std::string> sentences;
+  for (auto [index, argument] : llvm::enumerate(arguments))
+    if (!argument.sentence.empty() && (!argument.value || (path.decidingArguments & argumentBit(index))))
+      sentences.push_back(argument.sentence);
+  if (!path.loopsOnData.empty())
+    sentences.push_back(
+        llvm::formatv("A loop whose end depends on data is assumed to run {0} times.", assumedCount));
+  if (path.branchedOnData)
+    sentences.emplace_back("A branch that depends on data is assumed to go each way half of the time.");
+  if (path.sampledTrips)
+    sentences.emplace_back("A long loop whose trips differ is counted from samples.");
+
+  std::vector<std::string> callees;
+  for (const std::string &name : path.uncountedCallees)
+    callees.push_back(name.empty() ? "function pointers" : name);
+  if (!callees.empty())
+    sentences.push_back("The work inside calls to " + llvm::join(callees, ", ") + " is not counted.");
+  return sentences;
+}
+
+std::vector<AssemblyLine> listingOf(const MachineCode &code, llvm::ArrayRef<double> executions) {
+  std::vector<AssemblyLine> lines;
+  for (const MachineFunction &function : code.functions) {
+    if (function.name == driverName)
+      continue;
+    std::string label;
+    llvm::raw_string_ostream stream(label);
+    llvm::printEscapedString(function.name, stream);
+    lines.push_back({label + ":"});
+    for (int index = function.begin; index < function.end; ++index) {
+      const Instruction &instruction = code.instructions[index];
+      for (const std::string &name : instruction.labels)
+        lines.push_back({name + ":"});
+      lines.push_back({instruction.text, instruction.line, std::llround(executions[index])});
+    }
+  }
+  return lines;
+}
+
+} // namespace
+
+llvm::Expected<Cost> measure(CompiledFunction compiled, llvm::ArrayRef<AssumedArgument> arguments,
+                             llvm::TargetMachine &target, int vectorBits) {
+  llvm::Expected<MachineCode> code = generateCode(*compiled.module, target, vectorBits);
+  if (!code)
+    return code.takeError();
+  llvm::Expected<Walk> path = walk(*code, compiled.parameters);
+  if (!path)
+    return path.takeError();
+  llvm::Expected<Timing> timing = simulate(excerptOf(path->trace, path->root, *code), *code, target);
+  if (!timing)
+    return timing.takeError();
+  double instructions = path->trace[path->root].length;
+  if (std::max(instructions, std::accumulate(timing->cycles.begin(), timing->cycles.end(), 0.0)) >
+      largestFigure)
+    return llvm::createStringError("it takes more than 10^18 cycles");
+
+  std::vector<double> executions = path->trace.executions(path->root, code->instructions.size());
+  auto total = [&](llvm::ArrayRef<double> figures, Share share) {
+    double sum = 0;
+    for (auto [instruction, figure] : llvm::zip(code->instructions, figures))
+      sum += instruction.share == share ? figure : 0;
+    return std::llround(sum);
+  };
+  Cost cost;
+  cost.shares = {total(timing->cycles, Share::Permute), total(timing->cycles, Share::Memory),
+                 total(timing->cycles, Share::Arithmetic), total(timing->cycles, Share::Scalar)};
+  cost.cycles = cost.shares.permute + cost.shares.memory + cost.shares.arithmetic + cost.shares.scalar;
+  cost.instructions = std::llround(instructions);
+  cost.permutes = total(executions, Share::Permute);
+  cost.assumptions = assumptionsOf(*path, arguments);
+  if (!timing->unmodelled.empty())
+    cost.assumptions.push_back("LLVM's model of this core lacks " + llvm::join(timing->unmodelled, ", ") +
+                               "; each is assumed to take one cycle.");
+  cost.assembly = listingOf(*code, executions);
+  return cost;
+}
+
+} // namespace cost
+
+llvm::Expected<Cost> estimateCost(mlir::FunctionOpInterface function, const CoreInfo &core,
+                                  const PinnedArguments &arguments, mlir::FunctionOpInterface original) {
+  if (function.isExternal())
+    return llvm::createStringError("the function has no body");
+  // A pipeline may have changed the signature. Bufferizing it leaves the shapes as they were.
+  auto sameShape = [](mlir::Type first, mlir::Type second) {
+    auto a = llvm::dyn_cast<mlir::ShapedType>(first), b = llvm::dyn_cast<mlir::ShapedType>(second);
+    return first == second || (a && b && a.hasRank() && b.hasRank() && a.getShape() == b.getShape());
+  };
+  if (!original || original.isExternal() ||
+      !llvm::equal(original.getArgumentTypes(), function.getArgumentTypes(), sameShape))
+    original = function;
+
+  std::vector<cost::AssumedArgument> assumed = cost::assumeArguments(original, arguments);
+  std::unique_ptr<llvm::TargetMachine> target = cost::createTargetMachine(core);
+  llvm::Expected<cost::CompiledFunction> compiled = cost::compile(function, assumed, *target);
+  if (!compiled)
+    return compiled.takeError();
+  return cost::measure(std::move(*compiled), assumed, *target, core.vectorBits);
+}
+
+} // namespace loupe::analysis

@@ -1,0 +1,113 @@
+#include "analysis/cost/Excerpt.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <cmath>
+
+namespace loupe::analysis::cost {
+namespace {
+
+/// In instructions. Warming up must outlast the reorder buffer of an out-of-order core.
+constexpr double warmUpLength = 256;
+constexpr double steadyLength = 256;
+/// A stretch this long takes much the same time wherever it stands.
+constexpr double independentLength = 768;
+/// Past this many steps, much shorter stretches are taken to be independent too.
+constexpr size_t crowdedExcerpt = 30'000;
+constexpr double crowdedIndependentLength = 48;
+
+class ExcerptBuilder {
+public:
+  ExcerptBuilder(const Trace &trace, const MachineCode &code) : trace(trace), code(code) {}
+
+  std::vector<ExcerptStep> build(int root) {
+    pieces.emplace_back();
+    add({root, 1}, {0, 1});
+
+    // A piece is finished after all that it uses.
+    pieces[0].runs = 1;
+    finished.push_back(0);
+    for (int piece : llvm::reverse(finished))
+      for (Place use : pieces[piece].uses)
+        pieces[use.piece].runs += pieces[piece].runs * use.weight;
+    for (auto [step, owner] : llvm::zip(steps, owners))
+      step.weight *= pieces[owner].runs;
+    return std::move(steps);
+  }
+
+private:
+  /// A piece, and a number of runs for each run of that piece.
+  struct Place {
+    int piece;
+    double weight;
+
+    Place operator*(double factor) const { return {piece, weight * factor}; }
+  };
+
+  /// Steps that are simulated once, however many places use them.
+  struct Piece {
+    std::vector<Place> uses;
+    double runs = 0;
+  };
+
+  enum class Role { Whole, WarmUp, Steady };
+
+  void add(Repeat repeat, Place place) {
+    double length = trace[repeat.stretch].length;
+    if (length >= (steps.size() < crowdedExcerpt ? independentLength : crowdedIndependentLength))
+      return addShared(repeat.stretch, Role::Whole, 1, place * repeat.count);
+
+    double warmUp = std::ceil(warmUpLength / length);
+    double steady = std::ceil(steadyLength / length);
+    if (repeat.count <= warmUp + steady) {
+      double copies = std::ceil(repeat.count);
+      return addCopies(repeat.stretch, copies, place * (repeat.count / copies));
+    }
+    addShared(repeat.stretch, Role::WarmUp, warmUp, place);
+    addShared(repeat.stretch, Role::Steady, steady, place * ((repeat.count - warmUp) / steady));
+  }
+
+  void addShared(int stretch, Role role, double copies, Place place) {
+    auto [entry, isNew] = shared.try_emplace({stretch, role}, pieces.size());
+    int piece = entry->second;
+    if (isNew) {
+      pieces.emplace_back();
+      addCopies(stretch, copies, {piece, 1});
+      finished.push_back(piece);
+    }
+    pieces[place.piece].uses.push_back({piece, place.weight});
+  }
+
+  void addCopies(int index, double copies, Place place) {
+    const Stretch &stretch = trace[index];
+    for (int copy = 0; copy < copies; ++copy) {
+      for (const Repeat &part : stretch.parts)
+        add(part, place);
+      int vectorType = stretch.vectorType;
+      for (int at = stretch.begin; at < stretch.end; ++at) {
+        const Instruction &instruction = code.instructions[at];
+        if (instruction.vectorType >= 0)
+          vectorType = instruction.vectorType;
+
+        steps.push_back({at, vectorType, place.weight});
+        owners.push_back(place.piece);
+      }
+    }
+  }
+
+  const Trace &trace;
+  const MachineCode &code;
+  std::vector<ExcerptStep> steps;
+  std::vector<int> owners;
+  std::vector<Piece> pieces;
+  std::vector<int> finished;
+  std::map<std::pair<int, Role>, int> shared;
+};
+
+} // namespace
+
+std::vector<ExcerptStep> excerptOf(const Trace &trace, int root, const MachineCode &code) {
+  return ExcerptBuilder(trace, code).build(root);
+}
+
+} // namespace loupe::analysis::cost

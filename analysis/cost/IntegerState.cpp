@@ -1,0 +1,182 @@
+#include "analysis/cost/IntegerState.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
+
+#include <cstring>
+
+namespace loupe::analysis::cost {
+namespace {
+
+constexpr unsigned stackPointer = 2;
+constexpr unsigned resultRegister = 10;
+constexpr uint64_t stackTop = uint64_t{1} << 43;
+constexpr uint64_t stackBottom = stackTop / 2;
+
+/// Two bits, so that fingerprints can be joined by `|`, which a value carried round a loop withstands.
+uint64_t fingerprint(uint64_t first, uint64_t second) {
+  constexpr uint64_t odd = 0x9E3779B97F4A7C15;
+  uint64_t hash = (first * odd + second) * odd;
+  return uint64_t{1} << (hash >> 58) | uint64_t{1} << (hash >> 52 & 63);
+}
+
+Word advanced(const Word &first, const Word &second, Word third, int64_t trips) {
+  uint64_t step = third.bits - second.bits;
+  if (!first.known || !second.known || second.bits - first.bits != step ||
+      first.unevenInputs != third.unevenInputs || second.unevenInputs != third.unevenInputs)
+    return {};
+  third.bits += step * trips;
+  return third;
+}
+
+void forgetIfDifferent(Word &word, const Word &other) {
+  word.known &= other.known && word.bits == other.bits;
+  word.arguments |= other.arguments;
+  word.unevenInputs |= other.unevenInputs;
+}
+
+} // namespace
+
+std::optional<int64_t> tripsDecidedAlike(llvm::ArrayRef<Decision> first, llvm::ArrayRef<Decision> second,
+                                         llvm::ArrayRef<Decision> third) {
+  if (first.size() != third.size() || second.size() != third.size())
+    return std::nullopt;
+  __int128_t trips = std::numeric_limits<int64_t>::max();
+  for (auto [a, b, c] : llvm::zip(first, second, third)) {
+    if (a.unevenInputs != c.unevenInputs || b.unevenInputs != c.unevenInputs) {
+      if (c.isBranch)
+        return std::nullopt;
+      // Its result carries the fingerprint on to any branch that it bears on.
+      continue;
+    }
+    __int128_t step = c.difference - b.difference;
+    if (b.difference - a.difference != step)
+      return std::nullopt;
+    if (step != 0 && c.difference == 0)
+      trips = 0;
+    else if (step != 0 && (step < 0) != (c.difference < 0))
+      trips = std::min(trips, (c.difference - (step < 0 ? 1 : -1)) / -step);
+  }
+  return static_cast<int64_t>(trips);
+}
+
+IntegerState::IntegerState() {
+  registers[0] = {0, true};
+  registers[stackPointer] = {stackTop, true};
+}
+
+Word IntegerState::read(Operand operand) const {
+  Word word = registers[operand.reg];
+  word.bits += operand.constant;
+  return word;
+}
+
+Word IntegerState::evaluate(const Instruction &instruction, std::vector<Decision> &decisions) const {
+  Word a = read(instruction.first);
+  Word b = read(instruction.second);
+  if (!instruction.op)
+    return {};
+  const IntegerOp &op = *instruction.op;
+  if (!a.known || !b.known) {
+    // A known condition joined to one on data: `i < n && a[i] != 0` is false once `i < n` is.
+    static const IntegerOp *const conjunction = findIntegerOp("AND");
+    const Word &other = a.known ? a : b;
+    return &op == conjunction && other.known && other.bits == 0 ? other : Word();
+  }
+
+  Word result = {op.apply(a.bits, b.bits), true, a.arguments | b.arguments, a.unevenInputs | b.unevenInputs};
+  auto decide = [&](__int128_t left, __int128_t right) {
+    decisions.push_back({left - right, result.unevenInputs, instruction.action == Action::Branch});
+  };
+  switch (op.motion) {
+  case Motion::Even:
+    break;
+  case Motion::SignedOrder:
+    decide(static_cast<int64_t>(a.bits), static_cast<int64_t>(b.bits));
+    break;
+  case Motion::UnsignedOrder:
+    decide(a.bits, b.bits);
+    break;
+  case Motion::SecondIsZero:
+    decide(static_cast<int64_t>(b.bits), 0);
+    break;
+  case Motion::Uneven:
+    if (!op.staysEven || !op.staysEven(a.bits, b.bits))
+      result.unevenInputs |= fingerprint(a.bits, b.bits);
+    break;
+  }
+  return result;
+}
+
+Word IntegerState::slotAt(uint64_t address, unsigned bytes) const {
+  auto slot = llvm::partition_point(slots, [&](const Slot &each) { return each.address < address; });
+  return slot != slots.end() && slot->address == address && slot->bytes >= bytes ? slot->value : Word();
+}
+
+void IntegerState::storeSlot(uint64_t address, unsigned bytes, Word value) {
+  auto slot = llvm::partition_point(slots, [&](const Slot &each) { return each.address < address; });
+  if (slot != slots.end() && slot->address == address)
+    *slot = {address, bytes, value};
+  else if (value.known)
+    slots.insert(slot, {address, bytes, value});
+}
+
+Word IntegerState::load(const Instruction &instruction, const MachineCode &code) const {
+  Word address = read(instruction.first);
+  if (!address.known)
+    return {};
+  Word word;
+  if (address.bits > stackTop || instruction.isCompilerSlot)
+    word = slotAt(address.bits, instruction.bytes);
+  if (auto after = code.constants.upper_bound(address.bits); after != code.constants.begin()) {
+    const auto &[start, bytes] = *std::prev(after);
+    if (address.bits - start < bytes.size() && address.bits - start + instruction.bytes <= bytes.size()) {
+      word = {0, true, address.arguments, address.unevenInputs | fingerprint(address.bits, 0)};
+      std::memcpy(&word.bits, &bytes[address.bits - start], instruction.bytes);
+    }
+  }
+  unsigned width = instruction.bytes * 8;
+  word.bits =
+      instruction.signExtends ? llvm::SignExtend64(word.bits, width) : word.bits & llvm::maxUIntN(width);
+  return word;
+}
+
+void IntegerState::execute(const Instruction &instruction, const MachineCode &code,
+                           std::vector<Decision> &decisions) {
+  if (instruction.vectorType >= 0)
+    currentVectorType = instruction.vectorType;
+  if (instruction.action == Action::Store) {
+    // Buffers are not followed: skipped trips and vector stores would leave stale values in them.
+    Word address = read(instruction.first);
+    if (instruction.isCompilerSlot && address.known && address.bits > stackBottom && address.bits < stackTop)
+      storeSlot(address.bits, instruction.bytes, read(instruction.second));
+  } else if (instruction.destination) {
+    registers[instruction.destination] = instruction.action == Action::Compute
+                                             ? evaluate(instruction, decisions)
+                                         : instruction.action == Action::Load ? load(instruction, code)
+                                                                              : Word();
+  }
+}
+
+void IntegerState::returnFromLibrary(Word result) {
+  for (unsigned callerSaved : {1, 5, 6, 7, 11, 12, 13, 14, 15, 16, 17, 28, 29, 30, 31})
+    registers[callerSaved] = {};
+  registers[resultRegister] = result;
+}
+
+void IntegerState::merge(const IntegerState &other) {
+  for (auto [word, otherWord] : llvm::zip(registers, other.registers))
+    forgetIfDifferent(word, otherWord);
+  for (Slot &slot : slots)
+    forgetIfDifferent(slot.value, other.slotAt(slot.address, slot.bytes));
+}
+
+void IntegerState::advance(const IntegerState &first, const IntegerState &second, int64_t trips) {
+  for (auto [a, b, word] : llvm::zip(first.registers, second.registers, registers))
+    word = advanced(a, b, word, trips);
+  for (Slot &slot : slots)
+    slot.value = advanced(first.slotAt(slot.address, slot.bytes), second.slotAt(slot.address, slot.bytes),
+                          slot.value, trips);
+}
+
+} // namespace loupe::analysis::cost

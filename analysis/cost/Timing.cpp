@@ -1,0 +1,121 @@
+#include "analysis/cost/Timing.h"
+
+#include <llvm/MC/MCInstrAnalysis.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/MCA/Context.h>
+#include <llvm/MCA/CustomBehaviour.h>
+#include <llvm/MCA/HWEventListener.h>
+#include <llvm/MCA/InstrBuilder.h>
+#include <llvm/MCA/Pipeline.h>
+#include <llvm/MCA/SourceMgr.h>
+#include <llvm/Target/TargetMachine.h>
+
+namespace mca = llvm::mca;
+
+namespace loupe::analysis::cost {
+namespace {
+
+/// Feeds MCA the excerpt. Each instruction is described once for each vector type that it runs under.
+class ExcerptSource : public mca::SourceMgr {
+public:
+  ExcerptSource(const MachineCode &code, const llvm::TargetMachine &target)
+      : code(code), analysis(target.getTarget().createMCInstrAnalysis(target.getMCInstrInfo())),
+        instruments(target.getTarget().createInstrumentManager(*target.getMCSubtargetInfo(),
+                                                               *target.getMCInstrInfo())),
+        builder(*target.getMCSubtargetInfo(), *target.getMCInstrInfo(), *target.getMCRegisterInfo(),
+                analysis.get(), *instruments, /*CallLatency=*/1) {
+    for (const Instruction &instruction : code.instructions)
+      if (instruction.vectorType >= 0 && !vectorTypes.contains(instruction.vectorType))
+        vectorTypes[instruction.vectorType] = instruments->createInstruments(instruction.encoded);
+  }
+
+  /// Fails if the model lacks the instruction.
+  bool append(const ExcerptStep &step) {
+    const Instruction &instruction = code.instructions[step.instruction];
+    UniqueInst &description = described[{step.instruction, step.vectorType}];
+    if (!description) {
+      llvm::SmallVector<mca::Instrument *> inForce;
+      for (const mca::UniqueInstrument &instrument : vectorTypes[step.vectorType])
+        inForce.push_back(instrument.get());
+      if (llvm::errorToBool(builder.createInstruction(instruction.encoded, inForce).moveInto(description)))
+        return false;
+    }
+    stream.push_back(description.get());
+    return true;
+  }
+
+  llvm::ArrayRef<UniqueInst> getInstructions() const override { return {}; }
+  size_t size() const override { return stream.size(); }
+  bool hasNext() const override { return next < stream.size(); }
+  bool isEnd() const override { return !hasNext(); }
+  mca::SourceRef peekNext() const override { return {next, *stream[next]}; }
+  void updateNext() override { ++next; }
+
+private:
+  const MachineCode &code;
+  std::unique_ptr<llvm::MCInstrAnalysis> analysis;
+  std::unique_ptr<mca::InstrumentManager> instruments;
+  mca::InstrBuilder builder;
+  std::map<int, llvm::SmallVector<mca::UniqueInstrument>> vectorTypes;
+  llvm::DenseMap<std::pair<int, int>, UniqueInst> described;
+  std::vector<const mca::Instruction *> stream;
+  unsigned next = 0;
+};
+
+struct CompletionClock : mca::HWEventListener {
+  using HWEventListener::onEvent;
+
+  void onCycleBegin() override { ++cycle; }
+  void onEvent(const mca::HWInstructionEvent &event) override {
+    if (event.Type == mca::HWInstructionEvent::Executed)
+      doneAt[event.IR.getSourceIndex()] = cycle;
+  }
+
+  int64_t cycle = 0;
+  std::vector<int64_t> doneAt;
+};
+
+} // namespace
+
+llvm::Expected<Timing> simulate(llvm::ArrayRef<ExcerptStep> excerpt, const MachineCode &code,
+                                const llvm::TargetMachine &target) {
+  Timing timing = {std::vector<double>(code.instructions.size())};
+  ExcerptSource source(code, target);
+  std::vector<ExcerptStep> simulated;
+  for (const ExcerptStep &step : excerpt) {
+    const Instruction &instruction = code.instructions[step.instruction];
+    // MCA has no model of calls and returns.
+    bool isCallOrReturn =
+        llvm::is_contained({Action::Call, Action::TailCall, Action::Return}, instruction.action);
+    if (!isCallOrReturn && source.append(step)) {
+      simulated.push_back(step);
+      continue;
+    }
+    timing.cycles[step.instruction] += step.weight;
+    if (!isCallOrReturn)
+      timing.unmodelled.insert(llvm::StringRef(instruction.text).trim().split(' ').first.str());
+  }
+  if (simulated.empty())
+    return timing;
+
+  const llvm::MCSubtargetInfo &subtarget = *target.getMCSubtargetInfo();
+  mca::Context context(*target.getMCRegisterInfo(), subtarget);
+  mca::CustomBehaviour behaviour(subtarget, source, *target.getMCInstrInfo());
+  // The defaults of llvm-mca: the model's own sizes, and loads that don't wait for stores.
+  mca::PipelineOptions options(0, 0, 0, 0, 0, 0, /*NoAlias=*/true);
+  std::unique_ptr<mca::Pipeline> pipeline = context.createDefaultPipeline(options, source, behaviour);
+  CompletionClock clock;
+  clock.doneAt.resize(simulated.size());
+  pipeline->addEventListener(&clock);
+  if (llvm::Expected<unsigned> total = pipeline->run(); !total)
+    return total.takeError();
+
+  int64_t now = 0;
+  for (auto [step, doneAt] : llvm::zip(simulated, clock.doneAt)) {
+    timing.cycles[step.instruction] += static_cast<double>(std::max<int64_t>(doneAt - now, 0)) * step.weight;
+    now = std::max(now, doneAt);
+  }
+  return timing;
+}
+
+} // namespace loupe::analysis::cost
