@@ -48,7 +48,9 @@ export interface OpPair {
 export interface GraphNode {
   change: Change;
   removedTranspose: boolean;
+  /** A huge fold lists only its first and last ops. */
   ops: OpPair[];
+  opCount: number;
   group: string;
   beforeLabel: string[];
   afterLabel: string[];
@@ -87,7 +89,12 @@ export interface Side {
   costError: string;
 }
 
-export type DiffLine = [kind: "same" | "removed" | "added" | "skipped", before: number, after: number, text: string];
+export type DiffLine = [
+  kind: "same" | "removed" | "added" | "skipped",
+  before: number,
+  after: number,
+  text: string,
+];
 
 export interface Comparison {
   base: "before" | "stock";
@@ -102,7 +109,8 @@ export interface Comparison {
 export interface View {
   name: string;
   line: number;
-  headline: string;
+  /** Whether its written side is the input itself, and not the output of a step. */
+  readsInput: boolean;
   /** Empty unless the results differ. */
   difference: string;
   differingInput: string;

@@ -1,8 +1,101 @@
-import type { PageData } from "./data";
-import { html } from "./dom";
+// Puts the page together, and listens to the keys, the address, the printer and the editor.
 
-const data = JSON.parse(document.getElementById("data")?.textContent ?? "") as PageData;
+import type { PageData, View } from "./data";
+import { html, setChildren } from "./dom";
+import { type FromEditor, editor, sourcePlace } from "./editor";
+import { drawFigures } from "./figures";
+import { Masthead } from "./masthead";
+import { Steps, linkTo, placeOf } from "./steps";
+import { drawDifference, drawRefusals, drawVerdict } from "./verdict";
+import { Workspace } from "./workspace";
+
+const keyHelp = [
+  ["← →", "step"],
+  ["↑ ↓", "op or line"],
+  ["T", "next removed transpose"],
+  ["C", "next change"],
+  ["/", "search"],
+  ["O", "overlay"],
+  ["+ − 0", "zoom, fit"],
+  ["Esc", "clear"],
+];
+
+let data = JSON.parse(document.getElementById("data")?.textContent ?? "") as PageData;
+let place = placeOf(location.hash, data);
+let view: View | undefined;
+
+const masthead = new Masthead();
+const verdict = html("section", { id: "verdict", "aria-label": "Verdict" });
+const difference = html("div");
+const figures = html("div", "tables");
+const steps = new Steps((link) => {
+  if (!editor) location.hash = link;
+  go(link);
+});
+const workspace = new Workspace((picked) => {
+  const step = data.steps[place.step - 1];
+  const index = step ? step.whole : place.function;
+  const sites = (step ? [step] : data.steps.filter((each) => each.whole === index)).flatMap(
+    (each) => each.lines,
+  );
+  editor?.postMessage({
+    type: "reveal",
+    ...sourcePlace(data, picked, data.views[index] ?? picked.view, sites),
+  });
+});
+
+function showPlace(keepPlace: boolean): void {
+  const step = data.steps[place.step - 1];
+  const previous = view;
+  view = data.views[step ? step.view : place.function];
+  steps.mark(place);
+  setChildren(difference, drawDifference(data.views[step ? step.whole : place.function]));
+  workspace.show(data, view, view === previous || (keepPlace && view?.name === previous?.name));
+  setChildren(figures, ...(view ? drawFigures(data, view) : []), drawRefusals(data));
+}
+
+function showReport(): void {
+  masthead.show(data);
+  setChildren(verdict, ...drawVerdict(data));
+  steps.show(data);
+  showPlace(true);
+}
+
+function go(link: string): void {
+  if (link === linkTo(place)) return;
+  place = placeOf(link, data);
+  showPlace(false);
+}
+
+const keys = keyHelp.map(([key, action]) => html("span", "", html("kbd", "", key), action));
+document.body.classList.toggle("in-editor", editor !== undefined);
 document.body.append(
-  html("h1", "", data.sentence),
-  ...data.figures.map((figure) => html("p", "", `${figure.label}: ${figure.value} (${figure.note})`)),
+  masthead.element,
+  html("main", "", verdict, difference, steps.element, workspace.element, figures),
+  html("footer", { "aria-label": "Keys" }, ...keys),
 );
+showReport();
+
+const shortcuts: Record<string, () => void> = { ...steps.shortcuts, ...workspace.shortcuts };
+addEventListener("keydown", (event) => {
+  const typing = event.target instanceof HTMLInputElement;
+  if (typing && event.key === "Escape" && !event.target.value) event.target.blur();
+  if (typing || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!Object.hasOwn(shortcuts, event.key)) return;
+  event.preventDefault();
+  shortcuts[event.key]?.();
+});
+addEventListener("hashchange", () => go(location.hash));
+addEventListener("beforeprint", () => workspace.setPrinting(true));
+addEventListener("afterprint", () => workspace.setPrinting(false));
+
+if (editor) {
+  addEventListener("message", ({ data: message }: MessageEvent<FromEditor>) => {
+    if (message.type === "stale") masthead.setStale(message.message);
+    if (message.type !== "update") return;
+    data = typeof message.data === "string" ? (JSON.parse(message.data) as PageData) : message.data;
+    place = placeOf(linkTo(place), data);
+    showReport();
+  });
+  editor.postMessage({ type: "ready" });
+}

@@ -73,7 +73,7 @@ public:
   std::string write() {
     const Summary summary = summarize(report);
     for (const FunctionReport &function : report.functions)
-      addView(function);
+      addView(function, /*readsInput=*/true);
     Array steps = arrayOf(stopsOf(report), [&](const Stop &stop) { return stepData(stop); });
 
     std::string text;
@@ -103,7 +103,7 @@ public:
 private:
   Value stepData(const Stop &stop) {
     const bool ownView = stop.own && report.steps.size() > 1;
-    const int view = ownView ? addView(*stop.own) : stop.whole;
+    const int view = ownView ? addView(*stop.own, stop.readsInput) : stop.whole;
     return Object{{"title", validUtf8(stop.title)},
                   {"spec", validUtf8(stop.spec)},
                   {"function", validUtf8(stop.function)},
@@ -116,14 +116,14 @@ private:
                   {"whole", stop.whole}};
   }
 
-  int addView(const FunctionReport &function) {
+  int addView(const FunctionReport &function, bool readsInput) {
     Object sides;
     for (const Side side : sidesOf(function))
       sides[llvm::StringRef(nameOf(side))] = sideData(function, side);
     views.push_back(
         Object{{"name", validUtf8(function.name)},
                {"line", function.line},
-               {"headline", validUtf8(headline(function, report.cpu))},
+               {"readsInput", readsInput},
                {"difference",
                 function.check.verdict == Verdict::Different ? validUtf8(checkSentence(function.check)) : ""},
                {"differingInput", validUtf8(function.check.input)},

@@ -127,6 +127,8 @@ std::vector<Stop> stopsOfStep(const Report &report, const Step &step, const Func
   stops.insert(stops.begin(), rewritten.begin(), rewritten.end());
   if (stops.empty())
     stops.push_back({step.title, step.spec});
+  for (Stop &stop : stops)
+    stop.readsInput = report.steps.empty() || &step == &report.steps.front();
   return stops;
 }
 

@@ -18,6 +18,8 @@ struct Stop {
   std::string rewritten;
   std::string cost;
   Tone costTone = Tone::Neutral;
+  /// Set in the first step, whose lines are the input's own.
+  bool readsInput = false;
 };
 
 /// They point into `report`.

@@ -1,0 +1,107 @@
+// Where the cycles go, and the tables.
+
+import type { PageData, Share, Side, Table, Tone, View } from "./data";
+import { type Child, html, withCommas } from "./dom";
+
+const shares: Share[] = ["permute", "memory", "arithmetic", "scalar"];
+
+/** A tone is a sign as well as a colour. */
+export function toned(text: string, tone: Tone): HTMLElement {
+  const sign = { good: "✓", bad: "✕", unknown: "?", busy: "", neutral: undefined }[tone];
+  const mark = sign !== undefined && html("span", { class: "tone-sign", "aria-hidden": "true" }, sign);
+  return html("span", `tone-${tone}`, mark, text);
+}
+
+export function drawTable(
+  table: Table,
+  name: (text: string, row: number) => Child = (text) => text,
+): HTMLElement {
+  const rows = table.rows.map((cells, row) =>
+    html(
+      "tr",
+      "",
+      ...cells.map(({ text, tone, reason }, column) =>
+        column === 0
+          ? html("th", { scope: "row" }, name(text, row))
+          : html("td", reason && { title: reason }, toned(text, tone)),
+      ),
+    ),
+  );
+  const head = html("tr", "", ...table.head.map((text) => html("th", { scope: "col" }, text)));
+  return html("div", "table", html("table", "", html("thead", "", head), html("tbody", "", ...rows)));
+}
+
+export const drawList = (items: string[]): HTMLElement =>
+  html("ul", "", ...items.map((item) => html("li", "", item)));
+
+function drawReasons(table: Table): Child {
+  const reasons = table.rows.flatMap((row) =>
+    row.flatMap((cell) => (cell.reason ? `${row[0]?.text}: ${cell.reason}` : [])),
+  );
+  return reasons.length > 0 && html("div", "note", drawList([...new Set(reasons)]));
+}
+
+/** A bar for each side, all to one scale, and each with its figures. */
+function drawChart(sides: Side[]): Child {
+  const costed = sides.flatMap(({ label, cost }) => (cost ? [{ label, cost }] : []));
+  if (costed.length === 0) return undefined;
+  const most = Math.max(1, ...costed.map(({ cost }) => cost.cycles));
+  const rows = costed.map(({ label, cost }) => {
+    const segments = shares
+      .filter((share) => cost.shares[share] > 0)
+      .map((share) => {
+        const segment = html("span", {
+          class: `share-${share}`,
+          title: `${share}: ${withCommas(cost.shares[share])}`,
+        });
+        segment.style.width = `${(100 * cost.shares[share]) / most}%`;
+        return segment;
+      });
+    return html(
+      "tr",
+      "",
+      html("th", { scope: "row" }, label),
+      html("td", "bar", html("div", "", ...segments)),
+      ...shares.map((share) => html("td", "", withCommas(cost.shares[share]))),
+    );
+  });
+  const keys = shares.map((share) => html("th", { scope: "col" }, html("span", `key share-${share}`), share));
+  const head = html("tr", "", html("th", { scope: "col" }, "Side"), html("th", "bar", "Cycles"), ...keys);
+  return html("div", "table chart", html("table", "", html("thead", "", head), html("tbody", "", ...rows)));
+}
+
+function card(id: string, title: string, note: string, ...body: Child[]): HTMLElement {
+  const header = html("header", "", html("h2", "", title), html("span", "note", note));
+  return html("section", { id, class: "card", "aria-label": title }, header, html("div", "body", ...body));
+}
+
+export function drawFigures(data: PageData, view: View): Child[] {
+  const { before, stock, after } = view.sides;
+  const assumptions = html(
+    "div",
+    "assumptions",
+    html("h3", "", "Assumptions"),
+    drawList([data.caveat, ...view.assumptions]),
+    view.stockError && html("p", "note", `No stock side: ${view.stockError}`),
+  );
+  const estimating = data.pending.includes("cost");
+  const cycles = html(
+    "div",
+    "",
+    drawChart(stock ? [before, stock, after] : [before, after]),
+    drawTable(view.costs),
+    estimating ? html("p", "", toned("Estimating…", "busy")) : drawReasons(view.costs),
+  );
+  return [
+    card("cycles", "Where the cycles go", `one call on ${data.cpu}`, cycles, assumptions),
+    view.variants.rows.length > 0 &&
+      card(
+        "variants",
+        "Variants",
+        "estimated cycles on each core",
+        drawTable(view.variants),
+        drawReasons(view.variants),
+      ),
+    card("ops", "Op counts", "those that changed come first", drawTable(view.ops)),
+  ];
+}

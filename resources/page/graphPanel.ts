@@ -1,0 +1,280 @@
+// The graph, side by side or as an overlay, with its search and its ways to get about.
+
+import { Camera } from "./camera";
+import type { Box, Graph, GraphNode, Half, OpPair } from "./data";
+import { Switch, button, capitalized, html, setChildren, svg } from "./dom";
+import { type Layer, drawGraph, drawLegend } from "./drawing";
+import { type Selection, halves, nameOf, opsOf, selectOps } from "./selection";
+
+type Mode = "split" | "overlay";
+
+export interface GraphContent {
+  /** The graph, or why there is none. */
+  graph: Graph | string;
+  labels: Record<Half, string>;
+  /** Whether any base side has a removed transpose. */
+  hasTransposes: boolean;
+}
+
+export interface GraphActions {
+  /** `picked` is set when the user pointed at this very node. */
+  select(selection: Selection | undefined, picked: boolean): void;
+  /** Changes to the base side that has the removed transposes. */
+  showTransposes(): void;
+}
+
+/** The item after `current`, or before it, going round. */
+function following<Item>(items: Item[], current: number, step: 1 | -1): Item | undefined {
+  return items.at(current < 0 ? Math.min(step, 0) : (current + step) % items.length);
+}
+
+export class GraphPanel {
+  readonly element: HTMLElement;
+  private readonly camera = new Camera();
+  private readonly panes = (["before", "after", "overlay"] as const).map((layer) => this.makePane(layer));
+  private readonly modeSwitch = new Switch<Mode>("View", (mode) => this.setMode(mode));
+  private readonly search = html("input", {
+    type: "search",
+    placeholder: "Search ops  /",
+    "aria-label": "Search ops",
+  });
+  private readonly hitCount = html("output", "hit-count");
+  private readonly transposeButton = button("Next removed transpose", () => this.nextTranspose(1), {
+    class: "next-transpose",
+    title: "Key: T",
+  });
+  private readonly legend = html("div", "legend");
+  private readonly notice = html("p", "empty");
+  private mode: Mode = innerWidth < 800 ? "overlay" : "split";
+  private graph: Graph | undefined;
+  private drawn = "";
+  private selection: Selection | undefined;
+  private hits: [node: number, pair: OpPair][] = [];
+
+  constructor(
+    baseSwitch: HTMLElement,
+    inspector: HTMLElement,
+    private readonly actions: GraphActions,
+  ) {
+    const zoom = html(
+      "div",
+      "zoom switch",
+      button("−", () => this.camera.zoom(0.8), {
+        "aria-label": "Zoom out",
+        title: "Zoom out: − or Ctrl+wheel",
+      }),
+      button("Fit", () => this.camera.fit(), { title: "Show the whole graph: 0" }),
+      button("+", () => this.camera.zoom(1.25), {
+        "aria-label": "Zoom in",
+        title: "Zoom in: + or Ctrl+wheel",
+      }),
+    );
+    const finder = html("div", "finder", this.search, this.hitCount);
+    this.element = html(
+      "section",
+      { id: "graph", class: "card", "aria-label": "Dataflow" },
+      html(
+        "header",
+        "",
+        html("h2", "", "Dataflow"),
+        baseSwitch,
+        this.modeSwitch.element,
+        finder,
+        this.transposeButton,
+        zoom,
+      ),
+      html("div", "panes", ...this.panes.map((pane) => pane.element), this.notice),
+      this.legend,
+      inspector,
+    );
+    this.search.addEventListener("input", () => {
+      this.findHits();
+      this.goToHit(this.hits[0]);
+    });
+    this.search.addEventListener("keydown", (event) => {
+      if (event.key === "Enter")
+        this.goToHit(following(this.hits, this.currentHit(), event.shiftKey ? -1 : 1));
+    });
+  }
+
+  show({ graph, labels, hasTransposes }: GraphContent, keepPlace: boolean): void {
+    this.graph = typeof graph === "string" ? undefined : graph;
+    this.notice.textContent = typeof graph === "string" ? graph : "";
+    this.transposeButton.hidden = !hasTransposes;
+    this.element.classList.toggle("no-graph", !this.graph);
+    this.element.classList.remove("outdated");
+    for (const { layer, caption } of this.panes) {
+      caption.textContent = capitalized(
+        layer === "overlay" ? `${labels.before} → ${labels.after}` : labels[layer],
+      );
+    }
+    setChildren(
+      this.legend,
+      ...(this.graph ? drawLegend(this.graph) : []),
+      html("span", "hint", "Drag to pan, Ctrl+wheel to zoom"),
+    );
+    this.setMode(this.mode);
+    if (!this.graph) return;
+    const whole: Box = { x: 0, y: 0, width: this.graph.width, height: this.graph.height };
+    const [first] = [
+      ...this.nodesWhere((node) => node.removedTranspose),
+      ...this.nodesWhere((node) => node.change !== "kept"),
+    ];
+    this.camera.frame(whole, this.graph.nodes[first ?? 0]?.box ?? whole, keepPlace);
+  }
+
+  /** Keeps the last picture, greyed, while the next is laid out. False if there is none. */
+  showOutdated(): boolean {
+    return this.element.classList.toggle("outdated", this.graph !== undefined);
+  }
+
+  mark(selection: Selection | undefined): void {
+    this.selection = selection;
+    const selected = String(selection?.node);
+    const found = new Set(this.hits.map(([node]) => String(node)));
+    for (const { classList, dataset } of this.element.querySelectorAll<SVGElement>(
+      ".pane .node, .pane .edge",
+    )) {
+      classList.toggle("selected", [dataset.node, dataset.from, dataset.to].includes(selected));
+      classList.toggle("hit", found.has(dataset.node ?? ""));
+    }
+    const searching = this.search.value.trim() !== "";
+    const current = this.currentHit();
+    this.element.classList.toggle("searching", searching);
+    this.hitCount.value = !searching
+      ? ""
+      : `${current < 0 ? "" : `${current + 1} of `}${this.hits.length}${current < 0 ? " found" : ""}`;
+  }
+
+  reveal(): void {
+    const node = this.graph?.nodes[this.selection?.node ?? -1];
+    if (node) this.camera.reveal(node.box);
+  }
+
+  setPrinting(printing: boolean): void {
+    if (printing) this.camera.showWholeForPrint();
+    else this.camera.refresh();
+  }
+
+  /** What each key does from anywhere on the page. */
+  readonly shortcuts: Record<string, () => void> = {
+    "/": () => this.search.focus(),
+    t: () => this.nextTranspose(1),
+    T: () => this.nextTranspose(-1),
+    c: () => this.nextNode((node) => node.change !== "kept", 1),
+    C: () => this.nextNode((node) => node.change !== "kept", -1),
+    o: () => this.setMode(this.mode === "split" ? "overlay" : "split"),
+    "+": () => this.camera.zoom(1.25),
+    "=": () => this.camera.zoom(1.25),
+    "-": () => this.camera.zoom(0.8),
+    "0": () => this.camera.fit(),
+  };
+
+  private makePane(layer: Layer): {
+    layer: Layer;
+    element: HTMLElement;
+    caption: HTMLElement;
+    canvas: SVGSVGElement;
+  } {
+    const canvas = svg("svg", {
+      tabindex: 0,
+      role: "application",
+      "aria-label": `Dataflow graph, ${layer}. Up and down arrows select an op; with Shift, arrows pan.`,
+    });
+    this.camera.attach(canvas);
+    canvas.addEventListener("click", (event) => {
+      const node = (event.target as Element).closest<SVGElement>("[data-node]");
+      if (node) this.selectNode(Number(node.dataset.node), true);
+    });
+    canvas.addEventListener("keydown", (event) => {
+      const arrows: Record<string, [number, number]> = {
+        ArrowLeft: [-1, 0],
+        ArrowRight: [1, 0],
+        ArrowUp: [0, -1],
+        ArrowDown: [0, 1],
+      };
+      const [right, down] = arrows[event.key] ?? [0, 0];
+      if (event.key === "Enter" && this.selection) this.selectNode(this.selection.node, true);
+      else if (event.shiftKey && (right || down)) this.camera.pan(60 * right, 60 * down);
+      else if (down)
+        this.nextNode((node) => layer === "overlay" || node[`${layer}Label`].length > 0, down > 0 ? 1 : -1);
+      else return;
+      event.preventDefault();
+    });
+    const caption = html("figcaption");
+    return {
+      layer,
+      canvas,
+      caption,
+      element: html("figure", { class: "pane", "data-layer": layer }, caption, canvas),
+    };
+  }
+
+  private setMode(mode: Mode): void {
+    this.mode = mode;
+    this.modeSwitch.show(
+      [
+        ["split", "Side by side"],
+        ["overlay", "Overlay"],
+      ],
+      mode,
+    );
+    // A later stage brings the same graph again. Leaving it be keeps a click that is under way.
+    const drawing = mode + JSON.stringify(this.graph);
+    if (drawing !== this.drawn) {
+      this.drawn = drawing;
+      for (const { layer, element, canvas } of this.panes) {
+        element.hidden = !this.graph || (layer === "overlay") !== (mode === "overlay");
+        setChildren(canvas, ...(this.graph && !element.hidden ? drawGraph(this.graph, layer) : []));
+      }
+    }
+    this.findHits();
+    this.mark(this.selection);
+  }
+
+  /** From the top of the picture down. */
+  private nodesWhere(test: (node: GraphNode) => boolean): number[] {
+    return [...(this.graph?.nodes.entries() ?? [])]
+      .filter(([, node]) => test(node))
+      .sort(
+        ([, { box: one }], [, { box: other }]) =>
+          Math.round(one.y + one.height / 2 - other.y - other.height / 2) || one.x - other.x,
+      )
+      .map(([index]) => index);
+  }
+
+  private selectNode(index: number, picked: boolean): void {
+    const node = this.graph?.nodes[index];
+    if (node) this.actions.select(selectOps(index, node.ops), picked);
+  }
+
+  private nextNode(test: (node: GraphNode) => boolean, step: 1 | -1): void {
+    const nodes = this.nodesWhere(test);
+    this.selectNode(following(nodes, nodes.indexOf(this.selection?.node ?? -1), step) ?? -1, false);
+  }
+
+  private nextTranspose(step: 1 | -1): void {
+    if (!this.graph?.nodes.some((node) => node.removedTranspose)) this.actions.showTransposes();
+    this.nextNode((node) => node.removedTranspose, step);
+  }
+
+  private findHits(): void {
+    const query = this.search.value.trim().toLowerCase();
+    const matches = (pair: OpPair): boolean =>
+      halves.some((half) => {
+        const op = pair[half];
+        return op && `${nameOf(op)}\n${op.type}\n${op.text}`.toLowerCase().includes(query);
+      });
+    this.hits = query ? opsOf(this.graph).filter(([, pair]) => matches(pair)) : [];
+  }
+
+  private currentHit(): number {
+    return this.hits.findIndex(
+      ([, pair]) => this.selection?.pairs.length === 1 && pair === this.selection.pairs[0],
+    );
+  }
+
+  private goToHit(hit: [number, OpPair] | undefined): void {
+    this.actions.select(hit && selectOps(hit[0], [hit[1]]), false);
+  }
+}

@@ -1,0 +1,105 @@
+// Says what is selected. A fold opens here, as a list of its ops.
+
+import type { GraphNode, Half, OpPair } from "./data";
+import { type Child, button, html, setChildren, withCommas } from "./dom";
+import { drawSwatch, lookOf } from "./drawing";
+import { highlightMlir } from "./highlight";
+import { Listing } from "./listing";
+import { type Selection, halves, nameOf, opOf, selectOps } from "./selection";
+
+const firstLine = (text: string): string => text.split("\n", 1)[0] ?? "";
+
+export class Inspector {
+  private readonly summary = html("div", { "aria-live": "polite" });
+  private readonly fold = new Listing("fold", "Folded ops");
+  private listed: GraphNode | undefined;
+  readonly element = html("div", { id: "inspector", hidden: "" }, this.summary, this.fold.element);
+
+  constructor(private readonly select: (selection: Selection | undefined, picked: boolean) => void) {}
+
+  /** `instructions` counts the lines of each half's assembly that were made from the selection. */
+  show(
+    selection: Selection | undefined,
+    node: GraphNode | undefined,
+    labels: Record<Half, string>,
+    instructions: Partial<Record<Half, number>>,
+  ): void {
+    const pair = selection?.pairs[0];
+    this.element.hidden = !pair || !node;
+    if (!selection || !pair || !node) return;
+
+    const many = selection.pairs.length > 1;
+    const look = many || node.removedTranspose ? lookOf(node) : pair.change;
+    const counts = halves
+      .filter((half) => instructions[half] !== undefined && selection.lines[half].size > 0)
+      .map((half) => `${withCommas(instructions[half] ?? 0)} ${labels[half]}`);
+    setChildren(
+      this.summary,
+      html(
+        "header",
+        "",
+        drawSwatch(look),
+        html("strong", "", many ? `${withCommas(node.opCount)} folded ops` : nameOf(opOf(pair))),
+        html(
+          "span",
+          "note",
+          look.replace("-", " "),
+          counts.length > 0 && ` · lines of assembly: ${counts.join(", ")}`,
+        ),
+        node.opCount > node.ops.length &&
+          html("span", "note", `· the first and last ${withCommas(node.ops.length)} are listed`),
+        button("✕", () => this.select(undefined, false), {
+          "aria-label": "Clear the selection",
+          title: "Key: Esc",
+        }),
+      ),
+      ...(node.group ? [] : this.describe(pair, labels)),
+    );
+    this.showFold(selection, node);
+  }
+
+  private describe(pair: OpPair, labels: Record<Half, string>): Child[] {
+    const shown = pair.before?.text === pair.after?.text ? (["after"] as const) : halves;
+    return shown.map((half) => {
+      const op = pair[half];
+      const place = op && `${labels[half]}${op.range.line > 0 ? `, line ${op.range.line}` : ""}`;
+      return (
+        op &&
+        html(
+          "p",
+          "op-text",
+          html("span", "note", place),
+          html("code", "", ...highlightMlir(op.text.replace(/\s*\n\s*/g, " "))),
+        )
+      );
+    });
+  }
+
+  private showFold(selection: Selection, node: GraphNode): void {
+    this.fold.element.hidden = !node.group;
+    if (!node.group) return;
+    if (node !== this.listed) {
+      this.listed = node;
+      this.fold.show(
+        {
+          count: node.ops.length,
+          make: (index) => {
+            const pair = node.ops[index] as OpPair;
+            const op = opOf(pair);
+            const line = html("span", "number", op.range.line > 0 && String(op.range.line));
+            return [
+              "",
+              line,
+              drawSwatch(pair.change),
+              html("code", "", ...highlightMlir(firstLine(op.text) || nameOf(op))),
+            ];
+          },
+          pick: (index) => this.select(selectOps(selection.node, node.ops.slice(index, index + 1)), true),
+        },
+        false,
+      );
+    }
+    this.fold.mark((index) => selection.pairs.length === 1 && node.ops[index] === selection.pairs[0]);
+    this.fold.reveal();
+  }
+}

@@ -1,0 +1,73 @@
+// The top of the page: the file, what is still being worked out, and the buttons of the browser or the editor.
+
+import type { PageData, Stage } from "./data";
+import { button, html, setChildren } from "./dom";
+import { editor } from "./editor";
+import { toned } from "./figures";
+
+const stageWords: Record<Stage, string> = {
+  edit: "Rewriting…",
+  graphs: "Laying out…",
+  cost: "Estimating…",
+  check: "Checking…",
+  variants: "Comparing variants…",
+};
+
+/** Starts with the system's theme. In the editor, its own classes on the body choose the theme. */
+function themeButton(): HTMLElement {
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const apply = (dark: boolean): void => {
+    document.body.classList.toggle("dark", dark);
+    element.textContent = dark ? "Light theme" : "Dark theme";
+  };
+  const element = button("", () => apply(!document.body.classList.contains("dark")));
+  system.addEventListener("change", () => apply(system.matches));
+  apply(system.matches);
+  return element;
+}
+
+export class Masthead {
+  private readonly subject = html("code", "subject");
+  private readonly busy = html("span", { id: "busy", role: "status" });
+  private readonly stale = html("p", { id: "stale", role: "alert", hidden: "" });
+  private readonly editorButtons = [
+    button("Apply", () => editor?.postMessage({ type: "apply" }), {
+      class: "primary",
+      title: "Make this change in the editor",
+    }),
+    button("Check", () => editor?.postMessage({ type: "check" }), {
+      title: "Run both sides and compare their results",
+    }),
+    button("Export", () => editor?.postMessage({ type: "export" }), { title: "Save this walkthrough" }),
+  ];
+  readonly element = html(
+    "header",
+    { id: "masthead" },
+    html(
+      "div",
+      "",
+      html("strong", "", "MLIR Loupe"),
+      this.subject,
+      this.busy,
+      ...(editor ? this.editorButtons : [themeButton()]),
+    ),
+    this.stale,
+  );
+
+  show({ subject, pending: [stage], views }: PageData): void {
+    this.subject.textContent = this.subject.title = subject;
+    setChildren(this.busy, stage && toned(stageWords[stage], "busy"));
+    this.setStale(undefined);
+    for (const each of this.editorButtons) each.disabled = views.length === 0;
+  }
+
+  /** What the page shows is of an older text, so there is nothing to apply or check. */
+  setStale(message: string | undefined): void {
+    const isStale = message !== undefined;
+    this.stale.hidden = !isStale;
+    this.stale.textContent = message ?? "";
+    document.body.classList.toggle("stale", isStale);
+    if (isStale) this.busy.replaceChildren();
+    for (const each of this.editorButtons) each.disabled = isStale;
+  }
+}

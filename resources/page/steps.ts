@@ -1,0 +1,111 @@
+// The way through the walkthrough: the overview, then each step. Each place has its own link.
+
+import type { PageData, Step } from "./data";
+import { type Child, button, html, setChildren } from "./dom";
+import { drawTable, toned } from "./figures";
+
+/** Step 0 is the overview, which shows one function at a time. */
+export interface Place {
+  step: number;
+  function: number;
+}
+
+export function linkTo(place: Place): string {
+  if (place.step > 0) return `#step-${place.step}`;
+  return place.function > 0 ? `#function-${place.function + 1}` : "#overview";
+}
+
+/** A link to something that the report lacks leads to the overview. */
+export function placeOf(link: string, data: PageData): Place {
+  const [, kind, digits] = /^#(step|function)-([1-9]\d*)$/.exec(link) ?? [];
+  const number = Number(digits);
+  if (kind === "step" && number <= data.steps.length) return { step: number, function: 0 };
+  return { step: 0, function: kind === "function" && number <= data.functions.rows.length ? number - 1 : 0 };
+}
+
+function drawStep(step: Step, index: number): HTMLElement {
+  const part = (title: string, text: Child): HTMLElement =>
+    html("div", "", html("h3", "", title), html("p", "", text));
+  return html(
+    "article",
+    "step",
+    html("h2", "", `${index + 1}. ${step.title}`, step.spec && html("code", "", step.spec)),
+    part("Matched", step.matched),
+    part("Rewritten", step.rewritten),
+    part("Cost", toned(step.cost, step.costTone)),
+  );
+}
+
+export class Steps {
+  private readonly previous = button("← Previous", () => this.move(-1), { title: "Key: left arrow" });
+  private readonly next = button("Next →", () => this.move(1), { title: "Key: right arrow" });
+  private readonly links = html("div", "links");
+  private readonly functions = html("div", { id: "functions" });
+  private readonly stories = html("div");
+  readonly element = html(
+    "section",
+    { id: "steps", class: "card" },
+    html("nav", { "aria-label": "Steps" }, this.links, this.previous, this.next),
+    this.functions,
+    this.stories,
+  );
+  readonly shortcuts = { ArrowLeft: () => this.move(-1), ArrowRight: () => this.move(1) };
+  private count = 0;
+  private current = 0;
+
+  constructor(private readonly go: (link: string) => void) {}
+
+  show(data: PageData): void {
+    this.count = data.steps.length;
+    this.element.hidden = this.count === 0;
+    const several = data.functions.rows.length > 1;
+    const stepLinks = data.steps.map((step, index) =>
+      this.link(
+        { step: index + 1, function: 0 },
+        html("span", "count", String(index + 1)),
+        step.title,
+        several && step.function && html("code", "", `@${step.function}`),
+      ),
+    );
+    setChildren(this.links, this.link({ step: 0, function: 0 }, "Overview"), ...stepLinks);
+    setChildren(
+      this.functions,
+      several && drawTable(data.functions, (name, row) => this.link({ step: 0, function: row }, name)),
+    );
+    setChildren(this.stories, ...data.steps.map(drawStep));
+  }
+
+  mark(place: Place): void {
+    this.current = place.step;
+    // Unlike `disabled`, this leaves the focus on the button.
+    this.previous.ariaDisabled = String(place.step === 0);
+    this.next.ariaDisabled = String(place.step === this.count);
+    this.functions.classList.toggle("elsewhere", place.step > 0);
+    this.functions
+      .querySelectorAll("a")
+      .forEach((link, index) => (link.ariaCurrent = String(index === place.function)));
+    this.stories
+      .querySelectorAll("article")
+      .forEach((story, index) => story.classList.toggle("elsewhere", index + 1 !== place.step));
+    this.links.querySelectorAll("a").forEach((link, index) => {
+      link.ariaCurrent = index === place.step ? "step" : "false";
+      if (index === place.step)
+        this.links.scrollLeft = link.offsetLeft - (this.links.clientWidth - link.offsetWidth) / 2;
+    });
+  }
+
+  private move(by: number): void {
+    const step = this.current + by;
+    if (step >= 0 && step <= this.count) this.go(linkTo({ step, function: 0 }));
+  }
+
+  private link(place: Place, ...label: Child[]): HTMLElement {
+    const link = html("a", { href: linkTo(place) }, ...label);
+    link.addEventListener("click", (event) => {
+      if (event.ctrlKey || event.metaKey) return;
+      event.preventDefault();
+      this.go(linkTo(place));
+    });
+    return link;
+  }
+}

@@ -1,0 +1,43 @@
+// What a reviewer reads first.
+
+import type { PageData, View } from "./data";
+import { type Child, html } from "./dom";
+import { drawList, toned } from "./figures";
+
+export function drawVerdict(data: PageData): Child[] {
+  const figures = data.figures.map(({ label, value, note, tone }) =>
+    html(
+      "div",
+      { class: "figure", "data-tone": tone },
+      html("dt", "", label),
+      html("dd", "value", toned(value, tone)),
+      html("dd", { class: "note", title: note }, note),
+    ),
+  );
+  const showsCycles = data.views.some((view) => view.sides.after.cost);
+  return [
+    html("h1", "", data.sentence),
+    figures.length > 0 && html("dl", "figures", ...figures),
+    showsCycles && html("p", "note caveat", data.caveat),
+    data.problems.length > 0 &&
+      html("div", "alert", html("strong", "", "Errors in the input"), drawList(data.problems)),
+  ];
+}
+
+export function drawDifference(view: View | undefined): Child {
+  if (!view?.difference) return undefined;
+  const input = view.differingInput && html("p", "", "Input: ", html("code", "", view.differingInput));
+  return html("div", "alert", html("strong", "", `@${view.name}`), html("p", "", view.difference), input);
+}
+
+export function drawRefusals({ refusals, views }: PageData): Child {
+  if (refusals.length === 0) return undefined;
+  const details = html(
+    "details",
+    { id: "refusals", class: "card" },
+    html("summary", "", `Sites left alone: ${refusals.length}`),
+    drawList(refusals),
+  );
+  details.open = views.length === 0 || refusals.length <= 5;
+  return details;
+}

@@ -1,0 +1,113 @@
+// Graph, diff and assembly of one function, and the selection that runs through them.
+
+import { AssemblyPanel, DiffPanel } from "./codePanels";
+import type { Comparison, Graph, Half, PageData, View } from "./data";
+import { Switch, html } from "./dom";
+import { GraphPanel } from "./graphPanel";
+import { Inspector } from "./inspector";
+import { type Picked, type Selection, carrySelection, selectLine } from "./selection";
+
+type Base = Comparison["base"];
+type Origin = "graph" | "diff" | "assembly";
+
+export class Workspace {
+  private readonly baseSwitch = new Switch<Base>("Before side", (base) => this.setBase(base));
+  private readonly inspector = new Inspector((selection, picked) => this.selectInGraph(selection, picked));
+  private readonly graphPanel = new GraphPanel(this.baseSwitch.element, this.inspector.element, {
+    select: (selection, picked) => this.selectInGraph(selection, picked),
+    showTransposes: () => {
+      const comparison = this.content?.view.comparisons.find((each) => this.hasTransposes(each));
+      if (comparison) this.setBase(comparison.base);
+    },
+  });
+  private readonly diff = new DiffPanel((half, line) => this.selectInCode("diff", half, line));
+  private readonly assembly = new AssemblyPanel((half, line) => this.selectInCode("assembly", half, line));
+  readonly element = html(
+    "div",
+    "workspace",
+    this.graphPanel.element,
+    this.diff.element,
+    this.assembly.element,
+  );
+  readonly shortcuts = { ...this.graphPanel.shortcuts, Escape: () => this.select(undefined) };
+
+  private content:
+    { data: PageData; view: View; comparison: Comparison; labels: Record<Half, string> } | undefined;
+  /** The user's choice. Without one, a view opens on its first comparison. */
+  private base: Base | undefined;
+  private selection: Selection | undefined;
+
+  constructor(private readonly onPick: (picked: Picked) => void) {}
+
+  /** `keepPlace` keeps the pan, the zoom and the scrolling. The selection stays wherever its op does. */
+  show(data: PageData, view: View | undefined, keepPlace: boolean): void {
+    this.element.hidden = !view;
+    if (!view) return;
+    if (view.name !== this.content?.view.name) this.selection = undefined;
+    const comparison = view.comparisons.find((each) => each.base === this.base) ?? view.comparisons[0];
+    const sides = { before: view.sides[comparison.base] ?? view.sides.before, after: view.sides.after };
+    const labels = { before: sides.before.label, after: sides.after.label };
+    this.content = { data, view, comparison, labels };
+
+    const bases = view.comparisons.map(({ base }): [Base, string] => [
+      base,
+      `Against ${view.sides[base]?.label}`,
+    ]);
+    this.baseSwitch.show(bases, comparison.base);
+    const graph = this.graphOf(comparison);
+    const waiting = !graph && data.pending.includes("graphs");
+    if (!(waiting && keepPlace && this.graphPanel.showOutdated())) {
+      const reason = waiting ? "Laying out the graph…" : `No graph: ${comparison.graphError}`;
+      const hasTransposes = view.comparisons.some((each) => this.hasTransposes(each));
+      this.graphPanel.show({ graph: graph ?? reason, labels, hasTransposes }, keepPlace);
+    }
+    this.diff.show(comparison, labels, keepPlace);
+    this.assembly.show(data, sides, keepPlace);
+    if (!waiting) this.select(this.selection && graph && carrySelection(this.selection, graph));
+  }
+
+  setPrinting(printing: boolean): void {
+    this.graphPanel.setPrinting(printing);
+    if (printing) this.diff.listing.fillAll();
+  }
+
+  private graphOf(comparison: Comparison | undefined): Graph | undefined {
+    return this.content?.data.graphs[comparison?.graph ?? -1];
+  }
+
+  private hasTransposes(comparison: Comparison): boolean {
+    return this.graphOf(comparison)?.nodes.some((node) => node.removedTranspose) ?? false;
+  }
+
+  private setBase(base: Base): void {
+    this.base = base;
+    if (this.content) this.show(this.content.data, this.content.view, false);
+  }
+
+  private selectInGraph(selection: Selection | undefined, picked: boolean): void {
+    this.select(selection, "graph");
+    if (!picked) this.graphPanel.reveal();
+    else if (selection && this.content) this.onPick({ ...this.content, selection });
+  }
+
+  private selectInCode(origin: Origin, half: Half, line: number): void {
+    if (line === 0 || !this.content) return this.select(undefined);
+    const selection = selectLine(this.graphOf(this.content.comparison), half, line);
+    this.select(selection, origin);
+    if (origin === "diff")
+      this.onPick({ ...this.content, selection, line: half === "before" ? line : undefined });
+  }
+
+  /** Every panel but the one that it came from moves to show it. */
+  private select(selection: Selection | undefined, origin?: Origin): void {
+    if (!this.content) return;
+    this.selection = selection;
+    for (const panel of [this.graphPanel, this.diff, this.assembly]) panel.mark(selection);
+    const node = this.graphOf(this.content.comparison)?.nodes[selection?.node ?? -1];
+    this.inspector.show(selection, node, this.content.labels, this.assembly.selectedCounts());
+    if (!origin) return;
+    if (origin !== "graph") this.graphPanel.reveal();
+    if (origin !== "diff") this.diff.listing.reveal();
+    if (origin !== "assembly") this.assembly.reveal();
+  }
+}
