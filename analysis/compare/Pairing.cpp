@@ -1,13 +1,26 @@
 #include "analysis/compare/Pairing.h"
 
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/xxhash.h>
 #include <mlir/Dialect/Linalg/IR/LinalgInterfaces.h>
 #include <mlir/Dialect/Tensor/IR/Tensor.h>
 #include <mlir/Dialect/Vector/IR/VectorOps.h>
+#include <mlir/IR/DialectResourceBlobManager.h>
 
 namespace loupe::analysis {
 namespace {
 
+/// Each file has its own handles to its resources, so only the bytes tell whether two are the same.
+uint64_t hashOfWeights(mlir::DenseResourceElementsAttr weights) {
+  const mlir::AsmResourceBlob *blob = weights.getRawHandle().getBlob();
+  return llvm::xxh3_64bits(blob ? llvm::toStringRef(blob->getData()) : weights.getRawHandle().getKey());
+}
+
 uint64_t hashOfNameAndAttributes(mlir::Operation *op) {
+  if (op->hasTrait<mlir::OpTrait::ConstantLike>())
+    for (llvm::StringRef name : {"value", "values"})
+      if (auto weights = op->getAttrOfType<mlir::DenseResourceElementsAttr>(name))
+        return llvm::hash_combine(op->getName(), op->getRawDictionaryAttrs(), hashOfWeights(weights));
   return llvm::hash_combine(op->getName(), op->getRawDictionaryAttrs(), op->hashProperties());
 }
 

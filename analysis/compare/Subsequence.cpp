@@ -10,10 +10,15 @@ using Keys = llvm::ArrayRef<uint64_t>;
 using Positions = std::vector<std::pair<int, int>>;
 
 constexpr int maxExactEdits = 400;
-constexpr int maxSplitDepth = 6;
 
-/// Myers's algorithm. Nothing if the lists are more than `maxExactEdits` apart.
-std::optional<Positions> exactSubsequence(Keys left, Keys right) {
+struct Progress {
+  Positions common;
+  int leftEnd = 0;
+  int rightEnd = 0;
+};
+
+/// Myers's algorithm, as far into the lists as `maxExactEdits` edits get.
+Progress advanceExactly(Keys left, Keys right) {
   const int leftSize = static_cast<int>(left.size());
   const int rightSize = static_cast<int>(right.size());
   // reach[edits][removals] is how far into `left` that many edits get.
@@ -38,6 +43,8 @@ std::optional<Positions> exactSubsequence(Keys left, Keys right) {
     std::ranges::reverse(common);
     return common;
   };
+  Progress furthest;
+  std::pair furthestPath(0, 0);
   for (int edits = 0; edits <= maxExactEdits; ++edits) {
     reach.emplace_back(edits + 1);
     for (int removals = 0; removals <= edits; ++removals) {
@@ -47,31 +54,38 @@ std::optional<Positions> exactSubsequence(Keys left, Keys right) {
         ++y;
       reach[edits][removals] = x;
       if (x >= leftSize && y >= rightSize)
-        return traceBack(edits, removals);
+        return {traceBack(edits, removals), leftSize, rightSize};
+      x = std::min(x, leftSize);
+      y = std::min(y, rightSize);
+      if (x + y > furthest.leftEnd + furthest.rightEnd) {
+        furthest = {{}, x, y};
+        furthestPath = {edits, removals};
+      }
     }
   }
-  return std::nullopt;
+  furthest.common = std::apply(traceBack, furthestPath);
+  return furthest;
 }
 
-/// Pairs the keys that occur once in each list or, with no such key, each key's occurrences in turn.
-Positions anchorCandidates(Keys left, Keys right) {
+Positions keysThatOccurOnceInEach(Keys left, Keys right) {
   struct Occurrences {
-    llvm::SmallVector<int, 1> inRight;
-    size_t inLeft = 0;
+    int inLeft = 0;
+    int inRight = 0;
+    int lastInRight = 0;
   };
   std::unordered_map<uint64_t, Occurrences> byKey(right.size());
-  for (size_t y = 0; y < right.size(); ++y)
-    byKey[right[y]].inRight.push_back(static_cast<int>(y));
-  Positions inTurn;
-  for (size_t x = 0; x < left.size(); ++x)
-    if (auto found = byKey.find(left[x]); found != byKey.end())
-      if (const size_t turn = found->second.inLeft++; turn < found->second.inRight.size())
-        inTurn.emplace_back(x, found->second.inRight[turn]);
+  for (uint64_t key : left)
+    ++byKey[key].inLeft;
+  for (size_t y = 0; y < right.size(); ++y) {
+    Occurrences &found = byKey[right[y]];
+    ++found.inRight;
+    found.lastInRight = static_cast<int>(y);
+  }
   Positions unique;
-  for (const auto &[x, y] : inTurn)
-    if (const Occurrences &found = byKey[left[x]]; found.inLeft == 1 && found.inRight.size() == 1)
-      unique.emplace_back(x, y);
-  return unique.empty() ? inTurn : unique;
+  for (size_t x = 0; x < left.size(); ++x)
+    if (const Occurrences &found = byKey[left[x]]; found.inLeft == 1 && found.inRight == 1)
+      unique.emplace_back(x, found.lastInRight);
+  return unique;
 }
 
 Positions longestRisingRun(const Positions &candidates) {
@@ -94,33 +108,33 @@ Positions longestRisingRun(const Positions &candidates) {
   return run;
 }
 
-Positions subsequenceAtDepth(Keys left, Keys right, int depth) {
-  if (left.empty() || right.empty())
-    return {};
-  if (std::optional<Positions> exact = exactSubsequence(left, right))
-    return *exact;
-  Positions anchors = longestRisingRun(anchorCandidates(left, right));
-  if (anchors.empty() || depth == maxSplitDepth)
-    return anchors;
+} // namespace
 
-  Positions common;
-  int leftBegin = 0;
-  int rightBegin = 0;
+Positions commonSubsequence(Keys left, Keys right) {
+  if (Progress whole = advanceExactly(left, right);
+      whole.leftEnd == std::ssize(left) && whole.rightEnd == std::ssize(right))
+    return std::move(whole.common);
+
+  // Unique keys hold the two lists together across edits too long for Myers's algorithm.
+  Positions anchors = longestRisingRun(keysThatOccurOnceInEach(left, right));
   anchors.emplace_back(left.size(), right.size());
+  Positions common;
+  int x = 0;
+  int y = 0;
   for (const auto &[leftEnd, rightEnd] : anchors) {
-    for (const auto &[x, y] : subsequenceAtDepth(left.slice(leftBegin, leftEnd - leftBegin),
-                                                 right.slice(rightBegin, rightEnd - rightBegin), depth + 1))
-      common.emplace_back(leftBegin + x, rightBegin + y);
+    while (x < leftEnd && y < rightEnd) {
+      const Progress part = advanceExactly(left.slice(x, leftEnd - x), right.slice(y, rightEnd - y));
+      for (const auto &[partX, partY] : part.common)
+        common.emplace_back(x + partX, y + partY);
+      x += part.leftEnd;
+      y += part.rightEnd;
+    }
     common.emplace_back(leftEnd, rightEnd);
-    leftBegin = leftEnd + 1;
-    rightBegin = rightEnd + 1;
+    x = leftEnd + 1;
+    y = rightEnd + 1;
   }
   common.pop_back();
   return common;
 }
-
-} // namespace
-
-Positions commonSubsequence(Keys left, Keys right) { return subsequenceAtDepth(left, right, 0); }
 
 } // namespace loupe::analysis
