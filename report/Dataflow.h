@@ -60,7 +60,8 @@ constexpr Change changeOfPresence(bool onBefore, bool onAfter) {
   return onBefore == onAfter ? Change::Kept : onAfter ? Change::Added : Change::Removed;
 }
 
-/// Sorts edges by their targets, and makes one of those with the same ends and kind, on each side that had one.
+/// Sorts edges by their targets, and makes one of those with the same ends and kind, on each side that had
+/// one.
 void mergeEdges(std::vector<FlowEdge> &edges);
 
 } // namespace loupe

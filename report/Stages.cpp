@@ -1,0 +1,30 @@
+#include "report/Stages.h"
+
+namespace loupe {
+namespace {
+
+void explainIn(FunctionReport &function, Stage stage, const std::string &reason) {
+  if (stage == Stage::Graphs)
+    for (Comparison &comparison : function.comparisons)
+      comparison.graphError = reason;
+  if (stage == Stage::Cost) {
+    function.before.costError = function.after.costError = reason;
+    if (function.stock)
+      function.stock->costError = reason;
+  }
+}
+
+} // namespace
+
+void explainMissing(Report &report, Stage stage, const std::string &reason) {
+  for (FunctionReport &function : report.functions) {
+    explainIn(function, stage, reason);
+    if (stage == Stage::Check)
+      function.check = {Verdict::Unchecked, reason};
+  }
+  for (Step &step : report.steps)
+    for (FunctionReport &function : step.functions)
+      explainIn(function, stage, reason);
+}
+
+} // namespace loupe
