@@ -7,6 +7,23 @@ using namespace mlir;
 
 namespace loupe::analysis {
 
+SmallVector<Operation *> symbolsUsedBy(FunctionOpInterface function) {
+  SymbolTableCollection tables;
+  SetVector<Operation *> symbols;
+  symbols.insert(function);
+  for (size_t next = 0; next < symbols.size(); ++next) {
+    Operation *scope = symbols[next]->getParentOp();
+    symbols[next]->walk([&](Operation *op) {
+      op->getAttrDictionary().walk<WalkOrder::PreOrder>([&](SymbolRefAttr use) {
+        if (Operation *used = tables.lookupNearestSymbolFrom(scope, use))
+          symbols.insert(used);
+        return WalkResult::skip();
+      });
+    });
+  }
+  return symbols.takeVector();
+}
+
 OwningOpRef<ModuleOp> extractFunction(FunctionOpInterface function) {
   OwningOpRef<ModuleOp> module = ModuleOp::create(function.getLoc());
   SymbolTable copiedSymbols(*module);

@@ -1,5 +1,6 @@
 #include "engine/text/Outline.h"
 
+#include "engine/text/Tokens.h"
 #include "report/Limits.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -29,6 +30,7 @@ private:
     char kind;
     /// Where the function starts that this brace may be the body of, or -1.
     int64_t function;
+    int64_t at;
   };
 
   Part &part() { return result.parts.back(); }
@@ -74,13 +76,7 @@ private:
 
   void string() {
     const size_t begin = at;
-    // `find` skips megabytes of weights at the speed of memory.
-    for (bool escaped = true; escaped && at < text.size();) {
-      at = std::min(text.find('"', at + 1), text.size());
-      escaped = (at - 1 - text.find_last_not_of('\\', at - 1)) % 2 == 1;
-    }
-    // A string ends with its line at the latest.
-    at = std::min({text.substr(0, at).find('\n', begin), at + 1, text.size()});
+    at = endOfString(text, begin);
     const std::string_view literal = text.substr(begin, at - begin);
     if (std::ssize(literal) > longWeights && literal.starts_with("\"0x") && literal.ends_with('"') &&
         text.substr(0, begin).ends_with("dense<"))
@@ -108,7 +104,7 @@ private:
   void open(char kind) {
     const bool body =
         kind == '{' && brackets.size() == functionDepth && !std::exchange(afterAttributes, false);
-    brackets.push_back({kind, body ? std::exchange(function, -1) : -1});
+    brackets.push_back({kind, body ? std::exchange(function, -1) : -1, here()});
     braces += kind == '{';
     if (kind == '{' && lookingAt("{-#"))
       metadata = here();
@@ -123,7 +119,7 @@ private:
     if (brackets.empty() || brackets.back().kind != kind)
       return;
     if (brackets.back().function >= 0)
-      part().functions.push_back({brackets.back().function, here() + 1});
+      part().functions.push_back({{brackets.back().function, here() + 1}, brackets.back().at});
     if (kind == '{' && metadata >= 0 && text.substr(0, at).ends_with("#-"))
       part().metadata.push_back({std::exchange(metadata, -1), here() + 1});
     if (brackets.size() == functionDepth)

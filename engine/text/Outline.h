@@ -11,14 +11,24 @@ namespace loupe::text {
 struct Span {
   int64_t begin = 0;
   int64_t end = 0;
+
+  int64_t size() const { return end - begin; }
+  bool contains(int64_t offset) const { return begin <= offset && offset < end; }
+  std::string_view of(std::string_view text) const { return text.substr(begin, size()); }
+};
+
+struct FunctionSpan {
+  /// From `func.func` to the closing brace.
+  Span whole;
+  /// The opening brace.
+  int64_t body = 0;
 };
 
 struct Part {
   Span span;
   /// Each `{-# … #-}`, which holds the resources.
   std::vector<Span> metadata;
-  /// Each `func.func` with a body, from that word to its closing brace.
-  std::vector<Span> functions;
+  std::vector<FunctionSpan> functions;
   /// Each string of hexadecimal weights in `dense<"0x…">`, quotes included, where it is long.
   std::vector<Span> weights;
 };

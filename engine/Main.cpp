@@ -1,0 +1,48 @@
+// mlir-loupe-worker: answers requests on the socket that a front end gave it, until that closes.
+
+#include "engine/serve/Serve.h"
+#include "report/Limits.h"
+#include "report/ProcessEnd.h"
+
+#include <llvm/Support/thread.h>
+
+#include <csignal>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace {
+
+using namespace loupe;
+
+/// MLIR recurses once for each level of nesting and each term of an affine expression.
+constexpr unsigned stackBytes = 256U << 20U;
+
+void serveRequests() {
+  engine::Workspace workspace;
+  while (std::optional<ReceivedRequest> request =
+             llvm::expectedToOptional(receiveRequest(workerDescriptor))) {
+    engine::serve(workspace, *request,
+                  [](const Report &report) { llvm::consumeError(sendReport(workerDescriptor, report)); });
+    workspace.prepare();
+  }
+  _exit(0);
+}
+
+} // namespace
+
+int main() {
+  struct stat channel{};
+  if (fstat(workerDescriptor, &channel) != 0 || !S_ISSOCK(channel.st_mode) || getpgrp() != getpid()) {
+    llvm::errs() << "mlir-loupe-worker is started by mlir-loupe, mlir-loupe-lsp and mlir-loupe-gui\n";
+    return 2;
+  }
+  limitMemory(limits::workerMemory);
+  llvm::thread(std::optional(stackBytes), serveRequests).detach();
+
+  // However the front end ends, the socket closes, and this process group goes with it.
+  pollfd hangUp{workerDescriptor, POLLRDHUP, 0};
+  while (poll(&hangUp, 1, -1) < 1) {
+  }
+  kill(0, SIGKILL);
+}

@@ -1,0 +1,172 @@
+#include "engine/document/Document.h"
+
+#include "engine/document/Bytecode.h"
+#include "engine/text/Explain.h"
+#include "passes/vector-index/VectorIndex.h"
+#include "report/Limits.h"
+
+#include <mlir/IR/AttrTypeSubElements.h>
+
+namespace loupe::engine {
+namespace {
+
+using namespace mlir;
+
+/// Makes the resources that both sides of a diff hold identical, as equal attributes are.
+void shareResources(Part &part, const Document &like) {
+  AttrTypeReplacer replacer;
+  replacer.addReplacement([&](DenseResourceElementsAttr attribute) -> Attribute {
+    DenseResourceElementsHandle handle = attribute.getRawHandle();
+    for (const Document::PlacedPart &placed : like.parts()) {
+      DialectResourceBlobManager::BlobEntry *twin = placed.part->resources->lookup(handle.getKey());
+      if (twin && (twin->getBlob() ? twin->getBlob()->getData() : ArrayRef<char>()) == attribute.getData())
+        return DenseResourceElementsAttr::get(attribute.getType(), {twin, handle.getDialect()});
+    }
+    return attribute;
+  });
+  part.root->walk([&](Operation *op) {
+    for (NamedAttribute attribute : op->getAttrDictionary())
+      if (Attribute shared = replacer.replace(attribute.getValue()); shared != attribute.getValue())
+        op->setAttr(attribute.getName(), shared);
+  });
+}
+
+llvm::StringRef functionNameIn(llvm::StringRef function) {
+  return function.drop_until([](char it) { return it == '@'; }).take_until([](char it) { return it == '('; });
+}
+
+} // namespace
+
+llvm::Expected<DocumentPtr> Document::read(MLIRContext &context, const std::string &name,
+                                           std::shared_ptr<const std::string> bytes, const Document *like) {
+  const bool decoded = isBytecode(*bytes);
+  if (decoded) {
+    llvm::Expected<std::string> text = decodeBytecode(context, *bytes);
+    if (!text)
+      return llvm::createStringError(name + ": " + llvm::toString(text.takeError()));
+    bytes = std::make_shared<std::string>(std::move(*text));
+  }
+  if (std::optional<std::string> problem = text::whyNotText(*bytes))
+    return llvm::createStringError(name + " " + *problem);
+  const text::Outline outline = text::outline(*bytes);
+  if (outline.tooDeep) {
+    const Range place = LineIndex(*bytes).range(*outline.tooDeep, *outline.tooDeep);
+    return llvm::createStringError(llvm::formatv("{0}:{1}:{2}: brackets nest deeper than the limit of {3}",
+                                                 name, place.line, place.column, limits::nesting));
+  }
+
+  std::vector<PlacedPart> parts;
+  for (const text::Part &piece : outline.parts) {
+    Part part = readPart(context, *bytes, piece);
+    if (!like)
+      for (WrittenOp &op : llvm::make_second_range(part.ops))
+        op.origin = {op.span.begin + piece.span.begin, op.span.end + piece.span.begin};
+    else if (part.root && llvm::StringRef(piece.span.of(*bytes)).contains("dense_resource"))
+      shareResources(part, *like);
+    parts.push_back({piece.span, std::make_shared<Part>(std::move(part))});
+  }
+  auto document = std::make_shared<Document>(name, std::move(bytes), std::move(parts));
+  document->decoded = decoded;
+  return document;
+}
+
+Document::Document(std::string name, std::shared_ptr<const std::string> text, std::vector<PlacedPart> parts)
+    : fileName(std::move(name)), content(std::move(text)), lineIndex(*content),
+      placedParts(std::move(parts)) {
+  llvm::StringMap<int> namesakes;
+  for (auto [index, placed] : llvm::enumerate(placedParts)) {
+    if (!placed.part->root)
+      continue;
+    ModuleOp root = *placed.part->root;
+    partByRoot[root] = index;
+    root.walk<WalkOrder::PreOrder>([&](FunctionOpInterface function) {
+      if (!function.isExternal() && placed.part->find(function) &&
+          function->getName().getDialectNamespace() != "transform") {
+        const std::string symbol = function.getName().str();
+        const std::string key = std::to_string(namesakes[symbol]++) + "@" + symbol;
+        functionByKey[key] = functionList.size();
+        functionList.push_back({symbol, key, function, index});
+      }
+      return WalkResult::skip();
+    });
+  }
+}
+
+const Function *Document::function(llvm::StringRef key) const {
+  const auto found = functionByKey.find(key);
+  return found == functionByKey.end() ? nullptr : &functionList[found->second];
+}
+
+std::vector<Diagnostic> Document::diagnostics() const {
+  std::vector<Diagnostic> all;
+  for (const auto &[span, part] : placedParts) {
+    const llvm::StringRef partText = span.of(text());
+    auto add = [&](Diagnostic diagnostic) {
+      const int64_t begin = span.begin + std::min(diagnostic.range.begin, span.size());
+      const size_t word = llvm::StringRef(text()).substr(begin, 200).take_until(llvm::isSpace).size();
+      diagnostic.file = fileName;
+      diagnostic.range = lineIndex.range(begin, begin + static_cast<int64_t>(word));
+      if (diagnostic.fix)
+        for (Edit &edit : diagnostic.fix->edits)
+          edit = {edit.begin + span.begin, edit.end + span.begin, edit.text};
+      all.push_back(std::move(diagnostic));
+    };
+    const bool announced = !part->diagnostics.empty() && partText.contains("expected-error");
+    const std::string cause = announced ? "it has the error that it expects" : "it can't be read";
+    if (!announced)
+      llvm::for_each(part->diagnostics, add);
+    if (!part->root && (announced || placedParts.size() > 1))
+      add({.severity = Severity::Warning, .message = "skipped this part of the file: " + cause});
+    if (part->root)
+      for (Span function : part->skipped)
+        add({.severity = Severity::Warning,
+             .range = {function.begin},
+             .message = ("skipped " + functionNameIn(function.of(partText)) + ": " + cause).str()});
+  }
+  return all;
+}
+
+const Document::PlacedPart &Document::partOf(Operation *op) const {
+  if (placedParts.size() == 1)
+    return placedParts.front();
+  while (Operation *parent = op->getParentOp())
+    op = parent;
+  return placedParts[partByRoot.lookup(op)];
+}
+
+std::optional<Range> Document::rangeOf(Operation *op) const {
+  const auto &[span, part] = partOf(op);
+  const WrittenOp *written = part->find(op);
+  if (!written)
+    return std::nullopt;
+  return lineIndex.range(span.begin + written->span.begin, span.begin + written->span.end);
+}
+
+std::string Document::nameOf(Value value) const {
+  const auto &[span, part] = partOf(value.getParentBlock()->getParentOp());
+  const auto found = part->names.find(value);
+  return found == part->names.end() ? "" : spell(found->second, span.of(text()));
+}
+
+std::optional<Span> Document::originSpanOf(Operation *op) const {
+  const WrittenOp *written = partOf(op).part->find(op);
+  return written ? written->origin : std::nullopt;
+}
+
+std::optional<int64_t> Document::originOf(Operation *op) const {
+  const std::optional<Span> origin = originSpanOf(op);
+  return origin ? std::optional(origin->begin) : std::nullopt;
+}
+
+llvm::StringRef Document::spellingOf(Operation *op) const {
+  const llvm::StringRef name = op->getName().getStringRef();
+  if (!name.starts_with(vector_index::dialectName))
+    return name;
+  return StringAttr::get(op->getContext(), vector_index::swapOut(name.str())).getValue();
+}
+
+std::string spell(const WrittenName &name, std::string_view partText) {
+  return std::string(name.span.of(partText)) + (name.index < 0 ? "" : "#" + std::to_string(name.index));
+}
+
+} // namespace loupe::engine

@@ -1,0 +1,70 @@
+// One version of a file: its text and its IR. It never changes; a rewrite makes another.
+#pragma once
+
+#include "analysis/compare/FunctionText.h"
+#include "engine/document/Part.h"
+
+namespace loupe::engine {
+
+struct Function {
+  std::string name;
+  /// Unique in its document: the name, and how many before it have that name.
+  std::string key;
+  mlir::FunctionOpInterface op;
+  size_t part = 0;
+};
+
+class Document final : public analysis::SourceMap {
+public:
+  struct PlacedPart {
+    Span span;
+    std::shared_ptr<const Part> part;
+  };
+
+  /// `bytes` may be bytecode. With `like`, this is the after side of a diff: ops have no origin, and equal
+  /// resources are shared. An error means that nothing could be read; otherwise see `diagnostics`.
+  static llvm::Expected<std::shared_ptr<const Document>> read(mlir::MLIRContext &context,
+                                                              const std::string &name,
+                                                              std::shared_ptr<const std::string> bytes,
+                                                              const Document *like = nullptr);
+
+  Document(std::string name, std::shared_ptr<const std::string> text, std::vector<PlacedPart> parts);
+
+  const std::string &name() const { return fileName; }
+  bool wasBytecode() const { return decoded; }
+  llvm::ArrayRef<PlacedPart> parts() const { return placedParts; }
+  /// Those with a body, in the order of the text.
+  llvm::ArrayRef<Function> functions() const { return functionList; }
+  const Function *function(llvm::StringRef key) const;
+  /// With a note for each part or function that was skipped. The errors that a lit test announces with
+  /// `expected-error` are left out.
+  std::vector<Diagnostic> diagnostics() const;
+
+  std::optional<Span> originSpanOf(mlir::Operation *op) const;
+
+  std::string_view text() const override { return *content; }
+  const LineIndex &lines() const override { return lineIndex; }
+  std::optional<Range> rangeOf(mlir::Operation *op) const override;
+  std::string nameOf(mlir::Value value) const override;
+  std::optional<int64_t> originOf(mlir::Operation *op) const override;
+  llvm::StringRef spellingOf(mlir::Operation *op) const override;
+
+private:
+  const PlacedPart &partOf(mlir::Operation *op) const;
+
+  std::string fileName;
+  bool decoded = false;
+  std::shared_ptr<const std::string> content;
+  LineIndex lineIndex;
+  std::vector<PlacedPart> placedParts;
+  llvm::DenseMap<mlir::Operation *, size_t> partByRoot;
+  std::vector<Function> functionList;
+  llvm::StringMap<size_t> functionByKey;
+};
+
+using DocumentPtr = std::shared_ptr<const Document>;
+
+/// `%sum` or `%r#1`, from the text of the name's part.
+std::string spell(const WrittenName &name, std::string_view partText);
+
+} // namespace loupe::engine

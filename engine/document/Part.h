@@ -1,0 +1,64 @@
+// The IR of one `// -----` part, and where each op and name stands in the part's text.
+#pragma once
+
+#include "engine/text/Outline.h"
+#include "report/Report.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <mlir/IR/BuiltinOps.h>
+#include <mlir/IR/DialectResourceBlobManager.h>
+#include <mlir/IR/OwningOpRef.h>
+
+namespace loupe::engine {
+
+using text::Span;
+
+struct WrittenOp {
+  Span span;
+  /// The op of the first input that it is, or came from. In that input's whole text.
+  std::optional<Span> origin;
+};
+
+struct WrittenName {
+  /// `%r`.
+  Span span;
+  /// The N of `%r#N`; -1 for a name that stands for one value.
+  int index = -1;
+};
+
+/// Offsets count from the part's start, so that versions of a text share the parts that did not change.
+struct Part {
+  /// Owns what `dense_resource` attributes point to, so it is declared first.
+  std::shared_ptr<mlir::DialectResourceBlobManager> resources;
+  /// Holds the top-level ops, and has no text itself. Null if the part can't be read. Each written op and
+  /// block argument has a location of its own.
+  mlir::OwningOpRef<mlir::ModuleOp> root;
+  llvm::DenseMap<mlir::Operation *, WrittenOp> ops;
+  llvm::DenseMap<mlir::Value, WrittenName> names;
+  /// Only `range.begin` and the fix's edits are set, from the part's start.
+  std::vector<Diagnostic> diagnostics;
+  /// Functions that could not be read. They are declarations in the IR, or absent.
+  std::vector<Span> skipped;
+
+  const WrittenOp *find(mlir::Operation *op) const {
+    const auto found = ops.find(op);
+    return found == ops.end() ? nullptr : &found->second;
+  }
+};
+
+/// Gives a freshly parsed part the weights that were left out of its text.
+using RestoreWeights = llvm::function_ref<void(Part &)>;
+
+/// Reads one part of `text`, skipping the functions that have errors. With `restoreWeights`, resources and
+/// long constants are not read again: each stands as a `dense_resource` with no data until it is called.
+Part readPart(mlir::MLIRContext &context, std::string_view text, const text::Part &outline,
+              RestoreWeights restoreWeights = nullptr);
+
+/// From now on, resources that are parsed or made in this context go to a new, empty manager. Otherwise
+/// MLIR would rename each key that it has seen before.
+std::shared_ptr<mlir::DialectResourceBlobManager> startResources(mlir::MLIRContext &context);
+
+/// The module that passes run on: the part's only op if that is a module, else the root.
+mlir::ModuleOp topModule(mlir::ModuleOp root);
+
+} // namespace loupe::engine

@@ -1,0 +1,29 @@
+// Tells which ops of a draft can keep their text, and which must be printed.
+#pragma once
+
+#include "engine/edit/Draft.h"
+
+namespace loupe::engine {
+
+/// What lies between two kept ops of a block.
+struct Gap {
+  /// Original ops, all written.
+  llvm::SmallVector<mlir::Operation *> removed;
+  /// Ops of the draft.
+  llvm::SmallVector<mlir::Operation *> added;
+  /// The written original ops on either side, where there are any.
+  mlir::Operation *previous = nullptr;
+  mlir::Operation *next = nullptr;
+};
+
+struct Alignment {
+  std::vector<Gap> gaps;
+  /// The draft's ops whose text stays, but for the names of their operands; each with its original.
+  std::vector<std::pair<mlir::Operation *, mlir::Operation *>> kept;
+  /// Each value that those define, to its original.
+  llvm::DenseMap<mlir::Value, mlir::Value> keptValues;
+};
+
+Alignment align(const Draft &draft);
+
+} // namespace loupe::engine

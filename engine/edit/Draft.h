@@ -1,0 +1,51 @@
+// A copy of a part's IR for transforms to change, which remembers what each op was.
+#pragma once
+
+#include "engine/document/Part.h"
+
+#include <mlir/IR/IRMapping.h>
+#include <mlir/IR/PatternMatch.h>
+
+namespace loupe::engine {
+
+/// What it remembers are hints. A pass tells no listener, and may put a new op at a freed address, so the
+/// edit relies only on what it finds by comparing the two IRs.
+class Draft : public mlir::RewriterBase::Listener {
+public:
+  explicit Draft(const Part &part);
+
+  mlir::ModuleOp root() const { return *copy; }
+  mlir::Operation *copyOf(mlir::Operation *original) const { return copies.lookupOrNull(original); }
+  /// The op that this one is the copy of, if any.
+  mlir::Operation *originalOf(mlir::Operation *op) const { return originals.lookup(op); }
+  /// The written op that this one is, or was made from, by its location.
+  mlir::Operation *sourceOf(mlir::Operation *op) const;
+  /// The written block argument that this one was made from.
+  mlir::Value sourceOf(mlir::BlockArgument argument) const;
+  /// The original value that a rewriter replaced by this one.
+  mlir::Value replacedBy(mlir::Value value) const { return replaced.lookup(value); }
+
+  /// Puts a new copy of `original` in the place of `op`.
+  void restore(mlir::Operation *op, mlir::Operation *original);
+
+  /// How many ops rewriters have made.
+  int64_t inserted = 0;
+
+  void notifyOperationInserted(mlir::Operation *, mlir::OpBuilder::InsertPoint previous) override;
+  void notifyOperationReplaced(mlir::Operation *op, mlir::ValueRange replacement) override;
+  void notifyOperationErased(mlir::Operation *op) override;
+
+  const Part &part;
+
+private:
+  void remember(mlir::Operation *original);
+
+  mlir::IRMapping copies;
+  mlir::OwningOpRef<mlir::ModuleOp> copy;
+  llvm::DenseMap<mlir::Operation *, mlir::Operation *> originals;
+  llvm::DenseMap<mlir::Location, mlir::Operation *> opAt;
+  llvm::DenseMap<mlir::Location, mlir::Value> argumentAt;
+  llvm::DenseMap<mlir::Value, mlir::Value> replaced;
+};
+
+} // namespace loupe::engine

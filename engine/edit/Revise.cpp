@@ -1,0 +1,156 @@
+#include "engine/edit/Revise.h"
+
+#include "engine/edit/TextEdits.h"
+#include "passes/vector-index/VectorIndex.h"
+#include "report/Limits.h"
+
+#include <mlir/IR/Verifier.h>
+
+namespace loupe::engine {
+namespace {
+
+using namespace mlir;
+
+/// Walks a part that was parsed from edited text beside the draft that the text should spell.
+class Lockstep {
+public:
+  Lockstep(Part &parsed, const Draft &draft, bool hasWeights)
+      : parsed(parsed), draft(draft), hasWeights(hasWeights) {}
+
+  /// Gives each op its origin and its weights.
+  bool agrees() {
+    values.reserve(parsed.names.size());
+    return pair(*parsed.root, draft.root()) &&
+           llvm::all_of(pairs, [&](auto both) { return sameOperands(both.first, both.second); });
+  }
+
+private:
+  bool sameOperands(Operation *op, Operation *drafted) const {
+    auto operands = llvm::map_range(op->getOperands(), [&](Value value) { return values.lookup(value); });
+    // Affine syntax writes operands inside the map, so that repeated and unused ones drop out.
+    if (op->getName().getDialectNamespace() == "affine")
+      return llvm::all_of(operands,
+                          [&](Value value) { return llvm::is_contained(drafted->getOperands(), value); });
+    return llvm::equal(operands, drafted->getOperands());
+  }
+
+  bool pairValues(ValueRange ours, ValueRange drafted) {
+    return llvm::all_of_zip(ours, drafted, [&](Value value, Value twin) {
+      values[value] = twin;
+      return value.getType() == twin.getType();
+    });
+  }
+
+  bool pair(Block &block, Block &drafted) {
+    if (!pairValues(block.getArguments(), drafted.getArguments()))
+      return false;
+    // A body that the text implies is built anew, and passes may have reworked the draft's.
+    if (!block.empty() && llvm::none_of(block, [&](Operation &op) { return parsed.find(&op); }))
+      return true;
+    return llvm::all_of_zip(block, drafted, [&](Operation &op, Operation &twin) { return pair(&op, &twin); });
+  }
+
+  bool pair(Operation *op, Operation *drafted) {
+    if (op->getName() != drafted->getName() || !pairValues(op->getResults(), drafted->getResults()))
+      return false;
+    pairs.emplace_back(op, drafted);
+    if (const auto written = parsed.ops.find(op); written != parsed.ops.end())
+      if (Operation *source = draft.sourceOf(drafted))
+        written->second.origin = draft.part.find(source)->origin;
+    if (hasWeights)
+      restoreWeights(op, drafted);
+    return llvm::all_of_zip(
+        op->getRegions(), drafted->getRegions(), [&](mlir::Region &region, mlir::Region &twin) {
+          return llvm::all_of_zip(region, twin, [&](Block &a, Block &b) { return pair(a, b); });
+        });
+  }
+
+  static void restoreWeights(Operation *op, Operation *drafted) {
+    auto isStandIn = [](Attribute attribute) {
+      return attribute && attribute.walk([](DenseResourceElementsAttr) { return WalkResult::interrupt(); })
+                              .wasInterrupted();
+    };
+    if (!op->isRegistered() && isStandIn(op->getPropertiesAsAttribute()))
+      op->copyProperties(drafted->getPropertiesStorage());
+    for (NamedAttribute attribute : op->getAttrDictionary())
+      if (Attribute real = drafted->getAttr(attribute.getName()); real && isStandIn(attribute.getValue()))
+        op->setAttr(attribute.getName(), real);
+  }
+
+  Part &parsed;
+  const Draft &draft;
+  bool hasWeights;
+  llvm::DenseMap<Value, Value> values;
+  std::vector<std::pair<Operation *, Operation *>> pairs;
+};
+
+/// The printer takes valid IR on trust.
+llvm::Error verifyDraft(const Draft &draft) {
+  std::string problem;
+  const ScopedDiagnosticHandler handler(draft.root().getContext(), [&](mlir::Diagnostic &diagnostic) {
+    if (problem.empty())
+      problem = vector_index::swapOut(diagnostic.str());
+  });
+  if (failed(verify(draft.root())))
+    return llvm::createStringError("the result is not valid IR: " + problem);
+  return llvm::Error::success();
+}
+
+llvm::Expected<std::shared_ptr<const Part>> reread(std::string_view text, const text::Part &outline,
+                                                   const Draft &draft) {
+  const bool hasWeights =
+      !outline.weights.empty() || llvm::StringRef(outline.span.of(text)).contains("dense_resource");
+  bool agrees = false;
+  Part part = readPart(*draft.root().getContext(), text, outline,
+                       [&](Part &parsed) { agrees = Lockstep(parsed, draft, hasWeights).agrees(); });
+  if (part.root && agrees && part.skipped.size() == draft.part.skipped.size()) {
+    // The weights are still those of the first input.
+    part.resources = draft.part.resources;
+    return std::make_shared<const Part>(std::move(part));
+  }
+  for (const Diagnostic &diagnostic : part.diagnostics)
+    if (llvm::none_of(draft.part.diagnostics,
+                      [&](const Diagnostic &old) { return old.message == diagnostic.message; }))
+      return llvm::createStringError("the result does not parse back: " + diagnostic.message);
+  return llvm::createStringError("the result means something else when it is parsed back");
+}
+
+} // namespace
+
+llvm::Expected<Revision> revise(const DocumentPtr &document, const Drafts &drafts) {
+  const std::string_view oldText = document->text();
+  const std::string_view lineEnd = oldText.substr(0, oldText.find('\n')).ends_with('\r') ? "\r\n" : "\n";
+  std::vector<Edit> edits;
+  llvm::DenseSet<size_t> edited;
+  for (const auto &[index, draft] : drafts) {
+    if (llvm::Error error = verifyDraft(*draft))
+      return error;
+    const Span span = document->parts()[index].span;
+    for (Edit &edit : editsFor(*draft, span.of(oldText), lineEnd)) {
+      edited.insert(index);
+      edits.push_back({span.begin + edit.begin, span.begin + edit.end, std::move(edit.text)});
+    }
+  }
+  if (edits.empty())
+    return Revision{document};
+
+  auto newText = std::make_shared<const std::string>(applyEdits(oldText, edits));
+  const text::Outline outline = text::outline(*newText);
+  if (outline.tooDeep)
+    return llvm::createStringError(
+        llvm::formatv("the result nests deeper than the limit of {0}", limits::nesting));
+  if (outline.parts.size() != document->parts().size())
+    return llvm::createStringError("a moved comment would split the file");
+
+  std::vector<Document::PlacedPart> parts;
+  for (auto [index, piece] : llvm::enumerate(outline.parts)) {
+    parts.push_back({piece.span, document->parts()[index].part});
+    if (edited.contains(index))
+      if (llvm::Error error = reread(*newText, piece, *drafts.at(index)).moveInto(parts.back().part))
+        return error;
+  }
+  return Revision{std::make_shared<Document>(document->name(), std::move(newText), std::move(parts)),
+                  std::move(edits)};
+}
+
+} // namespace loupe::engine

@@ -1,0 +1,180 @@
+#include "engine/serve/Measure.h"
+
+#include "analysis/check/CheckSame.h"
+#include "analysis/cost/Estimate.h"
+#include "analysis/lowering/Extract.h"
+#include "passes/vector-index/VectorIndex.h"
+#include "report/Json.h"
+#include "report/Limits.h"
+#include "viz/layout/Layout.h"
+
+namespace loupe::engine {
+namespace {
+
+using namespace mlir;
+using analysis::ChildJob;
+
+/// Starting a process takes longer than a small layout, and longer the larger the file.
+constexpr size_t layoutsPerProcess = 64;
+
+/// Changes the document, so it is only for a child process.
+FunctionOpInterface prepare(const Version &version) {
+  const Document &document = *version.document;
+  auto symbols = analysis::symbolsUsedBy(version.function->op);
+  for (Operation *symbol : symbols)
+    symbol->walk<WalkOrder::PreOrder>([&](Operation *op) {
+      const std::optional<Range> range = document.rangeOf(op);
+      op->setLoc(range ? FileLineColLoc::get(op->getContext(), "input", range->line, range->column)
+                       : op->getParentOp()->getLoc());
+    });
+  llvm::for_each(symbols, vector_index::lowerLaneByLane);
+  return version.function->op;
+}
+
+/// Tells the work's own error, which is a whole reason, from the end of its process.
+template <typename T>
+ChildJob jsonJob(const std::string &name, std::chrono::seconds timeLimit,
+                 std::function<llvm::Expected<T>()> work, std::function<void(llvm::Expected<T>)> done) {
+  constexpr char errorMark = '!';
+  return {[work = std::move(work)]() -> llvm::Expected<std::string> {
+            llvm::Expected<T> result = work();
+            return result ? toJson(*result)
+                          : errorMark + vector_index::swapOut(llvm::toString(result.takeError()));
+          },
+          timeLimit, limits::stageMemory,
+          [name, done = std::move(done)](llvm::Expected<std::string> answer) {
+            if (!answer)
+              done(llvm::createStringError(name + " " + llvm::toString(answer.takeError())));
+            else if (answer->starts_with(errorMark))
+              done(llvm::createStringError(answer->substr(1)));
+            else
+              done(fromJson<T>(*answer));
+          }};
+}
+
+template <typename T> void store(llvm::Expected<T> &result, std::optional<T> &value, std::string &error) {
+  error = llvm::toString(std::move(result).moveInto(value));
+}
+
+struct Drawing {
+  const analysis::Matching *matching;
+  Comparison *comparison;
+
+  llvm::Expected<Graph> layOut(llvm::ArrayRef<std::string> openGroups) const {
+    return viz::layOut(analysis::dataflowOf(*matching), openGroups);
+  }
+};
+
+/// Gives each drawing its graph, a line of JSON each, or none of them.
+ChildJob batchJob(llvm::ArrayRef<Drawing> batch, llvm::ArrayRef<std::string> openGroups) {
+  return {[=]() -> llvm::Expected<std::string> {
+            std::string lines;
+            for (const Drawing &drawing : batch) {
+              llvm::Expected<Graph> graph = drawing.layOut(openGroups);
+              if (!graph)
+                return graph.takeError();
+              lines += toJson(*graph) + "\n";
+            }
+            return lines;
+          },
+          limits::layoutTime, limits::stageMemory,
+          [=](llvm::Expected<std::string> answer) {
+            const std::string lines = llvm::expectedToOptional(std::move(answer)).value_or("");
+            llvm::SmallVector<llvm::StringRef> graphs;
+            llvm::SplitString(lines, graphs, "\n");
+            for (auto [drawing, line] : llvm::zip(batch, graphs)) {
+              llvm::Expected<Graph> graph = fromJson<Graph>(line);
+              store(graph, drawing.comparison->graph, drawing.comparison->graphError);
+            }
+          }};
+}
+
+} // namespace
+
+void drawGraphs(llvm::ArrayRef<Subject *> subjects, llvm::ArrayRef<std::string> openGroups) {
+  std::vector<Drawing> drawings;
+  for (Subject *subject : subjects)
+    for (auto [matching, comparison] : llvm::zip_equal(subject->matchings, subject->report->comparisons))
+      drawings.push_back({&matching, &comparison});
+  viz::warmUpLayout();
+
+  std::vector<ChildJob> jobs;
+  for (llvm::ArrayRef<Drawing> rest = drawings; rest.size() > layoutsPerProcess / 8;
+       rest = rest.drop_front(std::min(rest.size(), layoutsPerProcess)))
+    jobs.push_back(batchJob(rest.take_front(layoutsPerProcess), openGroups));
+  analysis::runInChildren(jobs);
+
+  jobs.clear();
+  for (const Drawing &drawing : drawings)
+    if (!drawing.comparison->graph)
+      jobs.push_back(jsonJob<Graph>(
+          "the layout", limits::layoutTime, [=] { return drawing.layOut(openGroups); },
+          [=](llvm::Expected<Graph> graph) {
+            store(graph, drawing.comparison->graph, drawing.comparison->graphError);
+          }));
+  analysis::runInChildren(jobs);
+}
+
+ChildJob costJob(const Version &version, const Version &original, const CoreInfo &core,
+                 const analysis::PinnedArguments &arguments, std::function<void(llvm::Expected<Cost>)> done) {
+  return jsonJob<Cost>(
+      "the estimate", limits::costTime,
+      [version, original, &core, &arguments] {
+        const FunctionOpInterface function = prepare(version);
+        return analysis::estimateCost(function, core, arguments,
+                                      original.function->op == function ? function : prepare(original));
+      },
+      std::move(done));
+}
+
+void estimateCosts(llvm::ArrayRef<Subject *> subjects, const CoreInfo &core,
+                   const analysis::PinnedArguments &arguments) {
+  // One step's output is the next one's input. The slow stock sides start first.
+  llvm::MapVector<Operation *, std::pair<Version, std::vector<SideReport *>>> sides;
+  auto want = [&](const Version &version, SideReport &side) {
+    auto &[known, reports] = sides[version.function->op];
+    known = version;
+    reports.push_back(&side);
+  };
+  for (Subject *subject : subjects)
+    if (subject->stock)
+      want(*subject->stock, *subject->report->stock);
+  std::map<std::string, Version> originals;
+  for (Subject *subject : subjects) {
+    originals.try_emplace(subject->after.function->key, subject->before);
+    originals.try_emplace(subject->before.function->key, subject->before);
+    want(subject->before, subject->report->before);
+    want(subject->after, subject->report->after);
+  }
+
+  std::vector<ChildJob> jobs;
+  for (const auto &[version, reports] : llvm::make_second_range(sides))
+    jobs.push_back(costJob(version, originals.at(version.function->key), core, arguments,
+                           [&reports](llvm::Expected<Cost> cost) {
+                             store(cost, reports.front()->cost, reports.front()->costError);
+                             for (SideReport *other : llvm::drop_begin(reports)) {
+                               other->cost = reports.front()->cost;
+                               other->costError = reports.front()->costError;
+                             }
+                           }));
+  analysis::runInChildren(jobs);
+}
+
+void checkResults(llvm::MutableArrayRef<Subject> subjects, std::optional<double> tolerance,
+                  const analysis::PinnedArguments &arguments) {
+  std::vector<ChildJob> jobs;
+  for (Subject &subject : subjects)
+    jobs.push_back(jsonJob<Check>(
+        "the check", limits::checkTime,
+        [&]() -> llvm::Expected<Check> {
+          return analysis::checkSame(prepare(subject.before), prepare(subject.after),
+                                     {tolerance.value_or(subject.tolerance), arguments});
+        },
+        [&](llvm::Expected<Check> check) {
+          subject.report->check =
+              check ? *check : Check{Verdict::Unchecked, llvm::toString(check.takeError())};
+        }));
+  analysis::runInChildren(jobs);
+}
+
+} // namespace loupe::engine

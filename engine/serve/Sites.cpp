@@ -1,0 +1,87 @@
+#include "engine/serve/Sites.h"
+
+namespace loupe::engine {
+
+SiteFilter resolveSelection(const Document &input, const Selection &selection,
+                            llvm::ArrayRef<passes::Invocation> invocations) {
+  SiteFilter filter{selection.function};
+  if (!selection.line && !selection.offset)
+    return filter;
+  std::vector<Span> covering;
+  for (const passes::Invocation &invocation : invocations)
+    for (const FoundSite &site : findSites(input, *invocation.transform, filter)) {
+      const Range range = input.lines().range(site.origin.begin, site.origin.end);
+      const int line = selection.line.value_or(range.line);
+      if (range.line <= line && line <= range.endLine &&
+          selection.offset.value_or(range.begin) == range.begin)
+        covering.push_back(site.origin);
+    }
+  filter.origins.emplace();
+  for (Span span : covering)
+    if (llvm::none_of(covering,
+                      [&](Span inner) { return inner.begin != span.begin && span.contains(inner.begin); }))
+      filter.origins->insert(span.begin);
+  return filter;
+}
+
+std::vector<FoundSite> findSites(const Document &document, const passes::Transform &transform,
+                                 const SiteFilter &filter) {
+  std::vector<FoundSite> sites;
+  for (const Function &function : document.functions()) {
+    if (filter.function.value_or(function.name) != function.name)
+      continue;
+    function.op->walk([&](mlir::Operation *op) {
+      if (!transform.isSite(op) || !document.rangeOf(op))
+        return;
+      // An op that a transform made with no location belongs to what is around it.
+      std::optional<Span> origin;
+      for (mlir::Operation *holder = op; holder && !origin; holder = holder->getParentOp())
+        origin = document.originSpanOf(holder);
+      if (origin && (!filter.origins || filter.origins->contains(origin->begin)))
+        sites.push_back({&function, op, *origin});
+    });
+  }
+  return sites;
+}
+
+Site describeSite(const Document &input, const Document &document, const FoundSite &site,
+                  const passes::Transform &transform, const passes::Refusal &refusal) {
+  const Range range = input.lines().range(site.origin.begin, site.origin.end);
+  return {.transform = transform.name,
+          .function = site.function->name,
+          .op = document.spellingOf(site.op).str(),
+          .line = range.line,
+          .range = range,
+          .applies = !refusal,
+          .reason = refusal};
+}
+
+std::vector<Site> listSites(const Document &input, llvm::ArrayRef<passes::Invocation> invocations,
+                            const SiteFilter &filter, bool withVariants) {
+  std::vector<Site> sites;
+  for (const passes::Invocation &invocation : invocations) {
+    const passes::Transform &transform = *invocation.transform;
+    for (const FoundSite &found : findSites(input, transform, filter)) {
+      sites.push_back(
+          describeSite(input, input, found, transform, transform.match(found.op, invocation.settings)));
+      if (!withVariants)
+        continue;
+      for (const std::string &spec : passes::variantsOf(transform)) {
+        const passes::Refusal refusal = transform.match(found.op, withOptions(invocation, spec).settings);
+        sites.back().variants.push_back({spec, !refusal, refusal});
+      }
+    }
+  }
+  llvm::stable_sort(sites, [](const Site &a, const Site &b) { return a.range.begin < b.range.begin; });
+  return sites;
+}
+
+passes::Invocation withOptions(passes::Invocation invocation, llvm::StringRef options) {
+  for (llvm::StringRef option : llvm::split(options.substr(options.find(':') + 1), ',')) {
+    const auto [key, value] = option.split('=');
+    invocation.settings.options[key.str()] = value;
+  }
+  return invocation;
+}
+
+} // namespace loupe::engine

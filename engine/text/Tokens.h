@@ -1,0 +1,26 @@
+// The value names and comments in a piece of MLIR text.
+#pragma once
+
+#include "engine/text/Outline.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+namespace loupe::text {
+
+struct ValueToken {
+  /// With its `#N`, if it has one.
+  Span span;
+  /// `%r`.
+  std::string_view name;
+  /// The N of `%r#N`, or 0.
+  int index = 0;
+};
+
+/// The end of the string literal that opens at `begin`: past its quote, or at the end of its line.
+size_t endOfString(std::string_view text, size_t begin);
+
+/// Skips strings. A comment comes without its line end.
+void scanTokens(std::string_view text, llvm::function_ref<void(const ValueToken &)> onValue,
+                llvm::function_ref<void(Span)> onComment = nullptr);
+
+} // namespace loupe::text
