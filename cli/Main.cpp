@@ -1,0 +1,32 @@
+#include "cli/Command.h"
+#include "cli/Terminal.h"
+#include "client/Client.h"
+
+#include <csignal>
+
+using namespace loupe;
+using namespace loupe::cli;
+
+int main(int argc, char **argv) {
+  // Past `ulimit -f`, a write should fail as on a full disk, and not end the program.
+  std::signal(SIGXFSZ, SIG_IGN);
+  chooseColours();
+  llvm::Expected<Options> options = readOptions(argc, argv);
+  if (!options)
+    return fail(BadUsage, llvm::toString(options.takeError()) + " (see mlir-loupe --help)");
+
+  ExitStatus status = Done;
+  if (options->help)
+    llvm::outs() << helpText(Client().ask({.verb = Verb::Describe}).catalog.value_or(Catalog()));
+  else if (options->version)
+    llvm::outs() << "mlir-loupe " LOUPE_VERSION " (MLIR " LOUPE_MLIR_VERSION ")\n";
+  else
+    status = runCommand(*options);
+
+  llvm::outs().flush();
+  if (const std::error_code error = llvm::outs().error()) {
+    llvm::outs().clear_error();
+    return fail(BadInput, "cannot write to standard output: " + error.message());
+  }
+  return status;
+}

@@ -1,0 +1,243 @@
+#include "cli/Options.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FormatVariadic.h>
+
+#include <cmath>
+#include <filesystem>
+#include <getopt.h>
+
+namespace loupe::cli {
+namespace {
+
+using llvm::StringRef;
+
+enum Verbs { ForList = 1, ForRun = 2, ForDiff = 4, ForBoth = ForRun | ForDiff, ForAll = ForList | ForBoth };
+
+struct Flag {
+  const char *section;
+  char letter;
+  const char *name;
+  /// Empty for a flag with no value.
+  StringRef value;
+  Verbs verbs;
+  const char *help;
+  /// False if the value is bad.
+  bool (*store)(Options &, StringRef);
+};
+
+template <auto field> bool setText(Options &options, StringRef value) {
+  options.*field = value;
+  return !value.empty();
+}
+
+template <auto field> bool setTrue(Options &options, StringRef) { return options.*field = true; }
+
+template <auto field> bool addExtension(Options &options, StringRef value) {
+  (options.request.extensions.*field).push_back(value.str());
+  return true;
+}
+
+bool readShare(StringRef text, std::optional<double> &share) {
+  return llvm::to_float(text, share.emplace()) && !text.empty() && std::isfinite(*share) && *share >= 0;
+}
+
+// clang-format off
+const std::vector<Flag> flags = {
+  {"Choose", 't', "transform", "NAME[:KEY=VALUE,...]", Verbs(ForList | ForRun), "repeat it to chain; without it, every transform",
+   [](Options &it, StringRef value) { it.request.transforms.push_back(value.str()); return true; }},
+  {"", 0, "pipeline", "PIPELINE", ForRun, "MLIR passes, as mlir-opt spells them, after any -t",
+   [](Options &it, StringRef value) { it.request.pipeline = value; return !value.trim().empty(); }},
+  {"", 0, "function", "NAME", ForAll, "only this function",
+   [](Options &it, StringRef value) { value.consume_front("@"); it.request.selection.function = value; return true; }},
+  {"", 0, "line", "N", Verbs(ForList | ForRun), "only the site on this line",
+   [](Options &it, StringRef value) { auto &line = it.request.selection.line; return llvm::to_integer(value, line.emplace(), 10) && line > 0; }},
+
+  {"Measure", 0, "cpu", "NAME", ForAll, "the core to estimate for and to aim at (spacemit-x60)",
+   [](Options &it, StringRef value) { it.request.cpu = value; return true; }},
+  {"", 0, "arg", "INDEX=VALUE", ForBoth, "pin a scalar argument (0=100) or a shape (1=1x8x64)",
+   [](Options &it, StringRef value) { it.request.arguments[value.split('=').first.str()] = value.split('=').second; return value.contains('='); }},
+  {"", 0, "tolerance", "T", ForBoth, "float error allowed, as a share of the largest result",
+   [](Options &it, StringRef value) { return readShare(value, it.request.tolerance); }},
+  {"", 0, "no-cost", "", ForBoth, "skip the estimate",
+   [](Options &it, StringRef) { it.request.wanted.cost = false; return true; }},
+  {"", 0, "no-check", "", ForBoth, "skip the result check, and so run none of the file's code",
+   [](Options &it, StringRef) { it.request.wanted.check = false; return true; }},
+  {"", 0, "compare", "", ForRun, "every variant of the transform, on each of three cores",
+   [](Options &it, StringRef) { return it.request.wanted.variants = true; }},
+  {"", 0, "fail-on-regression", "PERCENT", ForBoth, "exit with 4 if a function's cycles rise by more",
+   [](Options &it, StringRef value) { value.consume_back("%"); return readShare(value, it.allowedRegression); }},
+
+  {"Write", 'o', "output", "FILE", ForRun, "the whole transformed file", setText<&Options::output>},
+  {"", 0, "in-place", "", ForRun, "replace the input, unless the results differ", setTrue<&Options::inPlace>},
+  {"", 0, "emit-bytecode", "", ForRun, "write the transformed file as bytecode", setTrue<&Options::emitBytecode>},
+  {"", 0, "json", "FILE", ForAll, "the report", setText<&Options::json>},
+  {"", 0, "svg", "FILE", ForBoth, "the graphs, before and after", setText<&Options::svg>},
+  {"", 0, "dot", "FILE", ForBoth, "the graphs, for Graphviz", setText<&Options::dot>},
+  {"", 0, "asm", "FILE", ForBoth, "each side's RVV assembly", setText<&Options::assembly>},
+  {"", 0, "html", "FILE", ForBoth, "a walkthrough for reviewers, in one file", setText<&Options::html>},
+  {"", 0, "markdown", "FILE", ForBoth, "a summary for a pull request", setText<&Options::markdown>},
+
+  {"Extend", 0, "load-dialect-plugin", "LIBRARY", ForAll, "as in mlir-opt", addExtension<&Extensions::dialectPlugins>},
+  {"", 0, "load-pass-plugin", "LIBRARY", ForAll, "as in mlir-opt", addExtension<&Extensions::passPlugins>},
+  {"", 0, "irdl-file", "FILE", ForAll, "as in mlir-opt", addExtension<&Extensions::irdlFiles>},
+
+  {"About", 'h', "help", "", ForAll, "this text", setTrue<&Options::help>},
+  {"", 0, "version", "", ForAll, "the version", setTrue<&Options::version>},
+};
+// clang-format on
+
+std::vector<StringRef> reportPaths(const Options &options) {
+  return {options.json, options.svg, options.dot, options.assembly, options.html, options.markdown};
+}
+
+bool sameFile(StringRef a, StringRef b) {
+  if (a.empty() || b.empty() || a == "-" || b == "-")
+    return !a.empty() && a == b;
+  if (llvm::sys::fs::exists(a))
+    return llvm::sys::fs::is_regular_file(a) && llvm::sys::fs::equivalent(a, b);
+  return std::filesystem::path(a.str()).lexically_normal() ==
+         std::filesystem::path(b.str()).lexically_normal();
+}
+
+llvm::Error readFlags(int argc, char **argv, Options &options, std::vector<const Flag *> &used) {
+  // Each flag's code is its letter, or its index past all letters.
+  constexpr int firstCode = 256;
+  std::vector<option> known;
+  std::string letters = ":";
+  for (auto [index, flag] : llvm::enumerate(flags)) {
+    known.push_back({flag.name, flag.value.empty() ? no_argument : required_argument, nullptr,
+                     flag.letter ? flag.letter : firstCode + static_cast<int>(index)});
+    if (flag.letter)
+      letters += flag.letter + std::string(flag.value.empty() ? "" : ":");
+  }
+  known.emplace_back();
+
+  while (true) {
+    const int code = getopt_long(argc, argv, letters.c_str(), known.data(), nullptr);
+    if (code == -1)
+      return llvm::Error::success();
+    const std::string typed = code == '?' && optopt > 0 && optopt < firstCode
+                                  ? "-" + std::string(1, static_cast<char>(optopt))
+                                  : argv[optind - 1];
+    if (code == ':')
+      return llvm::createStringError(typed + " needs a value");
+    if (code == '?')
+      return llvm::createStringError(
+          "unknown option '" + typed + "'; valid: --" +
+          llvm::join(llvm::map_range(flags, [](const Flag &it) { return StringRef(it.name); }), ", --"));
+    const Flag &flag =
+        flags[llvm::find_if(known, [&](const option &it) { return it.val == code; }) - known.begin()];
+    const StringRef value = optarg ? optarg : "";
+    if (!flag.store(options, value))
+      return llvm::createStringError("bad value '" + value + "' in --" + flag.name + " " + flag.value);
+    used.push_back(&flag);
+  }
+}
+
+llvm::Error checkCombinations(const Options &options) {
+  const Wanted &wanted = options.request.wanted;
+  if (llvm::count(options.files, "-") > 1)
+    return llvm::createStringError("only one file can be standard input");
+  if (options.inPlace && (options.files.front() == "-" || !options.output.empty()))
+    return llvm::createStringError("--in-place needs a file, and no -o");
+  if (options.emitBytecode && options.output.empty())
+    return llvm::createStringError("--emit-bytecode needs -o");
+  if (!wanted.cost && (options.allowedRegression || wanted.variants || !options.assembly.empty()))
+    return llvm::createStringError(
+        "--asm, --compare and --fail-on-regression need the cost that --no-cost skips");
+  if (options.request.selection.line && !options.request.pipeline.empty() &&
+      options.request.transforms.empty())
+    return llvm::createStringError("a pass has no sites for --line to choose from; use --function");
+
+  std::vector<StringRef> taken = {options.output};
+  llvm::copy_if(options.files, std::back_inserter(taken), [](StringRef file) { return file != "-"; });
+  for (StringRef path : reportPaths(options)) {
+    if (llvm::any_of(taken, [&](StringRef other) { return sameFile(path, other); }))
+      return llvm::createStringError(path == "-" ? "only one output can go to standard output"
+                                                 : "a report would overwrite " + path.str());
+    taken.push_back(path);
+  }
+  return llvm::Error::success();
+}
+
+} // namespace
+
+bool Options::writesToStandardOutput() const {
+  return output == "-" || llvm::is_contained(reportPaths(*this), "-");
+}
+
+llvm::Expected<Options> readOptions(int argc, char **argv) {
+  Options options;
+  Request &request = options.request;
+  request.wanted.cost = request.wanted.check = true;
+  std::vector<const Flag *> used;
+  if (llvm::Error error = readFlags(argc, argv, options, used))
+    return error;
+  const StringRef verb = optind < argc ? argv[optind] : "";
+  options.help |= verb == "help";
+  if (options.help || options.version)
+    return options;
+
+  if (verb != "list" && verb != "run" && verb != "diff")
+    return llvm::createStringError((verb.empty() ? "no command" : "unknown command '" + verb.str() + "'") +
+                                   "; valid: list, run, diff");
+  request.verb = verb == "list" ? Verb::List : verb == "run" ? Verb::Run : Verb::Diff;
+  for (const Flag *flag : used)
+    if (!(flag->verbs & (verb == "list" ? ForList : verb == "run" ? ForRun : ForDiff)))
+      return llvm::createStringError(llvm::Twine("--") + flag->name + " is not for " + verb);
+  options.files.assign(argv + optind + 1, argv + argc);
+  if (options.files.size() != (request.verb == Verb::Diff ? 2 : 1))
+    return llvm::createStringError(verb +
+                                   (request.verb == Verb::Diff ? " takes two files" : " takes one file"));
+
+  request.wanted.graphs = !options.svg.empty() || !options.dot.empty() || !options.html.empty();
+  request.wanted.steps = !options.html.empty() || !options.markdown.empty();
+  if (llvm::Error error = checkCombinations(options))
+    return error;
+  return options;
+}
+
+std::string helpText(const Catalog &catalog) {
+  std::string text = R"(Shows what a transform does to MLIR: what changed, whether the result is the same,
+and whether it is cheaper on RISC-V Vector cores.
+
+Usage:
+  mlir-loupe list FILE           every site, and why a transform does not apply
+  mlir-loupe run FILE            apply transforms, and compare
+  mlir-loupe diff BEFORE AFTER   compare two files
+A FILE of - is standard input or output.
+)";
+  for (const Flag &flag : flags) {
+    if (*flag.section != '\0')
+      text += llvm::formatv("\n{0}:\n", flag.section);
+    const std::string letter = flag.letter ? std::string{'-', flag.letter, ',', ' '} : "";
+    text += llvm::formatv("  {0,-37} {1}\n", letter + "--" + flag.name + " " + flag.value.str(), flag.help);
+  }
+  text += "\nTransforms:\n";
+  for (const TransformInfo &transform : catalog.transforms) {
+    text += llvm::formatv("  {0}: {1}\n", transform.name, transform.description);
+    for (const OptionInfo &option : transform.options)
+      text += llvm::formatv("    {0}={1} ({2})\n        {3}\n", option.name,
+                            option.choices.empty() ? "N" : llvm::join(option.choices, "|"),
+                            option.defaultValue, option.description);
+  }
+  text += "\nCores:\n";
+  for (const CoreInfo &core : catalog.cores)
+    text += llvm::formatv("  {0,-24} {1}-bit vectors\n", core.name, core.vectorBits);
+  return text + R"(
+Exit status:
+  0 done, even if nothing applied   1 bad input or a failed transform   2 bad usage
+  3 the results differ              4 cycles rose past --fail-on-regression
+
+Examples:
+  mlir-loupe run model.mlir -o faster.mlir --html review.html
+  mlir-loupe run model.mlir -t pooling:strategy=direct --svg graph.svg
+  mlir-loupe run model.mlir -t winograd --compare
+  mlir-loupe run model.mlir --pipeline 'func.func(cse,canonicalize)'
+  git show main:model.mlir | mlir-loupe diff - model.mlir --fail-on-regression 5
+)";
+}
+
+} // namespace loupe::cli

@@ -1,0 +1,38 @@
+// The command line, read and checked.
+#pragma once
+
+#include "report/Catalog.h"
+#include "report/Request.h"
+
+#include <llvm/Support/Error.h>
+
+namespace loupe::cli {
+
+enum ExitStatus { Done = 0, BadInput = 1, BadUsage = 2, ResultsDiffer = 3, Regression = 4 };
+
+/// A path of `-` is a standard stream, and an empty one is an output that was not asked for.
+struct Options {
+  bool help = false;
+  bool version = false;
+  std::vector<std::string> files;
+  /// All but its sources.
+  Request request;
+  std::string output;
+  bool inPlace = false;
+  bool emitBytecode = false;
+  std::string json;
+  std::string svg;
+  std::string dot;
+  std::string assembly;
+  std::string html;
+  std::string markdown;
+  std::optional<double> allowedRegression;
+
+  bool writesToStandardOutput() const;
+};
+
+llvm::Expected<Options> readOptions(int argc, char **argv);
+
+std::string helpText(const Catalog &catalog);
+
+} // namespace loupe::cli

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "report/Report.h"
+
+#include <atomic>
+#include <thread>
+
+namespace loupe::cli {
+
+/// While it lives, says on standard error what takes long: in one line that is redrawn on a terminal, and
+/// else in a line for each stage that has run for some seconds.
+class Progress {
+public:
+  Progress();
+
+  void enter(Stage next) { stage = next; }
+
+private:
+  void show(const std::stop_token &stop) const;
+
+  std::atomic<Stage> stage = Stage::Edit;
+  std::jthread thread;
+};
+
+} // namespace loupe::cli

@@ -1,0 +1,60 @@
+#include "cli/Terminal.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Unicode.h>
+
+#include <array>
+
+namespace loupe::cli {
+
+size_t widthOf(const Cell &cell) {
+  const std::string text = printable(cell.text);
+  const int width = llvm::sys::unicode::columnWidthUTF8(text);
+  return width < 0 ? text.size() : width;
+}
+
+std::string printable(llvm::StringRef text) {
+  std::string shown;
+  for (const char letter : text) {
+    const auto byte = static_cast<unsigned char>(letter);
+    if (byte < ' ' || byte == 0x7F)
+      shown += "\\" + llvm::utohexstr(byte, /*LowerCase=*/false, /*Width=*/2);
+    else
+      shown += letter;
+  }
+  return shown;
+}
+
+llvm::raw_ostream &operator<<(llvm::raw_ostream &out, const Cell &cell) {
+  constexpr std::array codes = {"", "\033[1m", "\033[2m", "\033[1;32m", "\033[1;31m", "\033[1;33m"};
+  if (cell.tone == Tone::Plain || !out.colors_enabled())
+    return out << printable(cell.text);
+  return out << codes[static_cast<size_t>(cell.tone)] << printable(cell.text) << "\033[0m";
+}
+
+void printTable(llvm::raw_ostream &out, const std::vector<std::vector<Cell>> &rows, size_t leftColumns) {
+  std::vector<size_t> widths;
+  for (const std::vector<Cell> &row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (auto [width, cell] : llvm::zip(widths, row))
+      width = std::max(width, widthOf(cell));
+  }
+  for (const std::vector<Cell> &row : rows) {
+    size_t pending = 0;
+    for (auto [column, cell] : llvm::enumerate(row)) {
+      const size_t slack = widths[column] - widthOf(cell);
+      pending += 2 + (column < leftColumns ? 0 : slack);
+      if (!cell.text.empty())
+        out.indent(std::exchange(pending, 0)) << cell;
+      pending += column < leftColumns ? slack : 0;
+    }
+    out << '\n';
+  }
+}
+
+void chooseColours() {
+  for (llvm::raw_fd_ostream *stream : {&llvm::outs(), &llvm::errs()})
+    stream->enable_colors(stream->has_colors() && std::getenv("NO_COLOR") == nullptr);
+}
+
+} // namespace loupe::cli
