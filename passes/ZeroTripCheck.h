@@ -1,0 +1,9 @@
+#pragma once
+
+#include "passes/Transform.h"
+
+namespace loupe::passes {
+
+Transform zeroTripCheckTransform();
+
+} // namespace loupe::passes
