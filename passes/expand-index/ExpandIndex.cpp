@@ -1,0 +1,162 @@
+// %row, %column = affine.delinearize_index %i into (4, 8)   becomes   %row = %i >> 3, %column = %i & 7
+#include "passes/expand-index/ExpandIndex.h"
+
+#include "passes/expand-index/IndexOp.h"
+#include "passes/expand-index/Lanes.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <mlir/Dialect/Affine/IR/AffineOps.h>
+#include <mlir/Dialect/Arith/IR/Arith.h>
+
+using namespace mlir;
+
+namespace loupe::passes {
+namespace {
+
+/// Whether `second` gives back exactly what went into `first`.
+bool undoes(const IndexOp &second, const IndexOp &first) {
+  if (first.isDelinearize == second.isDelinearize || first.innerSizes != second.innerSizes)
+    return false;
+  return first.isDelinearize ? first.indices == second.indices
+                             : first.isDisjoint && first.linear == second.linear;
+}
+
+std::optional<IndexOp> undoneProducer(const IndexOp &index) {
+  std::optional<IndexOp> producer = IndexOp::of(index.inputs().front().getDefiningOp());
+  return producer && undoes(index, *producer) ? producer : std::nullopt;
+}
+
+bool takesOnlyAffineValues(OpOperand &use) {
+  Operation *user = use.getOwner();
+  if (auto store = dyn_cast<affine::AffineWriteOpInterface>(user))
+    return llvm::is_contained(store.getMapOperands(), use.get());
+  if (auto loop = dyn_cast<affine::AffineForOp>(user))
+    return use.getOperandNumber() < loop.getNumControlOperands();
+  return isa<affine::AffineReadOpInterface, affine::AffineIfOp, affine::AffineParallelOp,
+             affine::AffinePrefetchOp, affine::AffineDmaStartOp, affine::AffineDmaWaitOp>(user);
+}
+
+/// An op that would become invalid if the results of `op` came from arith ops, or null.
+Operation *userThatNeedsAffine(Operation *op) {
+  llvm::SetVector<Value> affineValues;
+  const auto addResults = [&](Operation *producer) {
+    // At the top of a function, any value is a valid symbol.
+    for (Value result : producer->getResults())
+      if (result.getType().isIndex() && !affine::isTopLevelValue(result) && affine::isValidDim(result))
+        affineValues.insert(result);
+  };
+  addResults(op);
+  for (size_t next = 0; next < affineValues.size(); ++next) {
+    for (OpOperand &use : affineValues[next].getUses()) {
+      if (takesOnlyAffineValues(use))
+        return use.getOwner();
+      addResults(use.getOwner());
+    }
+  }
+  return nullptr;
+}
+
+bool hasVaryingSize(const IndexOp &index) {
+  return llvm::any_of(index.innerSizes, [](OpFoldResult size) {
+    const auto value = dyn_cast<Value>(size);
+    return value && affine::isValidDim(value) && !affine::isValidSymbol(value);
+  });
+}
+
+bool stridesOverflow(const IndexOp &index) {
+  int64_t product = 1;
+  return llvm::any_of(index.innerSizes, [&](OpFoldResult size) {
+    return llvm::MulOverflow(product, getConstantIntValue(size).value_or(1), product) != 0;
+  });
+}
+
+Refusal matchIndex(Operation *op, const Settings &settings) {
+  const IndexOp index = *IndexOp::of(op);
+  if (undoneProducer(index))
+    return std::nullopt;
+  if (stridesOverflow(index))
+    return "the product of its basis does not fit in 64 bits";
+
+  if (Operation *user = userThatNeedsAffine(op)) {
+    const std::string need =
+        "an " + user->getName().getStringRef().str() + " needs its result as an affine value";
+    if (hasVaryingSize(index))
+      return need + ", but no affine map can express a basis that varies with a loop";
+    if (settings.text("to") == "arith")
+      return need + "; use to=affine";
+  }
+  if (settings.text("to") != "affine")
+    return std::nullopt;
+  if (hasVaryingSize(index))
+    return "no affine map can express a basis that varies with a loop; use to=arith";
+  if (const auto type = dyn_cast<VectorType>(index.linear.getType()); type && !canMapLanes(type))
+    return "its vectors have more than one scalable dimension; use to=arith";
+  return std::nullopt;
+}
+
+std::string roundTripSummary(const IndexOp &first) {
+  return first.isDelinearize
+             ? "Linearizing undoes the delinearizing before it, so the round trip cancels."
+             : "Delinearizing undoes the disjoint linearizing before it, so the round trip cancels.";
+}
+
+/// Sites come in program order, so the first op of a round trip has to look for the second.
+bool cancelUndoingUsers(RewriterBase &rewriter, const IndexOp &index) {
+  llvm::SetVector<Operation *> undoing;
+  for (Operation *user : index.op->getResult(0).getUsers())
+    if (const std::optional<IndexOp> second = IndexOp::of(user); second && undoes(*second, index))
+      undoing.insert(user);
+  for (Operation *user : undoing)
+    rewriter.replaceOp(user, index.inputs());
+  return !undoing.empty();
+}
+
+llvm::Expected<Outcome> expandIndexOp(RewriterBase &rewriter, Operation *op, const Settings &settings) {
+  const IndexOp index = *IndexOp::of(op);
+  if (const std::optional<IndexOp> producer = undoneProducer(index)) {
+    rewriter.replaceOp(op, producer->inputs());
+    if (producer->op->use_empty())
+      rewriter.eraseOp(producer->op);
+    return Outcome{roundTripSummary(*producer)};
+  }
+  const bool cancelled = cancelUndoingUsers(rewriter, index);
+  if (op->use_empty()) {
+    rewriter.eraseOp(op);
+    return Outcome{cancelled ? roundTripSummary(index) : "Nothing uses its results, so it is removed."};
+  }
+
+  op->getContext()->loadDialect<arith::ArithDialect>();
+  const bool toAffine = settings.text("to") == "affine" || userThatNeedsAffine(op);
+  const SmallVector<Value> values =
+      (toAffine ? expandToAffine : expandToArith)(rewriter, index.withoutUnitDimensions());
+  SmallVector<Value> usedResults;
+  llvm::copy_if(op->getResults(), std::back_inserter(usedResults), [](Value it) { return !it.use_empty(); });
+  rewriter.replaceAllUsesWith(usedResults, values);
+
+  const bool isVector = isa<VectorType>(index.linear.getType());
+  rewriter.eraseOp(op);
+  std::string summary = index.isDelinearize ? "Delinearizing became floor division and remainder, "
+                                            : "Linearizing became multiplication and addition, ";
+  summary += toAffine ? (isVector ? "as affine.apply on each lane." : "as affine.apply.")
+                      : (isVector ? "in arith on whole vectors." : "in arith.");
+  return Outcome{cancelled ? summary + " " + roundTripSummary(index) : summary};
+}
+
+} // namespace
+
+Transform expandIndexTransform() {
+  return {.name = "expand-index",
+          .title = "Expand index arithmetic",
+          .description =
+              "Expands affine.delinearize_index and affine.linearize_index, on scalars and vectors.",
+          .options = {{"to",
+                       "The ops to expand to. auto takes arith unless a user needs an affine value.",
+                       "auto",
+                       {"auto", "arith", "affine"},
+                       /*isVariant=*/true}},
+          .isSite = [](Operation *op) { return IndexOp::of(op).has_value(); },
+          .match = matchIndex,
+          .apply = expandIndexOp};
+}
+
+} // namespace loupe::passes
