@@ -1,7 +1,10 @@
 #include "passes/Registry.h"
 
+#include "passes/ZeroTripCheck.h"
+#include "passes/expand-index/ExpandIndex.h"
 #include "passes/pooling/Pooling.h"
 #include "passes/vector-index/Dialect.h"
+#include "passes/winograd/Winograd.h"
 
 #include <mlir/InitAllDialects.h>
 #include <mlir/InitAllExtensions.h>
@@ -11,6 +14,9 @@ namespace loupe::passes {
 llvm::ArrayRef<Transform> transforms() {
   static const std::vector<Transform> all = {
       poolingTransform(),
+      winogradTransform(),
+      expandIndexTransform(),
+      zeroTripCheckTransform(),
   };
   return all;
 }

@@ -1,0 +1,49 @@
+// Rewrites a whole convolution.
+#pragma once
+
+#include "passes/winograd/Stage.h"
+
+namespace loupe::passes::winograd {
+
+/// With static shapes, and stride and dilation 1.
+struct Convolution {
+  Array filter;
+  Array input;
+  Array output;
+
+  const Array &pixels(Stage stage) const {
+    return stage == Stage::Filter ? filter : stage == Stage::Input ? input : output;
+  }
+};
+
+/// What the innermost loops run over.
+enum class Lanes { Channels, Tiles };
+
+struct Plan {
+  Algorithm algorithm;
+  Lanes lanes = Lanes::Channels;
+  Form form;
+  int64_t lanesPerRegister = 1;
+
+  Scaling scaling() const { return form.decomposed ? Scaling::InFilter : Scaling::Mlir; }
+  Layout pointLayout(Stage stage) const;
+  /// The sizes that a stage works on: pixels are rounded up to whole tiles.
+  ByDim<int64_t> sizes(const Convolution &convolution, Stage stage) const;
+  /// Whether the last tile reaches past the output.
+  bool isPadded(const Convolution &convolution) const;
+};
+
+struct Work {
+  int64_t matmulMultiplications = 0;
+  /// By constants other than 0, 1 and -1.
+  int64_t transformMultiplications = 0;
+  /// Rough, and only good for choosing between plans.
+  double time = 0;
+};
+
+Work workOf(const Convolution &convolution, const Plan &plan);
+
+/// Returns the output as written.
+mlir::Value emitConvolution(Emitter &emitter, const Convolution &convolution, const Plan &plan);
+
+} // namespace loupe::passes::winograd

@@ -1,0 +1,279 @@
+// A convolution becomes a filter transform, an input transform, a batched matmul and an output transform.
+// This file decides where that applies and with which plan, and words the outcome.
+#include "passes/winograd/Winograd.h"
+
+#include "passes/winograd/Convolution.h"
+
+#include <llvm/ADT/TypeSwitch.h>
+#include <llvm/Support/FormatVariadic.h>
+
+using namespace mlir;
+
+namespace loupe::passes {
+namespace winograd {
+namespace {
+
+constexpr std::array allFmrs = {Fmr::F_2_3, Fmr::F_4_3, Fmr::F_2_5};
+/// Far from where a count of multiplications, padded to whole tiles, would overflow.
+constexpr double mostMultiplications = 1e16;
+
+Form formOf(const Settings &settings) { return {settings.flag("decompose"), settings.number("tile")}; }
+
+Type elementOf(Operation *op) { return getElementTypeOrSelf(op->getOperands().back()); }
+
+double toleranceFor(Type element) { return element.isF64() ? 1e-5 : element.isF32() ? 1e-4 : 5e-2; }
+
+/// All arithmetic is done in the output's type.
+Refusal refuseTypes(Operation *op, const Settings &settings) {
+  const Type element = elementOf(op);
+  for (Type type : op->getOperandTypes()) {
+    const auto shaped = dyn_cast<ShapedType>(type);
+    if (!shaped || !shaped.hasRank())
+      return "it needs operands with a rank";
+    const Type own = shaped.getElementType();
+    if (!isa<FloatType>(own) || !isa<FloatType>(element))
+      return llvm::formatv("Winograd needs floats, not {0}", isa<FloatType>(own) ? element : own);
+    if (own != element && own.getIntOrFloatBitWidth() >= element.getIntOrFloatBitWidth())
+      return llvm::formatv("it rounds its {0} operands to {1}", own, element);
+    if (const auto tensor = dyn_cast<RankedTensorType>(type); tensor && tensor.getEncoding())
+      return "it needs dense tensors with no encoding";
+    if (isa<TensorType>(type) != isTensor(op->getOperand(0)))
+      return "it mixes tensors and memrefs";
+  }
+  if (element.isF16() && !settings.flag("allow-f16"))
+    return "in f16, Winograd's error reaches 2% of the largest result; allow-f16=true accepts that";
+  if (element.isBF16())
+    return "in bf16, Winograd's error reaches a quarter of the largest result";
+  if (!element.isF16() && !element.isF32() && !element.isF64())
+    return llvm::formatv("Winograd needs f16, f32 or f64, not {0}", element);
+  return std::nullopt;
+}
+
+std::string formPhrase(Form form) {
+  return (form.decomposed ? "loops" : "linalg.winograd ops") +
+         (form.tile > 0 ? ", tiled by " + std::to_string(form.tile) : "");
+}
+
+// A `linalg.winograd_*` op that the user wrote.
+
+std::optional<StageOp> stageOpOf(Operation *op) {
+  const auto view = [](Stage stage) {
+    return [stage](auto typed) {
+      const bool isOutput = stage == Stage::Output;
+      const Array pixels{typed->getOperand(isOutput), mlirPixelLayout(stage)};
+      const Array points{typed->getOperand(!isOutput), mlirPointLayout(stage)};
+      const Algorithm algorithm{typed.getFmr(), {points.size(PointRow) != 1, points.size(PointColumn) != 1}};
+      return StageOp{stage,         algorithm, isOutput ? points : pixels, isOutput ? pixels : points,
+                     Scaling::Mlir, isOutput};
+    };
+  };
+  return llvm::TypeSwitch<Operation *, std::optional<StageOp>>(op)
+      .Case<linalg::WinogradFilterTransformOp>(view(Stage::Filter))
+      .Case<linalg::WinogradInputTransformOp>(view(Stage::Input))
+      .Case<linalg::WinogradOutputTransformOp>(view(Stage::Output))
+      .Default([](Operation *) { return std::nullopt; });
+}
+
+/// MLIR's verifiers let some impossible shapes through.
+bool shapesAgree(const StageOp &op) {
+  const Array &pixels = op.pixels();
+  const Array &points = op.points();
+  const auto axisAgrees = [&](Axis axis) {
+    const int64_t size = pixels.size(pixelDim(axis));
+    if (points.size(pointDim(axis)) != op.algorithm.points(axis))
+      return false;
+    if (op.stage == Stage::Filter)
+      return size == op.algorithm.r(axis);
+    const int64_t tiles = points.size(tileDim(axis));
+    return ShapedType::isDynamic(size) || ShapedType::isDynamic(tiles) ||
+           size >= op.algorithm.pixels(op.stage, axis, tiles);
+  };
+  const auto sharedAgrees = [&](Dim dim) {
+    return succeeded(verifyCompatibleDims({pixels.size(dim), points.size(dim)}));
+  };
+  return llvm::is_contained(op.algorithm.transforms, true) && llvm::all_of(axes, axisAgrees) &&
+         sharedAgrees(pixels.layout.front()) && sharedAgrees(pixels.layout.back());
+}
+
+Refusal matchStageOp(Operation *op, const StageOp &stageOp, Form form) {
+  if (!shapesAgree(stageOp) || op->getResult(0).getType() != stageOp.destination.value.getType())
+    return llvm::formatv("its shapes do not fit {0}", stringifyEnum(stageOp.algorithm.fmr));
+  if (llvm::is_contained(shapeOf(stageOp.points().value), 0))
+    return "it is empty";
+  if (!form.decomposed && !isLargerThanTile(stageOp, form.tile))
+    return "it is already a Winograd op, and there is nothing to tile; decompose=true turns it into loops";
+  return std::nullopt;
+}
+
+// A convolution.
+
+std::optional<Convolution> convolutionOf(Operation *op) {
+  if (!isa<linalg::Conv2DNhwcFhwcOp, linalg::Conv2DNhwcHwcfOp, linalg::Conv2DNchwFchwOp>(op))
+    return std::nullopt;
+  Convolution convolution{.filter = {op->getOperand(1), mlirPixelLayout(Stage::Filter)},
+                          .input = {op->getOperand(0), mlirPixelLayout(Stage::Input)},
+                          .output = {op->getOperand(2), mlirPixelLayout(Stage::Output)}};
+  if (isa<linalg::Conv2DNhwcHwcfOp>(op))
+    convolution.filter.layout = {Row, Column, Channel, Feature};
+  if (isa<linalg::Conv2DNchwFchwOp>(op)) {
+    convolution.filter.layout = {Feature, Channel, Row, Column};
+    convolution.input.layout = {Batch, Channel, Row, Column};
+    convolution.output.layout = {Batch, Feature, Row, Column};
+  }
+  return convolution;
+}
+
+template <typename Number> Number directMultiplications(const Convolution &convolution) {
+  Number product = 1;
+  for (int64_t size : shapeOf(convolution.output.value))
+    product *= size;
+  return product * convolution.filter.size(Row) * convolution.filter.size(Column) *
+         convolution.filter.size(Channel);
+}
+
+/// Those that the settings allow and that fit the filter.
+SmallVector<Plan> plansFor(const Convolution &convolution, const Settings &settings) {
+  const Form form = formOf(settings);
+  const int64_t lanesPerRegister = std::max(settings.vectorBits, 128U) /
+                                   getElementTypeOrSelf(convolution.output.value).getIntOrFloatBitWidth();
+  const std::array filterSizes = {convolution.filter.size(Row), convolution.filter.size(Column)};
+  const auto allows = [&](StringRef option, StringRef choice) {
+    return settings.text(option) == "auto" || settings.text(option) == choice;
+  };
+
+  SmallVector<Plan> plans;
+  for (Fmr fmr : allFmrs) {
+    const Algorithm algorithm{fmr, {filterSizes[Vertical] != 1, filterSizes[Horizontal] != 1}};
+    if (!allows("fmr", stringifyEnum(fmr)) || !llvm::is_contained(algorithm.transforms, true) ||
+        filterSizes != std::array{algorithm.r(Vertical), algorithm.r(Horizontal)})
+      continue;
+    if (!form.decomposed || allows("lanes", "channels"))
+      plans.push_back({algorithm, Lanes::Channels, form, lanesPerRegister});
+    if (form.decomposed && allows("lanes", "tiles"))
+      plans.push_back({algorithm, Lanes::Tiles, form, lanesPerRegister});
+  }
+  return plans;
+}
+
+bool isAllOnes(Operation *op, StringRef name) {
+  const auto values = op->getAttrOfType<DenseIntElementsAttr>(name);
+  return !values || llvm::all_of(values, [](const APInt &value) { return value.isOne(); });
+}
+
+Refusal matchConvolution(Operation *op, const Convolution &convolution, const Settings &settings) {
+  if (!isAllOnes(op, "strides"))
+    return "Winograd needs stride 1";
+  if (!isAllOnes(op, "dilations"))
+    return "Winograd needs dilation 1";
+  for (auto [operand, role] : llvm::zip(op->getOperands(), std::array{"input", "filter", "output"}))
+    if (ShapedType::isDynamicShape(shapeOf(operand)))
+      return llvm::formatv("Winograd needs static shapes, but the {0} is {1}", role, operand.getType());
+
+  if (plansFor(convolution, settings).empty()) {
+    const std::optional<Fmr> fmr = linalg::symbolizeWinogradConv2DFmr(settings.text("fmr"));
+    const std::string need = fmr ? llvm::formatv("{0} needs a {1}×{1}, 1×{1} or {1}×1", stringifyEnum(*fmr),
+                                                 getFmrFromWinogradConv2DFmr(*fmr).second)
+                                       .str()
+                                 : "Winograd needs a 3×3, 5×5, 1×3, 3×1, 1×5 or 5×1";
+    return llvm::formatv("{0} filter, not {1}×{2}", need, convolution.filter.size(Row),
+                         convolution.filter.size(Column));
+  }
+  const auto multiplications = directMultiplications<double>(convolution);
+  if (multiplications == 0)
+    return "it is empty";
+  if (multiplications > mostMultiplications)
+    return "it has more than 10^16 multiplications";
+  for (Axis axis : axes) {
+    const Dim dim = pixelDim(axis);
+    if (convolution.input.size(dim) < convolution.output.size(dim) + convolution.filter.size(dim) - 1)
+      return "its input is too small for its output";
+  }
+  return std::nullopt;
+}
+
+Outcome describe(const Convolution &convolution, const Plan &plan) {
+  const Work work = workOf(convolution, plan);
+  const auto before = directMultiplications<int64_t>(convolution);
+  const int64_t after = work.matmulMultiplications + work.transformMultiplications;
+  const Algorithm &algorithm = plan.algorithm;
+  std::string summary = llvm::formatv(
+      "Winograd {0} gets each {1}×{2} tile of the output from {3} products per channel instead of {4}. The "
+      "filter, "
+      "input and output transforms are {5}, around a batched matmul{6}.",
+      stringifyEnum(algorithm.fmr), algorithm.m(Vertical), algorithm.m(Horizontal),
+      algorithm.points(Vertical) * algorithm.points(Horizontal),
+      algorithm.m(Vertical) * algorithm.m(Horizontal) * algorithm.r(Vertical) * algorithm.r(Horizontal),
+      formPhrase(plan.form),
+      !plan.form.decomposed           ? ""
+      : plan.lanes == Lanes::Channels ? " on vectors of channels"
+                                      : " on vectors of tiles");
+  if (after >= before)
+    summary += " Here Winograd is a loss: with so few channels or pixels, it needs no fewer multiplications.";
+  return {summary, 0, Outcome::Multiplications{before, after}};
+}
+
+Refusal matchSite(Operation *op, const Settings &settings) {
+  if (Refusal refusal = refuseTypes(op, settings))
+    return refusal;
+  if (const std::optional<StageOp> stageOp = stageOpOf(op))
+    return matchStageOp(op, *stageOp, formOf(settings));
+  return matchConvolution(op, *convolutionOf(op), settings);
+}
+
+llvm::Expected<Outcome> rewriteSite(RewriterBase &rewriter, Operation *op, const Settings &settings) {
+  Emitter emitter(rewriter, op, elementOf(op));
+  Outcome outcome;
+  Value result;
+  if (const std::optional<StageOp> stageOp = stageOpOf(op)) {
+    result = emitStage(emitter, *stageOp, formOf(settings));
+    outcome.summary = llvm::formatv("This Winograd {0} transform became {1}.",
+                                    stringifyEnum(stageOp->algorithm.fmr), formPhrase(formOf(settings)));
+  } else {
+    const Convolution convolution = *convolutionOf(op);
+    const Plan plan = std::ranges::min(plansFor(convolution, settings), {},
+                                       [&](const Plan &each) { return workOf(convolution, each).time; });
+    result = emitConvolution(emitter, convolution, plan);
+    outcome = describe(convolution, plan);
+  }
+  outcome.tolerance = toleranceFor(emitter.element);
+  if (op->getNumResults() > 0)
+    rewriter.replaceOp(op, result);
+  else
+    rewriter.eraseOp(op);
+  return outcome;
+}
+
+} // namespace
+} // namespace winograd
+
+Transform winogradTransform() {
+  return {
+      .name = "winograd",
+      .title = "Apply Winograd convolution",
+      .description =
+          "Rewrites a float convolution with a 3×3 or 5×5 filter so that it needs fewer multiplications.",
+      .options =
+          {{"fmr",
+            "F(m, r): m outputs at a time for an r-tap filter. auto takes the one expected to be cheapest.",
+            "auto",
+            {"auto", "F_2_3", "F_4_3", "F_2_5"},
+            /*isVariant=*/true},
+           {"decompose",
+            "Give loops, rather than linalg.winograd ops and a linalg.batch_matmul.",
+            "true",
+            {"true", "false"}},
+           {"tile", "Tile the three transforms by this many tiles, images and channels. 0 is off.", "0"},
+           {"lanes",
+            "What the loops run over innermost, and so what vectors hold.",
+            "auto",
+            {"auto", "channels", "tiles"}},
+           {"allow-f16",
+            "Accept an error of up to 5% of the largest result in f16.",
+            "false",
+            {"true", "false"}}},
+      .isSite = [](Operation *op) { return winograd::convolutionOf(op) || winograd::stageOpOf(op); },
+      .match = winograd::matchSite,
+      .apply = winograd::rewriteSite};
+}
+
+} // namespace loupe::passes
