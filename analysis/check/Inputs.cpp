@@ -1,0 +1,302 @@
+#include "analysis/check/Inputs.h"
+
+#include "report/Limits.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <mlir/Dialect/Arith/IR/Arith.h>
+#include <mlir/Dialect/Linalg/IR/Linalg.h>
+#include <mlir/IR/Matchers.h>
+#include <mlir/IR/TypeUtilities.h>
+#include <mlir/Interfaces/LoopLikeInterface.h>
+
+#include <cmath>
+#include <random>
+
+using namespace mlir;
+
+namespace loupe::analysis::check {
+namespace {
+
+double tripsOf(Operation *op) {
+  constexpr double unknownTrips = 8;
+  double trips = 1;
+  if (auto structured = dyn_cast<linalg::LinalgOp>(op)) {
+    for (const int64_t range : structured.getStaticLoopRanges())
+      trips *= ShapedType::isDynamic(range) ? unknownTrips : static_cast<double>(range);
+  } else if (auto loop = dyn_cast<LoopLikeOpInterface>(op)) {
+    const std::optional<APInt> count = loop.getStaticTripCount();
+    trips = count ? count->roundToDouble() : unknownTrips;
+  }
+  return trips;
+}
+
+double workOf(Operation *op) {
+  double inner = 0;
+  for (Region &region : op->getRegions())
+    for (Operation &nested : region.getOps())
+      inner += workOf(&nested);
+  // Other ops on whole tensors, such as TOSA's, touch each element of their result at least once.
+  if (op->getNumRegions() == 0 && op->getNumResults() == 1 && op->getName().getDialectNamespace() == "tosa")
+    if (auto type = dyn_cast<ShapedType>(op->getResult(0).getType()); type && type.hasStaticShape())
+      return static_cast<double>(elementCount(type.getShape()));
+  const double trips = tripsOf(op);
+  return trips == 1 ? inner : trips * std::max(inner, 1.0);
+}
+
+bool isIntegerScalar(const Parameter &parameter) {
+  return parameter.form == Parameter::Scalar && !parameter.element.isFloat();
+}
+
+std::optional<Sizes> pinnedShape(const PinnedArguments &pinned, unsigned index, const Parameter &parameter) {
+  const auto found = pinned.find(index);
+  if (found == pinned.end())
+    return std::nullopt;
+  Sizes shape;
+  for (const StringRef size : llvm::split(found->second, 'x'))
+    if (size.getAsInteger(10, shape.emplace_back()) || shape.back() < 0)
+      return std::nullopt;
+  return succeeded(verifyCompatibleShape(shape, parameter.shape)) ? std::optional(shape) : std::nullopt;
+}
+
+/// One attempt at the inputs of one run.
+class Draw {
+public:
+  Draw(const InputSource &source, int run, int attempt)
+      : source(source), run(run), attempt(attempt), random(run * InputSource::attempts + attempt) {
+    // The second attempt is only for trying the safe values.
+    if (attempt == 1 && source.guards.safeValues.empty())
+      this->attempt = 2;
+    constexpr std::array<Flavor, 8> flavors = {Mixed,    Special, Negative, Wide,
+                                               Positive, Mixed,   Wide,     Special};
+    // The shift keeps a flavor from always meeting the same sizes.
+    flavor = flavors[(run + run / flavors.size()) % flavors.size()];
+  }
+
+  llvm::Expected<std::vector<Input>> inputs() {
+    constexpr int emptyRun = 5;
+    const Sizes sizes = drawSizes(/*oneEmpty=*/run == emptyRun && attempt == 0);
+    std::vector<Input> inputs;
+    for (const Parameter &parameter : source.signature.arguments)
+      inputs.push_back({{parameter.element, parameter.shape}});
+    for (auto [unknown, size] : llvm::zip(source.sizeRules.unknowns(), sizes))
+      if (unknown.dimension)
+        inputs[unknown.argument].values.shape[*unknown.dimension] = size;
+      else
+        inputs[unknown.argument].values.appendBits(size);
+
+    int64_t bytes = 0;
+    for (auto [index, parameter, input] : llvm::enumerate(source.signature.arguments, inputs)) {
+      bytes += elementCount(input.values.shape) * parameter.element.bytes();
+      if (bytes > limits::checkedBytes)
+        return llvm::createStringError(
+            llvm::formatv("its arguments are larger than the limit of {0} MiB", limits::checkedBytes >> 20));
+      layOut(parameter, input);
+      if (input.values.bytes.empty() && !takePinned(index, parameter, input.values))
+        fill(index, parameter, input.values);
+    }
+    return inputs;
+  }
+
+private:
+  enum Flavor { Mixed, Negative, Positive, Wide, Special };
+
+  // Not the standard distributions, whose values differ between libraries.
+  int64_t between(int64_t low, int64_t high) {
+    return low + static_cast<int64_t>(random() % (high - low + 1));
+  }
+  bool oneIn(int count) { return random() % count == 0; }
+  template <typename T> T oneOf(std::initializer_list<T> values) {
+    return values.begin()[random() % values.size()];
+  }
+
+  Sizes drawSizes(bool oneEmpty) {
+    const ArrayRef<SizeRules::Unknown> unknowns = source.sizeRules.unknowns();
+    if (unknowns.empty())
+      return {};
+    Sizes sizes;
+    SmallVector<bool> fixed(unknowns.size());
+    // Equal sizes suit most code whose rules can't be read.
+    const int64_t common = attempt == 2 ? between(4, 12) : between(2, 5) * 4;
+    for (size_t count = unknowns.size(); count > 0; --count)
+      sizes.push_back(attempt >= 2 ? common : run == 2 ? 1 : between(1, 5));
+    // One long dimension gives vector loops their whole pieces and a tail; each has its turn, last first.
+    if (attempt < 2 && run != 2)
+      sizes[sizes.size() - 1 - (run < 2 ? run : run - 1) % sizes.size()] =
+          run % 4 == 1 ? oneOf({16, 32, 64}) : between(17, unknowns.size() > 4 ? 75 : 150);
+    if (oneEmpty) {
+      const size_t empty = random() % sizes.size();
+      sizes[empty] = 0;
+      fixed[empty] = true;
+    }
+    for (auto [index, unknown] : llvm::enumerate(unknowns)) {
+      const Parameter &parameter = source.signature.arguments[unknown.argument];
+      Array scalar;
+      if (!unknown.dimension && takePinned(unknown.argument, parameter, scalar))
+        sizes[index] = static_cast<int64_t>(scalar.bitsAt(0));
+      else if (auto shape = pinnedShape(source.pinned, unknown.argument, parameter))
+        sizes[index] = (*shape)[*unknown.dimension];
+      else
+        continue;
+      fixed[index] = true;
+    }
+    const bool valid = source.sizeRules.repair(sizes, fixed);
+    return valid || !oneEmpty ? sizes : drawSizes(false);
+  }
+
+  /// A `?` stride steps over all that the static and the inner strides span, and often a little more.
+  void layOut(const Parameter &parameter, Input &input) {
+    const Sizes &shape = input.values.shape;
+    const bool rowMajor = parameter.strides.empty();
+    input.strides = rowMajor ? Sizes(shape.size(), ShapedType::kDynamic) : parameter.strides;
+    input.offset = ShapedType::isDynamic(parameter.offset) ? between(0, 9) : parameter.offset;
+    int64_t span = 1;
+    for (auto [size, stride] : llvm::zip(shape, input.strides))
+      if (!ShapedType::isDynamic(stride))
+        span += std::max<int64_t>(size - 1, 0) * std::abs(stride);
+    for (auto [size, stride] : llvm::reverse(llvm::zip_equal(shape, input.strides)))
+      if (ShapedType::isDynamic(stride)) {
+        stride = span + (rowMajor || attempt >= 2 ? 0 : between(0, 2));
+        span = size * stride;
+      }
+  }
+
+  bool takePinned(unsigned index, const Parameter &parameter, Array &values) const {
+    const auto found = source.pinned.find(index);
+    if (found == source.pinned.end() || parameter.form != Parameter::Scalar)
+      return false;
+    const StringRef text = found->second;
+    const unsigned bits = parameter.element.bits;
+    if (double real = 0; parameter.element.isFloat() && !text.getAsDouble(real))
+      values.appendFloat(real);
+    else if (int64_t whole = 0; !parameter.element.isFloat() && !text.getAsInteger(10, whole) &&
+                                (llvm::isIntN(bits, whole) || llvm::isUIntN(bits, whole)))
+      values.appendBits(whole);
+    return !values.bytes.empty();
+  }
+
+  void fill(unsigned index, const Parameter &parameter, Array &values) {
+    const int64_t count = elementCount(values.shape);
+    values.bytes.reserve(count * parameter.element.bytes());
+    if (parameter.element.isFloat()) {
+      for (int64_t element = 0; element < count; ++element)
+        values.appendFloat(drawFloat(parameter.element, count));
+      return;
+    }
+    std::optional<Interval> range;
+    if (const auto safe = source.guards.safeValues.find(index);
+        attempt > 0 && safe != source.guards.safeValues.end())
+      range = safe->second;
+    else if (attempt >= 2 && parameter.element.bits > 1)
+      range = attempt == 2 ? Interval{1, 4} : Interval{count == 1, 1};
+    const bool isIndex = getElementTypeOrSelf(parameter.type).isIndex();
+    for (int64_t element = 0; element < count; ++element)
+      values.appendBits(range        ? between(range->low, std::max(range->low, range->high))
+                        : count == 1 ? drawLoneInteger(parameter.element, isIndex)
+                                     : drawInteger(parameter.element, isIndex));
+  }
+
+  double drawFloat(Element element, int64_t count) {
+    if (flavor == Special && source.exact && !source.traits.assumesFinite && oneIn(count < 16 ? 2 : 12))
+      return oneOf<double>({NAN, INFINITY, -INFINITY, 0.0, -0.0});
+    // Never near zero, so that no term can go missing unseen.
+    double size = 0.125 + 0.875 * static_cast<double>(random() >> 11) * 0x1p-53;
+    // An inexact transform may overflow 16 bits where the original does not.
+    if (flavor == Wide && (source.exact || element.bits > 16))
+      size *= 8;
+    return flavor == Negative || (flavor != Positive && oneIn(2)) ? -size : size;
+  }
+
+  int64_t drawWideInteger(Element element, bool isIndex) {
+    // Index arithmetic is taken not to overflow.
+    if (isIndex)
+      return between(-(1 << 20), 1 << 20);
+    if (source.traits.assumesNoOverflow)
+      return between(-100, 100);
+    if (oneIn(8))
+      return oneOf<int64_t>({llvm::minIntN(element.bits), llvm::maxIntN(element.bits), 0, -1});
+    return static_cast<int64_t>(random());
+  }
+
+  int64_t drawInteger(Element element, bool isIndex) {
+    if (flavor == Wide || (flavor == Special && !isIndex))
+      return drawWideInteger(element, isIndex);
+    if (flavor == Special)
+      return between(-9, 9);
+    return between(flavor == Positive ? 1 : -100, flavor == Negative ? -1 : 100);
+  }
+
+  /// It may be a trip count: many, none, one and a negative one come first.
+  int64_t drawLoneInteger(Element element, bool isIndex) {
+    if (run < 4)
+      return run == 0 ? between(5, 13) : run == 1 ? 0 : run == 2 ? 1 : between(-20, -1);
+    const std::vector<int64_t> &constants = source.traits.constants;
+    if (!constants.empty() && oneIn(3)) {
+      const int64_t constant = constants[random() % constants.size()];
+      return constant + oneOf({-1, 0, 0, 1});
+    }
+    if (flavor == Wide && !source.traits.hasLoopsOrAllocations)
+      return drawWideInteger(element, isIndex);
+    const Interval range = oneOf<Interval>({{-2, 3}, {0, 12}, {-40, 40}, {-100, -1}, {1, 100}});
+    return between(range.low, range.high);
+  }
+
+  const InputSource &source;
+  int run;
+  int attempt;
+  std::mt19937_64 random;
+  Flavor flavor;
+};
+
+} // namespace
+
+Traits::Traits(ModuleOp module) : work(workOf(module)) {
+  module.walk([&](Operation *op) {
+    hasLoopsOrAllocations |= isa<LoopLikeOpInterface, CallOpInterface>(op) || op->getNumSuccessors() > 0 ||
+                             llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType, BaseMemRefType>);
+    if (auto flagged = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op))
+      assumesNoOverflow |= flagged.hasNoSignedWrap() || flagged.hasNoUnsignedWrap();
+    if (auto flagged = dyn_cast<arith::ArithFastMathInterface>(op); flagged && flagged.getFastMathFlagsAttr())
+      assumesFinite |= flagged.getFastMathFlagsAttr().getValue() != arith::FastMathFlags::none;
+    if (IntegerAttr constant; matchPattern(op, m_Constant(&constant)) && constant.getValue().isSignedIntN(12))
+      constants.push_back(constant.getValue().getSExtValue());
+  });
+  llvm::sort(constants);
+  constants.erase(llvm::unique(constants), constants.end());
+}
+
+int InputSource::runCount() const {
+  // Once for each kind of junk.
+  if (signature.arguments.empty())
+    return 3;
+  if (traits.work > 2e7)
+    return traits.work > 1e9 ? 2 : 4;
+  if (llvm::any_of(signature.arguments, isIntegerScalar))
+    return 24;
+  return sizeRules.unknowns().empty() ? 8 : 16;
+}
+
+llvm::Expected<std::vector<Input>> InputSource::draw(int run, int attempt) const {
+  return Draw(*this, run, attempt).inputs();
+}
+
+std::string InputSource::describe(ArrayRef<Input> inputs) const {
+  constexpr int64_t shownElements = 16;
+  std::vector<std::string> parts;
+  for (auto [index, parameter, input] : llvm::enumerate(signature.arguments, inputs)) {
+    const Array &values = input.values;
+    std::vector<std::string> shown;
+    for (int64_t element = 0; element < std::min(values.size(), shownElements); ++element)
+      shown.push_back(values.textAt(element));
+    if (values.size() > shownElements)
+      shown.emplace_back("…");
+    std::string text = llvm::join(shown, ", ");
+    if (!values.shape.empty())
+      text =
+          llvm::formatv("{0}x{1} [{2}]", shapeText(values.shape), getElementTypeOrSelf(parameter.type), text);
+    parts.push_back(llvm::formatv("%arg{0} = {1}", index, text));
+  }
+  return parts.empty() ? "no arguments" : llvm::join(parts, ", ");
+}
+
+} // namespace loupe::analysis::check
