@@ -1,5 +1,6 @@
 #include "engine/edit/Names.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <mlir/IR/OpImplementation.h>
 #include <mlir/Interfaces/LoopLikeInterface.h>
 
