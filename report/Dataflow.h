@@ -11,6 +11,8 @@ namespace loupe {
 struct FlowOp {
   Change change = Change::Kept;
   bool removedTranspose = false;
+  /// The op is in another region on each side, so it stands here twice: once removed, and once added.
+  bool moved = false;
   /// As on the after side, where the sides differ.
   std::string_view name;
   /// Equal for ops that look like copies of one unrolled op.

@@ -6,7 +6,9 @@
 #include <llvm/ADT/TypeSwitch.h>
 #include <mlir/Dialect/Affine/IR/AffineOps.h>
 #include <mlir/Dialect/Arith/IR/Arith.h>
+#include <mlir/Dialect/MemRef/IR/MemRef.h>
 #include <mlir/Dialect/SCF/IR/SCF.h>
+#include <mlir/Dialect/Tensor/IR/Tensor.h>
 #include <mlir/Dialect/Vector/IR/VectorOps.h>
 
 #include <mlir/Interfaces/CallInterfaces.h>
@@ -84,6 +86,9 @@ std::string detailOf(const WrittenOps &ops, Operation *op) {
           [](auto op) { return "at " + *spellAttribute(op.getOffsets()); })
       .Case<vector::ExtractOp, vector::InsertOp>(
           [&](auto op) { return "at " + spellMixed(ops, op.getMixedPosition()); })
+      .Case([&](mlir::OffsetSizeAndStrideOpInterface op) {
+        return "at " + spellMixed(ops, op.getMixedOffsets());
+      })
       .Case<mlir::arith::CmpIOp, mlir::arith::CmpFOp>(
           [](auto op) { return stringifyEnum(op.getPredicate()).str(); })
       .Case([](mlir::affine::AffineApplyOp op) { return mlir::debugString(op.getAffineMap().getResult(0)); })
@@ -114,6 +119,38 @@ std::string differingAttribute(Operation *op, Operation *other) {
   return "";
 }
 
+/// Indices are spelled as a subscript, `%buffer[%i, 0]`, and whole, since a part of one would mislead.
+std::string inlineOperandsOf(const WrittenOps &ops, Operation *op) {
+  // Bounds and offsets are in the op's detail, and padding matters little.
+  mlir::OperandRange operands = op->getOperands();
+  if (auto loop = mlir::dyn_cast<mlir::scf::ForOp>(op))
+    operands = loop.getInitArgs();
+  else if (auto slice = mlir::dyn_cast<mlir::OffsetSizeAndStrideOpInterface>(op))
+    operands = operands.take_front(slice.getOffsetSizeAndStrideStartOperandIndex());
+  else if (auto read = mlir::dyn_cast<mlir::vector::TransferReadOp>(op))
+    operands = operands.take_front(1 + read.getIndices().size());
+  const bool subscripts =
+      mlir::isa<mlir::VectorTransferOpInterface, mlir::vector::LoadOp, mlir::vector::StoreOp,
+                mlir::vector::MaskedLoadOp, mlir::vector::MaskedStoreOp, mlir::memref::LoadOp,
+                mlir::memref::StoreOp, mlir::tensor::ExtractOp, mlir::tensor::InsertOp>(op);
+  const auto spell = [&](Value value) { return spellOperand(ops, value); };
+
+  std::vector<std::string> words;
+  while (!operands.empty() && words.size() <= maxListedWords) {
+    const Value value = operands.front();
+    const bool indexed = subscripts && mlir::isa<mlir::TensorType, mlir::MemRefType>(value.getType());
+    const mlir::OperandRange indices =
+        operands.slice(1, indexed ? mlir::cast<mlir::ShapedType>(value.getType()).getRank() : 0);
+    if (indexed)
+      words.push_back((isInlineOperand(ops, value) ? spell(value) : "") + "[" + joinWords(indices, spell) +
+                      "]");
+    else if (isInlineOperand(ops, value))
+      words.push_back(spell(value));
+    operands = operands.drop_front(1 + indices.size());
+  }
+  return joinWords(words, std::identity());
+}
+
 std::string onOneLine(llvm::StringRef text) {
   llvm::SmallVector<llvm::StringRef> words;
   llvm::SplitString(text, words);
@@ -139,18 +176,14 @@ OpView viewOf(const WrittenOps &ops, int index) {
   else
     view.type = joinWords(op->getResultTypes(), spellType);
 
-  // A loop's bounds are in its detail.
-  auto loop = mlir::dyn_cast<mlir::scf::ForOp>(op);
-  view.inlineOperands =
-      joinWords(llvm::make_filter_range(loop ? loop.getInitArgs() : op->getOperands(),
-                                        [&](Value value) { return isInlineOperand(ops, value); }),
-                [&](Value value) { return spellOperand(ops, value); });
+  view.inlineOperands = inlineOperandsOf(ops, op);
   return view;
 }
 
 } // namespace
 
-FlowOpText describeOps(const Pairing &pairing, int before, int after, Change change) {
+FlowOpText describeOps(const Pairing &pairing, int before, int after) {
+  const Change change = before == noOp ? pairing.after[after].change : pairing.before[before].change;
   FlowOpText text{.pair = {.change = change}};
   if (before != noOp) {
     text.pair.before = viewOf(pairing.before, before);
@@ -160,7 +193,8 @@ FlowOpText describeOps(const Pairing &pairing, int before, int after, Change cha
     text.pair.after = viewOf(pairing.after, after);
     text.afterDetail = detailOf(pairing.after, pairing.after[after].op);
   }
-  if (change == Change::Changed && text.beforeDetail.empty() && text.afterDetail.empty()) {
+  if (change == Change::Changed && before != noOp && after != noOp && text.beforeDetail.empty() &&
+      text.afterDetail.empty()) {
     text.beforeDetail = differingAttribute(pairing.before[before].op, pairing.after[after].op);
     text.afterDetail = differingAttribute(pairing.after[after].op, pairing.before[before].op);
   }

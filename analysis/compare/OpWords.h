@@ -7,6 +7,6 @@
 namespace loupe::analysis {
 
 /// Either index may be `noOp`.
-FlowOpText describeOps(const Pairing &pairing, int before, int after, Change change);
+FlowOpText describeOps(const Pairing &pairing, int before, int after);
 
 } // namespace loupe::analysis

@@ -29,14 +29,7 @@ public:
       flow.ops[op].region = regionAround(static_cast<int>(op));
 
     flow.describe = [matching, sources = std::move(sources)](int op) {
-      const Pairing &pairing = matching.pairing();
-      const auto [old, now, change] = sources[op];
-      FlowOpText text = describeOps(pairing, old, now, change);
-      if (now == noOp && pairing.before[old].partner != noOp)
-        text.beforeDetail = "moved away";
-      if (old == noOp && pairing.after[now].partner != noOp)
-        text.afterDetail = "moved here";
-      return text;
+      return describeOps(matching.pairing(), sources[op].before, sources[op].after);
     };
     return std::move(flow);
   }
@@ -131,6 +124,7 @@ private:
     flow.ops.push_back({
         .change = source.change,
         .removedTranspose = written.transpose && written.change == Change::Removed,
+        .moved = source.change != written.change,
         .name = ops.source().spellingOf(written.op),
         .likeness = llvm::hash_combine(written.op->getName(), mlir::TypeRange(written.op->getResultTypes())),
     });
@@ -178,7 +172,7 @@ private:
 
   static std::string branchLabel(Operation *owner, unsigned number) {
     if (mlir::isa<mlir::scf::WhileOp>(owner))
-      return number == 0 ? "while" : "do";
+      return number == 0 ? "condition" : "do";
     if (mlir::isa<mlir::scf::IfOp, mlir::affine::AffineIfOp>(owner))
       return number == 0 ? "then" : "else";
     return "region " + std::to_string(number);

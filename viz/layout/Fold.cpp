@@ -17,7 +17,9 @@ constexpr int maxSingleTransposes = 100;
 /// Smaller graphs read well as they are.
 constexpr int minNodesToFoldUnchanged = 13;
 constexpr int minNodesToFoldRepeats = 25;
+constexpr int minNodesToFoldNests = 50;
 constexpr int minUnchangedNodes = 3;
+constexpr int minNestNodes = 8;
 constexpr int minRepeats = 4;
 
 /// An op, a fold, or (with no kind but with parts) an op drawn with its regions open.
@@ -102,6 +104,8 @@ public:
       foldUnchanged(units);
     if (visibleNodes(units) >= minNodesToFoldRepeats)
       foldRepeats(units, findCopies());
+    if (visibleNodes(units) >= minNodesToFoldNests)
+      foldOneSidedNests(units);
     fit(units, maxVisibleNodes);
     emit(units, "");
     return std::move(nodes);
@@ -210,6 +214,30 @@ private:
       *members.front() = gather(FoldKind::Repeat, std::move(parts));
     }
     llvm::erase_if(units, [](const Unit &unit) { return unit.opCount == 0; });
+  }
+
+  void findOneSidedNests(Units &units, std::vector<Unit *> &nests) const {
+    for (Unit &unit : units) {
+      if (!unit.isNest())
+        continue;
+      std::vector<int> ops;
+      const Change change = flow.ops[unit.firstOp].change;
+      if (!unit.holdsRemovedTranspose && (change == Change::Added || change == Change::Removed))
+        collectOps(unit, ops);
+      if (ops.empty() || llvm::any_of(ops, [&](int op) { return flow.ops[op].change != change; }))
+        findOneSidedNests(unit.parts, nests);
+      else if (visibleNodes(unit) >= minNestNodes)
+        nests.push_back(&unit);
+    }
+  }
+
+  /// Several new loop nests read best as the stages of a pipeline. A single one is all that there is to see.
+  void foldOneSidedNests(Units &units) const {
+    std::vector<Unit *> nests;
+    findOneSidedNests(units, nests);
+    if (nests.size() > 1)
+      for (Unit *nest : nests)
+        nest->kind = FoldKind::Body;
   }
 
   /// Folds the largest regions first, and neighbours only when they are too many themselves.

@@ -7,6 +7,7 @@
 
 #include <cmath>
 #include <gvc.h>
+#include <map>
 
 extern "C" gvplugin_library_t gvplugin_dot_layout_LTX_library;
 
@@ -66,6 +67,8 @@ public:
       node.box.y = corner.y;
     }
     for (auto [edge, placed] : llvm::zip(graph.edges, edges)) {
+      if (!placed)
+        continue;
       if (!ED_spl(placed) || ED_spl(placed)->size == 0)
         return llvm::createStringError("Graphviz could not route an edge");
       const bezier &curve = ED_spl(placed)->list[0];
@@ -75,6 +78,8 @@ public:
         std::ranges::reverse(edge.path);
       edge.tip = curve.sflag ? toPoint(curve.sp) : curve.eflag ? toPoint(curve.ep) : edge.path.back();
     }
+    for (const auto &[index, hops] : bypasses)
+      follow(graph.edges[index], hops);
     graph.width = std::ceil(bounds.UR.x - bounds.LL.x + 2 * graphMargin);
     graph.height = std::ceil(bounds.UR.y - bounds.LL.y + 2 * graphMargin);
     return std::move(graph);
@@ -86,7 +91,10 @@ private:
   Agraph_t *root = nullptr;
   std::vector<Agraph_t *> clusters;
   std::vector<Agnode_t *> nodes;
+  /// Null for a bypass.
   std::vector<Agedge_t *> edges;
+  /// Each added edge that skips removed transposes, and the edges that went through them.
+  std::map<size_t, std::vector<const Edge *>> bypasses;
   boxf bounds{};
 
   Agraph_t *clusterOf(int region) const { return region < 0 ? root : clusters[region]; }
@@ -127,11 +135,50 @@ private:
     return agedge(root, nodes[from], nodes[to], nullptr, /*createflag=*/1);
   }
 
-  void addEdges() {
-    std::vector<int> uses(nodes.size());
+  /// A bypass takes the way of the edges that it replaces, so that both views have one shape.
+  void findBypasses() {
+    std::vector<const Edge *> intoTranspose(nodes.size());
+    std::map<std::pair<int, int>, std::vector<const Edge *>> detours;
     for (const Edge &edge : graph.edges)
-      uses[edge.from] += edge.kind == EdgeKind::Data;
+      if (const Node &target = graph.nodes[edge.to];
+          target.removedTranspose && target.opCount == 1 && edge.from < edge.to)
+        intoTranspose[edge.to] = &edge;
     for (const Edge &edge : graph.edges) {
+      std::vector<const Edge *> hops{&edge};
+      while (const Edge *earlier = intoTranspose[hops.front()->from]) {
+        hops.insert(hops.begin(), earlier);
+        detours.try_emplace({earlier->from, edge.to}, hops);
+      }
+    }
+    for (const auto &[index, edge] : llvm::enumerate(graph.edges))
+      if (const auto detour = detours.find({edge.from, edge.to});
+          detour != detours.end() && edge.change == Change::Added && edge.kind == EdgeKind::Data)
+        bypasses.emplace(index, detour->second);
+  }
+
+  static void follow(Edge &bypass, llvm::ArrayRef<const Edge *> hops) {
+    for (const Edge *hop : hops) {
+      if (!bypass.path.empty()) {
+        const Point from = bypass.path.back();
+        const Point to = hop->path.front();
+        const double middle = (from.y + to.y) / 2;
+        bypass.path.insert(bypass.path.end(), {{from.x, middle}, {to.x, middle}});
+      }
+      llvm::append_range(bypass.path, hop->path);
+    }
+    bypass.tip = hops.back()->tip;
+  }
+
+  void addEdges() {
+    findBypasses();
+    std::vector<int> uses(nodes.size());
+    for (const auto &[index, edge] : llvm::enumerate(graph.edges))
+      uses[edge.from] += edge.kind == EdgeKind::Data && !bypasses.contains(index);
+    for (const auto &[index, edge] : llvm::enumerate(graph.edges)) {
+      if (bypasses.contains(index)) {
+        edges.push_back(nullptr);
+        continue;
+      }
       const bool turned = runsUpwards(edge);
       Agedge_t *added =
           edges.emplace_back(turned ? connect(edge.to, edge.from) : connect(edge.from, edge.to));

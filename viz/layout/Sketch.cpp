@@ -3,6 +3,7 @@
 #include "report/Phrases.h"
 #include "report/Shorten.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringRef.h>
@@ -12,7 +13,8 @@
 namespace loupe::viz {
 namespace {
 
-constexpr size_t maxLabelBytes = 42;
+constexpr size_t maxLabelBytes = 44;
+constexpr size_t narrowLabelBytes = 30;
 constexpr size_t maxListedOps = 4000;
 constexpr int maxDrawnUses = 8;
 constexpr int maxDrawnUsesOfTranspose = 24;
@@ -36,6 +38,29 @@ constexpr LabelSide labelSides[] = {
 
 std::string joinPresent(const std::string &first, std::string_view separator, const std::string &second) {
   return first.empty() || second.empty() ? first + second : first + std::string(separator) + second;
+}
+
+/// Adds two parts as one line if that keeps the box narrow.
+void addWrapped(Label &label, const std::string &first, std::string_view separator,
+                const std::string &second) {
+  const std::string line = joinPresent(first, separator, second);
+  if (line.size() <= std::max(narrowLabelBytes, label.front().size()))
+    label.push_back(line);
+  else
+    label.insert(label.end(), {first, second});
+}
+
+/// A bare `4` or `[%i]` would not read as an operand.
+std::string introduced(const std::string &operands) {
+  if (operands.empty() || operands.starts_with('%'))
+    return operands;
+  return (operands.starts_with('[') ? "at " : "with ") + operands;
+}
+
+/// True for `%addf_2` on an `arith.addf`.
+bool onlyRepeatsOpName(const OpView &view) {
+  const llvm::StringRef stem = llvm::StringRef(view.value).ltrim('%').rtrim("_0123456789");
+  return !stem.empty() && llvm::StringRef(view.op).ends_with("." + stem.str());
 }
 
 /// "addf ×3, select, …": as many as fit a line, most frequent first.
@@ -82,6 +107,8 @@ private:
   std::vector<int> nodeOf;
   /// For each node, the edges into it that are drawn as words.
   std::vector<std::vector<FlowEdge>> inlined;
+  /// The ops that those edges come from.
+  llvm::DenseSet<int> namedElsewhere;
   Sketch result;
 
   void addEdges() {
@@ -111,8 +138,10 @@ private:
     for (const FlowEdge &edge : flow.edges) {
       std::vector<FlowEdge> &words = inlined[nodeOf[edge.to]];
       if (words.size() < maxInlineValues && isWord(nodeOf[edge.from], nodeOf[edge.to], edge.kind) &&
-          llvm::none_of(words, [&](const FlowEdge &word) { return word.from == edge.from; }))
+          llvm::none_of(words, [&](const FlowEdge &word) { return word.from == edge.from; })) {
         words.push_back(edge);
+        namedElsewhere.insert(edge.from);
+      }
     }
   }
 
@@ -131,15 +160,16 @@ private:
   Label opLabel(int op, const LabelSide &side, const std::string &words) const {
     const FlowOpText text = flow.describe(op);
     const OpView &view = *(text.pair.*side.view);
-    Label label{view.op, joinPresent(shortened(view.value, maxLabelBytes / 2), ": ", view.type)};
-    const std::string operands = joinPresent(view.inlineOperands, ", ", words);
-    const std::string &detail = text.*side.detail;
-    if (flow.ops[op].removedTranspose)
+    Label label{view.op};
+    const bool named = namedElsewhere.contains(op) || !onlyRepeatsOpName(view);
+    addWrapped(label, named ? view.value : "", ": ", view.type);
+    if (flow.ops[op].removedTranspose) {
       label.emplace_back("transpose removed");
-    else if (operands.size() + detail.size() < 26)
-      label.push_back(joinPresent(detail, " · ", operands));
-    else
-      label.insert(label.end(), {detail, operands});
+      return label;
+    }
+    addWrapped(label, text.*side.detail, " ", introduced(joinPresent(view.inlineOperands, ", ", words)));
+    if (flow.ops[op].moved)
+      label.emplace_back(flow.ops[op].change == Change::Added ? "moved here" : "moved away");
     return label;
   }
 
@@ -165,8 +195,8 @@ private:
   void addNode(size_t index, size_t listed) {
     const FoldedNode &source = folded[index];
     const FlowOp &first = flow.ops[source.ops.front()];
-    const bool uniform =
-        llvm::all_of(source.ops, [&](int op) { return flow.ops[op].change == first.change; });
+    const bool uniform = llvm::all_of(
+        source.ops, [&](int op) { return flow.ops[op].change == first.change && !flow.ops[op].moved; });
     Node node{.change = uniform ? first.change : Change::Changed,
               .removedTranspose = first.removedTranspose,
               .opCount = static_cast<int64_t>(source.ops.size()),

@@ -19,6 +19,7 @@ constexpr double pageMargin = 24;
 constexpr double panelGap = 20;
 constexpr double panelPadding = 10;
 constexpr double panelTitleHeight = 30;
+constexpr double minLegendWidth = 600;
 /// An upper bound on a proportional font's mean advance, as a share of its size.
 constexpr double proseAdvance = 0.6;
 
@@ -34,6 +35,29 @@ std::string number(double value) {
 }
 
 std::string coordinates(Point point) { return number(point.x) + "," + number(point.y); }
+
+/// The left end and the width of what a panel shows: the whole graph, unless a third of that would be blank.
+std::pair<double, double> extentOf(const Graph &graph, const Panel &panel) {
+  double left = graph.width;
+  double right = 0;
+  const auto cover = [&](double x, double width) {
+    left = std::min(left, x - panelPadding);
+    right = std::max(right, x + width + panelPadding);
+  };
+  for (const Node &node : graph.nodes)
+    if (node.removedTranspose || !(node.*panel.label).empty())
+      cover(node.box.x, node.box.width);
+  for (const Region &region : graph.regions)
+    if (region.change != panel.hidden)
+      cover(region.box.x, region.box.width);
+  for (const Edge &edge : graph.edges)
+    if (edge.change != panel.hidden)
+      for (Point point : edge.path)
+        cover(point.x, 0);
+  if (right - left > graph.width * 2 / 3)
+    return {0, graph.width};
+  return {left, right - left};
+}
 
 class SvgWriter {
 public:
@@ -81,16 +105,16 @@ private:
       return;
 
     const Graph &graph = *comparison.graph;
-    double width = graph.width + 2 * panelPadding;
-    for (const Panel &panel : panelsOf(comparison))
-      width = std::max(width, 24 + proseAdvance * 14 * columnsOf(panelTitle(function, panel.side)));
     const double height = panelTitleHeight + graph.height + 2 * panelPadding;
     double x = pageMargin;
     for (const Panel &panel : panelsOf(comparison)) {
+      const auto [left, shown] = extentOf(graph, panel);
+      const std::string title = panelTitle(function, panel.side);
+      const double width = std::max(shown + 2 * panelPadding, 24 + proseAdvance * 14 * columnsOf(title));
       drawBox({x, y, width, height}, 8, formatv("fill='none' stroke='{0}'", ruleColour));
-      drawProse({x + 12, y + 22}, panelTitle(function, panel.side), 14, inkColour, /*bold=*/true);
+      drawProse({x + 12, y + 22}, title, 14, inkColour, /*bold=*/true);
       drawGraph(graph, panel,
-                {std::round(x + (width - graph.width) / 2), y + panelTitleHeight + panelPadding});
+                {std::round(x + (width - shown) / 2 - left), y + panelTitleHeight + panelPadding});
       right = std::max(right, x + width);
       x += width + panelGap;
     }
@@ -99,7 +123,7 @@ private:
   }
 
   void addLegend(const Comparison &comparison) {
-    const double rowEnd = right;
+    const double rowEnd = std::max(right, minLegendWidth);
     double x = pageMargin + 6;
     y += 18;
     const auto addEntry = [&](const std::string &words, llvm::function_ref<void(Box)> drawSample) {
@@ -109,6 +133,7 @@ private:
       }
       drawSample({x, y, 28, 16});
       x = drawProse({x + 36, y + 12}, words, 12, inkColour) + 14;
+      right = std::max(right, x - 14);
     };
     const auto addStyle = [&](const NodeStyle &style, const std::string &words, bool folded = false) {
       addEntry(words, [&](Box box) { drawShape(box, style, folded); });
@@ -118,9 +143,9 @@ private:
     const int64_t counts[] = {comparison.kept, comparison.changed, comparison.added,
                               comparison.removed - comparison.removedTransposes};
     for (const auto &[style, count] : llvm::zip(changeStyles, counts))
-      addStyle(style, withCommas(count) +
-                          (style.dashed && comparison.removedTransposes > 0 ? " others " : " ") +
-                          std::string(style.name));
+      addStyle(style, (style.dashed && comparison.removedTransposes > 0 ? counted(count, "other")
+                                                                        : withCommas(count)) +
+                          " " + std::string(style.name));
     if (llvm::any_of(comparison.graph->nodes, [](const Node &node) { return !node.group.empty(); }))
       addStyle(styleOf(Change::Kept), "folded ops", /*folded=*/true);
     for (const auto &[kind, words] : {std::pair(EdgeKind::LoopCarried, "carried to the next trip"),
@@ -144,15 +169,15 @@ private:
     for (const Region &region : graph.regions)
       if (region.change != panel.hidden)
         drawRegion(region);
-    for (const Node &node : graph.nodes)
-      if (node.removedTranspose && (node.*panel.label).empty())
-        drawGhost(node);
+
     for (const Edge &edge : graph.edges)
       if (edge.change != panel.hidden)
         drawEdge(edge);
     for (const Node &node : graph.nodes)
       if (!(node.*panel.label).empty())
         drawNode(node, panel);
+      else if (node.removedTranspose)
+        drawGhost(node);
     out << "</g>\n";
   }
 
@@ -222,9 +247,10 @@ private:
 
   void drawGhost(const Node &node) {
     const std::string_view red = removedTransposeStyle.fill;
-    drawBox(node.box, 5, formatv("fill='none' stroke='{0}' stroke-dasharray='5 3'", red));
+    drawBox(node.box, 5,
+            formatv("fill='#ffffff' fill-opacity='0.75' stroke='{0}' stroke-dasharray='5 3'", red));
     drawCentred({node.box.x + node.box.width / 2, node.box.y + node.box.height / 2 + 4},
-                "✕ " + node.beforeLabel.back(), red, /*bold=*/false);
+                node.beforeLabel.back(), red, /*bold=*/false);
   }
 };
 

@@ -20,7 +20,7 @@ struct FlowBuilder {
 
   int add(std::string_view name, Change change, const std::vector<int> &inputs = {}, int region = -1) {
     const int index = static_cast<int>(flow.ops.size());
-    flow.ops.push_back({change, name == "vector.transpose" && change == Change::Removed, name,
+    flow.ops.push_back({change, name == "vector.transpose" && change == Change::Removed, false, name,
                         std::hash<std::string_view>()(name), region});
     const auto onSide = [&](int input, Change absent) {
       return change != absent && flow.ops[input].change != absent;
