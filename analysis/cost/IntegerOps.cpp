@@ -61,8 +61,8 @@ llvm::StringMap<IntegerOp> integerOps() {
       {"CZERO_EQZ", {[](U a, U b) { return b ? a : 0; }, SecondIsZero}},
       {"CZERO_NEZ", {[](U a, U b) { return b ? 0 : a; }, SecondIsZero}},
 
-      {"AND ANDI", {[](U a, U b) { return a & b; }, Uneven, [](U, U b) { return b == 0 || S(b) == -1; }}},
-      {"OR ORI", {[](U a, U b) { return a | b; }, Uneven, sharesNoBits}},
+      {"AND ANDI", {[](U a, U b) { return a & b; }, Bitwise, [](U, U b) { return b == 0 || S(b) == -1; }}},
+      {"OR ORI", {[](U a, U b) { return a | b; }, Bitwise, sharesNoBits}},
       {"XOR XORI", {[](U a, U b) { return a ^ b; }, Uneven, invertsAll}},
       {"ANDN", {[](U a, U b) { return a & ~b; }, Uneven}},
       {"ORN", {[](U a, U b) { return a | ~b; }, Uneven}},

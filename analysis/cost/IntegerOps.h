@@ -16,6 +16,8 @@ enum class Motion {
   SecondIsZero,
   /// Even only where `IntegerOp::staysEven` says so.
   Uneven,
+  /// The same, but the result's sign follows from the operands' signs. LLVM tests `a >= 0 && b >= 0` so.
+  Bitwise,
 };
 
 struct IntegerOp {

@@ -20,6 +20,26 @@ uint64_t fingerprint(uint64_t first, uint64_t second) {
   return uint64_t{1} << (hash >> 58) | uint64_t{1} << (hash >> 52 & 63);
 }
 
+constexpr __int128_t endless = std::numeric_limits<int64_t>::max();
+
+/// The steps that `value` can take and keep its sign, zero being a sign of its own.
+__int128_t stepsBeforeZero(__int128_t value, __int128_t step) {
+  if (step == 0 || (value != 0 && (step < 0) == (value < 0)))
+    return endless;
+  return value == 0 ? 0 : (value - (step < 0 ? 1 : -1)) / -step;
+}
+
+/// LLVM tests ranges and remainders by letting integers of 32 or 64 bits wrap.
+__int128_t stepsBeforeWrap(uint64_t bits, int64_t step) {
+  constexpr __int128_t one = 1;
+  __int128_t steps = endless;
+  // Doubled, as each edge lies between two integers.
+  for (__int128_t edge : {-(one << 63), -(one << 31), one - 1, one << 31, one << 32, one << 63})
+    steps =
+        std::min(steps, stepsBeforeZero(2 * (static_cast<int64_t>(bits) - edge) + 1, 2 * __int128_t{step}));
+  return steps;
+}
+
 Word advanced(const Word &first, const Word &second, Word third, int64_t trips) {
   uint64_t step = third.bits - second.bits;
   if (!first.known || !second.known || second.bits - first.bits != step ||
@@ -33,6 +53,7 @@ void forgetIfDifferent(Word &word, const Word &other) {
   word.known &= other.known && word.bits == other.bits;
   word.arguments |= other.arguments;
   word.unevenInputs |= other.unevenInputs;
+  word.signInputs.reset();
 }
 
 } // namespace
@@ -41,7 +62,7 @@ std::optional<int64_t> tripsDecidedAlike(llvm::ArrayRef<Decision> first, llvm::A
                                          llvm::ArrayRef<Decision> third) {
   if (first.size() != third.size() || second.size() != third.size())
     return std::nullopt;
-  __int128_t trips = std::numeric_limits<int64_t>::max();
+  __int128_t trips = endless;
   for (auto [a, b, c] : llvm::zip(first, second, third)) {
     if (a.unevenInputs != c.unevenInputs || b.unevenInputs != c.unevenInputs) {
       if (c.isBranch)
@@ -49,13 +70,17 @@ std::optional<int64_t> tripsDecidedAlike(llvm::ArrayRef<Decision> first, llvm::A
       // Its result carries the fingerprint on to any branch that it bears on.
       continue;
     }
-    __int128_t step = c.difference - b.difference;
-    if (b.difference - a.difference != step)
+    if (b.left - a.left != c.left - b.left || b.right - a.right != c.right - b.right)
       return std::nullopt;
-    if (step != 0 && c.difference == 0)
-      trips = 0;
-    else if (step != 0 && (step < 0) != (c.difference < 0))
-      trips = std::min(trips, (c.difference - (step < 0 ? 1 : -1)) / -step);
+    auto leftStep = static_cast<int64_t>(c.left - b.left),
+         rightStep = static_cast<int64_t>(c.right - b.right);
+    if (leftStep == 0 && rightStep == 0)
+      continue;
+    __int128_t difference = c.isSigned
+                                ? __int128_t{static_cast<int64_t>(c.left)} - static_cast<int64_t>(c.right)
+                                : __int128_t{c.left} - c.right;
+    trips = std::min({trips, stepsBeforeZero(difference, __int128_t{leftStep} - rightStep),
+                      stepsBeforeWrap(c.left, leftStep), stepsBeforeWrap(c.right, rightStep)});
   }
   return static_cast<int64_t>(trips);
 }
@@ -85,21 +110,33 @@ Word IntegerState::evaluate(const Instruction &instruction, std::vector<Decision
   }
 
   Word result = {op.apply(a.bits, b.bits), true, a.arguments | b.arguments, a.unevenInputs | b.unevenInputs};
-  auto decide = [&](__int128_t left, __int128_t right) {
-    decisions.push_back({left - right, result.unevenInputs, instruction.action == Action::Branch});
+  auto decide = [&](uint64_t left, uint64_t right) {
+    decisions.push_back({left, right, op.motion != Motion::UnsignedOrder, result.unevenInputs,
+                         instruction.action == Action::Branch});
   };
+  static const IntegerOp *const less = findIntegerOp("BLT"), *const notLess = findIntegerOp("BGE");
   switch (op.motion) {
   case Motion::Even:
     break;
   case Motion::SignedOrder:
-    decide(static_cast<int64_t>(a.bits), static_cast<int64_t>(b.bits));
-    break;
   case Motion::UnsignedOrder:
-    decide(a.bits, b.bits);
+    if (a.signInputs && instruction.second.reg == 0 && b.bits == 0 && (&op == less || &op == notLess)) {
+      result.unevenInputs = *a.signInputs;
+      decide(a.bits >> 63, 0);
+    } else {
+      decide(a.bits, b.bits);
+    }
     break;
   case Motion::SecondIsZero:
-    decide(static_cast<int64_t>(b.bits), 0);
+    decide(b.bits, 0);
     break;
+  case Motion::Bitwise:
+    result.signInputs = 0;
+    for (const Word &operand : {a, b}) {
+      *result.signInputs |= operand.signInputs.value_or(operand.unevenInputs);
+      decisions.push_back({operand.signInputs ? 0 : operand.bits, 0, true, operand.unevenInputs});
+    }
+    [[fallthrough]];
   case Motion::Uneven:
     if (!op.staysEven || !op.staysEven(a.bits, b.bits))
       result.unevenInputs |= fingerprint(a.bits, b.bits);
@@ -136,6 +173,7 @@ Word IntegerState::load(const Instruction &instruction, const MachineCode &code)
     }
   }
   unsigned width = instruction.bytes * 8;
+  word.signInputs.reset();
   word.bits =
       instruction.signExtends ? llvm::SignExtend64(word.bits, width) : word.bits & llvm::maxUIntN(width);
   return word;

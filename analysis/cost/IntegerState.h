@@ -15,13 +15,17 @@ struct Word {
   /// A fingerprint of the operands of the uneven ops (masks, divisions) that it was computed from. While that
   /// stays the same from trip to trip, those ops don't matter.
   uint64_t unevenInputs = 0;
+  /// The same for its sign alone, where that has fewer.
+  std::optional<uint64_t> signInputs;
 };
 
 inline uint32_t argumentBit(unsigned index) { return uint32_t{1} << std::min(index, 31U); }
 
 /// One comparison of known values, by a branch or by an op such as `min`.
 struct Decision {
-  __int128_t difference = 0;
+  uint64_t left = 0;
+  uint64_t right = 0;
+  bool isSigned = true;
   uint64_t unevenInputs = 0;
   bool isBranch = false;
 };

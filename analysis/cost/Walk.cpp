@@ -9,11 +9,15 @@ namespace loupe::analysis::cost {
 namespace {
 
 constexpr int64_t unbounded = std::numeric_limits<int64_t>::max();
+constexpr int64_t mostTrips = int64_t{1} << 60;
 /// Instructions followed, after which loops are sampled sooner and more coarsely, and after which we give up.
 constexpr int64_t hurryAfter = 2'000'000;
 constexpr int64_t giveUpAfter = 60'000'000;
-/// Trips in one sample: a multiple of the short periods that `i % n` makes.
-constexpr int64_t tripsPerSample = 24;
+/// A loop whose trips differ is followed for this many instructions, and as many again in its samples.
+constexpr int64_t sampleAfter = 300'000;
+constexpr int64_t samplesPerLoop = 32;
+/// The trips of a sample are a multiple of this, and so of the short periods that `i % n` makes.
+constexpr int64_t sampleUnit = 24;
 
 /// Where control may be, and how likely that is.
 struct Path {
@@ -60,7 +64,10 @@ struct LoopRun {
   /// The trips since the last skip.
   std::vector<Repeat> sample;
   int64_t sampleTrips = 0;
-  /// Once sampling: the trips to skip at a time, and those skipped that the next sample must stand for.
+  int64_t stepsAtStart = 0;
+  /// Once sampling: the trips to follow and to skip in turn, and those skipped that the next sample stands
+  /// for.
+  int64_t sampleLength = 0;
   int64_t gap = 0;
   double owed = 0;
 };
@@ -208,7 +215,7 @@ private:
   }
 
   int walkLoop(const Blocks &blocks, int header, std::unique_ptr<IntegerState> state, Paths &exits) {
-    LoopRun run;
+    LoopRun run = {.stepsAtStart = steps};
     while (true) {
       Trip trip = {header, run.trips++};
       walkTrip(blocks, trip, std::move(state));
@@ -260,15 +267,17 @@ private:
     std::optional<int64_t> alike =
         tripsDecidedAlike(decisionsOf(first), decisionsOf(second), decisionsOf(third));
     int64_t trips = std::min(alike.value_or(0), tripsBeforeAssumedEnd(run));
-    if (trips == unbounded)
-      failure = "a loop in it never ends with the arguments assumed; pin others with --arg";
-    if (trips <= 0 || trips == unbounded)
+    if (trips > mostTrips - run.trips)
+      failure = "a loop in it never ends with these arguments; pin others with --arg";
+    if (trips <= 0 || !failure.empty())
       return false;
 
     // An enclosing loop must see both ends of what is skipped.
     for (size_t index = 0; index < third.endDecision - third.firstDecision; ++index) {
       Decision last = decisions[third.firstDecision + index];
-      last.difference += (last.difference - decisions[second.firstDecision + index].difference) * trips;
+      const Decision &previous = decisions[second.firstDecision + index];
+      last.left += (last.left - previous.left) * trips;
+      last.right += (last.right - previous.right) * trips;
       decisions.push_back(last);
     }
     closeSample(run, 0);
@@ -281,18 +290,20 @@ private:
   /// stand for half of it.
   void skipBetweenSamples(LoopRun &run, IntegerState &state) {
     bool hurried = steps > hurryAfter;
-    if (run.sampleTrips < (run.gap || hurried ? tripsPerSample : 32 * tripsPerSample))
+    if (run.sampleTrips < std::max(run.sampleLength, sampleUnit) ||
+        (!hurried && steps - run.stepsAtStart < sampleAfter))
       return;
     std::optional<int64_t> left = tripsDecidedAlike(run.recent[0].exitDecisions, run.recent[1].exitDecisions,
                                                     run.recent[2].exitDecisions);
-    if (!left || *left == unbounded || run.recent.back().mayEndOnData)
+    if (!left || *left > mostTrips - run.trips || run.recent.back().mayEndOnData)
       return;
-    if (!run.gap)
-      run.gap = std::max(*left / (hurried ? 2 : 32), tripsPerSample);
-    int64_t trips = std::min(run.gap, *left - tripsPerSample + 1);
+    if (!run.sampleLength)
+      run.sampleLength = std::max<int64_t>(run.sampleTrips / samplesPerLoop / sampleUnit, 1) * sampleUnit;
+    run.gap = std::max({run.gap, *left / (hurried ? 2 : samplesPerLoop), run.sampleLength});
+    int64_t trips = std::min(run.gap, *left - run.sampleLength + 1);
     if (trips <= 0)
       return;
-    result.sampledTrips |= run.sample.size() > 1;
+    result.sampledTrips = true;
     closeSample(run, static_cast<double>(trips) / 2);
     run.owed = static_cast<double>(trips) / 2;
     skip(run, state, trips);
@@ -306,8 +317,8 @@ private:
         return;
       std::vector<Repeat> nearest;
       double taken = 0;
-      for (auto trip = trips.begin(); trip != trips.end() && taken < tripsPerSample; ++trip) {
-        nearest.push_back({trip->stretch, std::min(trip->count, tripsPerSample - taken)});
+      for (auto trip = trips.begin(); trip != trips.end() && taken < run.sampleLength; ++trip) {
+        nearest.push_back({trip->stretch, std::min(trip->count, run.sampleLength - taken)});
         taken += nearest.back().count;
       }
       Trace::append(run.parts, {result.trace.sequence(nearest), count / taken});
@@ -323,7 +334,7 @@ private:
   static void skip(LoopRun &run, IntegerState &state, int64_t trips) {
     int header = run.recent[0].header;
     state.advance(*run.recent[0].ends[header].state, *run.recent[1].ends[header].state, trips);
-    run.trips += std::min(trips, unbounded / 2 - run.trips);
+    run.trips += trips;
     run.recent.clear();
   }
 

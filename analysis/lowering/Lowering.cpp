@@ -26,6 +26,9 @@ struct LoweringStep {
   StringRef passes;
 };
 
+/// Stands for any op that takes or gives a tensor.
+constexpr StringRef tensorTrigger = "tensor<";
+
 // No step runs `canonicalize`, which miscompiles some `scf.while` loops.
 const LoweringStep fromTosa[] = {
     {{"tosa."},
@@ -36,11 +39,14 @@ const LoweringStep fromTosa[] = {
 const LoweringStep toBuffers[] = {
     {{"arith.", "math."}, "convert-elementwise-to-linalg"},
     {{"vector.mask"}, "func.func(lower-vector-mask)"},
-    {{},
+    {{tensorTrigger},
      "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops "
      "function-boundary-type-conversion=identity-layout-map},cse"},
-    {{"memref.alloc"}, "func.func(buffer-hoisting,buffer-loop-hoisting,promote-buffers-to-stack)"},
     {{"bufferization."}, "convert-bufferization-to-memref"},
+};
+
+const LoweringStep placeBuffers[] = {
+    {{"memref.alloc"}, "func.func(buffer-hoisting,buffer-loop-hoisting,promote-buffers-to-stack)"},
 };
 
 const LoweringStep toLlvm[] = {
@@ -59,16 +65,26 @@ const LoweringStep toLlvm[] = {
     {{"affine."}, "lower-affine"},
     {{"scf."}, "convert-scf-to-cf"},
     {{"vector."}, "convert-vector-to-llvm"},
+    {{"math.clampf"}, "math-expand-ops{ops=clampf}"},
     {{"math."}, "convert-math-to-llvm"},
     {{"math."}, "convert-math-to-libm"},
-    {{"math."}, "math-expand-ops"},
+
     {{}, "convert-to-llvm,reconcile-unrealized-casts"},
 };
+
+bool touchesTensors(Operation *op) {
+  auto holdsTensor = [](TypeRange types) { return llvm::any_of(types, llvm::IsaPred<TensorType>); };
+  if (auto function = dyn_cast<FunctionOpInterface>(op))
+    return holdsTensor(function.getArgumentTypes()) || holdsTensor(function.getResultTypes());
+  return holdsTensor(op->getOperandTypes()) || holdsTensor(op->getResultTypes());
+}
 
 bool holdsOpNamed(ModuleOp module, ArrayRef<StringRef> prefixes) {
   auto visit = [&](Operation *op) {
     StringRef name = op->getName().getStringRef();
-    bool found = llvm::any_of(prefixes, [&](StringRef prefix) { return name.starts_with(prefix); });
+    bool found = llvm::any_of(prefixes, [&](StringRef prefix) {
+      return prefix == tensorTrigger ? touchesTensors(op) : name.starts_with(prefix);
+    });
     return found ? WalkResult::interrupt() : WalkResult::advance();
   };
   return module.walk(visit).wasInterrupted();
@@ -123,10 +139,15 @@ LogicalResult runSteps(ModuleOp module, ArrayRef<LoweringStep> steps) {
 void decomposeCompositeOps(ModuleOp module) {
   SmallVector<Operation *> composites;
   module.walk([&](Operation *op) {
+    // MLIR's Winograd decomposition goes wrong in silence on other types.
+    auto isStaticFloat = [](Type type) {
+      return cast<ShapedType>(type).hasStaticShape() && isa<FloatType>(getElementTypeOrSelf(type));
+    };
     if (isa<linalg::WinogradFilterTransformOp, linalg::WinogradInputTransformOp,
-            linalg::WinogradOutputTransformOp, linalg::SoftmaxOp, linalg::PackOp, linalg::UnPackOp,
-            vector::ScanOp>(op) &&
-        op->getNumResults() > 0)
+            linalg::WinogradOutputTransformOp>(op)
+            ? llvm::all_of(op->getOperandTypes(), isStaticFloat)
+            : isa<linalg::SoftmaxOp, linalg::PackOp, linalg::UnPackOp, vector::ScanOp>(op) &&
+                  op->getNumResults() > 0)
       composites.push_back(op);
   });
   if (composites.empty())
@@ -176,6 +197,27 @@ void turnCopiesIntoLinalg(ModuleOp module) {
   });
 }
 
+/// MLIR lowers only 1-D vector loads and stores, but transfers of any rank.
+void turnWideAccessesIntoTransfers(ModuleOp module) {
+  module.getContext()->getOrLoadDialect("ub");
+  IRRewriter rewriter(module.getContext());
+  auto inBounds = [](auto access) {
+    bool isWide =
+        access.getVectorType().getRank() > 1 && !isa<VectorType>(access.getMemRefType().getElementType());
+    return SmallVector<bool>(isWide ? access.getVectorType().getRank() : 0, true);
+  };
+  module.walk([&](Operation *op) {
+    rewriter.setInsertionPoint(op);
+    if (auto load = dyn_cast<vector::LoadOp>(op); load && !inBounds(load).empty())
+      rewriter.replaceOpWithNewOp<vector::TransferReadOp>(op, load.getVectorType(), load.getBase(),
+                                                          load.getIndices(), std::nullopt,
+                                                          ArrayRef<bool>(inBounds(load)));
+    else if (auto store = dyn_cast<vector::StoreOp>(op); store && !inBounds(store).empty())
+      rewriter.replaceOpWithNewOp<vector::TransferWriteOp>(
+          op, store.getValueToStore(), store.getBase(), store.getIndices(), ArrayRef<bool>(inBounds(store)));
+  });
+}
+
 LogicalResult rejectLeftovers(ModuleOp module) {
   Operation *leftover = nullptr;
   module.getBody()->walk<WalkOrder::PreOrder>([&](Operation *op) {
@@ -199,12 +241,20 @@ llvm::Error bufferize(ModuleOp module) {
   decomposeCompositeOps(module);
   if (failed(runSteps(module, toBuffers)))
     return errors.take();
+  // Hoisting would take an allocation out of a loop and leave its `dealloc` inside.
+  module.walk([](memref::DeallocOp release) {
+    if (release.getMemref().getDefiningOp<memref::AllocOp>())
+      release.erase();
+  });
+  if (!holdsOpNamed(module, {"memref.dealloc", "memref.realloc"}) && failed(runSteps(module, placeBuffers)))
+    return errors.take();
   return llvm::Error::success();
 }
 
 llvm::Error lowerToLlvmDialect(ModuleOp module) {
   LoweringErrors errors(module);
   turnCopiesIntoLinalg(module);
+  turnWideAccessesIntoTransfers(module);
   if (failed(runSteps(module, toLlvm)) || failed(rejectLeftovers(module)))
     return errors.take();
   return llvm::Error::success();

@@ -20,7 +20,8 @@ class TargetMachine;
 namespace loupe::analysis {
 
 /// Leaves no tensor. A tensor argument becomes a memref of identity layout that the function may overwrite;
-/// a tensor result becomes one that may be an argument, a constant global or an allocation. Nothing is freed.
+/// a tensor result becomes one that may be an argument, a constant global or an allocation. Nothing is freed
+/// that a function allocates for itself.
 llvm::Error bufferize(mlir::ModuleOp module);
 
 /// Takes a bufferized module, to which ops of the func, memref, vector, linalg, scf, arith and LLVM dialects
