@@ -3,8 +3,8 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <mlir/Dialect/IRDL/IR/IRDL.h>
 #include <mlir/Dialect/IRDL/IRDLLoading.h>
-#include <mlir/IR/BuiltinDialect.h>
 #include <mlir/IR/BuiltinOps.h>
+#include <mlir/IR/ExtensibleDialect.h>
 #include <mlir/Parser/Parser.h>
 #include <mlir/Tools/Plugins/DialectPlugin.h>
 #include <mlir/Tools/Plugins/PassPlugin.h>
@@ -26,22 +26,6 @@ LogicalResult loadIrdl(MLIRContext &context, llvm::ArrayRef<IrdlFile> files) {
     return module && succeeded(irdl::loadDialects(*module));
   }));
 }
-
-/// The builtin dialect is in every context, so this runs as each one is made.
-class IrdlExtension : public DialectExtension<IrdlExtension, BuiltinDialect> {
-public:
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(IrdlExtension)
-
-  explicit IrdlExtension(std::vector<IrdlFile> files) : files(std::move(files)) {}
-
-  void apply(MLIRContext *context, BuiltinDialect *) const override {
-    if (!context->getLoadedDialect<irdl::IRDLDialect>())
-      std::ignore = loadIrdl(*context, files);
-  }
-
-private:
-  std::vector<IrdlFile> files;
-};
 
 } // namespace
 
@@ -85,7 +69,19 @@ llvm::Error addIrdlDialects(DialectRegistry &registry, llvm::ArrayRef<std::strin
   });
   if (failed(loadIrdl(trial, files)))
     return llvm::createStringError("cannot load the IRDL dialects: " + problem);
-  registry.addExtension(TypeID::get<IrdlExtension>(), std::make_unique<IrdlExtension>(std::move(files)));
+  // A context can't parse while it is being made, so all files are loaded when one dialect is first used.
+  for (Dialect *dialect : trial.getLoadedDialects()) {
+    const std::string name = dialect->getNamespace().str();
+    if (!isa<DynamicDialect>(dialect))
+      continue;
+    if (registry.getDialectAllocator(name))
+      return llvm::createStringError("cannot load the IRDL dialects: there already is a dialect '" + name +
+                                     "'");
+    registry.insert(TypeID::get<DynamicDialect>(), name, [files, name](MLIRContext *context) {
+      std::ignore = loadIrdl(*context, files);
+      return context->getLoadedDialect(name);
+    });
+  }
   return llvm::Error::success();
 }
 
