@@ -10,6 +10,8 @@ inline constexpr int64_t mebibyte = int64_t{1} << 20;
 
 inline constexpr int64_t fileBytes = 2048 * mebibyte;
 inline constexpr int64_t messageBytes = 2 * fileBytes + 64 * mebibyte;
+/// From an editor to the language server.
+inline constexpr int64_t editorMessageBytes = 512 * mebibyte;
 /// Of brackets of any kind. MLIR's parser, verifier and printer recurse.
 inline constexpr int nesting = 1000;
 /// The ops that rewriting one site may add.

@@ -1,0 +1,48 @@
+// One version of an open text. Each job holds the version that it was asked about.
+#pragma once
+
+#include "lsp/text/TextBuffer.h"
+#include "report/Report.h"
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+
+namespace loupe::lsp {
+
+/// Answers by key, for any thread.
+template <typename T> class Memo {
+public:
+  std::shared_ptr<const T> find(const std::string &key) {
+    const std::lock_guard lock(mutex);
+    const auto found = values.find(key);
+    return found == values.end() ? nullptr : found->second;
+  }
+
+  std::shared_ptr<const T> keep(const std::string &key, T value) {
+    const std::lock_guard lock(mutex);
+    return values[key] = std::make_shared<const T>(std::move(value));
+  }
+
+private:
+  std::mutex mutex;
+  std::map<std::string, std::shared_ptr<const T>> values;
+};
+
+struct Document {
+  Document(std::string uri, int64_t version, TextBuffer text)
+      : uri(std::move(uri)), version(version), text(std::move(text)) {}
+
+  const std::string uri;
+  const int64_t version;
+  const TextBuffer text;
+  /// Set once the editor has changed or closed it.
+  std::atomic<bool> superseded = false;
+
+  /// What the worker said of this version, which goes when the version does.
+  Memo<Report> sitesByCore;
+  Memo<std::string> lensTitles;
+};
+using DocumentPtr = std::shared_ptr<Document>;
+
+} // namespace loupe::lsp

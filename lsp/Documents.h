@@ -1,0 +1,26 @@
+// The newest version of each open text. Only the receiving thread uses it.
+#pragma once
+
+#include "lsp/Protocol.h"
+
+namespace loupe::lsp {
+
+class Documents {
+public:
+  /// Null where it is not open.
+  DocumentPtr find(const std::string &uri) const;
+
+  /// Each takes the parameters of its notification.
+  llvm::Expected<DocumentPtr> open(const json::Value &params);
+  /// After an error the text is unknown, and counts as closed until the editor sends all of it.
+  llvm::Expected<DocumentPtr> change(const json::Value &params);
+  /// The last version; null where it was not open.
+  DocumentPtr close(const std::string &uri);
+
+private:
+  DocumentPtr replace(const json::Value &params, TextBuffer text);
+
+  std::map<std::string, DocumentPtr> newest;
+};
+
+} // namespace loupe::lsp

@@ -1,0 +1,54 @@
+// A thread that runs jobs in order. Each child process belongs to one lane, so that none waits for another.
+#pragma once
+
+#include "lsp/Document.h"
+
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <thread>
+
+namespace loupe::lsp {
+
+class Lane {
+public:
+  using Clock = std::chrono::steady_clock;
+  /// A stop asks the job to kill its child process.
+  using Job = std::function<void(std::stop_source stop)>;
+
+  Lane();
+  ~Lane() { close(); }
+
+  /// `subject` is the version that the job is about, if its work is void once that is superseded.
+  void add(Job job, const DocumentPtr &subject = nullptr);
+  /// Stops the running job if it has been on a superseded version for long: it may never end.
+  void stopIfStale();
+  void waitUntilIdle(Clock::time_point deadline);
+  /// Stops the running job, drops the others and ends the thread.
+  void close();
+
+private:
+  struct Entry {
+    Job job;
+    std::weak_ptr<Document> subject;
+    bool hasSubject = false;
+  };
+  struct Running {
+    std::weak_ptr<Document> subject;
+    bool hasSubject = false;
+    Clock::time_point start = Clock::now();
+    std::stop_source stop;
+  };
+
+  void serve();
+
+  std::mutex mutex;
+  std::condition_variable changed;
+  std::deque<Entry> waiting;
+  std::optional<Running> running;
+  bool closed = false;
+  std::thread thread;
+};
+
+} // namespace loupe::lsp

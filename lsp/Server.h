@@ -1,0 +1,65 @@
+// The protocol: which method goes to which feature, and on which lane.
+#pragma once
+
+#include "lsp/Documents.h"
+#include "lsp/features/StockFeatures.h"
+
+namespace loupe::lsp {
+
+struct ServerOptions {
+  std::string cpu;
+  Extensions extensions;
+  /// Finishes all work on each message before it reads the next, so that the output's order is fixed.
+  bool lockstep = false;
+};
+
+/// Its thread only reads messages and keeps the texts, so a change or a cancellation is seen at once.
+class Server {
+public:
+  Server(Connection &connection, ServerOptions options);
+  ~Server();
+
+  /// Until `exit` or the end of the input. Returns whether `shutdown` came first.
+  bool run();
+
+private:
+  enum class Phase { Starting, Serving, ShutDown };
+
+  void onNotification(const Message &message);
+  /// An error is the answer.
+  llvm::Error onRequest(Message &message);
+
+  llvm::Error initialize(Message &message);
+  llvm::Error shutdown(Message &message);
+  llvm::Error forwardToStock(Message &message);
+  llvm::Error convertToBytecode(Message &message);
+  llvm::Error convertFromBytecode(Message &message);
+  llvm::Error codeAction(Message &message);
+  llvm::Error resolveCodeAction(Message &message);
+  llvm::Error codeLens(Message &message);
+  llvm::Error resolveCodeLens(Message &message);
+  llvm::Error executeCommand(Message &message);
+  llvm::Error previewPage(Message &message);
+  llvm::Error rewrittenText(Message &message);
+  llvm::Error listCores(Message &message);
+
+  void textArrived(llvm::Expected<DocumentPtr> document);
+  void chooseCore(const std::string &name);
+  llvm::Expected<Subject> subjectAt(const json::Value &params, llvm::StringRef uriPath);
+  llvm::Expected<Target> targetIn(const json::Value &value);
+  /// A lane hands work only to those after it.
+  std::array<Lane *, 4> lanes();
+  void finishWork(Lane::Clock::duration patience);
+
+  ServerOptions options;
+  Session session;
+  Phase phase = Phase::Starting;
+  Documents documents;
+  /// Three workers, so that the light bulb waits for no preview, and a preview for no lens.
+  Worker actions;
+  Worker previews;
+  Worker lenses;
+  StockFeatures stock;
+};
+
+} // namespace loupe::lsp

@@ -1,0 +1,24 @@
+// What all features share.
+#pragma once
+
+#include "lsp/Protocol.h"
+#include "lsp/rpc/Connection.h"
+#include "report/Request.h"
+
+namespace loupe::lsp {
+
+/// Fixed once `initialize` is answered, so any thread may read it.
+struct Session {
+  Connection &connection;
+  Extensions extensions;
+  Editor editor;
+  Memo<Catalog> catalog;
+};
+
+/// What a request is about, as things stood when it came.
+struct Subject {
+  DocumentPtr document;
+  std::string cpu;
+};
+
+} // namespace loupe::lsp

@@ -1,0 +1,185 @@
+#include "lsp/features/CodeActions.h"
+
+#include "report/Phrases.h"
+
+namespace loupe::lsp {
+namespace {
+
+/// A transform with its default options, or one of its variants.
+struct Form {
+  std::string spec;
+  std::string title;
+  bool isVariant = false;
+};
+
+std::vector<Form> formsOf(const TransformInfo &transform) {
+  std::vector<Form> forms{{transform.name, transform.title}};
+  for (const std::string &spec : transform.variants) {
+    const std::string setting = spec.substr(transform.name.size() + 1);
+    const auto isDefault = [&](const OptionInfo &option) {
+      return setting == option.name + "=" + option.defaultValue;
+    };
+    if (llvm::none_of(transform.options, isDefault))
+      forms.push_back({spec, transform.title + " (" + setting + ")", true});
+  }
+  return forms;
+}
+
+std::optional<std::string> refusalOf(const Site &site, const Form &form) {
+  const auto variant = std::ranges::find(site.variants, form.spec, &SiteVariant::spec);
+  const bool listed = variant != site.variants.end();
+  if (listed ? variant->applies : site.applies)
+    return std::nullopt;
+  return (listed ? variant->reason : site.reason).value_or("it does not apply here");
+}
+
+class ActionList {
+public:
+  ActionList(Engine &engine, const Editor &editor, const Subject &subject, const json::Value &params)
+      : engine(engine), editor(editor), subject(subject), document(*subject.document), params(params),
+        begin(document.text.offsetOf(*positionAt(params, "range.start"))),
+        end(document.text.offsetOf(*positionAt(params, "range.end"))),
+        complete(!arrayAt(params, "context.only").empty()) {}
+
+  void addFixes(const std::vector<Diagnostic> &diagnostics) {
+    if (!admitsKind(params, quickFixKind) || !editor.actionLiterals)
+      return;
+    for (const Diagnostic &diagnostic : diagnostics)
+      if (diagnostic.fix && sharesLine(document, diagnostic.range, begin, end))
+        actions.push_back(json::Object{{"title", diagnostic.fix->title},
+                                       {"kind", quickFixKind},
+                                       {"isPreferred", true},
+                                       {"edit", editor.workspaceEdit(document, diagnostic.fix->edits)}});
+  }
+
+  void addTransform(const TransformInfo &transform, const std::vector<Site> &sites) {
+    const std::vector<Form> forms = formsOf(transform);
+    const Site *here = siteNear(document, sites, transform.name, begin, end);
+    if (here)
+      for (const Form &form : forms)
+        addAtSite(*here, form);
+    for (const Form &form : forms)
+      if (complete || (here && !form.isVariant))
+        addForFile(transform, sites, form);
+  }
+
+  json::Array take() { return std::move(actions); }
+
+private:
+  void addAtSite(const Site &site, const Form &form) {
+    if (const std::optional<std::string> reason = refusalOf(site, form))
+      return addDisabled(form.title, *reason);
+    const Target target{subject, form.spec, site.range.begin};
+    addRewrite(form.title, target);
+    if (complete || !form.isVariant)
+      addPreview(form.title, target);
+  }
+
+  void addForFile(const TransformInfo &transform, const std::vector<Site> &sites, const Form &form) {
+    const int64_t count = llvm::count_if(
+        sites, [&](const Site &site) { return site.transform == transform.name && !refusalOf(site, form); });
+    if (count == 0)
+      return;
+    const std::string title = form.title + " in the whole file (" + counted(count, "site") + ")";
+    addRewrite(title, {subject, form.spec});
+    if (complete)
+      addPreview(title, {subject, form.spec});
+  }
+
+  void addDisabled(const std::string &title, const std::string &reason) {
+    if (editor.disabledActions && admitsKind(params, rewriteKind))
+      actions.push_back(json::Object{
+          {"title", title}, {"kind", rewriteKind}, {"disabled", json::Object{{"reason", reason}}}});
+  }
+
+  void addRewrite(const std::string &title, const Target &target) {
+    if (!admitsKind(params, rewriteKind))
+      return;
+    if (!editor.actionLiterals)
+      return actions.push_back(target.command(title, applyCommand));
+    json::Object action{{"title", title}, {"kind", rewriteKind}};
+    if (editor.resolvesEdits)
+      action["data"] = target.asJson();
+    else if (editor.appliesEdits)
+      action["command"] = target.command(title, applyCommand);
+    else if (llvm::Expected<json::Value> edit = editFor(engine, editor, target))
+      action["edit"] = std::move(*edit);
+    else
+      return addDisabled(title, messageOf(edit.takeError()));
+    actions.push_back(std::move(action));
+  }
+
+  void addPreview(const std::string &subjectTitle, const Target &target) {
+    if (!admitsKind(params, previewKind))
+      return;
+    const std::string title = "Preview: " + subjectTitle;
+    json::Value command = target.previewCommand(title, editor);
+    if (editor.actionLiterals)
+      command = json::Object{{"title", title}, {"kind", previewKind}, {"command", std::move(command)}};
+    actions.push_back(std::move(command));
+  }
+
+  Engine &engine;
+  const Editor &editor;
+  const Subject &subject;
+  const Document &document;
+  const json::Value &params;
+  const int64_t begin;
+  const int64_t end;
+  /// A request that names kinds comes from a menu that the user opened, and gets every form.
+  /// The light bulb gets a short list, and stays dark away from the sites.
+  const bool complete;
+  json::Array actions;
+};
+
+} // namespace
+
+bool admitsKind(const json::Value &params, llvm::StringRef kind) {
+  const json::Array &only = arrayAt(params, "context.only");
+  return only.empty() || llvm::any_of(only, [&](const json::Value &element) {
+           const std::string family = stringAt(element, "");
+           return family.empty() || kind == family || kind.starts_with(family + ".");
+         });
+}
+
+llvm::Expected<json::Array> codeActions(Engine &engine, const Editor &editor, const Subject &subject,
+                                        const json::Value &params) {
+  std::shared_ptr<const Catalog> catalog;
+  if (llvm::Error error = engine.catalog().moveInto(catalog))
+    return error;
+  std::shared_ptr<const Report> report;
+  if (llvm::Error error = engine.list(subject).moveInto(report))
+    return error;
+  ActionList list(engine, editor, subject, params);
+  list.addFixes(report->diagnostics);
+  for (const TransformInfo &transform : catalog->transforms)
+    list.addTransform(transform, report->sites);
+  return list.take();
+}
+
+llvm::Expected<json::Value> editFor(Engine &engine, const Editor &editor, const Target &target) {
+  const Document &document = *target.subject.document;
+  if (document.superseded)
+    return textChanged();
+  llvm::Expected<Report> report = engine.run(target, {});
+  if (!report)
+    return report.takeError();
+  if (document.superseded)
+    return textChanged();
+  return editor.workspaceEdit(document, report->edits);
+}
+
+llvm::Expected<json::Value> applyThroughEditor(Engine &engine, Session &session, const Target &target) {
+  llvm::Expected<json::Value> edit = editFor(engine, session.editor, target);
+  if (!edit)
+    return edit;
+  session.connection.request(
+      "workspace/applyEdit", json::Object{{"label", "MLIR Loupe"}, {"edit", std::move(*edit)}},
+      [&connection = session.connection](const json::Value *result) {
+        if (!result || !flagAt(*result, "applied"))
+          connection.showMessage(llvm::lsp::MessageType::Warning, "the editor did not apply the rewrite");
+      });
+  return nullptr;
+}
+
+} // namespace loupe::lsp

@@ -1,0 +1,65 @@
+#include "lsp/features/CodeLenses.h"
+
+#include "report/Phrases.h"
+
+namespace loupe::lsp {
+namespace {
+
+json::Value plainLabel(std::string title) {
+  return json::Object{{"title", std::move(title)}, {"command", ""}};
+}
+
+llvm::Expected<std::string> gainOf(Engine &engine, const Target &target) {
+  Document &document = *target.subject.document;
+  const std::string key =
+      llvm::formatv("{0} {1} {2}", target.subject.cpu, target.transform, target.offset.value_or(-1));
+  if (const auto known = document.lensTitles.find(key))
+    return *known;
+  llvm::Expected<Report> report = engine.run(target, {.cost = true});
+  if (!report)
+    return report.takeError();
+  if (report->functions.empty())
+    return *document.lensTitles.keep(key, "preview");
+  return *document.lensTitles.keep(key, headline(report->functions.front(), report->cpu));
+}
+
+} // namespace
+
+llvm::Expected<json::Array> codeLenses(Engine &engine, const Subject &subject) {
+  std::shared_ptr<const Catalog> catalog;
+  if (llvm::Error error = engine.catalog().moveInto(catalog))
+    return error;
+  std::shared_ptr<const Report> report;
+  if (llvm::Error error = engine.list(subject).moveInto(report))
+    return error;
+
+  json::Array lenses;
+  for (const Site &site : report->sites) {
+    const Position start = subject.document->text.positionOf(site.range.begin);
+    json::Object lens{{"range", rangeJson(start, start)}};
+    if (site.applies)
+      lens["data"] = targetAt(subject, site).asJson();
+    else
+      lens["command"] =
+          plainLabel(titleOf(*catalog, site.transform) + " does not apply: " + site.reason.value_or(""));
+    lenses.push_back(std::move(lens));
+  }
+  return lenses;
+}
+
+llvm::Expected<json::Value> resolveLens(Engine &engine, const Editor &editor, const Target &target,
+                                        json::Object lens) {
+  if (target.subject.document->superseded)
+    return textChanged();
+  std::shared_ptr<const Catalog> catalog;
+  if (llvm::Error error = engine.catalog().moveInto(catalog))
+    return error;
+  const std::string title = titleOf(*catalog, target.transform);
+  if (llvm::Expected<std::string> gain = gainOf(engine, target))
+    lens["command"] = target.previewCommand(title + ": " + *gain, editor);
+  else
+    lens["command"] = plainLabel(title + " failed: " + messageOf(gain.takeError()));
+  return lens;
+}
+
+} // namespace loupe::lsp

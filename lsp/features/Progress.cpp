@@ -1,0 +1,42 @@
+#include "lsp/features/Progress.h"
+
+namespace loupe::lsp {
+
+struct Progress::State {
+  void send(json::Object value) {
+    connection.notify("$/progress", json::Object{{"token", token}, {"value", std::move(value)}});
+  }
+
+  Connection &connection;
+  json::Value token;
+  std::mutex mutex;
+  bool begun = false;
+  bool ended = false;
+};
+
+Progress::Progress(Session &session, Call &call, std::string title)
+    : state(new State{session.connection, call.progressToken()}) {
+  // The editor's consent may come after the work is done. It still waits for an end then.
+  const auto begin = [state = state, title = std::move(title)](const json::Value *consent) {
+    const std::lock_guard lock(state->mutex);
+    if (!consent)
+      return;
+    state->begun = true;
+    state->send(json::Object{{"kind", "begin"}, {"title", title}, {"cancellable", true}});
+    if (state->ended)
+      state->send(json::Object{{"kind", "end"}});
+  };
+  if (call.editorMadeToken())
+    begin(&state->token);
+  else if (session.editor.progress)
+    session.connection.request("window/workDoneProgress/create", json::Object{{"token", state->token}},
+                               begin);
+}
+
+void Progress::end() {
+  const std::lock_guard lock(state->mutex);
+  if (!std::exchange(state->ended, true) && state->begun)
+    state->send(json::Object{{"kind", "end"}});
+}
+
+} // namespace loupe::lsp

@@ -1,0 +1,20 @@
+// Shows in the editor that a request is being worked on, with a way to cancel it.
+#pragma once
+
+#include "lsp/Session.h"
+
+namespace loupe::lsp {
+
+class Progress {
+public:
+  Progress(Session &session, Call &call, std::string title);
+  ~Progress() { end(); }
+
+  void end();
+
+private:
+  struct State;
+  std::shared_ptr<State> state;
+};
+
+} // namespace loupe::lsp

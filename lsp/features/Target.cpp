@@ -1,0 +1,73 @@
+#include "lsp/features/Target.h"
+
+namespace loupe::lsp {
+
+llvm::Error textChanged() {
+  return protocolError(ErrorCode::ContentModified, "the text has changed since this was offered");
+}
+
+llvm::Expected<Target> Target::read(const json::Value &value, Subject subject) {
+  const Document &document = *subject.document;
+  if (member(value, "version").getAsInteger().value_or(document.version) != document.version)
+    return textChanged();
+  Target target{std::move(subject), stringAt(value, "transform")};
+  if (member(value, "position").getAsNull())
+    return target;
+  const std::optional<Position> position = positionAt(value, "position");
+  if (!position || target.transform.empty())
+    return protocolError(ErrorCode::InvalidParams, "a position needs a line, a character and a transform");
+  target.offset = document.text.offsetOf(*position);
+  return target;
+}
+
+json::Value Target::asJson() const {
+  const Document &document = *subject.document;
+  json::Object object{{"uri", document.uri}, {"version", document.version}};
+  if (!transform.empty())
+    object["transform"] = transform;
+  if (offset)
+    object["position"] = document.text.positionOf(*offset);
+  return object;
+}
+
+json::Value Target::command(const std::string &title, llvm::StringRef name) const {
+  json::Array arguments;
+  arguments.push_back(asJson());
+  return json::Object{{"title", title}, {"command", name.str()}, {"arguments", std::move(arguments)}};
+}
+
+json::Value Target::previewCommand(const std::string &title, const Editor &editor) const {
+  return command(title, editor.previewCommand.empty() ? walkthroughCommand.str() : editor.previewCommand);
+}
+
+Target targetAt(const Subject &subject, const Site &site) {
+  return {subject, site.transform, site.range.begin};
+}
+
+bool sharesLine(const Document &document, const Range &range, int64_t begin, int64_t end) {
+  const TextBuffer &text = document.text;
+  return text.lineOf(range.begin) <= text.lineOf(end) &&
+         text.lineOf(begin) <= text.lineOf(std::max(range.begin, range.end - 1));
+}
+
+const Site *siteNear(const Document &document, const std::vector<Site> &sites, llvm::StringRef transform,
+                     int64_t begin, int64_t end) {
+  // A cursor in the indentation means the op on its line, not the one around it.
+  const std::string &bytes = document.text.bytes();
+  begin = static_cast<int64_t>(std::min(bytes.find_first_not_of(" \t", begin), bytes.size()));
+  end = std::max(begin, end);
+  const Site *first = nullptr;
+  const Site *innermost = nullptr;
+  for (const Site &site : sites) {
+    if (site.transform != transform || !sharesLine(document, site.range, begin, end))
+      continue;
+    if (!first || site.range.begin < first->range.begin)
+      first = &site;
+    const bool around = site.range.begin <= begin && begin <= site.range.end;
+    if (around && (!innermost || site.range.begin > innermost->range.begin))
+      innermost = &site;
+  }
+  return innermost ? innermost : first;
+}
+
+} // namespace loupe::lsp

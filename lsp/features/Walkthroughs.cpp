@@ -1,0 +1,80 @@
+#include "lsp/features/Walkthroughs.h"
+
+#include "client/Files.h"
+#include "viz/page/Html.h"
+
+#include <llvm/Support/Path.h>
+#include <llvm/Support/xxhash.h>
+
+namespace loupe::lsp {
+namespace {
+
+Wanted wantedForPage(const json::Value &options) {
+  return {.graphs = true, .cost = true, .check = flagAt(options, "check"), .steps = true};
+}
+
+/// One file for each document, so that they don't pile up.
+llvm::Expected<llvm::lsp::URIForFile> writePage(const Document &document, const Report &report) {
+  llvm::SmallString<256> path;
+  if (!llvm::sys::path::cache_directory(path))
+    return llvm::createStringError("there is no cache folder for the walkthrough; set XDG_CACHE_HOME");
+  llvm::sys::path::append(path, "mlir-loupe", "walkthroughs");
+  if (const std::error_code error = llvm::sys::fs::create_directories(path, true, llvm::sys::fs::owner_all))
+    return llvm::createFileError(path, error);
+  llvm::sys::path::append(path,
+                          llvm::utohexstr(llvm::xxh3_64bits(document.uri), /*LowerCase=*/true) + ".html");
+  if (llvm::Error error = writeAtomically(std::string(path), {viz::writeHtml(report)}))
+    return error;
+  return llvm::lsp::URIForFile::fromFile(path);
+}
+
+json::Value stageJson(const Document &document, const Report &report, bool withHtml) {
+  json::Object stage{{"version", document.version},
+                     {"graphsPending", llvm::is_contained(report.pending, Stage::Graphs)},
+                     {"data", viz::pageData(report)}};
+  if (withHtml)
+    stage["html"] = viz::writeHtml(report);
+  return stage;
+}
+
+} // namespace
+
+llvm::Expected<json::Value> showWalkthrough(Engine &engine, Session &session, const Target &target,
+                                            const json::Value &options) {
+  llvm::Expected<Report> report = engine.run(target, wantedForPage(options));
+  if (!report)
+    return report.takeError();
+  llvm::Expected<llvm::lsp::URIForFile> page = writePage(*target.subject.document, *report);
+  if (!page)
+    return page.takeError();
+
+  Connection &connection = session.connection;
+  const auto tellPath = [&connection, path = page->file().str()](const json::Value *shown) {
+    if (!shown || !flagAt(*shown, "success"))
+      connection.showMessage(llvm::lsp::MessageType::Info, "the walkthrough is in " + path);
+  };
+  if (session.editor.showsDocuments)
+    connection.request("window/showDocument", json::Object{{"uri", page->uri()}, {"external", true}},
+                       tellPath);
+  else
+    tellPath(nullptr);
+  return json::Object{{"uri", page->uri().str()}};
+}
+
+llvm::Expected<json::Value> preview(Engine &engine, Connection &connection, const Target &target,
+                                    const json::Value &params) {
+  const Document &document = *target.subject.document;
+  const json::Value &token = member(params, "partialResultToken");
+  const auto sendStage = [&](const Report &stage) {
+    if (!token.getAsNull())
+      connection.notify(
+          "$/progress",
+          json::Object{{"token", token}, {"value", stageJson(document, stage, flagAt(params, "html"))}});
+  };
+  llvm::Expected<Report> report = engine.run(target, wantedForPage(params), sendStage);
+  if (!report)
+    return report.takeError();
+  return stageJson(document, *report, /*withHtml=*/true);
+}
+
+} // namespace loupe::lsp

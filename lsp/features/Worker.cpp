@@ -1,0 +1,144 @@
+#include "lsp/features/Worker.h"
+
+#include "lsp/features/Progress.h"
+
+#include <llvm/Support/Path.h>
+
+namespace loupe::lsp {
+namespace {
+
+llvm::Error failureOf(const Report &report) {
+  switch (report.failure->kind) {
+  case FailureKind::Usage:
+    return protocolError(ErrorCode::InvalidParams, report.failure->message);
+  case FailureKind::Cancelled:
+    return protocolError(ErrorCode::RequestCancelled, report.failure->message);
+  default:
+    return protocolError(ErrorCode::RequestFailed, report.failure->message);
+  }
+}
+
+std::string fileNameOf(llvm::StringRef uri) {
+  if (const auto file = llvm::expectedToOptional(llvm::lsp::URIForFile::fromURI(uri)))
+    return json::fixUTF8(llvm::sys::path::filename(file->file()));
+  return uri.substr(uri.find_last_of(":/") + 1).str();
+}
+
+} // namespace
+
+std::string titleOf(const Catalog &catalog, llvm::StringRef transform) {
+  const auto found = std::ranges::find(catalog.transforms, transform, &TransformInfo::name);
+  return found == catalog.transforms.end() ? transform.str() : found->title;
+}
+
+Request Engine::requestFor(Verb verb, const Subject &subject) const {
+  return {.verb = verb,
+          .input = {fileNameOf(subject.document->uri), subject.document->text.bytes()},
+          .cpu = subject.cpu,
+          .extensions = session.extensions};
+}
+
+Report Engine::ask(const Request &request, const Client::StageHandler &onStage) {
+  const Lane::Clock::time_point start = Lane::Clock::now();
+  Report report = client.ask(request, onStage, stop);
+  // A worker that fails at once may have been dying of something else.
+  const bool diedAtOnce = report.failure && report.failure->kind == FailureKind::Worker &&
+                          Lane::Clock::now() - start < std::chrono::seconds(5);
+  return diedAtOnce ? client.ask(request, onStage, stop) : std::move(report);
+}
+
+llvm::Expected<std::shared_ptr<const Catalog>> Engine::catalog() {
+  if (auto known = session.catalog.find(""))
+    return known;
+  Report report = ask({.verb = Verb::Describe, .extensions = session.extensions});
+  if (report.failure)
+    return failureOf(report);
+  return session.catalog.keep("", std::move(*report.catalog));
+}
+
+llvm::Expected<std::shared_ptr<const Report>> Engine::list(const Subject &subject) {
+  if (auto known = subject.document->sitesByCore.find(subject.cpu))
+    return known;
+  Request request = requestFor(Verb::List, subject);
+  request.wanted.variants = true;
+  Report report = ask(request);
+  if (report.failure && report.failure->kind != FailureKind::Input)
+    return failureOf(report);
+  return subject.document->sitesByCore.keep(subject.cpu, std::move(report));
+}
+
+llvm::Expected<Selection> Engine::select(const Target &target) {
+  if (!target.offset)
+    return Selection{};
+  llvm::Expected<std::shared_ptr<const Report>> listed = list(target.subject);
+  if (!listed)
+    return listed.takeError();
+  const Report &report = **listed;
+  const llvm::StringRef name = llvm::StringRef(target.transform).split(':').first;
+  if (const Site *site =
+          siteNear(*target.subject.document, report.sites, name, *target.offset, *target.offset))
+    return Selection{.offset = site->range.begin};
+  const auto error = std::ranges::find(report.diagnostics, Severity::Error, &Diagnostic::severity);
+  if (error != report.diagnostics.end())
+    return llvm::createStringError("line " + llvm::Twine(error->range.line) + ": " + error->message);
+  return llvm::createStringError("there is no op for " + name + " here");
+}
+
+llvm::Expected<Report> Engine::run(const Target &target, const Wanted &wanted,
+                                   const Client::StageHandler &onStage) {
+  Request request = requestFor(Verb::Run, target.subject);
+  if (llvm::Error error = select(target).moveInto(request.selection))
+    return error;
+  if (!target.transform.empty())
+    request.transforms = {target.transform};
+  request.wanted = wanted;
+  // A stage without edits is of a run that fails below.
+  const auto onUsefulStage = [&](const Report &stage) {
+    if (onStage && !stage.edits.empty())
+      onStage(stage);
+  };
+  Report report = ask(request, onUsefulStage);
+  if (report.failure)
+    return failureOf(report);
+  if (!report.edits.empty())
+    return report;
+  const auto refused = llvm::find_if(report.sites, [&](const Site &site) {
+    return site.reason && site.range.begin == request.selection.offset.value_or(site.range.begin);
+  });
+  return llvm::createStringError("nothing to rewrite" +
+                                 (refused == report.sites.end() ? "" : ": " + *refused->reason));
+}
+
+void Worker::add(const DocumentPtr &document, std::function<void(Engine &)> job) {
+  jobs.add(
+      [this, job = std::move(job)](const std::stop_source &stop) {
+        Engine engine(session, client, stop.get_token());
+        job(engine);
+      },
+      document);
+}
+
+void Worker::answer(CallPtr call, const DocumentPtr &document, Answer answer) {
+  add(document, [call = std::move(call), answer = std::move(answer)](Engine &engine) {
+    if (!call->cancelled())
+      call->reply(answer(engine));
+  });
+}
+
+void Worker::answerWithProgress(CallPtr call, std::string title, Answer answer) {
+  auto progress = std::make_shared<Progress>(session, *call, std::move(title));
+  jobs.add(
+      [this, call = std::move(call), progress, answer = std::move(answer)](const std::stop_source &stop) {
+        if (call->cancelled())
+          return;
+        const std::stop_callback onCancel(call->cancellation(), [&] { stop.request_stop(); });
+        Engine engine(session, client, stop.get_token());
+        llvm::Expected<json::Value> result = answer(engine);
+        progress->end();
+        call->reply(std::move(result));
+        if (call->cancelled())
+          client.warmUp();
+      });
+}
+
+} // namespace loupe::lsp

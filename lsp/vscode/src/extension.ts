@@ -1,0 +1,81 @@
+// Registers the commands and listeners.
+
+import * as vscode from "vscode";
+import { Diffs, diffScheme } from "./diff";
+import { reportingErrors } from "./errors";
+import { settings } from "./launch";
+import { pickCore, pickTransform } from "./pickers";
+import { Preview } from "./preview";
+import { type Target, openPreviewCommand } from "./protocol";
+import { Server, documentOf, wholeFile } from "./server";
+
+let running: Server | undefined;
+
+function command<Args extends unknown[]>(name: string, action: (...args: Args) => unknown): vscode.Disposable {
+  return vscode.commands.registerCommand(name, reportingErrors(action));
+}
+
+function mlirEditor(): vscode.TextEditor {
+  const editors = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
+  const editor = editors.find((each) => each?.document.languageId === "mlir" && each.document.uri.scheme !== diffScheme);
+  if (!editor) throw new Error("open an MLIR file first");
+  return editor;
+}
+
+function showCore(item: vscode.StatusBarItem): void {
+  item.text = `$(chip) ${settings().get<string>("cpu")}`;
+  if (vscode.window.visibleTextEditors.some(({ document }) => document.languageId === "mlir")) item.show();
+  else item.hide();
+}
+
+export function activate(context: vscode.ExtensionContext): void {
+  const server = (running = new Server());
+  const preview = new Preview(server);
+  const diffs = new Diffs(server);
+  const core = vscode.window.createStatusBarItem("core", vscode.StatusBarAlignment.Right, 50);
+  core.name = "MLIR Loupe core";
+  core.tooltip = "The core that MLIR Loupe estimates cycles for";
+  core.command = "mlirLoupe.chooseCore";
+
+  const openPreview = (target: Target | undefined): void => {
+    const document = target && documentOf(target);
+    if (document) preview.open(document, target);
+  };
+  const openDiff = (target: Target | undefined): Promise<void> | undefined => target && diffs.show(target);
+  const onSettingsChange = async (change: vscode.ConfigurationChangeEvent): Promise<void> => {
+    if (!change.affectsConfiguration("mlirLoupe")) return;
+    server.followSettings();
+    showCore(core);
+    await server.sendCore();
+    preview.refresh();
+  };
+
+  context.subscriptions.push(
+    preview,
+    core,
+    command(openPreviewCommand, openPreview),
+    command("mlirLoupe.preview", async () => openPreview(await pickTransform(server, mlirEditor()))),
+    command("mlirLoupe.previewFile", () => openPreview(wholeFile(mlirEditor().document))),
+    command("mlirLoupe.diff", async () => openDiff(await pickTransform(server, mlirEditor()))),
+    command("mlirLoupe.diffPreviewed", () => openDiff(preview.target)),
+    command("mlirLoupe.applyDiff", (uri?: vscode.Uri) => diffs.apply(uri)),
+    command("mlirLoupe.chooseCore", () => pickCore(server)),
+    command("mlirLoupe.restart", () => server.restart()),
+    vscode.workspace.registerTextDocumentContentProvider(diffScheme, diffs),
+    vscode.workspace.onDidChangeTextDocument((event) => preview.onTextChange(event)),
+    vscode.workspace.onDidCloseTextDocument((document) => {
+      preview.onClose(document);
+      diffs.onClose(document);
+    }),
+    vscode.workspace.onDidChangeConfiguration(onSettingsChange),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => server.followSettings()),
+    vscode.extensions.onDidChange(() => server.followSettings()),
+    vscode.window.onDidChangeVisibleTextEditors(() => showCore(core)),
+  );
+  showCore(core);
+  server.restart();
+}
+
+export function deactivate(): Promise<void> | undefined {
+  return running?.stop();
+}

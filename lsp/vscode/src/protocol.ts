@@ -1,0 +1,39 @@
+// The server's extensions to LSP. docs/protocol.md describes them.
+
+import { type Position, ProgressType, RequestType, RequestType0 } from "vscode-languageclient/node";
+
+export interface Target {
+  uri: string;
+  version: number;
+  /** Absent for every transform. */
+  transform?: string;
+  /** Absent for the whole file. */
+  position?: Position;
+}
+
+export interface PreviewStage {
+  version: number;
+  graphsPending: boolean;
+  data: string;
+  html?: string;
+}
+
+interface PreviewParams extends Target {
+  check: boolean;
+  html: boolean;
+  partialResultToken: string;
+}
+
+export interface Core {
+  name: string;
+  vectorBits: number;
+  featured: boolean;
+}
+
+export const previewRequest = new RequestType<PreviewParams, Required<PreviewStage>, void>("mlirLoupe/preview");
+export const previewProgress = new ProgressType<PreviewStage>();
+export const rewrittenTextRequest = new RequestType<Target, string, void>("mlirLoupe/rewrittenText");
+export const coresRequest = new RequestType0<Core[], void>("mlirLoupe/cores");
+export const applyCommand = "mlir-loupe.apply";
+/** Ours: the server names it in its preview actions and lenses. */
+export const openPreviewCommand = "mlirLoupe.openPreview";
