@@ -39,11 +39,18 @@ struct FlowEdge {
   Change change = Change::Kept;
 };
 
+/// What a label may say of an op on one side, beyond its `OpView`.
+struct OpNotes {
+  /// What tells the op from others of its name: offsets, a predicate, a changed attribute.
+  std::string detail;
+  /// The tensors, memrefs and vectors that it takes from the function's arguments and from weights.
+  std::vector<std::string> inputs;
+};
+
 struct FlowOpText {
   OpPair pair;
-  /// What tells the op from others of its name on each side: offsets, a predicate, a changed attribute.
-  std::string beforeDetail;
-  std::string afterDetail;
+  OpNotes before;
+  OpNotes after;
 };
 
 struct Dataflow {

@@ -86,9 +86,7 @@ std::string detailOf(const WrittenOps &ops, Operation *op) {
           [](auto op) { return "at " + *spellAttribute(op.getOffsets()); })
       .Case<vector::ExtractOp, vector::InsertOp>(
           [&](auto op) { return "at " + spellMixed(ops, op.getMixedPosition()); })
-      .Case([&](mlir::OffsetSizeAndStrideOpInterface op) {
-        return "at " + spellMixed(ops, op.getMixedOffsets());
-      })
+
       .Case<mlir::arith::CmpIOp, mlir::arith::CmpFOp>(
           [](auto op) { return stringifyEnum(op.getPredicate()).str(); })
       .Case([](mlir::affine::AffineApplyOp op) { return mlir::debugString(op.getAffineMap().getResult(0)); })
@@ -108,6 +106,15 @@ std::string detailOf(const WrittenOps &ops, Operation *op) {
       });
 }
 
+OpNotes notesOn(const WrittenOps &ops, Operation *op) {
+  OpNotes notes{detailOf(ops, op)};
+  for (Value operand : op->getOperands())
+    if (mlir::isa<mlir::ShapedType>(operand.getType()) && isInlineOperand(ops, operand))
+      if (std::string word = spellOperand(ops, operand); word.starts_with('%'))
+        notes.inputs.push_back(std::move(word));
+  return notes;
+}
+
 /// The first attribute of `op` that `other` lacks or has otherwise.
 std::string differingAttribute(Operation *op, Operation *other) {
   for (mlir::NamedAttribute attribute : op->getAttrDictionary()) {
@@ -121,19 +128,25 @@ std::string differingAttribute(Operation *op, Operation *other) {
 
 /// Indices are spelled as a subscript, `%buffer[%i, 0]`, and whole, since a part of one would mislead.
 std::string inlineOperandsOf(const WrittenOps &ops, Operation *op) {
-  // Bounds and offsets are in the op's detail, and padding matters little.
+  const auto spell = [&](Value value) { return spellOperand(ops, value); };
+  const auto spellIfInline = [&](Value value) { return isInlineOperand(ops, value) ? spell(value) : ""; };
+  if (auto slice = mlir::dyn_cast<mlir::OffsetSizeAndStrideOpInterface>(op)) {
+    const unsigned whole = slice.getOffsetSizeAndStrideStartOperandIndex() - 1;
+    const std::string part = whole > 0 ? spellIfInline(op->getOperand(0)) : "";
+    return (part.empty() ? "" : part + ", ") + spellIfInline(op->getOperand(whole)) +
+           spellMixed(ops, slice.getMixedOffsets());
+  }
+  // Bounds are in a loop's detail, and padding matters little.
   mlir::OperandRange operands = op->getOperands();
   if (auto loop = mlir::dyn_cast<mlir::scf::ForOp>(op))
     operands = loop.getInitArgs();
-  else if (auto slice = mlir::dyn_cast<mlir::OffsetSizeAndStrideOpInterface>(op))
-    operands = operands.take_front(slice.getOffsetSizeAndStrideStartOperandIndex());
+
   else if (auto read = mlir::dyn_cast<mlir::vector::TransferReadOp>(op))
     operands = operands.take_front(1 + read.getIndices().size());
   const bool subscripts =
       mlir::isa<mlir::VectorTransferOpInterface, mlir::vector::LoadOp, mlir::vector::StoreOp,
                 mlir::vector::MaskedLoadOp, mlir::vector::MaskedStoreOp, mlir::memref::LoadOp,
                 mlir::memref::StoreOp, mlir::tensor::ExtractOp, mlir::tensor::InsertOp>(op);
-  const auto spell = [&](Value value) { return spellOperand(ops, value); };
 
   std::vector<std::string> words;
   while (!operands.empty() && words.size() <= maxListedWords) {
@@ -142,8 +155,7 @@ std::string inlineOperandsOf(const WrittenOps &ops, Operation *op) {
     const mlir::OperandRange indices =
         operands.slice(1, indexed ? mlir::cast<mlir::ShapedType>(value.getType()).getRank() : 0);
     if (indexed)
-      words.push_back((isInlineOperand(ops, value) ? spell(value) : "") + "[" + joinWords(indices, spell) +
-                      "]");
+      words.push_back(spellIfInline(value) + "[" + joinWords(indices, spell) + "]");
     else if (isInlineOperand(ops, value))
       words.push_back(spell(value));
     operands = operands.drop_front(1 + indices.size());
@@ -187,16 +199,16 @@ FlowOpText describeOps(const Pairing &pairing, int before, int after) {
   FlowOpText text{.pair = {.change = change}};
   if (before != noOp) {
     text.pair.before = viewOf(pairing.before, before);
-    text.beforeDetail = detailOf(pairing.before, pairing.before[before].op);
+    text.before = notesOn(pairing.before, pairing.before[before].op);
   }
   if (after != noOp) {
     text.pair.after = viewOf(pairing.after, after);
-    text.afterDetail = detailOf(pairing.after, pairing.after[after].op);
+    text.after = notesOn(pairing.after, pairing.after[after].op);
   }
-  if (change == Change::Changed && before != noOp && after != noOp && text.beforeDetail.empty() &&
-      text.afterDetail.empty()) {
-    text.beforeDetail = differingAttribute(pairing.before[before].op, pairing.after[after].op);
-    text.afterDetail = differingAttribute(pairing.after[after].op, pairing.before[before].op);
+  if (change == Change::Changed && before != noOp && after != noOp && text.before.detail.empty() &&
+      text.after.detail.empty()) {
+    text.before.detail = differingAttribute(pairing.before[before].op, pairing.after[after].op);
+    text.after.detail = differingAttribute(pairing.after[after].op, pairing.before[before].op);
   }
   return text;
 }

@@ -6,7 +6,7 @@
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <cmath>
 
@@ -19,6 +19,7 @@ constexpr size_t maxListedOps = 4000;
 constexpr int maxDrawnUses = 8;
 constexpr int maxDrawnUsesOfTranspose = 24;
 constexpr size_t maxInlineValues = 4;
+constexpr size_t maxSearchedOps = 100;
 constexpr double paddingX = 9;
 constexpr double paddingY = 5;
 
@@ -28,12 +29,12 @@ using Label = std::vector<std::string>;
 struct LabelSide {
   Change absent;
   std::optional<OpView> OpPair::*view;
-  std::string FlowOpText::*detail;
+  OpNotes FlowOpText::*notes;
   Label Node::*label;
 };
 constexpr LabelSide labelSides[] = {
-    {Change::Added, &OpPair::before, &FlowOpText::beforeDetail, &Node::beforeLabel},
-    {Change::Removed, &OpPair::after, &FlowOpText::afterDetail, &Node::afterLabel},
+    {Change::Added, &OpPair::before, &FlowOpText::before, &Node::beforeLabel},
+    {Change::Removed, &OpPair::after, &FlowOpText::after, &Node::afterLabel},
 };
 
 std::string joinPresent(const std::string &first, std::string_view separator, const std::string &second) {
@@ -69,11 +70,12 @@ std::string listNames(const Dataflow &flow, llvm::ArrayRef<int> ops, size_t room
   for (int op : ops)
     ++counts[flow.ops[op].name];
   auto names = counts.takeVector();
-  std::ranges::stable_sort(names, std::greater(), [](const auto &entry) { return entry.second; });
+  std::ranges::stable_sort(names, std::greater(), [](const auto &entry) {
+    return entry.first.ends_with(".yield") ? 0 : entry.second;
+  });
   std::string list;
   for (const auto &[name, count] : names) {
-    if (name.ends_with(".yield") && names.size() > 1)
-      continue;
+
     std::string entry = name.substr(name.rfind('.') + 1).str() + (count > 1 ? " ×" + withCommas(count) : "");
     if (!list.empty() && list.size() + entry.size() > room)
       return list + ", …";
@@ -167,10 +169,23 @@ private:
       label.emplace_back("transpose removed");
       return label;
     }
-    addWrapped(label, text.*side.detail, " ", introduced(joinPresent(view.inlineOperands, ", ", words)));
+    addWrapped(label, (text.*side.notes).detail, " · ",
+               introduced(joinPresent(view.inlineOperands, ", ", words)));
     if (flow.ops[op].moved)
       label.emplace_back(flow.ops[op].change == Change::Added ? "moved here" : "moved away");
     return label;
+  }
+
+  /// The arguments and weights that some ops of a fold take, which would otherwise vanish from the picture.
+  std::string inputsOf(llvm::ArrayRef<int> ops, const LabelSide &side) const {
+    std::vector<std::string> inputs;
+    for (int op : ops.take_front(maxSearchedOps))
+      for (const FlowOpText text = flow.describe(op); const std::string &input : (text.*side.notes).inputs)
+        if (!llvm::is_contained(inputs, input) && inputs.size() <= maxInlineValues)
+          inputs.push_back(input);
+    if (inputs.size() > maxInlineValues)
+      inputs.back() = "…";
+    return llvm::join(inputs, ", ");
   }
 
   Label foldLabel(const FoldedNode &node, llvm::ArrayRef<int> ops, const LabelSide &side,
@@ -179,13 +194,14 @@ private:
     const auto viewOf = [&](int op) { return *(flow.describe(op).pair.*side.view); };
     const OpView first = viewOf(ops.front());
     if (node.kind == FoldKind::Body && ops.front() == node.ops.front()) {
-      Label label = opLabel(ops.front(), side, words);
+      Label label = opLabel(ops.front(), side, joinPresent(inputsOf(ops.drop_front(), side), ", ", words));
       label.push_back(counted(count - 1, "op") + ": " + listNames(flow, ops.drop_front(), 22));
       return label;
     }
     if (node.kind == FoldKind::Repeat)
       return {withCommas(count) + " × " + first.op, first.type,
-              flow.ops[ops.front()].removedTranspose ? "transposes removed" : words};
+              flow.ops[ops.front()].removedTranspose ? "transposes removed"
+                                                     : joinPresent(inputsOf(ops, side), ", ", words)};
     const int lastLine = viewOf(ops.back()).range.endLine;
     return {counted(count, node.kind == FoldKind::Unchanged ? "unchanged op" : "op"),
             listNames(flow, ops, 26),

@@ -36,6 +36,7 @@ std::vector<std::string> functionCaption(const FunctionReport &function, std::st
 std::string panelTitle(const FunctionReport &function, Side side) {
   const SideReport &figures = function.side(side);
   return std::string(sideLabel(function, side)) + " · " + counted(opCount(figures), "op") +
+         (figures.multiplications ? " · " + counted(*figures.multiplications, "multiplication") : "") +
          (figures.cost ? " · " + counted(figures.cost->cycles, "cycle") : "");
 }
 

@@ -59,6 +59,24 @@ std::pair<double, double> extentOf(const Graph &graph, const Panel &panel) {
   return {left, right - left};
 }
 
+/// "5 kept". Says so where all of them are constants, which a reader would look for in vain.
+std::string legendWords(const Comparison &comparison, Change change) {
+  const int64_t counts[] = {comparison.kept, comparison.changed, comparison.added,
+                            comparison.removed - comparison.removedTransposes};
+  const int64_t count = counts[static_cast<int>(change)];
+  const bool drawn = llvm::any_of(comparison.graph->nodes, [&](const Node &node) {
+    return !node.removedTranspose &&
+           (node.opCount > std::ssize(node.ops) ||
+            llvm::any_of(node.ops, [&](const OpPair &op) { return op.change == change; }));
+  });
+  const std::string name = " " + std::string(styleOf(change).name);
+  if (count > 0 && !drawn)
+    return counted(count, "constant") + name;
+  return (change == Change::Removed && comparison.removedTransposes > 0 ? counted(count, "other")
+                                                                        : withCommas(count)) +
+         name;
+}
+
 class SvgWriter {
 public:
   std::string write(const Report &report) && {
@@ -140,12 +158,8 @@ private:
     };
     if (comparison.removedTransposes > 0)
       addStyle(removedTransposeStyle, counted(comparison.removedTransposes, removedTransposeStyle.name));
-    const int64_t counts[] = {comparison.kept, comparison.changed, comparison.added,
-                              comparison.removed - comparison.removedTransposes};
-    for (const auto &[style, count] : llvm::zip(changeStyles, counts))
-      addStyle(style, (style.dashed && comparison.removedTransposes > 0 ? counted(count, "other")
-                                                                        : withCommas(count)) +
-                          " " + std::string(style.name));
+    for (Change change : {Change::Kept, Change::Changed, Change::Added, Change::Removed})
+      addStyle(styleOf(change), legendWords(comparison, change));
     if (llvm::any_of(comparison.graph->nodes, [](const Node &node) { return !node.group.empty(); }))
       addStyle(styleOf(Change::Kept), "folded ops", /*folded=*/true);
     for (const auto &[kind, words] : {std::pair(EdgeKind::LoopCarried, "carried to the next trip"),
