@@ -12,9 +12,8 @@ constexpr double warmUpLength = 256;
 constexpr double steadyLength = 256;
 /// A stretch this long takes much the same time wherever it stands.
 constexpr double independentLength = 768;
-/// Past this many steps, much shorter stretches are taken to be independent too.
+/// Past this many steps, nothing is simulated twice.
 constexpr size_t crowdedExcerpt = 30'000;
-constexpr double crowdedIndependentLength = 48;
 
 class ExcerptBuilder {
 public:
@@ -22,7 +21,7 @@ public:
 
   std::vector<ExcerptStep> build(int root) {
     pieces.emplace_back();
-    add({root, 1}, {0, 1});
+    add({root, 1}, {0, 1}, false);
 
     // A piece is finished after all that it uses.
     pieces[0].runs = 1;
@@ -52,23 +51,27 @@ private:
 
   enum class Role { Whole, WarmUp, Steady };
 
-  void add(Repeat repeat, Place place) {
+  /// The parts of a short stretch overlap in the pipeline, so they stay together.
+  void add(Repeat repeat, Place place, bool inShortStretch) {
     double length = trace[repeat.stretch].length;
-    if (length >= (steps.size() < crowdedExcerpt ? independentLength : crowdedIndependentLength))
+    bool crowded = !inShortStretch && steps.size() >= crowdedExcerpt;
+    if (length >= independentLength)
       return addShared(repeat.stretch, Role::Whole, 1, place * repeat.count);
 
     double warmUp = std::ceil(warmUpLength / length);
     double steady = std::ceil(steadyLength / length);
     if (repeat.count <= warmUp + steady) {
       double copies = std::ceil(repeat.count);
-      return addCopies(repeat.stretch, copies, place * (repeat.count / copies));
+      Place each = place * (repeat.count / copies);
+      return crowded ? addShared(repeat.stretch, Role::Whole, copies, each)
+                     : addCopies(repeat.stretch, copies, each);
     }
     addShared(repeat.stretch, Role::WarmUp, warmUp, place);
     addShared(repeat.stretch, Role::Steady, steady, place * ((repeat.count - warmUp) / steady));
   }
 
   void addShared(int stretch, Role role, double copies, Place place) {
-    auto [entry, isNew] = shared.try_emplace({stretch, role}, pieces.size());
+    auto [entry, isNew] = shared.try_emplace({stretch, role, copies}, pieces.size());
     int piece = entry->second;
     if (isNew) {
       pieces.emplace_back();
@@ -82,7 +85,7 @@ private:
     const Stretch &stretch = trace[index];
     for (int copy = 0; copy < copies; ++copy) {
       for (const Repeat &part : stretch.parts)
-        add(part, place);
+        add(part, place, stretch.length < independentLength);
       int vectorType = stretch.vectorType;
       for (int at = stretch.begin; at < stretch.end; ++at) {
         const Instruction &instruction = code.instructions[at];
@@ -101,7 +104,7 @@ private:
   std::vector<int> owners;
   std::vector<Piece> pieces;
   std::vector<int> finished;
-  std::map<std::pair<int, Role>, int> shared;
+  std::map<std::tuple<int, Role, double>, int> shared;
 };
 
 } // namespace

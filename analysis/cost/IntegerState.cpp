@@ -217,4 +217,18 @@ void IntegerState::advance(const IntegerState &first, const IntegerState &second
                           slot.value, trips);
 }
 
+void IntegerState::advanceSteadyParts(const IntegerState &start, int64_t since, const IntegerState &previous,
+                                      int64_t trips) {
+  auto advanceIfSteady = [&](const Word &atStart, const Word &before, Word &word) {
+    uint64_t step = word.bits - before.bits;
+    if (atStart.known && before.known && word.bits - atStart.bits == step * since)
+      word.bits += step * trips;
+  };
+  for (auto [a, b, word] : llvm::zip(start.registers, previous.registers, registers))
+    advanceIfSteady(a, b, word);
+  for (Slot &slot : slots)
+    advanceIfSteady(start.slotAt(slot.address, slot.bytes), previous.slotAt(slot.address, slot.bytes),
+                    slot.value);
+}
+
 } // namespace loupe::analysis::cost

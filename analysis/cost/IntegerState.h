@@ -52,6 +52,11 @@ public:
   /// Moves on by `trips`, given the states two trips and one trip ago. Forgets what does not move evenly.
   void advance(const IntegerState &first, const IntegerState &second, int64_t trips);
 
+  /// Moves on by `trips` what has moved evenly since `start`, which is `since` trips ago. The rest stays, so
+  /// a counter that goes round keeps its phase.
+  void advanceSteadyParts(const IntegerState &start, int64_t since, const IntegerState &previous,
+                          int64_t trips);
+
   /// As the last `vsetvli` set it.
   int vectorType() const { return currentVectorType; }
 

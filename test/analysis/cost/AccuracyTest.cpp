@@ -10,7 +10,6 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Program.h>
 #include <llvm/Target/TargetMachine.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace loupe;
 using namespace loupe::analysis;
@@ -86,7 +85,7 @@ protected:
     llvm::raw_svector_ostream stream(object);
     llvm::legacy::PassManager passes;
     ASSERT_FALSE(target.addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile));
-    passes.run(*llvm::CloneModule(*compiled.module));
+    passes.run(*compiled.module);
     write("kernel.o", object);
 
     std::string assembly = runtime.str();
@@ -107,7 +106,7 @@ protected:
     for (StringRef line : llvm::split(StringRef(listing).split("<loupe.driver>:").first, '\n')) {
       auto [place, text] = line.split(':');
       uint64_t address = 0;
-      if (!place.trim().getAsInteger(16, address))
+      if (!text.empty() && !place.trim().getAsInteger(16, address))
         instructions[address] =
             text.contains('<') ? text.split("0x").first.ltrim().str() + "." : text.trim().str();
     }
@@ -168,7 +167,9 @@ TEST_P(Accuracy, MatchesTheExecutedTrace) {
            instruction.contains("compress");
   });
 
-  llvm::Expected<Cost> estimate = cost::measure(std::move(*compiled), arguments, *target, core.vectorBits);
+  // Code generation has used up the module, and a clone would get slightly different code.
+  llvm::Expected<Cost> estimate = cost::measure(llvm::cantFail(cost::compile(function, arguments, *target)),
+                                                arguments, *target, core.vectorBits);
   ASSERT_TRUE(!!estimate) << toString(estimate.takeError());
   llvm::outs() << llvm::formatv("| {0} | {1} | {2} | {3} | {4} | {5} |\n", kernel, core.name,
                                 estimate->instructions, executed.size(), estimate->cycles, cycles);
