@@ -77,21 +77,15 @@ public:
     });
     pairByOperands({Likeness::Identical}, /*byOrigin=*/true);
     pairByOperands({Likeness::Identical}, /*byOrigin=*/false);
-    pairUnique([](const WrittenOps &side, int index) { return keyOfChosenName(side, index); });
-    for (bool byOrigin : {true, false}) {
-      pairByOperands({Likeness::Identical, Likeness::Permuted, Likeness::SameOperands}, byOrigin);
-      pairByUsers();
-    }
-    pairInOrder([](const WrittenOp &op) -> MatchKey { return signatureOf(op); });
-    pairInOrder([](const WrittenOp &op) -> MatchKey {
-      return mlir::isa<mlir::LoopLikeOpInterface>(op.op) ? MatchKey(0) : std::nullopt;
+    pairUnique(keyOfChosenName);
+    spread({Likeness::Identical, Likeness::Permuted, Likeness::SameOperands});
+    if (pairInOrder(keyOfNeighbourhood))
+      spread({Likeness::Identical});
+    pairInOrder([](const WrittenOps &side, int index) -> MatchKey { return signatureOf(side[index]); });
+    pairInOrder([](const WrittenOps &side, int index) {
+      return mlir::isa<mlir::LoopLikeOpInterface>(side[index].op) ? MatchKey(0) : std::nullopt;
     });
-    for (bool byOrigin : {true, false}) {
-      pairByOperands(
-          {Likeness::Identical, Likeness::Permuted, Likeness::SameOperands, Likeness::SameFirstOperand},
-          byOrigin);
-      pairByUsers();
-    }
+    spread({Likeness::Identical, Likeness::Permuted, Likeness::SameOperands, Likeness::SameFirstOperand});
     pairConstantsAndTransposes();
     classify();
   }
@@ -218,6 +212,16 @@ private:
     return llvm::hash_combine(name, signatureOf(side[index]));
   }
 
+  /// Tells apart the many ops of one signature by what defines their operands, and how far above.
+  static MatchKey keyOfNeighbourhood(const WrittenOps &side, int index) {
+    uint64_t key = signatureOf(side[index]);
+    for (Value operand : side[index].op->getOperands())
+      if (const int definer = side.definerOf(operand); definer != noOp)
+        key =
+            llvm::hash_combine(key, side[definer].contentHash, side[definer].constant ? 0 : index - definer);
+    return key;
+  }
+
   /// Pairs the ops whose key no other unpaired op has, on either side.
   void pairUnique(llvm::function_ref<MatchKey(const WrittenOps &, int)> keyOf) {
     std::vector<std::tuple<uint64_t, bool, int>> keyed;
@@ -281,8 +285,16 @@ private:
     }
   }
 
+  void spread(llvm::ArrayRef<Likeness> likenesses) {
+    for (bool byOrigin : {true, false}) {
+      pairByOperands(likenesses, byOrigin);
+      pairByUsers();
+    }
+  }
+
   /// Lines up the unpaired ops of both sides as a diff does with lines. Paired ops take part as landmarks.
-  void pairInOrder(llvm::function_ref<MatchKey(const WrittenOp &)> keyOf) {
+  /// Returns whether it paired any.
+  bool pairInOrder(llvm::function_ref<MatchKey(const WrittenOps &, int)> keyOf) {
     std::vector<int> indices[2];
     std::vector<uint64_t> keys[2];
     for (int onAfter : {0, 1}) {
@@ -290,7 +302,7 @@ private:
       bool anyUnpaired = false;
       for (int index = 0; index < side.size(); ++index) {
         const bool paired = side[index].partner != noOp;
-        const MatchKey key = paired ? llvm::hash_value(*beforeIndexOf(side, index)) : keyOf(side[index]);
+        const MatchKey key = paired ? llvm::hash_value(*beforeIndexOf(side, index)) : keyOf(side, index);
         if (!key || side[index].constant)
           continue;
         anyUnpaired |= !paired;
@@ -298,10 +310,12 @@ private:
         keys[onAfter].push_back(*key);
       }
       if (!anyUnpaired)
-        return;
+        return false;
     }
+    bool anyPaired = false;
     for (const auto &[x, y] : commonSubsequence(keys[0], keys[1]))
-      tryPair(indices[0][x], indices[1][y]);
+      anyPaired |= tryPair(indices[0][x], indices[1][y]);
+    return anyPaired;
   }
 
   void pairInTurn(llvm::function_ref<MatchKey(const WrittenOp &)> keyOf) {

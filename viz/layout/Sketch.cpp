@@ -2,6 +2,7 @@
 
 #include "report/Phrases.h"
 #include "report/Shorten.h"
+#include "viz/layout/Wires.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/MapVector.h>
@@ -15,10 +16,8 @@ namespace {
 
 constexpr size_t maxLabelBytes = 44;
 constexpr size_t narrowLabelBytes = 30;
-constexpr size_t maxListedOps = 4000;
-constexpr int maxDrawnUses = 8;
-constexpr int maxDrawnUsesOfTranspose = 24;
-constexpr size_t maxInlineValues = 4;
+constexpr size_t maxListedOps = 1500;
+
 constexpr size_t maxSearchedOps = 100;
 constexpr double paddingX = 9;
 constexpr double paddingY = 5;
@@ -39,6 +38,10 @@ constexpr LabelSide labelSides[] = {
 
 std::string joinPresent(const std::string &first, std::string_view separator, const std::string &second) {
   return first.empty() || second.empty() ? first + second : first + std::string(separator) + second;
+}
+
+std::string joinFirstWords(llvm::ArrayRef<std::string> words) {
+  return llvm::join(words.take_front(maxWordsPerNode), ", ") + (words.size() > maxWordsPerNode ? ", …" : "");
 }
 
 /// Adds two parts as one line if that keeps the box narrow.
@@ -87,16 +90,17 @@ std::string listNames(const Dataflow &flow, llvm::ArrayRef<int> ops, size_t room
 class Sketcher {
 public:
   Sketcher(const Dataflow &flow, const std::vector<FoldedNode> &folded)
-      : flow(flow), folded(folded), nodeOf(flow.ops.size()), inlined(folded.size()) {
-    for (const auto &[index, node] : llvm::enumerate(folded))
-      for (int op : node.ops)
-        nodeOf[op] = static_cast<int>(index);
+      : flow(flow), folded(folded), wires(wire(flow, folded)) {
+    for (const std::vector<FlowEdge> &words : wires.words)
+      for (const FlowEdge &edge : words)
+        namedElsewhere.insert(edge.from);
   }
 
   Sketch run() && {
-    addEdges();
+    for (const FlowEdge &edge : wires.drawn)
+      result.graph.edges.push_back({edge.from, edge.to, edge.kind, edge.change});
     const size_t folds = llvm::count_if(folded, [](const FoldedNode &node) { return node.ops.size() > 1; });
-    const size_t listedPerFold = std::clamp<size_t>(maxListedOps / std::max<size_t>(folds, 1), 16, 500);
+    const size_t listedPerFold = std::clamp<size_t>(maxListedOps / std::max<size_t>(folds, 1), 16, 200);
     for (size_t index = 0; index < folded.size(); ++index)
       addNode(index, listedPerFold);
     addRegions();
@@ -106,57 +110,23 @@ public:
 private:
   const Dataflow &flow;
   const std::vector<FoldedNode> &folded;
-  std::vector<int> nodeOf;
-  /// For each node, the edges into it that are drawn as words.
-  std::vector<std::vector<FlowEdge>> inlined;
-  /// The ops that those edges come from.
+  Wires wires;
+  /// The ops whose results stand as words in other labels.
   llvm::DenseSet<int> namedElsewhere;
   Sketch result;
 
-  void addEdges() {
-    std::vector<FlowEdge> edges;
-    for (const FlowEdge &edge : flow.edges)
-      if (nodeOf[edge.from] != nodeOf[edge.to])
-        edges.push_back({nodeOf[edge.from], nodeOf[edge.to], edge.kind, edge.change});
-    mergeEdges(edges);
-
-    // Counted after folding, so that a value keeps its edge to a fold of its many users.
-    std::vector<int> uses(folded.size());
-    for (const FlowEdge &edge : edges)
-      uses[edge.from] += edge.kind == EdgeKind::Data;
-    std::vector<int> firstUser(folded.size(), -1);
-    for (const FlowEdge &edge : edges)
-      if (edge.kind == EdgeKind::Data && firstUser[edge.from] < 0)
-        firstUser[edge.from] = edge.to;
-    // The edge to the first user stays, and holds the value in its place.
-    const auto isWord = [&](int from, int to, EdgeKind kind) {
-      const bool loud = flow.ops[folded[from].ops.front()].removedTranspose;
-      return kind == EdgeKind::Data && uses[from] > (loud ? maxDrawnUsesOfTranspose : maxDrawnUses) &&
-             to != firstUser[from] && to != from;
-    };
-    for (const FlowEdge &edge : edges)
-      if (!isWord(edge.from, edge.to, edge.kind))
-        result.graph.edges.push_back({edge.from, edge.to, edge.kind, edge.change});
-    for (const FlowEdge &edge : flow.edges) {
-      std::vector<FlowEdge> &words = inlined[nodeOf[edge.to]];
-      if (words.size() < maxInlineValues && isWord(nodeOf[edge.from], nodeOf[edge.to], edge.kind) &&
-          llvm::none_of(words, [&](const FlowEdge &word) { return word.from == edge.from; })) {
-        words.push_back(edge);
-        namedElsewhere.insert(edge.from);
-      }
-    }
-  }
-
   std::string inlinedValues(size_t node, const LabelSide &side) const {
-    std::string words;
-    for (const FlowEdge &edge : inlined[node]) {
+    std::vector<std::string> words;
+    for (const FlowEdge &edge : wires.words[node]) {
       if (edge.change == side.absent)
         continue;
-      // What a loop passes to its body or its users has no name at the op that the edge comes from.
+      // What a loop hands to its body, a terminator to a user or a store to a load has no name at that op.
       const OpView producer = *(flow.describe(edge.from).pair.*side.view);
-      words = joinPresent(words, ", ", producer.value.empty() ? "from " + producer.op : producer.value);
+      const int own = flow.ops[edge.from].ownRegion;
+      const bool named = !producer.value.empty() && (own < 0 || flow.regions[own].elementBody);
+      words.push_back(named ? producer.value : "line " + std::to_string(producer.range.line));
     }
-    return words;
+    return joinFirstWords(words);
   }
 
   Label opLabel(int op, const LabelSide &side, const std::string &words) const {
@@ -181,11 +151,9 @@ private:
     std::vector<std::string> inputs;
     for (int op : ops.take_front(maxSearchedOps))
       for (const FlowOpText text = flow.describe(op); const std::string &input : (text.*side.notes).inputs)
-        if (!llvm::is_contained(inputs, input) && inputs.size() <= maxInlineValues)
+        if (!llvm::is_contained(inputs, input) && inputs.size() <= maxWordsPerNode)
           inputs.push_back(input);
-    if (inputs.size() > maxInlineValues)
-      inputs.back() = "…";
-    return llvm::join(inputs, ", ");
+    return joinFirstWords(inputs);
   }
 
   Label foldLabel(const FoldedNode &node, llvm::ArrayRef<int> ops, const LabelSide &side,
@@ -263,7 +231,7 @@ private:
     result.owners.assign(result.graph.regions.size(), -1);
     for (const auto &[index, op] : llvm::enumerate(flow.ops))
       if (drawn(op.ownRegion) >= 0)
-        result.owners[drawn(op.ownRegion)] = nodeOf[index];
+        result.owners[drawn(op.ownRegion)] = wires.nodeOf[index];
   }
 };
 

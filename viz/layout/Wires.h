@@ -1,0 +1,21 @@
+// Decides which edges between nodes are drawn, and which become words in their targets' labels.
+#pragma once
+
+#include "viz/layout/Fold.h"
+
+namespace loupe::viz {
+
+inline constexpr size_t maxWordsPerNode = 4;
+
+struct Wires {
+  /// For each op, its node.
+  std::vector<int> nodeOf;
+  /// Between nodes.
+  std::vector<FlowEdge> drawn;
+  /// For each node, the undrawn edges into it, between ops. One more than `maxWordsPerNode` means "and more".
+  std::vector<std::vector<FlowEdge>> words;
+};
+
+Wires wire(const Dataflow &flow, const std::vector<FoldedNode> &folded);
+
+} // namespace loupe::viz
