@@ -6,6 +6,8 @@ const margin = 14;
 const largestScale = 3;
 /** Below this, labels can't be read. */
 const readableScale = 0.62;
+/** Down to this, the shape of a whole graph says more than a readable part of it. */
+const overviewScale = 0.36;
 
 export class Camera {
   private readonly panes: SVGSVGElement[] = [];
@@ -44,7 +46,7 @@ export class Camera {
     });
   }
 
-  /** Where the whole graph would be too small to read, the camera opens on `interest`. */
+  /** Where the whole graph would be too small, the camera opens on `interest`. */
   frame(whole: Box, interest: Box, keepPlace: boolean): void {
     this.whole = whole;
     this.interest = interest;
@@ -74,17 +76,18 @@ export class Camera {
     this.commit();
   }
 
-  /** Moves only if the box is out of sight or too small to read. */
-  reveal(box: Box): void {
+  /** Moves only if the box is out of sight or too small to read. The panes' lowest pixels may be `covered`. */
+  reveal(box: Box, covered: number): void {
     const view = this.view();
     const inSight =
       box.x >= view.x &&
       box.y >= view.y &&
       box.x + box.width <= view.x + view.width &&
-      box.y + box.height <= view.y + view.height;
+      box.y + box.height <= view.y + view.height - covered / this.scale;
     if (inSight && this.scale >= readableScale) return;
     if (this.scale < readableScale) this.scale = 0.9;
     this.centreOn(box);
+    this.y = Math.max(this.y, box.y + box.height / 2 + covered / this.scale / 2);
     this.commit();
   }
 
@@ -95,7 +98,8 @@ export class Camera {
   refresh(): void {
     if (matchMedia("print").matches) return this.showWholeForPrint();
     if (!this.moved) {
-      this.scale = Math.max(this.fittingScale(), readableScale);
+      const fitting = this.fittingScale();
+      this.scale = fitting >= overviewScale ? fitting : readableScale;
       this.centreOn(this.interest);
     }
     this.setViewBox(this.view());

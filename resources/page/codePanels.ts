@@ -84,7 +84,7 @@ export class AssemblyPanel {
 
   show(data: PageData, sides: Record<Half, Side>, keepPlace: boolean): void {
     this.content = { data, sides };
-    this.note.textContent = `${data.cpu} · × is how often a line runs`;
+    this.note.textContent = data.cpu;
     this.showHalf(this.half, keepPlace);
   }
 
@@ -138,7 +138,11 @@ export class AssemblyPanel {
           const isInstruction = /^\s/.test(text);
           return [
             isInstruction && executions === 0 ? "idle" : "",
-            html("span", "runs", isInstruction && `${withCommas(executions)}×`),
+            html(
+              "span",
+              { class: "runs", title: "How often it runs in one call" },
+              isInstruction && `${withCommas(executions)}×`,
+            ),
             html("code", "", ...highlightAssembly(text)),
             html("span", "origin", Boolean(cost.lines[index]) && `line ${cost.lines[index]}`),
           ];

@@ -145,6 +145,7 @@ export interface PageData {
   pending: Stage[];
   sentence: string;
   figures: Figure[];
+  footnotes: string[];
   problems: string[];
   refusals: string[];
   /** A row for each function that changed. The first views are these functions', in the same order. */

@@ -53,7 +53,7 @@ function drawNode(node: GraphNode, index: number, layer: Layer): Child {
       rx: 5 + grow,
     });
   if (label.length === 0) {
-    const parts = [outline("halo", 0, 5), outline("box"), ...drawLabel(["✕ transpose removed"], box)];
+    const parts = [outline("halo", 0, 5), outline("box"), ...drawLabel(node.beforeLabel.slice(-1), box)];
     return node.removedTranspose && svg("g", { class: "node ghost", "data-node": index }, ...parts);
   }
 

@@ -53,7 +53,7 @@ export class GraphPanel {
 
   constructor(
     baseSwitch: HTMLElement,
-    inspector: HTMLElement,
+    private readonly inspector: HTMLElement,
     private readonly actions: GraphActions,
   ) {
     const zoom = html(
@@ -85,7 +85,7 @@ export class GraphPanel {
       ),
       html("div", "panes", ...this.panes.map((pane) => pane.element), this.notice),
       this.legend,
-      inspector,
+      html("div", "inspector-anchor", inspector),
     );
     this.search.addEventListener("input", () => {
       this.findHits();
@@ -111,13 +111,18 @@ export class GraphPanel {
     setChildren(
       this.legend,
       ...(this.graph ? drawLegend(this.graph) : []),
-      html("span", "hint", "Drag to pan, Ctrl+wheel to zoom"),
+      html(
+        "span",
+        "hint",
+        "Select a node to see its lines and instructions. Drag to pan, Ctrl+wheel to zoom.",
+      ),
     );
     this.setMode(this.mode);
     if (!this.graph) return;
     const whole: Box = { x: 0, y: 0, width: this.graph.width, height: this.graph.height };
     const [first] = [
       ...this.nodesWhere((node) => node.removedTranspose),
+      ...this.nodesWhere((node) => node.change === "removed"),
       ...this.nodesWhere((node) => node.change !== "kept"),
     ];
     this.camera.frame(whole, this.graph.nodes[first ?? 0]?.box ?? whole, keepPlace);
@@ -148,7 +153,10 @@ export class GraphPanel {
 
   reveal(): void {
     const node = this.graph?.nodes[this.selection?.node ?? -1];
-    if (node) this.camera.reveal(node.box);
+    const pane = this.panes.find(({ element }) => !element.hidden)?.element.getBoundingClientRect();
+    if (!node || !pane) return;
+    const covered = pane.bottom - this.inspector.getBoundingClientRect().top;
+    this.camera.reveal(node.box, Math.max(0, Math.min(covered, pane.height - 100)));
   }
 
   setPrinting(printing: boolean): void {

@@ -19,7 +19,7 @@ function highlighter(...patterns: RegExp[]): (line: string) => Child[] {
 
 export const highlightMlir = highlighter(
   /(?<comment>\/\/.*)/,
-  /(?<string>"(?:[^"\\]|\\.)*"?)/,
+  /(?<string>"(?:[^"\\]|\\.)*"?|(?<=dense_resource<)[^>]*)/,
   /(?<value>%[\w$.-]+(?:#\d+)?)/,
   /(?<symbol>[@^#][\w$.]*)/,
   /(?<type>\b(?:tensor|memref|vector)<[^<>]*>|![\w.]+|\b(?:index|[su]?i\d+|b?f\d+)\b)/,

@@ -32,7 +32,7 @@ export class Inspector {
     const look = many || node.removedTranspose ? lookOf(node) : pair.change;
     const counts = halves
       .filter((half) => instructions[half] !== undefined && selection.lines[half].size > 0)
-      .map((half) => `${withCommas(instructions[half] ?? 0)} ${labels[half]}`);
+      .map((half) => `${labels[half]} ${withCommas(instructions[half] ?? 0)}`);
     setChildren(
       this.summary,
       html(
@@ -69,7 +69,7 @@ export class Inspector {
           "p",
           "op-text",
           html("span", "note", place),
-          html("code", "", ...highlightMlir(op.text.replace(/\s*\n\s*/g, " "))),
+          html("code", { title: op.text }, ...highlightMlir(op.text.replace(/\s*\n\s*/g, " "))),
         )
       );
     });

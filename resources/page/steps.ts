@@ -24,14 +24,14 @@ export function placeOf(link: string, data: PageData): Place {
 }
 
 function drawStep(step: Step, index: number): HTMLElement {
-  const part = (title: string, text: Child): HTMLElement =>
-    html("div", "", html("h3", "", title), html("p", "", text));
+  const part = (title: string, text: Child, spec = ""): HTMLElement =>
+    html("div", "", html("h3", "", `${title} `, spec && html("code", "", spec)), html("p", "", text));
   return html(
     "article",
     "step",
-    html("h2", "", `${index + 1}. ${step.title}`, step.spec && html("code", "", step.spec)),
+    html("h2", "", `${index + 1}. ${step.title}`),
     part("Matched", step.matched),
-    part("Rewritten", step.rewritten),
+    part("Rewritten", step.rewritten, step.spec),
     part("Cost", toned(step.cost, step.costTone)),
   );
 }

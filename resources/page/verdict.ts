@@ -11,14 +11,14 @@ export function drawVerdict(data: PageData): Child[] {
       { class: "figure", "data-tone": tone },
       html("dt", "", label),
       html("dd", "value", toned(value, tone)),
-      html("dd", { class: "note", title: note }, note),
+      html("dd", "note", note),
     ),
   );
-  const showsCycles = data.views.some((view) => view.sides.after.cost);
+
   return [
     html("h1", "", data.sentence),
     figures.length > 0 && html("dl", "figures", ...figures),
-    showsCycles && html("p", "note caveat", data.caveat),
+    data.footnotes.length > 0 && html("p", "note caveat", data.footnotes.join(" ")),
     data.problems.length > 0 &&
       html("div", "alert", html("strong", "", "Errors in the input"), drawList(data.problems)),
   ];
@@ -26,8 +26,9 @@ export function drawVerdict(data: PageData): Child[] {
 
 export function drawDifference(view: View | undefined): Child {
   if (!view?.difference) return undefined;
-  const input = view.differingInput && html("p", "", "Input: ", html("code", "", view.differingInput));
-  return html("div", "alert", html("strong", "", `@${view.name}`), html("p", "", view.difference), input);
+  const input =
+    view.differingInput && html("span", "", ", on the input ", html("code", "", view.differingInput));
+  return html("div", "alert", html("strong", "", `@${view.name}`), ` · ${view.difference}`, input);
 }
 
 export function drawRefusals({ refusals, views }: PageData): Child {

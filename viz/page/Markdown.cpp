@@ -33,6 +33,8 @@ std::string openingOf(const Report &report, const std::vector<Stop> &stops) {
     figures.push_back(figure.label + ": " + toned(figure.value, figure.tone) +
                       (figure.note.empty() ? "" : " (" + prose(figure.note) + ")"));
   text += list(figures, listBytes);
+  if (!summary.footnotes.empty())
+    text += "<sub>" + llvm::join(summary.footnotes, " ") + "</sub>\n\n";
   if (report.functions.size() > 1)
     text += table(functionTable(report), functionTableBytes);
 
@@ -116,10 +118,7 @@ std::string writeMarkdown(const Report &report) {
   if (const size_t rest = functions.size() - sections.size(); rest > 0)
     text += "The details of " + counted(static_cast<int64_t>(rest), "more function") +
             " are left out for length.\n\n";
-  if (llvm::any_of(report.functions,
-                   [](const FunctionReport &each) { return each.before.cost || each.after.cost; }))
-    text += "<sub>" + std::string(estimateCaveat) + "</sub>\n";
-  return validUtf8(text);
+  return text;
 }
 
 } // namespace loupe::viz

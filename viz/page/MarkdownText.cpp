@@ -1,6 +1,7 @@
 #include "viz/page/MarkdownText.h"
 
 #include "report/Phrases.h"
+#include "report/Shorten.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -12,12 +13,7 @@ constexpr size_t longestText = 1'000;
 constexpr size_t omissionBytes = 80;
 
 std::string oneLine(std::string_view text) {
-  size_t end = std::min(text.size(), longestText);
-  while (end > 0 && end < text.size() && (text[end] & 0xC0) == 0x80)
-    --end;
-  std::string line(text.substr(0, end));
-  std::ranges::replace_if(line, [](unsigned char byte) { return byte < ' ' && byte != '\t'; }, ' ');
-  return end < text.size() ? line + "…" : line;
+  return shortened(llvm::join(llvm::map_range(llvm::split(text, '\t'), printable), "\t"), longestText);
 }
 
 size_t longestBacktickRun(std::string_view text) {

@@ -89,6 +89,7 @@ public:
                     }));
       out.attribute("sentence", validUtf8(summary.sentence));
       out.attribute("figures", arrayOf(summary.figures, figureData));
+      out.attribute("footnotes", arrayOf(summary.footnotes, validUtf8));
       out.attribute("problems", arrayOf(summary.problems, validUtf8));
       out.attribute("refusals", arrayOf(summary.refusals, validUtf8));
       out.attribute("functions", tableData(functionTable(report)));

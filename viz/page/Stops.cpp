@@ -36,6 +36,9 @@ std::string surplusOps(const SideReport &more, const SideReport &fewer) {
 }
 
 void describeRewrites(Stop &stop) {
+  // A pass tells only which function it changed, so the ops that came and went must speak for it.
+  if (stop.own)
+    std::erase_if(stop.rewrites, [](const Rewrite &rewrite) { return rewrite.op.ends_with(".func"); });
   std::vector<std::string> sites;
   std::vector<std::string> summaries;
   for (const Rewrite &rewrite : stop.rewrites) {
@@ -68,9 +71,12 @@ void describeCost(const Report &report, Stop &stop) {
   }
   const FunctionReport &function = *stop.own;
   const Figure cycles = cycleFigure(report, function, Side::Before);
-  stop.costTone = cycles.tone;
+  const bool wrong = stop.whole >= 0 && report.functions[stop.whole].check.verdict == Verdict::Different;
+  stop.costTone = wrong && cycles.tone == Tone::Good ? Tone::Neutral : cycles.tone;
   if (function.before.cost && function.after.cost)
-    stop.cost = cycles.note + ": " + costChange(function) + ".";
+    stop.cost = withCommas(function.before.cost->cycles) + " → " +
+                counted(function.after.cost->cycles, "cycle") + " on " + report.cpu + ": " +
+                costChange(function) + ".";
   else
     stop.cost = cycles.value + (cycles.note.empty() ? "" : ": " + cycles.note + ".");
   if (function.removedTransposes > 0)

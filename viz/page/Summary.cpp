@@ -13,6 +13,12 @@ namespace {
 
 std::string fromTo(int64_t before, int64_t after) { return withCommas(before) + " → " + withCommas(after); }
 
+/// "8.5× fewer", "12% more" or "No change".
+std::string amountChange(int64_t before, int64_t after) {
+  const std::string change = cycleChange(before, after);
+  return before == after ? "No change" : change.substr(0, change.rfind(" cycles"));
+}
+
 Tone toneOf(Trend trend) {
   return trend == Trend::Better ? Tone::Good : trend == Trend::Worse ? Tone::Bad : Tone::Neutral;
 }
@@ -59,7 +65,9 @@ Figure transposeFigure(const Report &report) {
   });
   const int64_t after = sumOver(report, [&](const auto &function) { return transposes(function.after); });
   Figure figure{"Transposes", tally({{removed - avoided, "removed"}, {avoided, "avoided"}}),
-                fromTo(before, after) + (avoided > 0 ? ", against MLIR's stock vectorizer" : ""), Tone::Good};
+                avoided > 0 ? withCommas(before) + " in stock, " + withCommas(after) + " after"
+                            : fromTo(before, after),
+                Tone::Good};
   if (removed == 0) {
     figure.value = after > before ? withCommas(after - before) + " added" : "None removed";
     figure.tone = Tone::Neutral;
@@ -85,7 +93,7 @@ Summary summarizeOne(const Report &report, const FunctionReport &function) {
   if (function.before.multiplications && function.after.multiplications) {
     const int64_t before = *function.before.multiplications;
     const int64_t after = *function.after.multiplications;
-    summary.figures.push_back({"Multiplications", signedDelta(after - before), fromTo(before, after),
+    summary.figures.push_back({"Multiplications", amountChange(before, after), fromTo(before, after),
                                toneOf(trendOf(before, after))});
   }
 
@@ -185,8 +193,8 @@ Figure cycleFigure(const Report &report, const FunctionReport &function, Side ba
       return {label, "Estimating…", "", Tone::Busy};
     return {label, "No estimate", (before.cost ? after : before).costError, Tone::Unknown};
   }
-  const std::string change = cycleChange(before.cost->cycles, after.cost->cycles);
-  return {label, change.substr(0, change.rfind(" cycles")),
+
+  return {label, amountChange(before.cost->cycles, after.cost->cycles),
           fromTo(before.cost->cycles, after.cost->cycles) + " on " + report.cpu,
           toneOf(trendOf(before.cost->cycles, after.cost->cycles))};
 }
@@ -202,7 +210,15 @@ Summary summarize(const Report &report) {
         report.functions.size() == 1 ? summarizeOne(report, report.functions.front()) : summarizeMany(report);
     summary.figures.push_back(transposeFigure(report));
     summary.figures.push_back(opFigure(report));
+    // A gain is none where the results are wrong.
+    if (countVerdict(report, Verdict::Different) > 0)
+      for (Figure &figure : summary.figures)
+        figure.tone = figure.tone == Tone::Good ? Tone::Neutral : figure.tone;
   }
+  if (llvm::any_of(report.functions, [](const auto &each) { return each.before.cost || each.after.cost; }))
+    summary.footnotes.emplace_back(estimateCaveat);
+  if (llvm::any_of(report.functions, [](const auto &each) { return each.stock.has_value(); }))
+    summary.footnotes.emplace_back("Stock is the pooling as MLIR's own vectorizer writes it.");
   for (const Diagnostic &diagnostic : report.diagnostics)
     if (diagnostic.severity == Severity::Error)
       summary.problems.push_back(llvm::formatv("{0}:{1}:{2}: {3}", diagnostic.file, diagnostic.range.line,

@@ -21,6 +21,8 @@ struct Figure {
 struct Summary {
   std::string sentence;
   std::vector<Figure> figures;
+  /// What a reader must know to weigh the figures.
+  std::vector<std::string> footnotes;
   /// Errors in the input, and the sites that were left alone, with their reasons.
   std::vector<std::string> problems;
   std::vector<std::string> refusals;
