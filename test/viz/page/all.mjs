@@ -1,0 +1,4 @@
+// One process, so that the suites share one browser.
+import "./walkthrough.mjs";
+import "./editor.mjs";
+import "./formats.mjs";
