@@ -49,6 +49,13 @@ void Draft::notifyOperationReplaced(Operation *op, ValueRange replacement) {
       replaced.try_emplace(value, was);
 }
 
+void Draft::notifyOperationModified(Operation *op) {
+  if (Operation *original = originalOf(op))
+    for (auto [value, was] : llvm::zip(op->getOperands(), original->getOperands()))
+      if (value.getDefiningOp() && !originalOf(value.getDefiningOp()))
+        replaced.try_emplace(value, was);
+}
+
 void Draft::notifyOperationErased(Operation *op) {
   for (Value result : op->getResults())
     replaced.erase(result);

@@ -33,6 +33,7 @@ public:
 
   void notifyOperationInserted(mlir::Operation *, mlir::OpBuilder::InsertPoint previous) override;
   void notifyOperationReplaced(mlir::Operation *op, mlir::ValueRange replacement) override;
+  void notifyOperationModified(mlir::Operation *op) override;
   void notifyOperationErased(mlir::Operation *op) override;
 
   const Part &part;

@@ -24,6 +24,10 @@ llvm::SmallVector<mlir::Region *> regionsInSight(mlir::Region *region) {
   return regions;
 }
 
+bool isCopy(Operation *op, Operation *source) {
+  return source->getName() == op->getName() && source->getNumResults() == op->getNumResults();
+}
+
 void forEachArgument(Operation *op, llvm::function_ref<void(BlockArgument)> visit) {
   for (mlir::Region &region : op->getRegions())
     for (Block &block : region)
@@ -50,8 +54,7 @@ Names::Names(const Draft &draft, const Alignment &alignment, std::string_view te
   for (const bool moved : {true, false})
     for (Operation *op : added) {
       Operation *source = draft.sourceOf(op);
-      if (source && source->getName() == op->getName() && moved == (draft.originalOf(op) == source) &&
-          source->getNumResults() == op->getNumResults())
+      if (source && isCopy(op, source) && moved == (draft.originalOf(op) == source))
         inherit(op->getResults(), source->getResults());
     }
   for (Operation *op : added)
@@ -123,6 +126,10 @@ bool Names::inherit(ValueRange values, ValueRange originals) {
       return false;
     names.push_back(*name);
   }
+  if (auto last = dyn_cast<OpResult>(originals.back());
+      last && last.getResultNumber() + 1 < last.getOwner()->getNumResults())
+    if (written(last.getOwner()->getResult(last.getResultNumber() + 1)).value_or(Name()).index > 0)
+      return false;
   for (auto [value, name] : llvm::zip(values, names)) {
     given[value] = name;
     define(scope, name.base, region);
@@ -144,12 +151,18 @@ void Names::inheritFromReplaced(Operation *op) {
 void Names::invent(Value value, llvm::StringRef hint) {
   if (given.contains(value))
     return;
-  if (Value original = draft.replacedBy(value); std::optional<Name> name = written(original))
+  // A value that could not have its original's name is at least named after it.
+  Value original = draft.replacedBy(value) ? draft.replacedBy(value) : usedFor.lookup(value);
+  if (auto result = dyn_cast<OpResult>(value); result && !original)
+    if (Operation *source = draft.sourceOf(result.getOwner()); source && isCopy(result.getOwner(), source))
+      original = source->getResult(result.getResultNumber());
+  const std::optional<Name> name = written(original);
+  if (name)
     hint = name->base.drop_front();
   std::string stem = hint.empty() || llvm::isDigit(hint.front()) ? "%v" : "%";
   for (char letter : hint)
     stem += llvm::isAlnum(letter) ? letter : '_';
-  if (std::optional<Name> name = written(draft.replacedBy(value)); name && name->index >= 0)
+  if (name && name->index >= 0)
     stem += "_" + std::to_string(name->index);
 
   Scope &scope = scopeOf(value.getParentRegion());

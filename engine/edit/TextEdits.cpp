@@ -53,6 +53,9 @@ public:
     std::string printed;
     llvm::raw_string_ostream out(printed);
     op->print(out, *state);
+    // The printer leaves out `builtin.`, as if the op stood in a module.
+    if (op->getName().getDialectNamespace() == "builtin" && !isa<ModuleOp>(op->getParentOp()))
+      printed.insert(printed.find(op->getName().stripDialect()), "builtin.");
     return vector_index::swapOut(applyEdits(printed, renames(printed, byTag)));
   }
 
@@ -72,24 +75,30 @@ private:
   std::vector<Edit> renames(StringRef printed, const llvm::StringMap<Value> &byTag) const {
     std::vector<Edit> edits;
     llvm::DenseSet<Operation *> defined;
-    text::scanTokens(printed, [&](const text::ValueToken &token) {
-      const Value value = byTag.lookup(std::string(token.name) + "#" + std::to_string(token.index));
-      if (!value || (!edits.empty() && token.span.begin < edits.back().end))
-        return;
-      // An op's results start its line, and come before any other mention that does.
-      const StringRef before = printed.take_front(token.span.begin).rtrim(' ');
-      const StringRef head =
-          printed.substr(token.span.begin).take_until([](char it) { return it == '=' || it == '\n'; });
-      const bool defines = (before.empty() || before.ends_with("\n")) && value.getDefiningOp() &&
-                           token.name.starts_with("%tag") &&
-                           printed.substr(head.end() - printed.begin()).starts_with("=") &&
-                           defined.insert(value.getDefiningOp()).second;
-      if (defines)
-        edits.push_back({token.span.begin, token.span.begin + std::ssize(head.rtrim()),
-                         names.definition(value.getDefiningOp())});
-      else
-        edits.push_back({token.span.begin, token.span.end, names.use(value)});
-    });
+    text::scanTokens(
+        printed,
+        [&](const text::ValueToken &token) {
+          const Value value = byTag.lookup(std::string(token.name) + "#" + std::to_string(token.index));
+          if (!value || (!edits.empty() && token.span.begin < edits.back().end))
+            return;
+          // An op's results start its line, and come before any other mention that does.
+          const StringRef before = printed.take_front(token.span.begin).rtrim(' ');
+          const StringRef head =
+              printed.substr(token.span.begin).take_until([](char it) { return it == '=' || it == '\n'; });
+          const bool defines = (before.empty() || before.ends_with("\n")) && value.getDefiningOp() &&
+                               token.name.starts_with("%tag") &&
+                               printed.substr(head.end() - printed.begin()).starts_with("=") &&
+                               defined.insert(value.getDefiningOp()).second;
+          if (defines)
+            edits.push_back({token.span.begin, token.span.begin + std::ssize(head.rtrim()),
+                             names.definition(value.getDefiningOp())});
+          else
+            edits.push_back({token.span.begin, token.span.end, names.use(value)});
+        },
+        [&](Span comment) {
+          // The printer's notes on predecessors would pass for the user's comments in the next step.
+          edits.push_back({std::ssize(printed.take_front(comment.begin).rtrim(' ')), comment.end, ""});
+        });
     return edits;
   }
 

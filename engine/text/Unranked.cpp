@@ -200,8 +200,13 @@ void explainUnranked(Diagnostic &diagnostic, std::string_view wholeText) {
     if (!reading)
       continue;
     llvm::erase_if(reading->operands, [](const Operand &it) { return !it.type.starts_with(unrankedType); });
-    if (at > begin + std::ssize(reading->whole) || reading->operands.empty())
+    // Linalg's parser blames the token after the op.
+    const StringRef between = text.slice(begin + reading->whole.size(), at).trim();
+    if (!between.empty() && !between.starts_with("//"))
       return;
+    if (reading->operands.empty())
+      continue;
+    diagnostic.range.begin = begin;
     const Operand &first = reading->operands.front();
     diagnostic.message =
         llvm::formatv("'{0}' needs a rank, but {1} is the unranked {2}; cast it to {3} first",
