@@ -1,0 +1,158 @@
+"""The command line beside MLIR's own programs, and beside itself on ten times the input."""
+
+import argparse
+import os
+import random
+import shlex
+import statistics
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+EXAMPLES = Path(__file__).resolve().parents[2] / "resources" / "examples"
+LLVM = Path(subprocess.check_output(["llvm-config-22", "--bindir"], text=True).strip())
+LOWERING = """--one-shot-bufferize='bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map'
+ --convert-linalg-to-loops --convert-vector-to-scf=full-unroll --expand-strided-metadata --lower-affine
+ --convert-scf-to-cf --convert-vector-to-llvm --convert-to-llvm --reconcile-unrealized-casts""".replace("\n", "")
+POOLING = """  %p{n} = linalg.pooling_ncw_sum {{dilations = dense<1> : tensor<1xi64>, strides = dense<1> : tensor<1xi64>}}
+    ins(%in, %window : tensor<1x4x18xf32>, tensor<3xf32>) outs({outs} : tensor<1x4x16xf32>) -> tensor<1x4x16xf32>
+"""
+HEAD = "(%in: tensor<1x4x18xf32>, %window: tensor<3xf32>, %start: tensor<1x4x16xf32>, %x: f32)"
+
+
+@dataclass
+class Use:
+    seconds: float
+    megabytes: float
+
+
+def resident_megabytes(pid: int) -> float:
+    """Of a process and all below it, with shared pages counted once."""
+    try:
+        rollup = Path(f"/proc/{pid}/smaps_rollup").read_text()
+        children = [child for task in Path(f"/proc/{pid}/task").iterdir() for child in (task / "children").read_text().split()]
+        return int(rollup.split("Pss:")[1].split()[0]) / 1024 + sum(resident_megabytes(int(child)) for child in children)
+    except (OSError, IndexError):
+        return 0
+
+
+def start(script: str) -> subprocess.Popen[bytes]:
+    environment = {**os.environ, "PATH": f"{LLVM}:{os.environ['PATH']}"}
+    return subprocess.Popen(["bash", "-eo", "pipefail", "-c", script], env=environment, stdout=subprocess.DEVNULL)
+
+
+def measure(script: str, runs: int) -> Use:
+    """The median time of some runs, and the peak memory of one more, since sampling it takes time."""
+    times = []
+    for _ in range(runs):
+        began = time.perf_counter()
+        if start(script).wait() != 0:
+            raise SystemExit(f"failed: {script}")
+        times.append(time.perf_counter() - began)
+    process, peak = start(script), 0.0
+    while process.poll() is None:
+        peak = max(peak, resident_megabytes(process.pid))
+        time.sleep(0.002)
+    return Use(statistics.median(times), peak)
+
+
+def arithmetic(count: int) -> str:
+    draw = random.Random(count)
+    lines = ["  %v0 = arith.negf %x : f32\n"]
+    for n in range(1, count):
+        op = draw.choice(["addf", "mulf", "subf"])
+        lines.append(f"  %v{n} = arith.{op} %v{n - 1}, %v{draw.randrange(max(0, n - 8), n)} : f32\n")
+    return "".join(lines)
+
+
+def function(name: str, ops: int, sites: int, constants: str = "") -> str:
+    poolings = "".join(POOLING.format(n=n, outs=f"%p{n - 1}" if n else "%start") for n in range(sites))
+    pooled = f"%p{sites - 1}" if sites else "%start"
+    return (f"func.func @{name}{HEAD} -> (tensor<1x4x16xf32>, f32) {{\n{constants}{arithmetic(ops)}{poolings}"
+            f"  return {pooled}, %v{ops - 1} : tensor<1x4x16xf32>, f32\n}}\n")
+
+
+def with_weights(megabytes: int, inline: bool) -> str:
+    count, size = 10, megabytes * 2**20 // 20
+    blobs = [random.Random(n).randbytes(size).hex().upper() for n in range(count)]
+    values = [f'dense<"0x{blob}">' if inline else f"dense_resource<w{n}>" for n, blob in enumerate(blobs)]
+    text = function("model", 20, 1, "".join(f"  %w{n} = arith.constant {value} : tensor<{size // 4}xf32>\n"
+                                            for n, value in enumerate(values)))
+    if inline:
+        return text
+    entries = ",\n".join(f'    w{n}: "0x04000000{blob}"' for n, blob in enumerate(blobs))
+    return f"{text}{{-#\n  dialect_resources: {{ builtin: {{\n{entries}\n  }} }}\n#-}}\n"
+
+
+def by_hand(path: Path) -> str:
+    """One side's graph and cost."""
+    target = "-mtriple=riscv64 -mcpu=spacemit-x60"
+    return (f"mlir-opt {path} --view-op-graph 2>&1 > /dev/null | dot -Tsvg 2> /dev/null\n"
+            f"mlir-opt {path} {LOWERING} | mlir-translate --mlir-to-llvmir | opt -O2 {target} | llc {target}"
+            f" | llvm-mca {target} -iterations=1 2> /dev/null\n")
+
+
+def row(work: str, ours: Use, peer: Use, ratio: str, goal: str, met: bool) -> None:
+    print(f"| {work} | {ours.seconds:.2f} s, {ours.megabytes:.0f} MB | {peer.seconds:.2f} s, {peer.megabytes:.0f} MB "
+          f"| {ratio} | {goal} | {'yes' if met else '**no**'} |", flush=True)
+
+
+def at_most(work: str, ours: Use, peer: Use, limit: int) -> None:
+    slower, larger = ours.seconds / peer.seconds, ours.megabytes / peer.megabytes
+    row(work, ours, peer, f"{slower:.1f}× time, {larger:.1f}× memory", f"at most {limit}×", max(slower, larger) <= limit)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--bin", type=Path, required=True)
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--only", choices=["examples", "ops", "weights", "sites"])
+    options = parser.parse_args()
+    loupe = shlex.quote(str(options.bin.resolve() / "mlir-loupe"))
+    print("| Work | Loupe | Peer | Ratio | Goal | Met |\n|---|---|---|---|---|---|")
+
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        source, after, stock = (folder / f"{side}.mlir" for side in ("source", "after", "stock"))
+
+        def ours(text: str) -> Use:
+            source.write_text(text)
+            return measure(f"{loupe} run {source} --no-cost --no-check -o {after} --svg {folder}/graph.svg", options.runs)
+
+        def printing() -> Use:
+            return measure(f"mlir-opt {source} -o {after}", options.runs)
+
+        if options.only in (None, "examples"):
+            for example in ("pooling", "winograd", "zero-trip-check"):
+                source.write_bytes((EXAMPLES / f"{example}.mlir").read_bytes())
+                use = measure(f"{loupe} run {source} --no-check -o {after} --svg {folder}/graph.svg", options.runs)
+                sides = [source, after]
+                if example == "pooling":
+                    subprocess.run(f"{loupe} run {source} -t pooling:strategy=stock --no-cost --no-check -o - > {stock}",
+                                   shell=True, check=True)
+                    sides.append(stock)
+                peer = measure("".join(map(by_hand, sides)), options.runs)
+                faster = peer.seconds / use.seconds
+                row(f"{example}.mlir: transform, graphs and cost; by hand", use, peer, f"{faster:.1f}× faster",
+                    "3× faster", faster >= 3)
+        if options.only in (None, "ops"):
+            small = ours(function("model", 10_000, 1))
+            large = ours(function("model", 100_000, 1))
+            at_most("one site in one function of 100,000 ops; `mlir-opt`", large, printing(), 3)
+            many = ours("".join(function(f"f{n}", 100, int(n == 500)) for n in range(1000)))
+            at_most("one site in 1,000 functions of 100 ops; `mlir-opt`", many, printing(), 3)
+            at_most("100,000 ops; itself on 10,000", large, small, 12)
+        if options.only in (None, "weights"):
+            at_most("200 MB of weights as resources; `mlir-opt`", ours(with_weights(200, False)), printing(), 2)
+            at_most("200 MB of weights inline; `mlir-opt`", ours(with_weights(200, True)), printing(), 2)
+        if options.only in (None, "sites"):
+            at_most("1,000 sites in one function; itself on 100", ours(function("model", 1, 1000)),
+                    ours(function("model", 1, 100)), 12)
+            large, small = (ours("".join(function(f"f{n}", 1, 1) for n in range(count))) for count in (1000, 100))
+            at_most("1,000 functions with a site each; itself on 100", large, small, 12)
+
+
+if __name__ == "__main__":
+    main()
