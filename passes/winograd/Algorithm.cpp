@@ -11,18 +11,18 @@ using Matrix = std::vector<Coefficients>;
 /// Where polynomials are evaluated, besides infinity, and how MLIR scales each point's values.
 struct Interpolation {
   Coefficients points;
-  double inputScale = 1;
+  Coefficients inputDivisors;
   Coefficients outputScales;
 };
 
 Interpolation interpolationOf(Fmr fmr) {
   switch (fmr) {
   case Fmr::F_2_3:
-    return {{0, -1, 1}, 1, {1, 1, 1, 1}};
+    return {{0, -1, 1}, {1, 1, 1, 1}, {1, 1, 1, 1}};
   case Fmr::F_4_3:
-    return {{0, -1, 1, -2, 2}, 1.0 / 16, {4, 8, 8, 4, 4, 16}};
+    return {{0, -1, 1, -2, 2}, {16, 16, 16, 8, 8, 16}, {4, 8, 8, 4, 4, 16}};
   case Fmr::F_2_5:
-    return {{0, -1, 1, -0.5, 2}, 1.0 / 8, {8, 16, 16, 32, 16, 8}};
+    return {{0, -1, 1, -0.5, 2}, {8, 8, 8, 8, 4, 8}, {8, 16, 16, 32, 16, 8}};
   }
   llvm_unreachable("unknown fmr");
 }
@@ -30,7 +30,7 @@ Interpolation interpolationOf(Fmr fmr) {
 /// Toom-Cook's matrices: evaluation for the filter and the output, and Lagrange's polynomials for the input.
 Matrix matrixFor(Stage stage, Fmr fmr, Scaling scaling) {
   const auto [m, r] = getFmrFromWinogradConv2DFmr(fmr);
-  const auto [points, mlirInputScale, mlirOutputScales] = interpolationOf(fmr);
+  const auto [points, mlirInputDivisors, mlirOutputScales] = interpolationOf(fmr);
   const size_t count = points.size() + 1;
   Matrix matrix(stage == Stage::Output ? m : count, Coefficients(stage == Stage::Filter ? r : count));
 
@@ -51,7 +51,7 @@ Matrix matrixFor(Stage stage, Fmr fmr, Scaling scaling) {
       atPoint *= isInfinity ? 1 : points[i] - points[j];
     }
 
-    const double inputScale = scaling == Scaling::Mlir ? mlirInputScale : 1;
+    const double inputScale = scaling == Scaling::Mlir ? 1 / mlirInputDivisors[i] : 1;
     const double outputScale = scaling == Scaling::Mlir ? mlirOutputScales[i] : 1;
     if (stage == Stage::Filter)
       for (int64_t k = 0; k < r; ++k)

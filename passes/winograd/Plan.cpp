@@ -10,7 +10,7 @@ int64_t countOf(const ByDim<int64_t> &sizes, const Layout &dims) { return llvm::
 
 /// Adds a stage's loop nest along one axis. `points` is the layout of the side that has points along it.
 void addPass(Work &work, const Plan &plan, Stage stage, Axis axis, const ByDim<int64_t> &sizes, Layout points,
-             const Layout &pixels) {
+             Layout pixels) {
   const Recipe recipe = recipeFor(stage, plan.algorithm.fmr, plan.scaling());
   llvm::erase_if(points, [&](Dim dim) { return dim == pointDim(axis) || sizes[dim] == 1; });
   const int64_t trips = countOf(sizes, points);
@@ -23,11 +23,12 @@ void addPass(Work &work, const Plan &plan, Stage stage, Axis axis, const ByDim<i
     return;
   }
   const Dim innermost = points.back();
-  const Dim contiguous =
-      *llvm::find_if(llvm::reverse(pixels), [&](Dim dim) { return sizes[dim] > 1 || dim == pixels.front(); });
-  const int64_t registers = llvm::divideCeilSigned(sizes[innermost], plan.lanesPerRegister);
-  work.time += double(trips) / sizes[innermost] * (registers + 1) * ops;
-  if (innermost != contiguous)
+  llvm::erase_if(pixels, [&](Dim dim) { return sizes[dim] == 1; });
+  // LLVM prefers a width that divides the trip count, down to half a register.
+  const int64_t half = plan.lanesPerRegister / 2;
+  const int64_t width = sizes[innermost] % plan.lanesPerRegister == half ? half : plan.lanesPerRegister;
+  work.time += double(trips) / sizes[innermost] * (llvm::divideCeilSigned(sizes[innermost], width) + 1) * ops;
+  if (!pixels.empty() && innermost != pixels.back())
     work.time += trips * pixelAccesses / 2;
 }
 

@@ -208,7 +208,9 @@ Outcome describe(const Convolution &convolution, const Plan &plan) {
       : plan.lanes == Lanes::Channels ? " on vectors of channels"
                                       : " on vectors of tiles");
   if (after >= before)
-    summary += " Here Winograd is a loss: with so few channels or pixels, it needs no fewer multiplications.";
+    summary += " Here Winograd is a loss: with so few channels or pixels, it saves no multiplications.";
+  if (plan.form.decomposed)
+    summary += " Any gain in cycles beyond that in multiplications comes from loops that suit vectors.";
   return {summary, 0, Outcome::Multiplications{before, after}};
 }
 
