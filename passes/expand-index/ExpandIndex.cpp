@@ -129,12 +129,11 @@ llvm::Expected<Outcome> expandIndexOp(RewriterBase &rewriter, Operation *op, con
   const bool toAffine = settings.text("to") == "affine" || userThatNeedsAffine(op);
   const SmallVector<Value> values =
       (toAffine ? expandToAffine : expandToArith)(rewriter, index.withoutUnitDimensions());
-  SmallVector<Value> usedResults;
-  llvm::copy_if(op->getResults(), std::back_inserter(usedResults), [](Value it) { return !it.use_empty(); });
-  rewriter.replaceAllUsesWith(usedResults, values);
-
   const bool isVector = isa<VectorType>(index.linear.getType());
-  rewriter.eraseOp(op);
+  const Value *next = values.begin();
+  rewriter.replaceOp(op, llvm::map_to_vector(op->getResults(), [&](Value result) {
+                       return result.use_empty() ? Value() : *next++;
+                     }));
   std::string summary = index.isDelinearize ? "Delinearizing became floor division and remainder, "
                                             : "Linearizing became multiplication and addition, ";
   summary += toAffine ? (isVector ? "as affine.apply on each lane." : "as affine.apply.")
