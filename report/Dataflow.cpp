@@ -7,7 +7,8 @@ namespace loupe {
 
 void mergeEdges(std::vector<FlowEdge> &edges) {
   const auto ends = [](const FlowEdge &edge) { return std::tuple(edge.to, edge.from, edge.kind); };
-  std::ranges::sort(edges, {}, ends);
+  // The edges come as two sorted runs, on which a quicksort does badly.
+  std::ranges::stable_sort(edges, {}, ends);
   size_t count = 0;
   for (const FlowEdge &edge : edges) {
     if (count == 0 || ends(edges[count - 1]) != ends(edge))

@@ -127,7 +127,7 @@ private:
 
 bool isInlineOperand(const WrittenOps &ops, Value value) {
   if (value.getDefiningOp())
-    return ops.isConstant(value);
+    return isConstant(value);
   mlir::Block *block = value.getParentBlock();
   if (block->getParentOp() == ops.text.function)
     return block->isEntryBlock();

@@ -3,10 +3,9 @@
 #include "analysis/compare/Pairing.h"
 #include "analysis/compare/Subsequence.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <mlir/Dialect/Vector/IR/VectorOps.h>
 #include <mlir/Interfaces/LoopLikeInterface.h>
-
-#include <unordered_map>
 
 namespace loupe::analysis {
 namespace {
@@ -117,7 +116,7 @@ private:
 
   private:
     const WrittenOps &side;
-    std::unordered_map<uint64_t, int> first;
+    llvm::DenseMap<llvm::hash_code, int> first;
     std::vector<int> next;
   };
 
@@ -180,7 +179,7 @@ private:
     };
     bool hasRealOperand = false;
     for (Value operand : op->getOperands()) {
-      const bool constant = side.isConstant(operand);
+      const bool constant = isConstant(operand);
       if (likeness == Likeness::SameFirstOperand && (constant || hasRealOperand))
         continue;
       hasRealOperand |= !constant;
@@ -215,6 +214,9 @@ private:
   /// Tells apart the many ops of one signature by what defines their operands, and how far above.
   static MatchKey keyOfNeighbourhood(const WrittenOps &side, int index) {
     uint64_t key = signatureOf(side[index]);
+    // The links of a chain all have one neighbourhood, and would pair off by one.
+    if (index > 0 && signatureOf(side[index - 1]) == key)
+      return std::nullopt;
     for (Value operand : side[index].op->getOperands())
       if (const int definer = side.definerOf(operand); definer != noOp)
         key =
@@ -279,7 +281,7 @@ private:
       if (!now.constant)
         trySameName(old.parent, now.parent);
       for (auto [oldOperand, newOperand] : llvm::zip(old.op->getOperands(), now.op->getOperands()))
-        if (!after.isConstant(newOperand))
+        if (!isConstant(newOperand))
           trySameName(before.definerOf(throughTransposes(oldOperand)),
                       after.definerOf(throughTransposes(newOperand)));
     }
@@ -287,9 +289,21 @@ private:
 
   void spread(llvm::ArrayRef<Likeness> likenesses) {
     for (bool byOrigin : {true, false}) {
+      if (!anyNameLeftOnBothSides())
+        return;
       pairByOperands(likenesses, byOrigin);
       pairByUsers();
     }
+  }
+
+  /// After one rewrite in a large function there seldom is, and most passes can be skipped.
+  bool anyNameLeftOnBothSides() const {
+    llvm::DenseSet<mlir::OperationName> names;
+    for (const WrittenOp &op : before)
+      if (op.partner == noOp)
+        names.insert(op.op->getName());
+    return llvm::any_of(
+        after, [&](const WrittenOp &op) { return op.partner == noOp && names.contains(op.op->getName()); });
   }
 
   /// Lines up the unpaired ops of both sides as a diff does with lines. Paired ops take part as landmarks.
@@ -333,11 +347,13 @@ private:
         [](const WrittenOp &op) { return op.constant || op.transpose ? signatureOf(op) : MatchKey(); });
     pairInTurn([](const WrittenOp &op) { return op.transpose ? op.contentHash : MatchKey(); });
     pairInTurn([](const WrittenOp &op) { return op.transpose ? MatchKey(0) : MatchKey(); });
+    if (!anyNameLeftOnBothSides())
+      return;
     // What is left of the constants changed its value, if it has the same place in the same user.
     for (const WrittenOp &now : after)
       if (now.partner != noOp)
         for (auto [was, is] : llvm::zip(before[now.partner].op->getOperands(), now.op->getOperands()))
-          if (before.isConstant(was) && after.isConstant(is) &&
+          if (isConstant(was) && isConstant(is) &&
               was.getDefiningOp()->getName() == is.getDefiningOp()->getName())
             tryPair(before.definerOf(was), after.definerOf(is));
   }
@@ -348,7 +364,7 @@ private:
       return false;
     if (valueKey(before, old) == valueKey(after, now))
       return true;
-    if (before.isConstant(old) || after.isConstant(now))
+    if (isConstant(old) || isConstant(now))
       return false;
     const auto unpaired = [](const WrittenOps &side, Value value) {
       const int owner =

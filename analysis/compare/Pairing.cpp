@@ -46,7 +46,7 @@ uint64_t WrittenOps::addContents(mlir::Operation *holder, int holderIndex) {
       ops.push_back({.op = &op,
                      .origin = source().originOf(&op),
                      .parent = holderIndex,
-                     .constant = op.hasTrait<mlir::OpTrait::ConstantLike>() && op.getNumResults() == 1,
+                     .constant = op.getNumResults() == 1 && isConstant(op.getResult(0)),
                      .transpose = mlir::isa<mlir::vector::TransposeOp>(op)});
       const uint64_t body = addContents(&op, index);
       ops[index].contentHash = llvm::hash_combine(hashOfNameAndAttributes(&op), body);
@@ -56,9 +56,10 @@ uint64_t WrittenOps::addContents(mlir::Operation *holder, int holderIndex) {
   return implied;
 }
 
-bool WrittenOps::isConstant(mlir::Value value) const {
-  const int definer = definerOf(value);
-  return definer != noOp && ops[definer].constant;
+bool isConstant(mlir::Value value) {
+  mlir::Operation *definer = value.getDefiningOp();
+  return definer && definer->getNumOperands() == 0 && definer->getNumResults() == 1 &&
+         definer->hasTrait<mlir::OpTrait::ConstantLike>();
 }
 
 bool hasElementBody(mlir::Operation *op) {

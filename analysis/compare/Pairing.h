@@ -39,7 +39,7 @@ public:
   /// `noOp` for null, for the function itself and for an implied op.
   int indexOf(mlir::Operation *op) const { return indices.lookup_or(op, noOp); }
   int definerOf(mlir::Value value) const { return indexOf(value.getDefiningOp()); }
-  bool isConstant(mlir::Value value) const;
+
   bool holdsOps(int index) const { return ops[index].end > index + 1; }
   const SourceMap &source() const { return *text.source; }
 
@@ -57,6 +57,8 @@ struct Pairing {
   WrittenOps before;
   WrittenOps after;
 };
+
+bool isConstant(mlir::Value value);
 
 /// True for an op whose region says how to compute one element, such as a linalg op or `tensor.pad`.
 bool hasElementBody(mlir::Operation *op);

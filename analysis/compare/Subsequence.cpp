@@ -1,7 +1,8 @@
 #include "analysis/compare/Subsequence.h"
 
+#include <llvm/ADT/DenseMap.h>
+
 #include <algorithm>
-#include <unordered_map>
 
 namespace loupe::analysis {
 namespace {
@@ -73,7 +74,7 @@ Positions keysThatOccurOnceInEach(Keys left, Keys right) {
     int inRight = 0;
     int lastInRight = 0;
   };
-  std::unordered_map<uint64_t, Occurrences> byKey(right.size());
+  llvm::DenseMap<llvm::hash_code, Occurrences> byKey(right.size());
   for (uint64_t key : left)
     ++byKey[key].inLeft;
   for (size_t y = 0; y < right.size(); ++y) {
