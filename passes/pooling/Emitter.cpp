@@ -4,6 +4,7 @@
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
 #include <mlir/Dialect/SCF/IR/SCF.h>
 #include <mlir/Dialect/Tensor/IR/Tensor.h>
+#include <mlir/Dialect/UB/IR/UBOps.h>
 #include <mlir/Dialect/Vector/IR/VectorOps.h>
 #include <mlir/IR/Iterators.h>
 
@@ -15,7 +16,7 @@ Emitter::Emitter(RewriterBase &rewriter, Operation *op)
     : rewriter(rewriter), loc(op->getLoc()), pooling(op), previous(op->getPrevNode()) {
   op->getContext()
       ->loadDialect<arith::ArithDialect, memref::MemRefDialect, scf::SCFDialect, tensor::TensorDialect,
-                    vector::VectorDialect>();
+                    ub::UBDialect, vector::VectorDialect>();
 }
 
 Value Emitter::createLike(Operation *scalar, ValueRange operands, Type element) {
@@ -24,8 +25,8 @@ Value Emitter::createLike(Operation *scalar, ValueRange operands, Type element) 
       ->getResult(0);
 }
 
-Value Emitter::constant(TypedAttr value) {
-  Value &known = constants[value];
+template <typename Op, typename... Arguments> Value Emitter::ahead(const void *key, Arguments... arguments) {
+  Value &known = constants[key];
   if (known)
     return known;
   const OpBuilder::InsertionGuard guard(rewriter);
@@ -33,26 +34,49 @@ Value Emitter::constant(TypedAttr value) {
     rewriter.setInsertionPointAfter(last);
   else
     rewriter.setInsertionPointToStart(pooling->getBlock());
-  lastConstant = create<arith::ConstantOp>(value);
+  lastConstant = create<Op>(arguments...);
   return known = lastConstant->getResult(0);
 }
 
-template <typename Op> Value Emitter::arithmetic(Value left, Value right) {
+template <typename Op> Value Emitter::once(auto first, Value second) {
+  const auto keyIn = [&](Block *block) {
+    return std::tuple<Block *, TypeID, const void *, Value>(block, TypeID::get<Op>(),
+                                                            first.getAsOpaquePointer(), second);
+  };
   // Ops are only ever appended, so whatever an enclosing block holds comes first.
   for (Block *block = rewriter.getInsertionBlock();; block = block->getParentOp()->getBlock()) {
-    if (Value known = computed.lookup({block, TypeID::get<Op>(), left, right}))
+    if (Value known = computed.lookup(keyIn(block)))
       return known;
     if (block == pooling->getBlock())
       break;
   }
-  return computed[{rewriter.getInsertionBlock(), TypeID::get<Op>(), left, right}] = create<Op>(left, right);
+  return computed[keyIn(rewriter.getInsertionBlock())] = create<Op>(first, second);
+}
+
+Value Emitter::constant(TypedAttr value) {
+  return ahead<arith::ConstantOp>(value.getAsOpaquePointer(), value);
+}
+
+Value Emitter::poison(Type type) { return ahead<ub::PoisonOp>(type.getAsOpaquePointer(), type); }
+
+Value Emitter::mask(Index active, int64_t length) {
+  const auto type = VectorType::get(length, rewriter.getI1Type());
+  if (active.base)
+    return once<vector::CreateMaskOp>(type, valueOf(active));
+  const DenseI64ArrayAttr sizes = rewriter.getDenseI64ArrayAttr({active.offset});
+  const Attribute key = rewriter.getDenseI64ArrayAttr({active.offset, length});
+  return ahead<vector::ConstantMaskOp>(key.getAsOpaquePointer(), type, sizes);
+}
+
+OpFoldResult Emitter::foldedValueOf(Index index) {
+  return index.base ? OpFoldResult(valueOf(index)) : rewriter.getIndexAttr(index.offset);
 }
 
 Value Emitter::valueOf(Index index) {
   if (index.base && index.offset == 0)
     return index.base;
   const Value offset = constant(rewriter.getIndexAttr(index.offset));
-  return index.base ? arithmetic<arith::AddIOp>(index.base, offset) : offset;
+  return index.base ? once<arith::AddIOp>(index.base, offset) : offset;
 }
 
 Values Emitter::valuesOf(ArrayRef<Index> indices) {
@@ -63,14 +87,23 @@ Values Emitter::valuesOf(ArrayRef<Index> indices) {
 }
 
 Index Emitter::scale(Index index, int64_t factor) {
+  if (factor == 0)
+    return {};
   if (index.base && factor != 1)
-    index.base = arithmetic<arith::MulIOp>(index.base, valueOf({{}, factor}));
+    index.base = once<arith::MulIOp>(index.base, valueOf({{}, factor}));
   return {index.base, index.offset * factor};
+}
+
+Index Emitter::multiply(Index left, Index right) {
+  if (!left.base || !right.base)
+    return right.base ? scale(right, left.offset) : scale(left, right.offset);
+  const Values factors = valuesOf({left, right});
+  return {once<arith::MulIOp>(factors[0], factors[1])};
 }
 
 Index Emitter::add(Index left, Index right) {
   if (left.base && right.base)
-    return {arithmetic<arith::AddIOp>(left.base, right.base), left.offset + right.offset};
+    return {once<arith::AddIOp>(left.base, right.base), left.offset + right.offset};
   return {left.base ? left.base : right.base, left.offset + right.offset};
 }
 
@@ -79,8 +112,8 @@ Index Emitter::sizeOf(Value shaped, unsigned dim) {
   if (!type.isDynamicDim(dim))
     return {{}, type.getDimSize(dim)};
   const Value position = valueOf({{}, dim});
-  return {isa<TensorType>(type) ? arithmetic<tensor::DimOp>(shaped, position)
-                                : arithmetic<memref::DimOp>(shaped, position)};
+  return {isa<TensorType>(type) ? once<tensor::DimOp>(shaped, position)
+                                : once<memref::DimOp>(shaped, position)};
 }
 
 Values Emitter::loop(Index from, Index to, int64_t step, ValueRange carried,
@@ -113,8 +146,8 @@ Values Emitter::forEachPiece(Index size, int64_t step, Tail tail, ValueRange car
     return piecesOf({}, size, 1, carried);
 
   const Value end = valueOf(size);
-  const Value remainder = arithmetic<arith::RemUIOp>(end, valueOf({{}, step}));
-  const Index whole{arithmetic<arith::SubIOp>(end, remainder)};
+  const Value remainder = once<arith::RemUIOp>(end, valueOf({{}, step}));
+  const Index whole{once<arith::SubIOp>(end, remainder)};
   const Values values = piecesOf({}, whole, step, carried);
   if (tail == Tail::OneByOne)
     return piecesOf(whole, size, 1, values);
@@ -126,17 +159,18 @@ Values Emitter::forEachPiece(Index size, int64_t step, Tail tail, ValueRange car
 Value Emitter::read(Value source, ArrayRef<Index> at, ArrayRef<int64_t> shape, Value mask) {
   const auto type = VectorType::get(shape, getElementTypeOrSelf(source));
   const Values indices = valuesOf(at);
-  const Value padding = constant(rewriter.getZeroAttr(type.getElementType()));
+  const Value padding =
+      mask ? poison(type.getElementType()) : constant(rewriter.getZeroAttr(type.getElementType()));
   return create<vector::TransferReadOp>(
       type, source, indices, AffineMap::getMinorIdentityMap(at.size(), shape.size(), rewriter.getContext()),
-      padding, mask, rewriter.getBoolArrayAttr(SmallVector<bool>(shape.size(), !mask)));
+      padding, mask, rewriter.getBoolArrayAttr(SmallVector<bool>(shape.size(), true)));
 }
 
 Values Emitter::write(Value vector, Value destination, ArrayRef<Index> at, Value mask) {
   const int64_t rank = cast<VectorType>(vector.getType()).getRank();
   const auto map = AffineMapAttr::get(AffineMap::getMinorIdentityMap(at.size(), rank, rewriter.getContext()));
   return create<vector::TransferWriteOp>(vector, destination, valuesOf(at), map, mask,
-                                         rewriter.getBoolArrayAttr(SmallVector<bool>(rank, !mask)))
+                                         rewriter.getBoolArrayAttr(SmallVector<bool>(rank, true)))
       ->getResults();
 }
 

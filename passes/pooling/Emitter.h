@@ -40,9 +40,14 @@ public:
 
   /// Made once, ahead of all loops.
   mlir::Value constant(mlir::TypedAttr value);
+  mlir::Value poison(mlir::Type type);
+  /// A vector of `length` whose first `active` lanes are set.
+  mlir::Value mask(Index active, int64_t length);
   mlir::Value valueOf(Index index);
+  mlir::OpFoldResult foldedValueOf(Index index);
   Values valuesOf(llvm::ArrayRef<Index> indices);
   Index scale(Index index, int64_t factor);
+  Index multiply(Index left, Index right);
   Index add(Index left, Index right);
   Index sizeOf(mlir::Value shaped, unsigned dim);
 
@@ -62,7 +67,9 @@ public:
   const mlir::Location loc;
 
 private:
-  template <typename Op> mlir::Value arithmetic(mlir::Value left, mlir::Value right);
+  template <typename Op, typename... Arguments> mlir::Value ahead(const void *key, Arguments... arguments);
+  /// Makes the op unless an enclosing block has it. Its arguments are values and types.
+  template <typename Op> mlir::Value once(auto first, mlir::Value second);
   Values loop(Index from, Index to, int64_t step, mlir::ValueRange carried,
               llvm::function_ref<Values(mlir::Value, mlir::ValueRange)> body);
 
@@ -70,8 +77,8 @@ private:
   /// The user's op before the new ones, if any.
   mlir::Operation *previous;
   mlir::Operation *lastConstant = nullptr;
-  llvm::DenseMap<mlir::Attribute, mlir::Value> constants;
-  llvm::DenseMap<std::tuple<mlir::Block *, mlir::TypeID, mlir::Value, mlir::Value>, mlir::Value> computed;
+  llvm::DenseMap<const void *, mlir::Value> constants;
+  llvm::DenseMap<std::tuple<mlir::Block *, mlir::TypeID, const void *, mlir::Value>, mlir::Value> computed;
 };
 
 } // namespace loupe::passes::pooling

@@ -11,19 +11,22 @@ using pooling::PoolingOp;
 
 StringRef strategyFor(const PoolingOp &op, const Settings &settings) {
   const StringRef asked = settings.text("strategy");
-  return asked == "auto" ? "direct" : asked;
+  return asked == "auto" ? "rows" : asked;
 }
 
 Refusal matchPooling(Operation *site, const Settings &settings) {
   llvm::Expected<PoolingOp> op = PoolingOp::read(site);
   if (!op)
     return llvm::toString(op.takeError());
-  return strategyFor(*op, settings) == "direct" ? matchDirect(*op) : std::nullopt;
+  const StringRef strategy = strategyFor(*op, settings);
+  return strategy == "rows" ? matchRows(*op) : strategy == "direct" ? matchDirect(*op) : std::nullopt;
 }
 
 llvm::Expected<Outcome> applyPooling(RewriterBase &rewriter, Operation *site, const Settings &settings) {
   const PoolingOp op = llvm::cantFail(PoolingOp::read(site));
   const StringRef strategy = strategyFor(op, settings);
+  if (strategy == "rows")
+    return Outcome{applyRows(rewriter, op, settings)};
   llvm::Expected<std::string> summary =
       strategy == "stock" ? applyStock(rewriter, op, settings) : applyDirect(rewriter, op, settings);
   if (!summary)
@@ -42,7 +45,7 @@ Transform poolingTransform() {
                        .description = "rows loops over register-sized pieces; direct holds a 1-D NCW pooling "
                                       "whole; stock is MLIR's vectorizer; auto picks rows or direct",
                        .defaultValue = "auto",
-                       .choices = {"auto", "direct", "stock"},
+                       .choices = {"auto", "rows", "direct", "stock"},
                        .isVariant = true}},
           .stockOptions = "strategy=stock",
           .isSite = pooling::isPooling,

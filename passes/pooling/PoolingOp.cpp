@@ -108,6 +108,10 @@ llvm::Expected<PoolingOp> PoolingOp::read(Operation *op) {
 
 int64_t PoolingOp::elementBits() const { return std::max(bitsOf(inputElement()), bitsOf(outputElement())); }
 
+std::optional<int64_t> PoolingOp::windowElements() const {
+  return window.getType().hasStaticShape() ? std::optional(window.getType().getNumElements()) : std::nullopt;
+}
+
 bool PoolingOp::isStatic() const {
   return input.getType().hasStaticShape() && window.getType().hasStaticShape() &&
          output.getType().hasStaticShape();

@@ -47,6 +47,7 @@ struct PoolingOp {
   int64_t elementBits() const;
   bool onTensors() const { return op->getNumResults() == 1; }
   bool isStatic() const;
+  std::optional<int64_t> windowElements() const;
 };
 
 bool isPooling(mlir::Operation *op);

@@ -15,4 +15,8 @@ Refusal matchDirect(const PoolingOp &pooling);
 llvm::Expected<std::string> applyDirect(mlir::RewriterBase &rewriter, const PoolingOp &pooling,
                                         const Settings &settings);
 
+/// 1-D vectors sized to the core, in loops.
+Refusal matchRows(const PoolingOp &pooling);
+std::string applyRows(mlir::RewriterBase &rewriter, const PoolingOp &pooling, const Settings &settings);
+
 } // namespace loupe::passes::pooling

@@ -4,7 +4,6 @@
 
 #include <llvm/Support/FormatVariadic.h>
 #include <mlir/Dialect/Linalg/Transforms/Transforms.h>
-#include <mlir/Dialect/MemRef/IR/MemRef.h>
 #include <mlir/Dialect/Tensor/IR/Tensor.h>
 #include <mlir/Dialect/Vector/IR/VectorOps.h>
 
@@ -89,8 +88,11 @@ public:
     positions = ShapedType::isStatic(width.window) ? std::min<int64_t>(width.window, 8) : 1;
     while (width.span(1, positions) > tileSpan)
       --positions;
-    outputSteps[pooling.channelDim()] = pooling.channelsFirst ? 8 : 2 * vectorBits / pooling.elementBits();
-    outputSteps[widthDim] = pooling.channelsFirst ? 8 : 4;
+    // For `stock`, the cheapest sizes of those that docs/pooling.md lists.
+    outputSteps[pooling.channelDim()] = pooling.channelsFirst ? 4 : 4 * vectorBits / pooling.elementBits();
+    outputSteps[widthDim] = pooling.channelsFirst ? 1 : 2;
+    if (vectorizer == vectorizeInPlace && width.stride == 1)
+      outputSteps[widthDim] = 16;
     while (width.span(outputSteps[widthDim], positions) > tileSpan)
       outputSteps[widthDim] /= 2;
     for (auto [step, axis] : llvm::zip(outputSteps, pooling.axes))
@@ -130,33 +132,6 @@ private:
                                 });
   }
 
-  struct Slice {
-    SmallVector<OpFoldResult> offsets, sizes, strides;
-    /// Without the dimensions that a 1-D pooling lacks.
-    SmallVector<int64_t> shape;
-  };
-
-  void extend(Slice &slice, Index offset, int64_t size, bool kept) {
-    Builder &builder = emitter.rewriter;
-    slice.offsets.push_back(offset.base ? OpFoldResult(emitter.valueOf(offset))
-                                        : builder.getIndexAttr(offset.offset));
-    slice.sizes.push_back(builder.getIndexAttr(size));
-    slice.strides.push_back(builder.getIndexAttr(1));
-    if (kept)
-      slice.shape.push_back(size);
-  }
-
-  Value take(Value source, const Slice &slice) {
-    if (auto type = dyn_cast<MemRefType>(source.getType()))
-      return emitter.create<memref::SubViewOp>(
-          memref::SubViewOp::inferRankReducedResultType(slice.shape, type, slice.offsets, slice.sizes,
-                                                        slice.strides),
-          source, slice.offsets, slice.sizes, slice.strides);
-    return emitter.create<tensor::ExtractSliceOp>(
-        RankedTensorType::get(slice.shape, getElementTypeOrSelf(source)), source, slice.offsets, slice.sizes,
-        slice.strides);
-  }
-
   Operation *createOneDimensional(ValueRange operands) {
     const StringRef kind = pooling.op->getName().getStringRef().split('_').second.split('_').second;
     OperationState state(
@@ -164,8 +139,7 @@ private:
     RewriterBase &rewriter = emitter.rewriter;
     const Axis &width = pooling.axes[pooling.widthDim()];
     state.addOperands(operands);
-    if (pooling.onTensors())
-      state.addTypes(operands.back().getType());
+    state.addTypes(operands.back().getType());
     state.addAttribute("strides", rewriter.getI64TensorAttr(width.stride));
     state.addAttribute("dilations", rewriter.getI64TensorAttr(width.dilation));
     state.addAttribute("operandSegmentSizes", rewriter.getDenseI32ArrayAttr({2, 1}));
@@ -174,31 +148,59 @@ private:
     return rewriter.create(state);
   }
 
+  /// The vectorizer works on stand-ins, and its reads and write then go to the op's own operands. Slices
+  /// would do, but MLIR can't always tell which dimension a rank-reducing one drops.
   Values vectorizeTile(ValueRange carried) {
-    Slice input, window, output;
+    RewriterBase &rewriter = emitter.rewriter;
+    Indices inputAt, outputAt;
+    SmallVector<int64_t> inputShape, outputShape;
+    SmallVector<unsigned> keptDims;
     for (auto [dim, axis] : llvm::enumerate(pooling.axes)) {
       const Piece &outputs = pieces[dim];
       const Piece &positions = pieces[pooling.rank() + dim];
-      const bool kept = axis.windowDim < 0 || dim == pooling.widthDim();
       const Index first = emitter.scale(outputs.start, axis.stride);
-      extend(input, emitter.add(first, emitter.scale(positions.start, axis.dilation)),
-             axis.span(outputs.size, positions.size), kept);
-      extend(output, outputs.start, outputs.size, kept);
-      if (axis.windowDim >= 0)
-        extend(window, positions.start, positions.size, kept);
+      inputAt.push_back({emitter.valueOf(emitter.add(first, emitter.scale(positions.start, axis.dilation)))});
+      outputAt.push_back({emitter.valueOf(outputs.start)});
+      if (axis.windowDim < 0 || dim == pooling.widthDim()) {
+        keptDims.push_back(dim);
+        inputShape.push_back(axis.span(outputs.size, positions.size));
+        outputShape.push_back(outputs.size);
+      }
     }
-    const Value destination = carried.empty() ? Value(pooling.output) : carried.front();
-    Operation *tile = createOneDimensional(
-        {take(pooling.input, input), take(pooling.window, window), take(destination, output)});
-    emitter.rewriter.setInsertionPoint(tile);
+    const auto standIn = [&](ArrayRef<int64_t> shape, Type element) -> Value {
+      return emitter.create<tensor::EmptyOp>(shape, element);
+    };
+    const Value input = standIn(inputShape, pooling.inputElement());
+    const Value output = standIn(outputShape, pooling.outputElement());
+    const Value window =
+        standIn(pieces[pooling.rank() + pooling.widthDim()].size, pooling.window.getType().getElementType());
+    Operation *tile = createOneDimensional({input, window, output});
+    rewriter.setInsertionPoint(tile);
     const FailureOr<Values> results = vectorizer(emitter, llvm::cantFail(PoolingOp::read(tile)));
-    emitter.rewriter.setInsertionPointAfter(tile);
-    emitter.rewriter.eraseOp(tile);
+    rewriter.setInsertionPointAfter(tile);
+    rewriter.eraseOp(tile);
     vectorized &= succeeded(results);
-    if (failed(results) || carried.empty())
+    if (failed(results))
       return carried;
-    return {emitter.create<tensor::InsertSliceOp>(results->front(), destination, output.offsets, output.sizes,
-                                                  output.strides)};
+
+    const Value destination = carried.empty() ? Value(pooling.output) : carried.front();
+    const auto map = AffineMap::getMultiDimMapWithTargets(pooling.rank(), keptDims, rewriter.getContext());
+    const auto redirect = [&](Value from, Value to, const Indices &at) {
+      for (Operation *user : llvm::make_early_inc_range(from.getUsers()))
+        if (auto read = dyn_cast<vector::TransferReadOp>(user))
+          rewriter.modifyOpInPlace(read, [&] {
+            read.getBaseMutable().assign(to);
+            read.getIndicesMutable().assign(emitter.valuesOf(at));
+            read.setPermutationMap(map);
+          });
+    };
+    redirect(input, pooling.input, inputAt);
+    redirect(output, destination, outputAt);
+    auto write = results->front().getDefiningOp<vector::TransferWriteOp>();
+    return emitter
+        .create<vector::TransferWriteOp>(write.getValueToStore(), destination, emitter.valuesOf(outputAt),
+                                         AffineMapAttr::get(map), write.getInBoundsAttr())
+        ->getResults();
   }
 
   Emitter &emitter;

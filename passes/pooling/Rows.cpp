@@ -1,0 +1,196 @@
+// `rows`: loops over register-sized pieces of the contiguous dimension.
+#include "passes/pooling/Strategies.h"
+#include "passes/pooling/WindowFold.h"
+
+#include <llvm/Support/FormatVariadic.h>
+#include <mlir/Dialect/Linalg/IR/Linalg.h>
+#include <mlir/Dialect/MemRef/IR/MemRef.h>
+#include <mlir/Dialect/Tensor/IR/Tensor.h>
+#include <mlir/Dialect/Vector/IR/VectorOps.h>
+#include <mlir/IR/Matchers.h>
+
+using namespace mlir;
+
+namespace loupe::passes::pooling {
+namespace {
+
+class RowsRewrite {
+public:
+  RowsRewrite(RewriterBase &rewriter, const PoolingOp &pooling, const RowsPlan &plan)
+      : emitter(rewriter, pooling.op), pooling(pooling), plan(plan), input(pooling.input),
+        output(pooling.output) {
+    fill = output.getDefiningOp<linalg::FillOp>();
+    if (fill && fill.value().getType() != pooling.outputElement())
+      fill = nullptr;
+    // Every output is written, so a fill that nothing else reads need not run.
+    absorbsFill = fill && output.hasOneUse();
+    if (absorbsFill)
+      output = fill.output();
+  }
+
+  /// Returns whether the fill of `outs` went too.
+  bool run() {
+    const Value shaped = output;
+    const SmallVector<ReassociationIndices> groups = joinedDims();
+    const bool joins = std::ssize(groups) < pooling.output.getType().getRank();
+    if (joins) {
+      input = collapse(input, groups);
+      output = collapse(output, groups);
+    }
+    const Values carried = pooling.onTensors() ? Values{output} : Values{};
+    Values results = plan.access == Access::Planes ? overPlanes(shaped, carried) : overAxesFrom(0, carried);
+    if (joins && pooling.onTensors()) {
+      SmallVector<OpFoldResult> sizes;
+      for (const int64_t dim : llvm::seq(pooling.output.getType().getRank()))
+        sizes.push_back(emitter.foldedValueOf(emitter.sizeOf(shaped, dim)));
+      results = {emitter.create<tensor::ExpandShapeOp>(shaped.getType(), results[0], groups, sizes)};
+    }
+    emitter.finish(results);
+    if (absorbsFill)
+      emitter.rewriter.eraseOp(fill);
+    return absorbsFill;
+  }
+
+private:
+  /// The operands' dimensions that make each one of the loops' view: all of them for `Planes`.
+  SmallVector<ReassociationIndices> joinedDims() const {
+    SmallVector<ReassociationIndices> groups(plan.access == Access::Planes ? 1 : pooling.rank());
+    for (const int64_t dim : llvm::seq(pooling.output.getType().getRank()))
+      groups[std::min<size_t>(dim, groups.size() - 1)].push_back(dim);
+    return groups;
+  }
+
+  Value collapse(Value shaped, ArrayRef<ReassociationIndices> groups) {
+    if (pooling.onTensors())
+      return emitter.create<tensor::CollapseShapeOp>(shaped, groups);
+    return emitter.create<memref::CollapseShapeOp>(shaped, groups);
+  }
+
+  Values overAxesFrom(unsigned dim, ValueRange carried) {
+    if (dim == pooling.rank())
+      return computeRows(carried);
+    const Tail tail = dim + 1 == pooling.rank() ? Tail::Masked : Tail::OneByOne;
+    return emitter.forEachPiece(emitter.sizeOf(output, dim), plan.outputSteps[dim], tail, carried,
+                                [&](const Piece &piece, ValueRange inner) {
+                                  pieces.push_back(piece);
+                                  Values results = overAxesFrom(dim + 1, inner);
+                                  pieces.pop_back();
+                                  return results;
+                                });
+  }
+
+  Values computeRows(ValueRange carried) {
+    const Piece &lanes = pieces.back();
+    Step step{.vectors = pieces[pooling.rank() - 2].size, .lanes = lanes.size};
+    if (lanes.active)
+      step.active = Index{lanes.active};
+    if (plan.segmentLoads && !llvm::isPowerOf2_64(lanes.size)) {
+      step.active = step.active.value_or(Index{{}, lanes.size});
+      step.lanes = llvm::PowerOf2Ceil(lanes.size);
+    }
+    Indices first;
+    for (auto [piece, axis] : llvm::zip(pieces, pooling.axes)) {
+      first.push_back(piece.start);
+      step.origin.push_back(emitter.scale(piece.start, axis.stride));
+    }
+    return compute(step, first, carried);
+  }
+
+  Values overPlanes(Value shaped, ValueRange carried) {
+    const int64_t outputs = *planeOutputs(pooling);
+    const Index planes = emitter.multiply(emitter.sizeOf(shaped, 0), emitter.sizeOf(shaped, 1));
+    return emitter.forEachPiece(planes, plan.outputSteps[0], Tail::Masked, carried,
+                                [&](const Piece &piece, ValueRange inner) {
+                                  Step step{.origin = Indices(pooling.rank()), .lanes = piece.size * outputs};
+                                  step.origin[1] = piece.start;
+                                  if (piece.active)
+                                    step.active = emitter.scale({piece.active}, outputs);
+                                  return compute(step, {emitter.scale(piece.start, outputs)}, inner);
+                                });
+  }
+
+  /// `outs` as a vector, where it is one value all over.
+  Partial uniformStart(int64_t lanes) {
+    const auto type = VectorType::get(lanes, pooling.outputElement());
+    Attribute element;
+    SplatElementsAttr splat;
+    if (matchPattern(pooling.output, m_Constant(&splat)))
+      element = splat.getSplatValue<Attribute>();
+    else if (!fill)
+      return {};
+    else if (!matchPattern(fill.value(), m_Constant(&element)) || !isa<FloatAttr, IntegerAttr>(element))
+      return {emitter.create<vector::BroadcastOp>(type, fill.value())};
+    const auto number = dyn_cast<FloatAttr>(element);
+    return {.value = emitter.constant(DenseElementsAttr::get(type, element)),
+            .isNumber = number && !number.getValue().isNaN()};
+  }
+
+  Values compute(const Step &step, const Indices &first, ValueRange carried) {
+    const auto positionOf = [&](int64_t vector) {
+      Indices at = first;
+      if (vector > 0)
+        at[at.size() - 2].offset += vector;
+      return at;
+    };
+    Values tensor = carried;
+    const auto destination = [&] { return tensor.empty() ? output : tensor.front(); };
+    WindowFold fold(emitter, pooling, plan, input, step);
+    const Value mask = fold.maskFor(step.lanes);
+    const Partial uniform = uniformStart(step.lanes);
+    const Values results = fold.run([&](int64_t vector) {
+      return uniform.value ? uniform
+                           : Partial{emitter.read(destination(), positionOf(vector), step.lanes, mask)};
+    });
+    // All writes come last: LLVM can't tell the buffers apart, so it moves no load above one.
+    for (auto [vector, result] : llvm::enumerate(results))
+      tensor = emitter.write(result, destination(), positionOf(vector), mask);
+    return tensor;
+  }
+
+  Emitter emitter;
+  const PoolingOp &pooling;
+  const RowsPlan &plan;
+  Value input, output;
+  linalg::FillOp fill;
+  bool absorbsFill = false;
+  SmallVector<Piece> pieces;
+};
+
+std::string describeRows(const PoolingOp &pooling, const RowsPlan &plan) {
+  if (plan.access == Access::Planes)
+    return llvm::formatv(
+        "Vectorized across channels, {0} at a time, as its rows are too short to fill a vector",
+        plan.outputSteps[0]);
+  if (plan.access == Access::AlongWindow)
+    return llvm::formatv("Vectorized along each window in pieces of {0}, with one reduction for each output",
+                         plan.windowSteps.back());
+  const char *along = pooling.channelsFirst                                 ? "width"
+                      : pooling.rank() < pooling.output.getType().getRank() ? "width and channels"
+                                                                            : "channels";
+  const char *loads = plan.access == Access::Contiguous ? "contiguous"
+                      : plan.access == Access::Strided  ? "strided"
+                                                        : "de-interleaved";
+  return llvm::formatv(
+      "Vectorized along the {0} in pieces of {1}, {2} at a time, with {3} loads and no transpose", along,
+      plan.outputSteps.back(), plan.outputSteps[pooling.rank() - 2], loads);
+}
+
+} // namespace
+
+Refusal matchRows(const PoolingOp &pooling) {
+  for (const Value operand : {pooling.input, pooling.output})
+    if (auto memref = dyn_cast<MemRefType>(operand.getType()); memref && !memref.isLastDimUnitStride())
+      return llvm::formatv("the last dimension of {0} may have gaps, so it has no rows to load", memref)
+          .str();
+  return std::nullopt;
+}
+
+std::string applyRows(RewriterBase &rewriter, const PoolingOp &written, const Settings &settings) {
+  const PoolingOp pooling = withFewChannelsJoined(written, settings);
+  const RowsPlan plan = planRows(pooling, settings);
+  const std::string summary = describeRows(pooling, plan);
+  const bool absorbedFill = RowsRewrite(rewriter, pooling, plan).run();
+  return summary + (absorbedFill ? "; the fill of its output became the starting value." : ".");
+}
+
+} // namespace loupe::passes::pooling
