@@ -1,6 +1,7 @@
 #include "passes/Registry.h"
 
 #include "passes/ZeroTripCheck.h"
+#include "passes/cancel-transposes/CancelTransposes.h"
 #include "passes/expand-index/ExpandIndex.h"
 #include "passes/pooling/Pooling.h"
 #include "passes/vector-index/Dialect.h"
@@ -13,10 +14,8 @@ namespace loupe::passes {
 
 llvm::ArrayRef<Transform> transforms() {
   static const std::vector<Transform> all = {
-      poolingTransform(),
-      winogradTransform(),
-      expandIndexTransform(),
-      zeroTripCheckTransform(),
+      poolingTransform(),     cancelTransposesTransform(), winogradTransform(),
+      expandIndexTransform(), zeroTripCheckTransform(),
   };
   return all;
 }

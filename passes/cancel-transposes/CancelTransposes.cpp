@@ -1,0 +1,161 @@
+#include "passes/cancel-transposes/CancelTransposes.h"
+
+#include "passes/cancel-transposes/Plan.h"
+
+#include <llvm/Support/FormatVariadic.h>
+#include <mlir/Dialect/Utils/IndexingUtils.h>
+
+using namespace mlir;
+
+namespace loupe::passes {
+namespace {
+
+using namespace transposes;
+
+/// Builds the relaid ops beside the old ones, and only then moves uses over and erases.
+class Relayer {
+public:
+  Relayer(RewriterBase &rewriter, const Plan &plan, Location site)
+      : rewriter(rewriter), plan(plan), site(site) {}
+
+  void run() {
+    for (const auto &[op, layouts] : plan.relaid)
+      rebuild(op, layouts);
+
+    llvm::MapVector<Value, Value> replacements;
+    for (Operation *exit : plan.exits) {
+      const Value result = exit->getResult(0);
+      const Value relaid = relaidForm(exit->getOperand(0), cast<VectorType>(result.getType()));
+      rewriter.setInsertionPoint(exit);
+      replacements[result] = reshape(rewriter, exit->getLoc(), relaid, result.getType());
+    }
+    for (Operation *op : plan.relaid.keys())
+      for (const Value result : op->getResults())
+        if (!llvm::all_of(result.getUsers(), [&](Operation *user) { return goes(user); }))
+          replacements[result] = originalForm(result);
+    for (auto [old, replacement] : replacements) {
+      while (replacements.contains(replacement))
+        replacement = replacements.lookup(replacement);
+      rewriter.replaceUsesWithIf(old, replacement, [&](OpOperand &use) { return !goes(use.getOwner()); });
+    }
+    eraseLeftovers();
+  }
+
+private:
+  bool goes(Operation *op) const { return plan.relaid.contains(op) || plan.exits.contains(op); }
+
+  void rebuild(Operation *op, const OpLayouts &layouts) {
+    SmallVector<Value> operands = op->getOperands();
+    for (auto [operand, layout] : llvm::zip(operands, layouts))
+      if (!layout.empty())
+        operand = relaidForm(operand, relaidType(operand, layout));
+    rewriter.setInsertionPoint(op);
+    for (auto [old, result] : llvm::zip(op->getResults(), buildRelaid(rewriter, op, layouts, operands)))
+      relaidForms[old] = result;
+  }
+
+  /// `type` matters only for a uniform value: the others have one relaid form.
+  Value relaidForm(Value value, VectorType type) {
+    rewriter.setInsertionPointAfterValue(value);
+    if (isUniform(value)) {
+      Value &remade = uniforms[{value, type}];
+      if (!remade)
+        remade = value.getType() == type ? value : remakeUniform(rewriter, value, type);
+      return remade;
+    }
+    Value &relaid = relaidForms[value];
+    if (relaid)
+      return relaid;
+    if (Operation *definition = value.getDefiningOp(); plan.entries.contains(definition))
+      return relaid = definition->getOperand(0);
+    const Layout layout = plan.layouts.lookup(value);
+    return relaid =
+               keepsOrder(value, layout) ? value : vector::TransposeOp::create(rewriter, site, value, layout);
+  }
+
+  Value originalForm(Value value) {
+    const Value relaid = relaidForms.lookup(value);
+    if (!plainVectorOf(value))
+      return relaid;
+    rewriter.setInsertionPointAfterValue(value);
+    const Layout layout = plan.layouts.lookup(value);
+    if (keepsOrder(value, layout))
+      return reshape(rewriter, value.getLoc(), relaid, value.getType());
+    const Value shaped = reshape(rewriter, value.getLoc(), relaid, relaidType(value, layout));
+    return vector::TransposeOp::create(rewriter, site, shaped, invertPermutationVector(layout));
+  }
+
+  /// The old ops, and then what only they used.
+  void eraseLeftovers() {
+    SetVector<Operation *> doomed(llvm::from_range, plan.relaid.keys());
+    doomed.insert_range(plan.exits);
+    doomed.insert_range(plan.entries);
+    while (!doomed.empty()) {
+      Operation *op = doomed.pop_back_val();
+      if (!op->use_empty())
+        continue;
+      for (const Value operand : op->getOperands())
+        if (Operation *definition = operand.getDefiningOp())
+          if (goes(definition) || plan.entries.contains(definition) || isa<vector::ShapeCastOp>(definition) ||
+              (plainVectorOf(operand) && isUniform(operand)))
+            doomed.insert(definition);
+      rewriter.eraseOp(op);
+    }
+  }
+
+  RewriterBase &rewriter;
+  const Plan &plan;
+  /// A transpose that only moves keeps this place in the text.
+  Location site;
+  DenseMap<Value, Value> relaidForms;
+  DenseMap<std::pair<Value, Type>, Value> uniforms;
+};
+
+bool isIdentity(vector::TransposeOp op) {
+  return llvm::is_sorted(op.getPermutation()) && !isa<vector::MaskOp>(op->getParentOp());
+}
+
+Refusal matchTranspose(Operation *op, const Settings &) {
+  const auto site = cast<vector::TransposeOp>(op);
+  if (isIdentity(site))
+    return std::nullopt;
+  llvm::Expected<Plan> plan = planAround(site);
+  return plan ? Refusal() : llvm::toString(plan.takeError());
+}
+
+std::string counted(int64_t count, StringRef noun) {
+  return llvm::formatv("{0} {1}{2}", count, noun, count == 1 ? "" : "s");
+}
+
+llvm::Expected<Outcome> cancelAround(RewriterBase &rewriter, Operation *op, const Settings &) {
+  auto site = cast<vector::TransposeOp>(op);
+  if (isIdentity(site)) {
+    rewriter.replaceOp(site, site.getVector());
+    return Outcome{"Removed 1 transpose that moved nothing."};
+  }
+  llvm::Expected<Plan> plan = planAround(site);
+  if (!plan)
+    return plan.takeError();
+  Relayer(rewriter, *plan, site.getLoc()).run();
+  std::string summary = "Removed " + counted(plan->removed - plan->added, "transpose");
+  if (plan->added > 0)
+    summary += " and moved " + std::to_string(plan->added);
+  if (!plan->relaid.empty())
+    summary += ", by changing the order of dimensions in " + counted(plan->relaid.size(), "op");
+  return Outcome{summary + "."};
+}
+
+} // namespace
+
+Transform cancelTransposesTransform() {
+  return {.name = "cancel-transposes",
+          .title = "Cancel transposes",
+          .description =
+              "Pushes a vector.transpose through slices, shape casts and element-wise ops until it "
+              "meets its inverse, where that leaves fewer transposes.",
+          .isSite = [](Operation *op) { return isa<vector::TransposeOp>(op); },
+          .match = matchTranspose,
+          .apply = cancelAround};
+}
+
+} // namespace loupe::passes

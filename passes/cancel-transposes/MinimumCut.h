@@ -1,0 +1,32 @@
+// The cheapest set of edges that parts a graph's source from its sink.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace loupe::passes::transposes {
+
+class MinimumCut {
+public:
+  static constexpr int source = 0;
+  static constexpr int sink = 1;
+  static constexpr int64_t uncuttable = int64_t{1} << 60;
+
+  int addNode();
+  /// Every path from source to sink must hold an edge that can be cut.
+  void addEdge(int from, int to, int64_t cost);
+
+  /// For each node, whether it is on the source's side. Of all cheapest cuts, this has the fewest there.
+  std::vector<bool> solve();
+
+private:
+  /// Edge `i ^ 1` is the reverse of edge `i`.
+  struct Edge {
+    int to = 0;
+    int64_t spare = 0;
+  };
+  std::vector<Edge> edges;
+  std::vector<std::vector<int>> outgoing{2};
+};
+
+} // namespace loupe::passes::transposes
