@@ -3,6 +3,7 @@
 #include "passes/pooling/Strategies.h"
 
 #include <llvm/Support/FormatVariadic.h>
+#include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/Linalg/Transforms/Transforms.h>
 #include <mlir/Dialect/Tensor/IR/Tensor.h>
 #include <mlir/Dialect/Vector/IR/VectorOps.h>
@@ -26,10 +27,16 @@ FailureOr<Values> vectorizeWithMlir(Emitter &emitter, const PoolingOp &pooling) 
   const FailureOr<linalg::VectorizationResult> result = linalg::vectorize(emitter.rewriter, pooling.op);
   if (failed(result))
     return failure();
-  // Any later folding would find this; without it, a lowering may mask every access.
+  SmallVector<Operation *> built;
   for (Operation *op = pooling.op->getPrevNode(); op != before; op = op->getPrevNode())
-    if (auto transfer = dyn_cast<VectorTransferOpInterface>(op))
+    built.push_back(op);
+  // What any later folding would do: equal constants merge, and no access needs a bounds mask.
+  for (Operation *op : llvm::reverse(built)) {
+    if (auto constant = dyn_cast<arith::ConstantOp>(op); constant && !constant->use_empty())
+      emitter.rewriter.replaceAllUsesWith(constant, emitter.constant(constant.getValue()));
+    else if (isa<VectorTransferOpInterface>(op))
       op->setAttr("in_bounds", emitter.rewriter.getBoolArrayAttr({true, true, true}));
+  }
   return result->replacements;
 }
 
