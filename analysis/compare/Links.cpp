@@ -1,5 +1,6 @@
 #include "analysis/compare/Links.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <mlir/Dialect/Linalg/IR/LinalgInterfaces.h>
 #include <mlir/Dialect/SCF/IR/SCF.h>
 #include <mlir/Interfaces/SideEffectInterfaces.h>
@@ -20,11 +21,16 @@ int terminatorWithValues(const WrittenOps &ops, mlir::Region &region) {
                                                                                      : noOp;
 }
 
+bool isCounter(Value value) {
+  auto loop = mlir::dyn_cast<mlir::LoopLikeOpInterface>(value.getParentBlock()->getParentOp());
+  const auto counters = loop ? loop.getLoopInductionVars() : std::nullopt;
+  return counters && llvm::is_contained(*counters, value);
+}
+
 /// Results leave a region op through its terminators, so that what follows is drawn below its regions.
 llvm::SmallVector<int, 2> producersOf(const WrittenOps &ops, Value value) {
   llvm::SmallVector<int, 2> producers;
-  if (isInlineOperand(ops, value))
-    return producers;
+
   if (Operation *definer = value.getDefiningOp()) {
     for (mlir::Region &region : definer->getRegions().drop_back(mlir::isa<mlir::scf::WhileOp>(definer)))
       producers.push_back(terminatorWithValues(ops, region));
@@ -37,7 +43,7 @@ llvm::SmallVector<int, 2> producersOf(const WrittenOps &ops, Value value) {
   } else if (auto loop = mlir::dyn_cast<mlir::scf::WhileOp>(block->getParentOp());
              loop && block == loop.getAfterBody()) {
     producers.push_back(ops.indexOf(loop.getConditionOp()));
-  } else {
+  } else if (!isCounter(value)) {
     producers.push_back(ops.indexOf(block->getParentOp()));
   }
   llvm::erase(producers, noOp);
@@ -126,24 +132,27 @@ private:
 } // namespace
 
 bool isInlineOperand(const WrittenOps &ops, Value value) {
+  if (mlir::isa<mlir::BaseMemRefType>(value.getType()))
+    return true;
   if (value.getDefiningOp())
     return isConstant(value);
   mlir::Block *block = value.getParentBlock();
-  if (block->getParentOp() == ops.text.function)
-    return block->isEntryBlock();
-  auto loop = mlir::dyn_cast<mlir::LoopLikeOpInterface>(block->getParentOp());
-  const auto counters = loop ? loop.getLoopInductionVars() : std::nullopt;
-  return counters && llvm::is_contained(*counters, value);
+  return block->getParentOp() == ops.text.function || !block->isEntryBlock() || isCounter(value);
 }
 
 void forEachLink(const WrittenOps &ops, LinkSink link) {
   MemoryLinker memory(ops, link);
+  llvm::DenseSet<Value> named;
   for (int index = 0; index < ops.size(); ++index) {
     Operation *op = ops[index].op;
-    for (Value operand : op->getOperands())
+    for (Value operand : op->getOperands()) {
+      // A word that comes from a node keeps the edge to its first user, which holds that node in its place.
+      if (isConstant(operand) || (isInlineOperand(ops, operand) && !named.insert(operand).second))
+        continue;
       for (int producer : producersOf(ops, operand))
         link(producer, index,
              producer >= index && !operand.getDefiningOp() ? EdgeKind::LoopCarried : EdgeKind::Data);
+    }
     if (op->getNumRegions() > 0 && mlir::isa<mlir::LoopLikeOpInterface>(op))
       if (const int yield = terminatorWithValues(ops, op->getRegions().back()); yield != noOp)
         link(yield, index, EdgeKind::LoopCarried);

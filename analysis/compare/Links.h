@@ -8,7 +8,8 @@ namespace loupe::analysis {
 /// Calls `link` with indices into `ops`, for values, values that loops carry, and writes to memrefs.
 void forEachLink(const WrittenOps &ops, llvm::function_ref<void(int from, int to, EdgeKind)> link);
 
-/// True for an operand that a graph shows as a word: a constant, an argument or an induction variable.
+/// True for an operand that a graph shows as a word: a constant, a memref, an induction variable, or an
+/// argument of the function or of a block that is branched to.
 bool isInlineOperand(const WrittenOps &ops, mlir::Value value);
 
 } // namespace loupe::analysis

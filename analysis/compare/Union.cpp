@@ -126,7 +126,8 @@ private:
         .removedTranspose = written.transpose && written.change == Change::Removed,
         .moved = source.change != written.change,
         .name = ops.source().spellingOf(written.op),
-        .likeness = llvm::hash_combine(written.op->getName(), mlir::TypeRange(written.op->getResultTypes())),
+        .likeness = llvm::hash_combine(written.op->getName(), mlir::TypeRange(written.op->getResultTypes()),
+                                       written.op->getNumSuccessors() > 0 ? written.op : nullptr),
     });
     sources.push_back(source);
   }

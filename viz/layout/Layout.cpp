@@ -43,6 +43,7 @@ public:
     addNodes();
     addEdges();
     hangRegionsFromOwners();
+    hangLoneNodes();
   }
   DotLayout(const DotLayout &) = delete;
   DotLayout &operator=(const DotLayout &) = delete;
@@ -189,6 +190,13 @@ private:
     }
   }
 
+  /// A node with no edge, such as a bare return, goes below the one before it in the text.
+  void hangLoneNodes() {
+    for (int node = 1; node < std::ssize(nodes); ++node)
+      if (!agfstedge(root, nodes[node]))
+        connect(node - 1, node);
+  }
+
   /// Keeps each op that owns regions above all that they hold, with edges that are not drawn.
   void hangRegionsFromOwners() {
     std::vector<int> ownerAbove;
@@ -209,7 +217,7 @@ private:
         hangs[edge.to] = true;
     for (const auto &[node, owner] : llvm::enumerate(ownerAbove))
       if (owner >= 0 && !hangs[node])
-        setAttribute(connect(owner, static_cast<int>(node)), "weight", "1");
+        connect(owner, static_cast<int>(node));
   }
 };
 

@@ -63,7 +63,7 @@ std::string introduced(const std::string &operands) {
 
 /// True for `%addf_2` on an `arith.addf`.
 bool onlyRepeatsOpName(const OpView &view) {
-  const llvm::StringRef stem = llvm::StringRef(view.value).ltrim('%').rtrim("_0123456789");
+  const llvm::StringRef stem = llvm::StringRef(view.value).split(',').first.ltrim('%').rtrim("_0123456789");
   return !stem.empty() && llvm::StringRef(view.op).ends_with("." + stem.str());
 }
 
@@ -133,7 +133,8 @@ private:
     const FlowOpText text = flow.describe(op);
     const OpView &view = *(text.pair.*side.view);
     Label label{view.op};
-    const bool named = namedElsewhere.contains(op) || !onlyRepeatsOpName(view);
+    const bool named =
+        namedElsewhere.contains(op) || view.type.starts_with("memref") || !onlyRepeatsOpName(view);
     addWrapped(label, named ? view.value : "", ": ", view.type);
     if (flow.ops[op].removedTranspose) {
       label.emplace_back("transpose removed");

@@ -84,6 +84,8 @@ private:
     caption.insert(caption.begin(), functionTitle(function));
     openCluster(id, caption);
     const Comparison &comparison = function.comparisons.front();
+    // It keeps the two sides in order, and a cluster with no graph from being left out.
+    statement(id + " [style=invis, shape=point, ordering=out]");
     if (comparison.graph) {
       for (const Panel &panel : panelsOf(comparison)) {
         const std::string panelId = id + (panel.side == Side::After ? "_after" : "_before");
@@ -91,10 +93,12 @@ private:
         addContents(*comparison.graph, panel, panelId, -1);
         addEdges(*comparison.graph, panel, panelId);
         close();
+        const std::vector<Node> &nodes = comparison.graph->nodes;
+        const auto first =
+            llvm::find_if(nodes, [&](const Node &node) { return !(node.*panel.label).empty(); });
+        if (first != nodes.end())
+          statement(formatv("{0} -> {1}_{2} [style=invis]", id, panelId, first - nodes.begin()));
       }
-    } else {
-      // Graphviz leaves an empty cluster out, caption and all.
-      statement(id + " [style=invis, label=\"\"]");
     }
     close();
   }

@@ -54,7 +54,7 @@ std::pair<double, double> extentOf(const Graph &graph, const Panel &panel) {
     if (edge.change != panel.hidden)
       for (Point point : edge.path)
         cover(point.x, 0);
-  if (right - left > graph.width * 2 / 3)
+  if (right < left || right - left > graph.width * 2 / 3)
     return {0, graph.width};
   return {left, right - left};
 }
