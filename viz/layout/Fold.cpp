@@ -296,7 +296,8 @@ private:
     std::vector<int> ops;
     std::vector<int> transposes;
     collectOps(unit, ops);
-    const auto isLoud = [&](int op) { return flow.ops[op].removedTranspose; };
+ std::sort(ops.begin() + 1, ops.end());
+ const auto isLoud = [&](int op) { return flow.ops[op].removedTranspose; };
     llvm::copy_if(ops, std::back_inserter(transposes), isLoud);
     llvm::erase_if(ops, isLoud);
     if (!ops.empty())

@@ -173,8 +173,7 @@ private:
     y += 22;
     addProse("Constants and arguments stand in their users' labels. The counts include constants.", 12,
              faintInkColour);
-    y += 4;
-  }
+    y += 12; }
 
   void drawGraph(const Graph &graph, const Panel &panel, Point corner) {
     out << formatv("<g transform='translate({0})' font-size='{1}' "

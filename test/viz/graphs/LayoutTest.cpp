@@ -194,17 +194,20 @@ TEST(Layout, IsSoundOnRandomNests) {
   for (int trial = 0; trial < 60; ++trial) {
     SCOPED_TRACE(trial);
     FlowBuilder builder;
-    int region = -1;
-    for (int op = 0, count = 1 + random() % 60; op < count; ++op) {
-      if (region >= 0 && random() % 3 == 0)
+    std::vector<int> owners;
+int region = -1; for (int op = 0, count = 1 + random() % 60; op < count; ++op) {
+      if (region >= 0 && random() % 4 == 0) {
+        if (builder.flow.ops.back().region == region)
+          builder.flow.edges.push_back({op - 1, owners[region], EdgeKind::LoopCarried, Change::Kept});
         region = builder.flow.regions[region].parent;
+      }
       std::vector<int> inputs;
       for (int operand = op == 0 ? 0 : random() % 3; operand > 0; --operand)
         inputs.push_back(op - 1 - random() % std::min(op, 8));
       const std::string_view name = names[random() % std::size(names)];
       builder.add(name, static_cast<Change>(random() % 4), inputs, region);
       if (name == "scf.for")
-        region = builder.addRegionTo(op);
+        { region = builder.addRegionTo(op); owners.push_back(op); }
     }
     expectSound(builder.layOut(), builder.flow);
   }
