@@ -93,7 +93,7 @@ export function drawFigures(data: PageData, view: View): Child[] {
     estimating ? html("p", "", toned("Estimating…", "busy")) : drawReasons(view.costs),
   );
   return [
-    card("cycles", "Where the cycles go", `one call on ${data.cpu}`, cycles, assumptions),
+    card("cycles", "Where the cycles go", `one call of @${view.name} on ${data.cpu}`, cycles, assumptions),
     view.variants.rows.length > 0 &&
       card(
         "variants",

@@ -27,8 +27,10 @@ size_t longestBacktickRun(std::string_view text) {
 }
 
 bool needsCode(llvm::StringRef word) {
-  return word.find_first_of("\\`*_[]<>&|~#@$") != llvm::StringRef::npos || word.count(':') > 0 ||
-         word.contains_insensitive("www.") || (word.size() > 1 && word.starts_with("%"));
+  // An op, a file or a web address.
+  const bool isDottedName = word.contains('.') && llvm::isAlpha(word.front());
+  return word.find_first_of("\\`*_[]<>&|~#@$:") != llvm::StringRef::npos || isDottedName ||
+         (word.size() > 1 && word.starts_with("%"));
 }
 
 /// The lines that fit, each with its line end, and then a count of those that do not.
@@ -94,8 +96,7 @@ std::string table(const Table &table, size_t bytes) {
     std::vector<std::string> cells;
     for (const Cell &cell : row) {
       if (cells.empty())
-        cells.push_back(cell.text.find_first_of("@.:") == std::string::npos ? prose(cell.text)
-                                                                            : code(cell.text));
+        cells.push_back(cell.text.starts_with('@') ? code(cell.text) : prose(cell.text));
       else
         cells.push_back(cell.tone == Tone::Neutral ? prose(cell.text) : toned(cell.text, cell.tone));
       const std::string reason = cells.front() + ": " + prose(cell.reason);

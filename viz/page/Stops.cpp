@@ -42,7 +42,8 @@ void describeRewrites(Stop &stop) {
   std::vector<std::string> sites;
   std::vector<std::string> summaries;
   for (const Rewrite &rewrite : stop.rewrites) {
-    sites.push_back(rewrite.op + " at line " + std::to_string(rewrite.line));
+    sites.push_back(rewrite.op + (stop.readsInput ? " at line " : " from input line ") +
+                    std::to_string(rewrite.line));
     const std::string sentence = rewrite.summary + (rewrite.summary.ends_with('.') ? "" : ".");
     if (!rewrite.summary.empty() && summaries.size() < namedAtMost &&
         !llvm::is_contained(summaries, sentence))
