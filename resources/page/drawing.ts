@@ -100,7 +100,11 @@ export function drawGraph(graph: Graph, layer: Layer): Child[] {
         svg("text", { x: box.x + 8, y: box.y + 15 }, label),
       ),
     );
-  const edges = graph.edges.filter((edge) => !hides(layer, edge.change)).map(drawEdge);
+  // In an overlay, an edge that is there now lies over the one that it replaced.
+  const edges = graph.edges
+    .filter((edge) => !hides(layer, edge.change))
+    .sort((one, other) => Number(other.change === "removed") - Number(one.change === "removed"))
+    .map(drawEdge);
   return [...regions, ...edges, ...graph.nodes.map((node, index) => drawNode(node, index, layer))];
 }
 

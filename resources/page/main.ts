@@ -76,6 +76,11 @@ document.body.append(
 );
 showReport();
 
+const aboveWorkspace = new ResizeObserver(() =>
+  workspace.element.style.setProperty("--above", `${workspace.element.offsetTop}px`),
+);
+for (const element of [verdict, difference, steps.element]) aboveWorkspace.observe(element);
+
 const shortcuts: Record<string, () => void> = { ...steps.shortcuts, ...workspace.shortcuts };
 addEventListener("keydown", (event) => {
   const typing = event.target instanceof HTMLInputElement;
