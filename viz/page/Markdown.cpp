@@ -29,6 +29,7 @@ std::string openingOf(const Report &report, const std::vector<Stop> &stops) {
           "\n\n";
 
   std::vector<std::string> figures;
+  figures.reserve(summary.figures.size());
   for (const Figure &figure : summary.figures)
     figures.push_back(figure.label + ": " + toned(figure.value, figure.tone) +
                       (figure.note.empty() ? "" : " (" + prose(figure.note) + ")"));

@@ -47,7 +47,7 @@ Value tableData(const Table &table) {
 /// Holds each large part once: one step's output is the next one's input, and has the same assembly.
 class JsonPool {
 public:
-  size_t add(std::string json) {
+  size_t add(const std::string &json) {
     const auto [entry, isNew] = indices.try_emplace(json, entries.size());
     if (isNew)
       entries.push_back(entry->first());

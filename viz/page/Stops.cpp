@@ -2,6 +2,7 @@
 
 #include "report/Phrases.h"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -35,22 +36,39 @@ std::string surplusOps(const SideReport &more, const SideReport &fewer) {
   return listed(names);
 }
 
+/// "scf.while at lines 3 and 9".
+std::string sitesOf(const Stop &stop) {
+  llvm::MapVector<llvm::StringRef, std::vector<std::string>> linesByOp;
+  for (const Rewrite &rewrite : stop.rewrites)
+    linesByOp[rewrite.op].push_back(std::to_string(rewrite.line));
+  std::vector<std::string> sites;
+  for (const auto &[op, lines] : linesByOp)
+    sites.push_back(op.str() + (stop.readsInput ? " at line" : " from input line") +
+                    (lines.size() > 1 ? "s " : " ") + listed(lines));
+  return listed(sites);
+}
+
+/// Sites that are alike repeat each other's sentences, which are said once.
+std::vector<std::string> sentencesOf(const std::vector<Rewrite> &rewrites) {
+  std::vector<std::string> sentences;
+  for (const Rewrite &rewrite : rewrites) {
+    if (sentences.size() > namedAtMost)
+      break;
+    for (const llvm::StringRef part : llvm::split(rewrite.summary, ". "))
+      if (const std::string sentence = part.rtrim('.').str() + ".";
+          !part.empty() && !llvm::is_contained(sentences, sentence))
+        sentences.push_back(sentence);
+  }
+  return sentences;
+}
+
 void describeRewrites(Stop &stop) {
   // A pass tells only which function it changed, so the ops that came and went must speak for it.
   if (stop.own)
     std::erase_if(stop.rewrites, [](const Rewrite &rewrite) { return rewrite.op.ends_with(".func"); });
-  std::vector<std::string> sites;
-  std::vector<std::string> summaries;
-  for (const Rewrite &rewrite : stop.rewrites) {
-    sites.push_back(rewrite.op + (stop.readsInput ? " at line " : " from input line ") +
-                    std::to_string(rewrite.line));
-    const std::string sentence = rewrite.summary + (rewrite.summary.ends_with('.') ? "" : ".");
-    if (!rewrite.summary.empty() && summaries.size() < namedAtMost &&
-        !llvm::is_contained(summaries, sentence))
-      summaries.push_back(sentence);
-  }
-  stop.matched = listed(sites);
-  if (stop.own && sites.empty()) {
+  std::vector<std::string> summaries = sentencesOf(stop.rewrites);
+  stop.matched = sitesOf(stop);
+  if (stop.own && stop.rewrites.empty()) {
     const Comparison &comparison = writtenComparison(*stop.own);
     stop.matched = surplusOps(stop.own->before, stop.own->after);
     if (stop.matched.empty())

@@ -74,6 +74,16 @@ TEST(Stops, TellFunctionsOfOneNameApart) {
   EXPECT_EQ(stops[1].cost, "10 → 30 cycles on core: 3.0× more cycles.");
 }
 
+TEST(Stops, SayOnceWhatSitesShare) {
+  Report report = reportOn({changed("f", 10, 5, Verdict::Same)});
+  report.steps = {{"shift",
+                   "Shift",
+                   {{"f", 2, "arith.muli", "A shift. By 1."}, {"f", 3, "arith.muli", "A shift. By 2."}}}};
+  const Stop stop = stopsOf(report).front();
+  EXPECT_EQ(stop.matched, "arith.muli at lines 2 and 3 in @f.");
+  EXPECT_THAT(stop.rewritten, testing::StartsWith("A shift. By 1. By 2. "));
+}
+
 TEST(Tables, AnAssumptionOfOneSideNamesIt) {
   FunctionReport function = changed("f", 2, 1, Verdict::Same);
   function.before.cost->assumptions = {"Both."};

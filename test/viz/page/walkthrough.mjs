@@ -26,7 +26,7 @@ for (const [transform, search] of [
       assert.ok(page.url().endsWith("#step-1"));
       const [rewrite] = report.steps[0].rewrites;
       const story = await page.locator(".step:visible").innerText();
-      assert.ok(story.includes(`${rewrite.op} at line ${rewrite.line}`), story);
+      assert.ok(new RegExp(`${rewrite.op} at lines? ${rewrite.line}`).test(story), story);
       assert.ok(story.includes(rewrite.summary), story);
       assert.ok(story.includes(`→ ${withCommas(first.after.cost.cycles)}`), story);
 
