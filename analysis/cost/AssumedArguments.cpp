@@ -134,20 +134,20 @@ private:
   SmallVector<Window> windows;
 };
 
-bool countsUpward(BlockArgument counter) {
-  return llvm::any_of(counter.getUsers(), [&](Operation *user) {
-    using enum arith::CmpIPredicate;
-    auto compare = dyn_cast<arith::CmpIOp>(user);
-    if (!compare)
-      return false;
-    if (compare.getLhs() != counter)
-      return llvm::is_contained({sgt, sge, ugt, uge}, compare.getPredicate());
-    return llvm::is_contained({slt, sle, ult, ule}, compare.getPredicate()) ||
-           (compare.getPredicate() == ne && !matchPattern(compare.getRhs(), m_Zero()));
-  });
+/// Whether `use` is the side of a comparison that must be the smaller for it to hold.
+bool isLesserSide(OpOperand &use) {
+  using enum arith::CmpIPredicate;
+  auto compare = dyn_cast<arith::CmpIOp>(use.getOwner());
+  if (!compare)
+    return false;
+  if (use.getOperandNumber() == 1)
+    return llvm::is_contained({sgt, sge, ugt, uge}, compare.getPredicate());
+  return llvm::is_contained({slt, sle, ult, ule}, compare.getPredicate()) ||
+         (compare.getPredicate() == ne && !matchPattern(compare.getRhs(), m_Zero()));
 }
 
-/// 0 for the start of a loop and 1 for its step, so that the loop runs.
+/// 0 for the start of a loop and 1 for its step or for the limit that it counts down to, so that the loop
+/// runs.
 int64_t valueForRole(Value argument) {
   for (OpOperand &use : argument.getUses()) {
     Operation *user = use.getOwner();
@@ -161,9 +161,9 @@ int64_t valueForRole(Value argument) {
         return 1;
     }
     if (auto loop = dyn_cast<scf::WhileOp>(user);
-        loop && countsUpward(loop.getBeforeArguments()[use.getOperandNumber()]))
+        loop && llvm::any_of(loop.getBeforeArguments()[use.getOperandNumber()].getUses(), isLesserSide))
       return 0;
-    if (isa<arith::AddIOp, arith::SubIOp>(user)) {
+    if (isa<arith::AddIOp, arith::SubIOp>(user) || isLesserSide(use)) {
       auto counter = dyn_cast<BlockArgument>(user->getOperand(1 - use.getOperandNumber()));
       if (counter && isa<scf::WhileOp>(counter.getOwner()->getParentOp()))
         return 1;
@@ -232,8 +232,9 @@ std::vector<AssumedArgument> assumeArguments(FunctionOpInterface function, const
       continue;
     std::string text = result.value ? std::to_string(*result.value)
                                     : llvm::join(llvm::map_range(result.shape, llvm::itostr), "x");
-    result.sentence = pinned[index] ? llvm::formatv("Argument {0} is pinned to {1}.", index, text).str()
-                                    : llvm::formatv("Argument {0} is assumed to be {1}.", index, text).str();
+    result.sentence =
+        llvm::formatv("{0} {1} is {2} {3}.", result.value ? "Argument" : "The shape of argument", index,
+                      pinned[index] ? "pinned to" : "assumed to be", text);
   }
   return assumed;
 }

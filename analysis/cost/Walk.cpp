@@ -113,7 +113,7 @@ private:
       path.state->execute(code.instructions[index], code, decisions);
     steps += block.end - block.begin;
     if (steps > giveUpAfter)
-      failure = "its loops are too irregular to count";
+      failure = "its loops are too deeply nested or too irregular to count";
 
     const Instruction &last = code.instructions[block.end - 1];
     if (last.action == Action::Call || last.action == Action::TailCall)

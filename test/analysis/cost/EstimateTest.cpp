@@ -181,6 +181,18 @@ TEST(Assumptions, BoundsGetValuesThatLetTheLoopRun) {
                           "Argument 2 is assumed to be 1.", "The work inside calls to tick is not counted."));
 }
 
+TEST(Assumptions, WhileLoopsRunUpwardAndDownward) {
+  auto loop = [](const char *predicate, const char *step) {
+    return llvm::formatv("scf.while (%i = %start) : (i32) -> i32 {{ %go = arith.cmpi {0}, %i, %limit : i32 "
+                         "scf.condition(%go) %i : i32 } "
+                         "do {{ ^bb0(%i: i32): {2} %next = arith.{1} %i, %step : i32 scf.yield %next : i32 }",
+                         predicate, step, tick)
+        .str();
+  };
+  EXPECT_EQ(ticksOf("%start: i32, %limit: i32, %step: i32", loop("slt", "addi")), 64);
+  EXPECT_EQ(ticksOf("%start: i32, %limit: i32, %step: i32", loop("sge", "subi")), 64);
+}
+
 TEST(Assumptions, PinsChangeTheCountButNotTheCode) {
   Cost pinned = costOf(countedLoop, {{0, "-5"}, {1, "1000"}, {2, "10"}});
   EXPECT_EQ(executionsOf(pinned, "tick"), 101);
@@ -200,11 +212,13 @@ TEST(Assumptions, PinsThatDoNotFitAreIgnored) {
 
 TEST(Assumptions, SizesAreValidForTheOps) {
   EXPECT_THAT(costOf(dynamicPooling).assumptions,
-              ElementsAre("Argument 0 is assumed to be 1x5x129.", "Argument 1 is assumed to be 3.",
-                          "Argument 2 is assumed to be 1x5x64."));
+              ElementsAre("The shape of argument 0 is assumed to be 1x5x129.",
+                          "The shape of argument 1 is assumed to be 3.",
+                          "The shape of argument 2 is assumed to be 1x5x64."));
   EXPECT_THAT(costOf(dynamicPooling, {{0, "1x5x1000"}, {1, "4"}}).assumptions,
-              ElementsAre("Argument 0 is pinned to 1x5x1000.", "Argument 1 is pinned to 4.",
-                          "Argument 2 is assumed to be 1x5x499."));
+              ElementsAre("The shape of argument 0 is pinned to 1x5x1000.",
+                          "The shape of argument 1 is pinned to 4.",
+                          "The shape of argument 2 is assumed to be 1x5x499."));
 }
 
 TEST(Assumptions, TheOriginalDecidesForAllSides) {
