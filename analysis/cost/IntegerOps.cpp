@@ -23,7 +23,7 @@ U remainderUnsigned(U a, U b) { return a - divideUnsigned(a, b) * b; }
 U remainderSigned(U a, U b) { return a - divideSigned(a, b) * b; }
 
 bool shiftsOutZeros(U a, U b) { return (a & (bitAt(b) - 1)) == 0; }
-bool sharesNoBits(U a, U b) { return (a & b) == 0; }
+bool fillsLowZeros(U a, U b) { return b <= (a & -a) - 1; }
 bool invertsAll(U, U b) { return S(b) == -1; }
 
 llvm::StringMap<IntegerOp> integerOps() {
@@ -62,7 +62,8 @@ llvm::StringMap<IntegerOp> integerOps() {
       {"CZERO_NEZ", {[](U a, U b) { return b ? 0 : a; }, SecondIsZero}},
 
       {"AND ANDI", {[](U a, U b) { return a & b; }, Bitwise, [](U, U b) { return b == 0 || S(b) == -1; }}},
-      {"OR ORI", {[](U a, U b) { return a | b; }, Bitwise, sharesNoBits}},
+      {"OR", {[](U a, U b) { return a | b; }, Bitwise}},
+      {"ORI", {[](U a, U b) { return a | b; }, Bitwise, fillsLowZeros}},
       {"XOR XORI", {[](U a, U b) { return a ^ b; }, Uneven, invertsAll}},
       {"ANDN", {[](U a, U b) { return a & ~b; }, Uneven}},
       {"ORN", {[](U a, U b) { return a | ~b; }, Uneven}},
@@ -73,6 +74,10 @@ llvm::StringMap<IntegerOp> integerOps() {
       {"SRAW SRAIW", {[](U a, U b) -> U { return S(signWord(a)) >> (b & 31); }, Uneven}},
       {"ROL", {[](U a, U b) { return std::rotl(a, int(b & 63)); }, Uneven}},
       {"ROR RORI", {[](U a, U b) { return std::rotr(a, int(b & 63)); }, Uneven}},
+      {"ROLW", {[](U a, U b) { return signWord(std::rotl(uint32_t(a), int(b & 31))); }, Uneven}},
+      {"RORW RORIW", {[](U a, U b) { return signWord(std::rotr(uint32_t(a), int(b & 31))); }, Uneven}},
+      {"MULHSU", {[](U a, U b) -> U { return (__int128_t(S(a)) * __int128_t(b)) >> 64; }, Uneven}},
+      {"PACKH", {[](U a, U b) { return (a & 0xff) | (b & 0xff) << 8; }, Uneven}},
       {"MULH", {[](U a, U b) -> U { return (__int128_t(S(a)) * S(b)) >> 64; }, Uneven}},
       {"MULHU", {[](U a, U b) -> U { return (__uint128_t(a) * b) >> 64; }, Uneven}},
       {"DIV", {divideSigned, Uneven}},

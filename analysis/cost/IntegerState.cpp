@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
 
+#include <bit>
 #include <cstring>
 
 namespace loupe::analysis::cost {
@@ -13,11 +14,22 @@ constexpr unsigned resultRegister = 10;
 constexpr uint64_t stackTop = uint64_t{1} << 43;
 constexpr uint64_t stackBottom = stackTop / 2;
 
-/// Two bits, so that fingerprints can be joined by `|`, which a value carried round a loop withstands.
-uint64_t fingerprint(uint64_t first, uint64_t second) {
-  constexpr uint64_t odd = 0x9E3779B97F4A7C15;
-  uint64_t hash = (first * odd + second) * odd;
-  return uint64_t{1} << (hash >> 58) | uint64_t{1} << (hash >> 52 & 63);
+/// A few bits, so that fingerprints can be joined by `|`, which a value carried round a loop withstands.
+uint64_t fingerprint(const Word &first, const Word &second) {
+  uint64_t hash = 0;
+  for (uint64_t part : {first.bits, second.bits, first.unevenInputs, second.unevenInputs}) {
+    hash = (hash + part + 1) * 0x9E3779B97F4A7C15;
+    hash ^= hash >> 29;
+  }
+  uint64_t bits = 0;
+  for (int shift : {40, 46, 52, 58})
+    bits |= uint64_t{1} << (hash >> shift & 63);
+  return bits;
+}
+
+/// A fingerprint with most of its bits set would hide a change.
+bool sameFingerprints(uint64_t first, uint64_t second, uint64_t third) {
+  return first == third && second == third && std::popcount(third) <= 32;
 }
 
 constexpr __int128_t endless = std::numeric_limits<int64_t>::max();
@@ -43,7 +55,7 @@ __int128_t stepsBeforeWrap(uint64_t bits, int64_t step) {
 Word advanced(const Word &first, const Word &second, Word third, int64_t trips) {
   uint64_t step = third.bits - second.bits;
   if (!first.known || !second.known || second.bits - first.bits != step ||
-      first.unevenInputs != third.unevenInputs || second.unevenInputs != third.unevenInputs)
+      !sameFingerprints(first.unevenInputs, second.unevenInputs, third.unevenInputs))
     return {};
   third.bits += step * trips;
   return third;
@@ -64,7 +76,7 @@ std::optional<int64_t> tripsDecidedAlike(llvm::ArrayRef<Decision> first, llvm::A
     return std::nullopt;
   __int128_t trips = endless;
   for (auto [a, b, c] : llvm::zip(first, second, third)) {
-    if (a.unevenInputs != c.unevenInputs || b.unevenInputs != c.unevenInputs) {
+    if (!sameFingerprints(a.unevenInputs, b.unevenInputs, c.unevenInputs)) {
       if (c.isBranch)
         return std::nullopt;
       // Its result carries the fingerprint on to any branch that it bears on.
@@ -139,7 +151,7 @@ Word IntegerState::evaluate(const Instruction &instruction, std::vector<Decision
     [[fallthrough]];
   case Motion::Uneven:
     if (!op.staysEven || !op.staysEven(a.bits, b.bits))
-      result.unevenInputs |= fingerprint(a.bits, b.bits);
+      result.unevenInputs = fingerprint(a, b);
     break;
   }
   return result;
@@ -168,7 +180,7 @@ Word IntegerState::load(const Instruction &instruction, const MachineCode &code)
   if (auto after = code.constants.upper_bound(address.bits); after != code.constants.begin()) {
     const auto &[start, bytes] = *std::prev(after);
     if (address.bits - start < bytes.size() && address.bits - start + instruction.bytes <= bytes.size()) {
-      word = {0, true, address.arguments, address.unevenInputs | fingerprint(address.bits, 0)};
+      word = {0, true, address.arguments, fingerprint(address, {})};
       std::memcpy(&word.bits, &bytes[address.bits - start], instruction.bytes);
     }
   }

@@ -157,6 +157,32 @@ TEST(Loops, TripsThatDifferAreSampled) {
         << period;
 }
 
+TEST(Loops, ACarriedRingIndexIsNotTakenForACounter) {
+  EXPECT_EQ(ticksOf("%start: i64", std::string(R"(
+    %one = arith.constant 1 : i64
+    %mask = arith.constant 1023 : i64
+    affine.for %i = 0 to 5000 iter_args(%slot = %start) -> i64 {
+      %first = arith.cmpi eq, %slot, %one : i64
+      scf.if %first { )") + tick + R"( }
+      %further = arith.addi %slot, %one : i64
+      %next = arith.andi %further, %mask : i64
+      affine.yield %next : i64
+    })",
+                    {{0, "0"}}),
+            5);
+}
+
+TEST(Loops, AnOrIsNotTakenForASum) {
+  EXPECT_EQ(ticksOf("%bit: index", std::string(R"(
+    %limit = arith.constant 42 : index
+    affine.for %i = 0 to 185 {
+      %both = arith.ori %i, %bit : index
+      %low = arith.cmpi slt, %both, %limit : index
+      scf.if %low { )") + tick + "}}",
+                    {{0, "8"}}),
+            36);
+}
+
 TEST(Loops, DoublingIsNotTakenForEvenSteps) {
   EXPECT_EQ(ticksOf("%n: i64",
                     std::string(R"(
