@@ -40,9 +40,9 @@ bool takesOnlyAffineValues(OpOperand &use) {
 Operation *userThatNeedsAffine(Operation *op) {
   llvm::SetVector<Value> affineValues;
   const auto addResults = [&](Operation *producer) {
-    // At the top of a function, any value is a valid symbol.
+    // At the top of a function, any value is a valid symbol. Below, only one made of affine values is.
     for (Value result : producer->getResults())
-      if (result.getType().isIndex() && !affine::isTopLevelValue(result) && affine::isValidDim(result))
+      if (result.getType().isIndex() && !affine::isTopLevelValue(result))
         affineValues.insert(result);
   };
   addResults(op);

@@ -85,7 +85,7 @@ private:
     const Layout layout = plan.pointLayout(stage);
     const Array points{emitter.allocate(pixels, plan.sizes(convolution, stage).in(layout)), layout};
     const Value result = emitStage(
-        emitter, {stage, plan.algorithm, {pixels, pixelLayout(stage)}, points, plan.scaling()}, plan.form);
+        emitter, {stage, plan.algorithm, {pixels, pixelLayout(stage)}, points, plan.scaling}, plan.form);
     emitter.release(pixels);
     return result;
   }
@@ -118,7 +118,7 @@ private:
     const Layout layout = pixelLayout(Stage::Output);
     Array points{{}, plan.pointLayout(Stage::Output)};
     points.value = emitter.expand(products, imageGroups(), sizes.in(points.layout));
-    StageOp op{Stage::Output, plan.algorithm, points, output, plan.scaling(), /*accumulates=*/true};
+    StageOp op{Stage::Output, plan.algorithm, points, output, plan.scaling, /*accumulates=*/true};
     if (!plan.isPadded(convolution) && layout == output.layout && !crossesToTensors)
       return emitStage(emitter, op, plan.form);
 

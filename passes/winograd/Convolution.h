@@ -24,8 +24,8 @@ struct Plan {
   Lanes lanes = Lanes::Channels;
   Form form;
   int64_t lanesPerRegister = 1;
+  Scaling scaling = Scaling::Mlir;
 
-  Scaling scaling() const { return form.decomposed ? Scaling::InFilter : Scaling::Mlir; }
   Layout pointLayout(Stage stage) const;
   /// The sizes that a stage works on: pixels are rounded up to whole tiles.
   ByDim<int64_t> sizes(const Convolution &convolution, Stage stage) const;

@@ -11,7 +11,7 @@ int64_t countOf(const ByDim<int64_t> &sizes, const Layout &dims) { return llvm::
 /// Adds a stage's loop nest along one axis. `points` is the layout of the side that has points along it.
 void addPass(Work &work, const Plan &plan, Stage stage, Axis axis, const ByDim<int64_t> &sizes, Layout points,
              Layout pixels) {
-  const Recipe recipe = recipeFor(stage, plan.algorithm.fmr, plan.scaling());
+  const Recipe recipe = recipeFor(stage, plan.algorithm.fmr, plan.scaling);
   llvm::erase_if(points, [&](Dim dim) { return dim == pointDim(axis) || sizes[dim] == 1; });
   const int64_t trips = countOf(sizes, points);
   work.transformMultiplications += trips * recipe.multiplications();

@@ -41,7 +41,7 @@ Refusal refuseTypes(Operation *op, const Settings &settings) {
       return "it mixes tensors and memrefs";
   }
   if (element.isF16() && !settings.flag("allow-f16"))
-    return "in f16, Winograd's error reaches 2% of the largest result; allow-f16=true accepts that";
+    return "in f16, Winograd's error is several percent of the largest result; allow-f16=true accepts that";
   if (element.isBF16())
     return "in bf16, Winograd's error reaches a quarter of the largest result";
   if (!element.isF16() && !element.isF32() && !element.isF64())
@@ -134,8 +134,10 @@ template <typename Number> Number directMultiplications(const Convolution &convo
 /// Those that the settings allow and that fit the filter.
 SmallVector<Plan> plansFor(const Convolution &convolution, const Settings &settings) {
   const Form form = formOf(settings);
-  const int64_t lanesPerRegister = std::max(settings.vectorBits, 128U) /
-                                   getElementTypeOrSelf(convolution.output.value).getIntOrFloatBitWidth();
+  const Type element = getElementTypeOrSelf(convolution.output.value);
+  const int64_t lanesPerRegister = std::max(settings.vectorBits, 128U) / element.getIntOrFloatBitWidth();
+  // With all factors in the filter, small weights would fall out of f16's range.
+  const Scaling scaling = form.decomposed && !element.isF16() ? Scaling::InFilter : Scaling::Mlir;
   const std::array filterSizes = {convolution.filter.size(Row), convolution.filter.size(Column)};
   const auto allows = [&](StringRef option, StringRef choice) {
     return settings.text(option) == "auto" || settings.text(option) == choice;
@@ -148,9 +150,9 @@ SmallVector<Plan> plansFor(const Convolution &convolution, const Settings &setti
         filterSizes != std::array{algorithm.r(Vertical), algorithm.r(Horizontal)})
       continue;
     if (!form.decomposed || allows("lanes", "channels"))
-      plans.push_back({algorithm, Lanes::Channels, form, lanesPerRegister});
+      plans.push_back({algorithm, Lanes::Channels, form, lanesPerRegister, scaling});
     if (form.decomposed && allows("lanes", "tiles"))
-      plans.push_back({algorithm, Lanes::Tiles, form, lanesPerRegister});
+      plans.push_back({algorithm, Lanes::Tiles, form, lanesPerRegister, scaling});
   }
   return plans;
 }
