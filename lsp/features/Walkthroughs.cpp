@@ -29,9 +29,7 @@ llvm::Expected<llvm::lsp::URIForFile> writePage(const Document &document, const 
 }
 
 json::Value stageJson(const Document &document, const Report &report, bool withHtml) {
-  json::Object stage{{"version", document.version},
-                     {"graphsPending", llvm::is_contained(report.pending, Stage::Graphs)},
-                     {"data", viz::pageData(report)}};
+  json::Object stage{{"version", document.version}, {"data", viz::pageData(report)}};
   if (withHtml)
     stage["html"] = viz::writeHtml(report);
   return stage;
@@ -65,11 +63,13 @@ llvm::Expected<json::Value> preview(Engine &engine, Connection &connection, cons
                                     const json::Value &params) {
   const Document &document = *target.subject.document;
   const json::Value &token = member(params, "partialResultToken");
+  const bool needsPage = flagAt(params, "html");
   const auto sendStage = [&](const Report &stage) {
-    if (!token.getAsNull())
-      connection.notify(
-          "$/progress",
-          json::Object{{"token", token}, {"value", stageJson(document, stage, flagAt(params, "html"))}});
+    // A page that is open keeps its old graph until the new one is laid out.
+    if (token.getAsNull() || (!needsPage && llvm::is_contained(stage.pending, Stage::Graphs)))
+      return;
+    connection.notify("$/progress",
+                      json::Object{{"token", token}, {"value", stageJson(document, stage, needsPage)}});
   };
   llvm::Expected<Report> report = engine.run(target, wantedForPage(params), sendStage);
   if (!report)

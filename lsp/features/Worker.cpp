@@ -67,9 +67,7 @@ llvm::Expected<std::shared_ptr<const Report>> Engine::list(const Subject &subjec
   return subject.document->sitesByCore.keep(subject.cpu, std::move(report));
 }
 
-llvm::Expected<Selection> Engine::select(const Target &target) {
-  if (!target.offset)
-    return Selection{};
+llvm::Expected<int64_t> Engine::siteStart(const Target &target) {
   llvm::Expected<std::shared_ptr<const Report>> listed = list(target.subject);
   if (!listed)
     return listed.takeError();
@@ -77,7 +75,7 @@ llvm::Expected<Selection> Engine::select(const Target &target) {
   const llvm::StringRef name = llvm::StringRef(target.transform).split(':').first;
   if (const Site *site =
           siteNear(*target.subject.document, report.sites, name, *target.offset, *target.offset))
-    return Selection{.offset = site->range.begin};
+    return site->range.begin;
   const auto error = std::ranges::find(report.diagnostics, Severity::Error, &Diagnostic::severity);
   if (error != report.diagnostics.end())
     return llvm::createStringError("line " + llvm::Twine(error->range.line) + ": " + error->message);
@@ -87,8 +85,7 @@ llvm::Expected<Selection> Engine::select(const Target &target) {
 llvm::Expected<Report> Engine::run(const Target &target, const Wanted &wanted,
                                    const Client::StageHandler &onStage) {
   Request request = requestFor(Verb::Run, target.subject);
-  if (llvm::Error error = select(target).moveInto(request.selection))
-    return error;
+  request.selection.offset = target.offset;
   if (!target.transform.empty())
     request.transforms = {target.transform};
   request.wanted = wanted;
@@ -98,6 +95,13 @@ llvm::Expected<Report> Engine::run(const Target &target, const Wanted &wanted,
       onStage(stage);
   };
   Report report = ask(request, onUsefulStage);
+  // Our own targets name a site's very start, which spares a listing. Any other place needs one.
+  const bool inputWasRead = !report.failure || report.failure->kind == FailureKind::Input;
+  if (target.offset && inputWasRead && report.sites.empty()) {
+    if (llvm::Error error = siteStart(target).moveInto(request.selection.offset))
+      return error;
+    report = ask(request, onUsefulStage);
+  }
   if (report.failure)
     return failureOf(report);
   if (!report.edits.empty())

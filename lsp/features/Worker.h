@@ -23,7 +23,7 @@ public:
 private:
   Report ask(const Request &request, const Client::StageHandler &onStage = {});
   Request requestFor(Verb verb, const Subject &subject) const;
-  llvm::Expected<Selection> select(const Target &target);
+  llvm::Expected<int64_t> siteStart(const Target &target);
 
   Session &session;
   Client &client;

@@ -79,8 +79,7 @@ export class Preview {
   ): Promise<string | undefined> {
     const target = anchor.target();
     const onStage = (stage: PreviewStage): void => {
-      // The old graph stays until the new one is laid out.
-      if (token.isCancellationRequested || (stage.graphsPending && this.shown)) return;
+      if (token.isCancellationRequested) return;
       anchor.confirm();
       this.show(anchor.document, target, stage);
       if (reveal) this.panel?.reveal(undefined, true);

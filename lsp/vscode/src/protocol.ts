@@ -13,7 +13,6 @@ export interface Target {
 
 export interface PreviewStage {
   version: number;
-  graphsPending: boolean;
   data: string;
   html?: string;
 }
