@@ -1,0 +1,204 @@
+// The packed extension in a real VS Code. Screenshots go to build/screenshots.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { setTimeout as pause } from "node:timers/promises";
+import { bin, patience, startCodeServer } from "./code-server.mjs";
+
+const original = readFileSync(new URL("../../resources/examples/pooling.mlir", import.meta.url), "utf8");
+const rewritten = (text) =>
+  execFileSync(path.join(bin, "mlir-loupe"), ["run", "-", "--no-cost", "--no-check", "-o", "-"], {
+    input: text,
+    encoding: "utf8",
+  });
+
+/** Repeats `attempt` until it passes. */
+async function eventually(attempt) {
+  for (const deadline = Date.now() + patience; ; await pause(250)) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
+test("MLIR Loupe in VS Code", async (context) => {
+  const { page, workspace } = await startCodeServer(context, {
+    "pooling.mlir": original,
+    "own-server.sh": `#!/bin/sh\ntouch "$0.ran"\nexec mlir-loupe-lsp "$@"\n`,
+    ".vscode/settings.json": JSON.stringify({ "mlirLoupe.serverPath": "./own-server.sh" }),
+  });
+  const inWorkspace = (name) => path.join(workspace, name);
+  const panel = page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
+  const editor = page.locator(".editor-group-container").first();
+  const line = (text) => editor.locator(".view-line", { hasText: text }).first();
+  const soon = { timeout: 10_000 };
+  // Playwright's own click scrolls, and a menu takes no click until the pointer has moved.
+  const pointAndClick = async (target) => {
+    await target.waitFor(soon);
+    const { x, y, width, height } = await target.boundingBox(soon);
+    await page.mouse.move(x + Math.min(width / 2, 80), y + height / 2, { steps: 3 });
+    await page.mouse.down();
+    await page.mouse.up();
+  };
+  const clickLine = (text) => eventually(() => pointAndClick(line(text)));
+  const button = (name) => panel.getByRole("button", { name, exact: true });
+  const notification = (text) => page.locator(".notification-list-item", { hasText: text }).first().waitFor();
+  const screenshot = (name) => page.screenshot({ path: path.join(bin, `../screenshots/vscode-${name}.png`) });
+
+  const pick = (text) => page.locator(".quick-input-list .monaco-list-row", { hasText: text }).first();
+  const runCommand = (title) =>
+    eventually(async () => {
+      await page.keyboard.press("F1");
+      await page.locator(".quick-input-box input").fill(`>${title}`, soon);
+      await pick(title.split(": ").at(-1)).click(soon);
+    });
+  const chooseAction = (title) =>
+    eventually(async () => {
+      await page.keyboard.press("Escape");
+      await clickLine("linalg.pooling_ncw_sum");
+      await pointAndClick(page.locator(".lightBulbWidget, .codicon-gutter-lightbulb").first());
+      const row = page.locator(".action-widget .monaco-list-row.action", { hasText: title }).first();
+      await row.waitFor(soon);
+      await screenshot("light-bulb");
+      await pointAndClick(row);
+      await row.waitFor({ state: "hidden", ...soon });
+    });
+  const savedTextBecomes = (expected) =>
+    eventually(async () => {
+      await page.keyboard.press("Control+s");
+      assert.equal(readFileSync(inWorkspace("pooling.mlir"), "utf8"), expected);
+    });
+
+  const logged = [];
+  page.on("console", (message) => message.type() === "error" && logged.push(message.text()));
+  let failed = false;
+  const step = (name, body) =>
+    context.test(name, { skip: failed }, async () => {
+      try {
+        await body();
+      } catch (error) {
+        failed = true;
+        context.diagnostic(logged.join("\n"));
+        await screenshot("failure");
+        throw error;
+      }
+    });
+
+  await step("the file gets colours, a lens and the core", async () => {
+    await page.getByRole("treeitem", { name: "pooling.mlir" }).dblclick();
+    await page.locator(".codelens-decoration", { hasText: "3 transposes avoided" }).waitFor();
+    await page.locator(".statusbar-item", { hasText: "spacemit-x60" }).waitFor();
+    await eventually(async () => {
+      const colours = await line("func.func").locator("span span").evaluateAll((all) => all.map((each) => each.className));
+      assert.ok(new Set(colours).size >= 5);
+    });
+    await runCommand("View: Toggle Primary Side Bar Visibility");
+  });
+
+  await step("the light bulb opens a preview with the removed transposes marked", async () => {
+    await eventually(async () => {
+      await chooseAction("Preview: Vectorize pooling");
+      await page.getByRole("tab", { name: "Loupe: pooling.mlir" }).waitFor(soon);
+    });
+    await panel.locator("h1", { hasText: "fewer cycles" }).waitFor();
+    assert.equal(await panel.locator(".node.removed-transpose:visible").count(), 3);
+    assert.match(await panel.locator("meta[http-equiv=Content-Security-Policy]").getAttribute("content"), /default-src 'none'/);
+    await screenshot("preview");
+  });
+
+  await step("an untrusted workspace gets no check, and its server is not run", async () => {
+    await button("Check").click();
+    await notification("needs a trusted workspace");
+    assert.ok(!existsSync(inWorkspace("own-server.sh.ran")));
+    await runCommand("Notifications: Clear All Notifications");
+  });
+
+  await step("the preview follows edits, and a click on a node reveals its line", async () => {
+    await clickLine("A sliding sum");
+    await page.keyboard.press("Control+Home");
+    await page.keyboard.press("Enter");
+    for (const key of [...Array(2).fill("Down"), ...Array("func.func @".length).fill("Right")]) {
+      await page.keyboard.press(`Arrow${key}`);
+    }
+    await page.keyboard.insertText("my_");
+    await panel.getByText("my_sliding_sum").first().waitFor({ state: "attached" });
+    await panel.locator("#stale").waitFor({ state: "hidden" });
+    await eventually(async () => {
+      await panel.locator(".node.removed-transpose:visible").first().click(soon);
+      await editor.locator(".active-line-number", { hasText: /^7$/ }).waitFor(soon);
+    });
+  });
+  const edited = "\n" + original.replace("@sliding_sum", "@my_sliding_sum");
+
+  await step("Apply rewrites the file, and one undo takes it back", async () => {
+    await button("Apply").click();
+    await panel.locator("#stale", { hasText: "Applied" }).waitFor();
+    await savedTextBecomes(rewritten(edited));
+    await screenshot("applied");
+    await page.keyboard.press("Control+z");
+    await savedTextBecomes(edited);
+    await panel.locator("#stale").waitFor({ state: "hidden" });
+  });
+
+  await step("so does the light bulb's own action", async () => {
+    await chooseAction(/^\s*Vectorize pooling\s*$/);
+    await savedTextBecomes(rewritten(edited));
+    await page.keyboard.press("Control+z");
+    await savedTextBecomes(edited);
+  });
+
+  await step("an error is marked once", async () => {
+    await page.keyboard.press("Control+End");
+    await page.keyboard.insertText("?");
+    await page.locator(".squiggly-error").waitFor();
+    await page.locator("#status\\.problems a[aria-label*='Errors: 1']").waitFor();
+    await page.keyboard.press("Backspace");
+    await page.locator(".squiggly-error").waitFor({ state: "detached" });
+  });
+
+  await step("the core is chosen in the status bar", async () => {
+    await page.locator(".statusbar-item", { hasText: "spacemit-x60" }).click();
+    await pick("sifive-x280").click();
+    await page.locator(".codelens-decoration", { hasText: "on sifive-x280" }).waitFor({ state: "attached" });
+    await panel.locator("#verdict", { hasText: "sifive-x280" }).waitFor();
+  });
+
+  await step("once the workspace is trusted, its server runs, and so does the check", async () => {
+    await runCommand("Workspaces: Manage Workspace Trust");
+    await page.getByRole("button", { name: /^Trust\b/ }).first().click();
+    await eventually(() => assert.ok(existsSync(inWorkspace("own-server.sh.ran"))));
+    await eventually(async () => {
+      await page.mouse.click(300, 15);
+      await page.locator(".monaco-modal-editor-block").waitFor({ state: "hidden", ...soon });
+    });
+    await button("Check").click();
+    await panel.locator("#verdict", { hasText: "results are the same" }).waitFor();
+  });
+
+  await step("Export saves the page as it stands", async () => {
+    await button("Export").click();
+    await page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
+    await eventually(() => assert.match(readFileSync(inWorkspace("pooling.html"), "utf8"), /results are the same/));
+  });
+
+  await step("a variant opens in the diff editor, and is applied from there", async () => {
+    await clickLine("linalg.pooling_ncw_sum");
+    await runCommand("MLIR Loupe: Show a Transform's Diff");
+    await pick("(strategy=stock)").click();
+    await page.locator(".monaco-diff-editor .view-line", { hasText: "vector.transpose" }).first().waitFor();
+    await screenshot("diff");
+    await page.getByRole("button", { name: "Apply This Transform" }).click();
+    await page.locator(".monaco-diff-editor").waitFor({ state: "hidden" });
+    await line("vector.transpose").waitFor();
+  });
+
+  await step("a missing server is explained", async () => {
+    writeFileSync(inWorkspace(".vscode/settings.json"), JSON.stringify({ "mlirLoupe.serverPath": "/no/such/server" }));
+    await notification("cannot find its server");
+  });
+});
