@@ -20,6 +20,9 @@ struct FlowOp {
   /// Indices into `Dataflow::regions`, or -1: the region that holds the op, and the one that it owns.
   int region = -1;
   int ownRegion = -1;
+  /// Unrolled reads and writes differ in how they get their indices, and are copies all the same.
+  bool computesIndex = false;
+  bool takesTensorOrMemRef = false;
 };
 
 /// An op with regions owns one of these. If it has several, each is a child of that one.

@@ -1,10 +1,9 @@
 // Pairs the ops of two functions. Each pass takes only what the surer passes before it left unpaired.
 #include "analysis/compare/Compare.h"
-#include "analysis/compare/Pairing.h"
+#include "analysis/compare/MatchKeys.h"
 #include "analysis/compare/Subsequence.h"
 
 #include <llvm/ADT/DenseSet.h>
-#include <mlir/Dialect/Vector/IR/VectorOps.h>
 #include <mlir/Interfaces/LoopLikeInterface.h>
 
 namespace loupe::analysis {
@@ -12,57 +11,6 @@ namespace {
 
 using mlir::Operation;
 using mlir::Value;
-using MatchKey = std::optional<uint64_t>;
-
-/// What two ops of one name must share to be paired by their operands, from the most to the least.
-enum class Likeness { Identical, Permuted, SameOperands, SameFirstOperand };
-
-/// Equal for types whose shapes are permutations of each other.
-uint64_t hashIgnoringOrder(mlir::TypeRange types) {
-  uint64_t hash = 0;
-  for (mlir::Type type : types) {
-    auto shaped = mlir::dyn_cast<mlir::ShapedType>(type);
-    if (!shaped || !shaped.hasRank()) {
-      hash = llvm::hash_combine(hash, type);
-      continue;
-    }
-    hash = llvm::hash_combine(hash, type.getTypeID(), shaped.getElementType());
-    for (int64_t size : shaped.getShape())
-      hash += llvm::hash_value(size);
-  }
-  return hash;
-}
-
-/// Equal for attributes whose lists, such as offsets and sizes, are permutations of each other.
-uint64_t hashIgnoringOrder(mlir::DictionaryAttr attributes) {
-  uint64_t hash = 0;
-  for (mlir::NamedAttribute attribute : attributes) {
-    hash = llvm::hash_combine(hash, attribute.getName());
-    if (auto list = mlir::dyn_cast<mlir::ArrayAttr>(attribute.getValue()))
-      for (mlir::Attribute element : list)
-        hash += hash_value(element);
-    else if (auto numbers = mlir::dyn_cast<mlir::DenseI64ArrayAttr>(attribute.getValue()))
-      for (int64_t number : numbers.asArrayRef())
-        hash += llvm::hash_value(number);
-    else
-      hash += hash_value(attribute.getValue());
-  }
-  return hash;
-}
-
-uint64_t signatureOf(const WrittenOp &op) {
-  return llvm::hash_combine(op.contentHash, mlir::TypeRange(op.op->getResultTypes()));
-}
-
-Value throughTransposes(Value value) {
-  // Bounded, since in a graph region a transpose may use its own result.
-  for (int depth = 0; depth < 16; ++depth)
-    if (auto transpose = value.getDefiningOp<mlir::vector::TransposeOp>())
-      value = transpose.getVector();
-    else
-      break;
-  return value;
-}
 
 class OpMatcher {
 public:
@@ -85,6 +33,7 @@ public:
       return mlir::isa<mlir::LoopLikeOpInterface>(side[index].op) ? MatchKey(0) : std::nullopt;
     });
     spread({Likeness::Identical, Likeness::Permuted, Likeness::SameOperands, Likeness::SameFirstOperand});
+    unpairUnlikeRewrites();
     pairConstantsAndTransposes();
     classify();
   }
@@ -120,13 +69,6 @@ private:
     std::vector<int> next;
   };
 
-  /// The op on the before side that stands for this one; `noOp` stands for the function.
-  std::optional<int> beforeIndexOf(const WrittenOps &side, int index) const {
-    if (&side == &before || index == noOp)
-      return index;
-    return side[index].partner == noOp ? std::nullopt : std::optional(side[index].partner);
-  }
-
   /// Does nothing unless both are unpaired. Scalar bodies and terminators pair only inside paired ops.
   bool tryPair(int old, int now) {
     if (old == noOp || now == noOp || before[old].partner != noOp || after[now].partner != noOp)
@@ -140,88 +82,6 @@ private:
     before[old].partner = now;
     after[now].partner = old;
     return true;
-  }
-
-  MatchKey regionKey(const WrittenOps &side, int index) const {
-    const std::optional<int> parent = beforeIndexOf(side, side[index].parent);
-    if (!parent)
-      return std::nullopt;
-    return llvm::hash_combine(*parent, side[index].op->getParentRegion()->getRegionNumber());
-  }
-
-  /// Equal on both sides for a value that both have. Constants are known by their value alone.
-  MatchKey valueKey(const WrittenOps &side, Value value) const {
-    if (auto argument = mlir::dyn_cast<mlir::BlockArgument>(value)) {
-      mlir::Block *block = argument.getOwner();
-      const std::optional<int> owner = beforeIndexOf(side, side.indexOf(block->getParentOp()));
-      if (!owner)
-        return std::nullopt;
-      return llvm::hash_combine(*owner, block->getParent()->getRegionNumber(), block->isEntryBlock(),
-                                argument.getArgNumber());
-    }
-    const int definer = side.definerOf(value);
-    if (definer != noOp && side[definer].constant)
-      return signatureOf(side[definer]);
-    const std::optional<int> known = beforeIndexOf(side, definer);
-    if (!known)
-      return std::nullopt;
-    return llvm::hash_combine(*known, mlir::cast<mlir::OpResult>(value).getResultNumber());
-  }
-
-  MatchKey operandsKey(const WrittenOps &side, int index, Likeness likeness, bool byOrigin) const {
-    const WrittenOp &written = side[index];
-    Operation *op = written.op;
-    if (byOrigin && !written.origin)
-      return std::nullopt;
-    MatchKey key = llvm::hash_combine(op->getName(), byOrigin ? written.origin : std::nullopt);
-    const auto mix = [&](MatchKey part) {
-      key = key && part ? MatchKey(llvm::hash_combine(*key, *part)) : std::nullopt;
-    };
-    bool hasRealOperand = false;
-    for (Value operand : op->getOperands()) {
-      const bool constant = isConstant(operand);
-      if (likeness == Likeness::SameFirstOperand && (constant || hasRealOperand))
-        continue;
-      hasRealOperand |= !constant;
-      mix(valueKey(side, likeness == Likeness::Identical ? operand : throughTransposes(operand)));
-    }
-    if (!key)
-      return key;
-    if (likeness == Likeness::Identical) {
-      mix(signatureOf(written));
-      mix(regionKey(side, index));
-    } else if (written.constant || (!hasRealOperand && likeness != Likeness::Permuted)) {
-      return std::nullopt;
-    } else if (likeness == Likeness::Permuted) {
-      mix(hashIgnoringOrder(op->getResultTypes()));
-      mix(hashIgnoringOrder(op->getAttrDictionary()));
-    }
-    return key;
-  }
-
-  /// A name such as `%sum` tells which op this is. A printer's `%3` or `%cst_1` does not.
-  static MatchKey keyOfChosenName(const WrittenOps &side, int index) {
-    Operation *op = side[index].op;
-    if (op->getNumResults() == 0 || side[index].constant)
-      return std::nullopt;
-    const std::string name = side.source().nameOf(op->getResult(0));
-    const llvm::StringRef stem = llvm::StringRef(name).split('#').first.rtrim("0123456789");
-    if (stem.size() < 2 || stem.ends_with("_"))
-      return std::nullopt;
-    return llvm::hash_combine(name, signatureOf(side[index]));
-  }
-
-  /// Tells apart the many ops of one signature by what defines their operands, and how far above.
-  static MatchKey keyOfNeighbourhood(const WrittenOps &side, int index) {
-    uint64_t key = signatureOf(side[index]);
-    // The links of a chain all have one neighbourhood, and would pair off by one.
-    if (index > 0 && signatureOf(side[index - 1]) == key)
-      return std::nullopt;
-    for (Value operand : side[index].op->getOperands())
-      if (const int definer = side.definerOf(operand); definer != noOp)
-        key =
-            llvm::hash_combine(key, side[definer].contentHash, side[definer].constant ? 0 : index - definer);
-    return key;
   }
 
   /// Pairs the ops whose key no other unpaired op has, on either side.
@@ -332,6 +192,32 @@ private:
     return anyPaired;
   }
 
+  /// Where each side rewrote one op in its own way, the few ops that happen to look alike are not the same.
+  void unpairUnlikeRewrites() {
+    struct Tally {
+      int unpaired[2] = {};
+      int pairs = 0;
+    };
+    const auto tallied = [](const WrittenOp &op) { return op.origin && !op.constant && !op.transpose; };
+    llvm::DenseMap<int64_t, Tally> tallies;
+    for (const WrittenOps *side : {&before, &after})
+      for (const WrittenOp &op : *side)
+        if (tallied(op) && op.partner == noOp)
+          ++tallies[*op.origin].unpaired[side == &after];
+    for (const WrittenOp &op : before)
+      if (const auto found = tallied(op) && op.partner != noOp ? tallies.find(*op.origin) : tallies.end();
+          found != tallies.end())
+        ++found->second.pairs;
+    for (int old = 0; old < before.size(); ++old) {
+      const Tally tally = tallied(before[old]) ? tallies.lookup(*before[old].origin) : Tally();
+      if (before[old].partner != noOp && tally.unpaired[0] > 0 && tally.unpaired[1] > 0 &&
+          tally.unpaired[0] + tally.unpaired[1] > tally.pairs &&
+          operandsKey(before, old, Likeness::Identical, /*byOrigin=*/false) !=
+              operandsKey(after, before[old].partner, Likeness::Identical, /*byOrigin=*/false))
+        after[std::exchange(before[old].partner, noOp)].partner = noOp;
+    }
+  }
+
   void pairInTurn(llvm::function_ref<MatchKey(const WrittenOp &)> keyOf) {
     Waiting waiting(before, [&](int index) { return keyOf(before[index]); });
     for (int now = 0; now < after.size() && !waiting.empty(); ++now)
@@ -376,7 +262,7 @@ private:
   }
 
   /// The nearest region around the op that both sides have.
-  MatchKey sharedRegionKey(const WrittenOps &side, int index) const {
+  static MatchKey sharedRegionKey(const WrittenOps &side, int index) {
     while (side[index].parent != noOp && side[side[index].parent].partner == noOp)
       index = side[index].parent;
     return regionKey(side, index);
@@ -407,7 +293,8 @@ private:
 } // namespace
 
 Matching matchOps(FunctionText before, FunctionText after) {
-  auto pairing = std::make_shared<Pairing>(WrittenOps(before), WrittenOps(after));
+  auto pairing =
+      std::make_shared<Pairing>(WrittenOps(before, /*isBefore=*/true), WrittenOps(after, /*isBefore=*/false));
   OpMatcher(*pairing).run();
   return Matching(std::move(pairing));
 }

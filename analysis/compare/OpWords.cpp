@@ -206,7 +206,8 @@ FlowOpText describeOps(const Pairing &pairing, int before, int after) {
     text.after = notesOn(pairing.after, pairing.after[after].op);
   }
   if (change == Change::Changed && before != noOp && after != noOp && text.before.detail.empty() &&
-      text.after.detail.empty()) {
+      text.after.detail.empty() && text.pair.before->type == text.pair.after->type &&
+      llvm::equal(pairing.before[before].op->getOperandTypes(), pairing.after[after].op->getOperandTypes())) {
     text.before.detail = differingAttribute(pairing.before[before].op, pairing.after[after].op);
     text.after.detail = differingAttribute(pairing.after[after].op, pairing.before[before].op);
   }

@@ -26,7 +26,7 @@ uint64_t hashOfNameAndAttributes(mlir::Operation *op) {
 
 } // namespace
 
-WrittenOps::WrittenOps(FunctionText text) : text(text) {
+WrittenOps::WrittenOps(FunctionText text, bool isBefore) : text(text), isBefore(isBefore) {
   addContents(text.function, noOp);
   indices.reserve(ops.size());
   for (int index = 0; index < size(); ++index)

@@ -28,7 +28,7 @@ struct WrittenOp {
 /// One function's written ops, in the order of its text.
 class WrittenOps {
 public:
-  explicit WrittenOps(FunctionText text);
+  WrittenOps(FunctionText text, bool isBefore);
 
   int size() const { return static_cast<int>(ops.size()); }
   WrittenOp &operator[](int index) { return ops[index]; }
@@ -44,6 +44,7 @@ public:
   const SourceMap &source() const { return *text.source; }
 
   const FunctionText text;
+  const bool isBefore;
 
 private:
   /// Returns a hash of the ops that `holder` only implies.

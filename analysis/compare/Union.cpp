@@ -128,6 +128,9 @@ private:
         .name = ops.source().spellingOf(written.op),
         .likeness = llvm::hash_combine(written.op->getName(), mlir::TypeRange(written.op->getResultTypes()),
                                        written.op->getNumSuccessors() > 0 ? written.op : nullptr),
+        .computesIndex = written.op->getNumResults() == 1 && written.op->getResult(0).getType().isIndex(),
+        .takesTensorOrMemRef = llvm::any_of(written.op->getOperandTypes(),
+                                            llvm::IsaPred<mlir::TensorType, mlir::BaseMemRefType>),
     });
     sources.push_back(source);
   }

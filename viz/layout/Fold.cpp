@@ -17,7 +17,7 @@ constexpr int maxSingleTransposes = 100;
 /// Smaller graphs read well as they are.
 constexpr int minNodesToFoldUnchanged = 13;
 constexpr int minNodesToFoldRepeats = 25;
-constexpr int minNodesToFoldNests = 50;
+constexpr int minNodesWhenCrowded = 50;
 constexpr int minUnchangedNodes = 3;
 constexpr int minNestNodes = 8;
 constexpr int minRepeats = 4;
@@ -46,6 +46,8 @@ int visibleNodes(const Units &units) {
     count += visibleNodes(unit);
   return count;
 }
+
+bool isOneSided(Change change) { return change == Change::Added || change == Change::Removed; }
 
 Unit gather(FoldKind kind, Units parts) {
   Unit unit{kind, parts.front().firstOp, parts.front().region, 0, true};
@@ -102,9 +104,9 @@ public:
     addUnitsOf(-1, units);
     if (visibleNodes(units) >= minNodesToFoldUnchanged)
       foldUnchanged(units);
-    if (visibleNodes(units) >= minNodesToFoldRepeats)
-      foldRepeats(units, findCopies());
-    if (visibleNodes(units) >= minNodesToFoldNests)
+    if (const int count = visibleNodes(units); count >= minNodesToFoldRepeats)
+      foldRepeats(units, findCopies(), count >= minNodesWhenCrowded);
+    if (visibleNodes(units) >= minNodesWhenCrowded)
       foldOneSidedNests(units);
     fit(units, maxVisibleNodes);
     emit(units, "");
@@ -165,7 +167,7 @@ private:
   }
 
   /// For each op, the first op that it is a copy of: one that looks alike and is fed by copies of what feeds
-  /// it. The links of a chain count too. Folding copies together makes no cycle.
+  /// it. The links of a chain count too.
   std::vector<int> findCopies() const {
     std::vector<int> first(flow.ops.size());
     std::vector<llvm::SmallVector<int, 2>> inputsOf(flow.ops.size());
@@ -177,7 +179,7 @@ private:
     for (int op = 0; op < static_cast<int>(flow.ops.size()); ++op) {
       llvm::SmallVector<int, 2> &inputs = inputsOf[op];
       for (; edge != flow.edges.end() && edge->to == op; ++edge)
-        if (edge->from < op)
+        if (edge->from < op && !(flow.ops[op].takesTensorOrMemRef && flow.ops[edge->from].computesIndex))
           inputs.push_back(first[edge->from]);
       llvm::sort(inputs);
       inputs.erase(llvm::unique(inputs), inputs.end());
@@ -198,15 +200,16 @@ private:
     return first;
   }
 
-  void foldRepeats(Units &units, const std::vector<int> &firstCopy) const {
+  void foldRepeats(Units &units, const std::vector<int> &firstCopy, bool crowded) const {
     llvm::DenseMap<int, std::vector<Unit *>> copies;
     for (Unit &unit : units)
       if (unit.isNest())
-        foldRepeats(unit.parts, firstCopy);
+        foldRepeats(unit.parts, firstCopy, crowded);
       else if (unit.isOp() && !isRegionOwner(unit))
         copies[firstCopy[unit.firstOp]].push_back(&unit);
     for (auto &[original, members] : copies) {
-      if (members.size() < minRepeats)
+      const Change change = flow.ops[original].change;
+      if (members.size() < (crowded && isOneSided(change) ? 2 : minRepeats))
         continue;
       Units parts;
       for (Unit *member : members)
@@ -222,7 +225,7 @@ private:
         continue;
       std::vector<int> ops;
       const Change change = flow.ops[unit.firstOp].change;
-      if (!unit.holdsRemovedTranspose && (change == Change::Added || change == Change::Removed))
+      if (!unit.holdsRemovedTranspose && isOneSided(change))
         collectOps(unit, ops);
       if (ops.empty() || llvm::any_of(ops, [&](int op) { return flow.ops[op].change != change; }))
         findOneSidedNests(unit.parts, nests);
@@ -296,8 +299,8 @@ private:
     std::vector<int> ops;
     std::vector<int> transposes;
     collectOps(unit, ops);
- std::sort(ops.begin() + 1, ops.end());
- const auto isLoud = [&](int op) { return flow.ops[op].removedTranspose; };
+    std::sort(ops.begin() + 1, ops.end());
+    const auto isLoud = [&](int op) { return flow.ops[op].removedTranspose; };
     llvm::copy_if(ops, std::back_inserter(transposes), isLoud);
     llvm::erase_if(ops, isLoud);
     if (!ops.empty())

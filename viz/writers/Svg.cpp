@@ -36,6 +36,15 @@ std::string number(double value) {
 
 std::string coordinates(Point point) { return number(point.x) + "," + number(point.y); }
 
+/// The place of a removed transpose is outlined where an op beside it is still there to say which place.
+bool leavesGhost(const Graph &graph, const Node &node, const Panel &panel) {
+  return node.removedTranspose && llvm::any_of(graph.edges, [&](const Edge &edge) {
+           const Node &from = graph.nodes[edge.from];
+           const Node &to = graph.nodes[edge.to];
+           return (&from == &node || &to == &node) && !((&from == &node ? to : from).*panel.label).empty();
+         });
+}
+
 /// The left end and the width of what a panel shows: the whole graph, unless a third of that would be blank.
 std::pair<double, double> extentOf(const Graph &graph, const Panel &panel) {
   double left = graph.width;
@@ -45,7 +54,7 @@ std::pair<double, double> extentOf(const Graph &graph, const Panel &panel) {
     right = std::max(right, x + width + panelPadding);
   };
   for (const Node &node : graph.nodes)
-    if (node.removedTranspose || !(node.*panel.label).empty())
+    if (!(node.*panel.label).empty() || leavesGhost(graph, node, panel))
       cover(node.box.x, node.box.width);
   for (const Region &region : graph.regions)
     if (region.change != panel.hidden)
@@ -84,6 +93,9 @@ public:
       addProse(emptyReportCaption(report), 15, inkColour);
     for (const FunctionReport &function : report.functions)
       addFunction(function, report.cpu);
+    if (!report.functions.empty())
+      addProse("Constants and arguments stand in their users' labels. The counts include constants.", 12,
+               faintInkColour);
     if (showsCycles(report))
       addProse(estimateCaveat, 12, faintInkColour);
     return formatv("<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' "
@@ -170,10 +182,8 @@ private:
           const Point end{box.x + 22, box.y + 8};
           drawEdge({.kind = kind, .path = {start, start, end, end}, .tip = {end.x + 6, end.y}});
         });
-    y += 22;
-    addProse("Constants and arguments stand in their users' labels. The counts include constants.", 12,
-             faintInkColour);
-    y += 12; }
+    y += 28;
+  }
 
   void drawGraph(const Graph &graph, const Panel &panel, Point corner) {
     out << formatv("<g transform='translate({0})' font-size='{1}' "
@@ -189,7 +199,7 @@ private:
     for (const Node &node : graph.nodes)
       if (!(node.*panel.label).empty())
         drawNode(node, panel);
-      else if (node.removedTranspose)
+      else if (leavesGhost(graph, node, panel))
         drawGhost(node);
     out << "</g>\n";
   }
@@ -207,7 +217,7 @@ private:
 
   void drawRegion(const Region &region) {
     drawBox(region.box, 8,
-            formatv("fill='{0}' fill-opacity='0.05' stroke='{0}'{1}", regionColour(region.change),
+            formatv("fill='{0}' fill-opacity='0.03' stroke='{0}'{1}", regionColour(region.change),
                     styleOf(region.change).dashed ? " stroke-dasharray='5 3'" : ""));
     drawProse({region.box.x + 8, region.box.y + 15}, region.label, labelFont.size, faintInkColour);
   }

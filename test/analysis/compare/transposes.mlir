@@ -17,6 +17,11 @@
 // STRIDED: ~ 48 × vector.extract_strided_slice\nvector<1x1x4xf32>
 // STRIDED: ~ 48 × vector.extract_strided_slice\nvector<1x4x1xf32>
 
+// Rows has nothing in common with stock, though both read, add and write.
+// RUN: mlir-loupe run %examples/pooling.mlir -t pooling:strategy=rows %{quick} --svg - | FileCheck %s --check-prefix=ROWS
+// ROWS: >3 removed transposes<
+// ROWS: >0 changed<
+
 // A transpose that moved and changed its shape is still there.
 // RUN: mlir-loupe diff %t/first.mlir %t/last.mlir %{quick} --json - | FileCheck %s --check-prefix=MOVED
 // MOVED:      "removed": 0,

@@ -1,1 +1,1 @@
-loupe_unit_test(layout-test SOURCES *.cpp LINK loupe-layout loupe::llvm-support)
+loupe_unit_test(layout-test SOURCES *.cpp LINK loupe-layout loupe-writers loupe::llvm-support)

@@ -195,7 +195,8 @@ TEST(Layout, IsSoundOnRandomNests) {
     SCOPED_TRACE(trial);
     FlowBuilder builder;
     std::vector<int> owners;
-int region = -1; for (int op = 0, count = 1 + random() % 60; op < count; ++op) {
+    int region = -1;
+    for (int op = 0, count = 1 + random() % 60; op < count; ++op) {
       if (region >= 0 && random() % 4 == 0) {
         if (builder.flow.ops.back().region == region)
           builder.flow.edges.push_back({op - 1, owners[region], EdgeKind::LoopCarried, Change::Kept});
@@ -206,8 +207,10 @@ int region = -1; for (int op = 0, count = 1 + random() % 60; op < count; ++op) {
         inputs.push_back(op - 1 - random() % std::min(op, 8));
       const std::string_view name = names[random() % std::size(names)];
       builder.add(name, static_cast<Change>(random() % 4), inputs, region);
-      if (name == "scf.for")
-        { region = builder.addRegionTo(op); owners.push_back(op); }
+      if (name == "scf.for") {
+        region = builder.addRegionTo(op);
+        owners.push_back(op);
+      }
     }
     expectSound(builder.layOut(), builder.flow);
   }
