@@ -66,7 +66,7 @@ llvm::Expected<Check> compileAndJudge(FunctionOpInterface before, FunctionOpInte
   OwningOpRef<ModuleOp> changed = extractFunction(after);
   const Traits traits(*original);
 
-  // A drawn integer may make a `for` loop as good as endless.
+  // An element may span its whole type, and so make a `for` loop as good as endless.
   const bool takesIntegers = llvm::any_of(signature->arguments, [](const Parameter &argument) {
     return !argument.element.isFloat() && argument.form != Parameter::Scalar;
   });
@@ -77,11 +77,12 @@ llvm::Expected<Check> compileAndJudge(FunctionOpInterface before, FunctionOpInte
   if (!changedGuards)
     return cannotRun(changedName, changedGuards.takeError());
 
+  const double work = workOf(*original);
   const SizeRules sizeRules(*original, *signature);
   llvm::Expected<std::vector<Output>> outputs = addEntries(*original, *changed, *signature, before);
   if (!outputs)
     return outputs.takeError();
-  const bool optimize = traits.work > workWorthOptimizing || !settings.arguments.empty();
+  const bool optimize = work > workWorthOptimizing || !settings.arguments.empty();
   llvm::Expected<Program> originalProgram = compileForHost(*original, optimize);
   if (!originalProgram)
     return cannotRun(originalName, originalProgram.takeError());
@@ -90,7 +91,7 @@ llvm::Expected<Check> compileAndJudge(FunctionOpInterface before, FunctionOpInte
     return cannotRun(changedName, changedProgram.takeError());
 
   const InputSource inputs{
-      *signature, traits, sizeRules, *originalGuards, settings.arguments, settings.tolerance == 0};
+      *signature, traits, sizeRules, *originalGuards, settings.arguments, work, settings.tolerance == 0};
   return judge({{originalProgram->entry, *originalGuards},
                 {changedProgram->entry, *changedGuards},
                 inputs,

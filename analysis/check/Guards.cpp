@@ -87,6 +87,7 @@ private:
         .Case([&](affine::AffineLinearizeIndexOp op) { guardLinearize(op); })
         .Case([&](cf::AssertOp op) { op.setMsg(faultAt(op, "fails (" + op.getMsg().take_front(200) + ")")); })
         .Case([&](scf::ForOp op) { requirePositive(op.getStep(), "step"); })
+        .Case([&](memref::DeallocOp op) { spoil(op.getMemref()); })
         .Case([&](memref::AssumeAlignmentOp op) { op.replaceAllUsesWith(op.getMemref()); })
         .Case([&](RuntimeVerifiableOpInterface op) { addMlirsChecks(op); });
   }
@@ -190,6 +191,13 @@ private:
     Interval &known = guards.safeValues.try_emplace(argument.getArgNumber(), safe).first->second;
     known.low = std::max(known.low, safe.low);
     known.high = std::max(known.low, std::min(known.high, safe.high));
+  }
+
+  /// The lowering may drop a `dealloc`, and a later read must still show.
+  void spoil(Value memory) {
+    auto type = dyn_cast<MemRefType>(memory.getType());
+    if (type && elementOf(type.getElementType()))
+      linalg::FillOp::create(builder, here(), createJunk(builder, here(), type.getElementType()), memory);
   }
 
   /// Done before bufferization, which may leave an earlier op's values in a `tensor.empty`.

@@ -31,19 +31,6 @@ double tripsOf(Operation *op) {
   return trips;
 }
 
-double workOf(Operation *op) {
-  double inner = 0;
-  for (Region &region : op->getRegions())
-    for (Operation &nested : region.getOps())
-      inner += workOf(&nested);
-  // Other ops on whole tensors, such as TOSA's, touch each element of their result at least once.
-  if (op->getNumRegions() == 0 && op->getNumResults() == 1 && op->getName().getDialectNamespace() == "tosa")
-    if (auto type = dyn_cast<ShapedType>(op->getResult(0).getType()); type && type.hasStaticShape())
-      return static_cast<double>(elementCount(type.getShape()));
-  const double trips = tripsOf(op);
-  return trips == 1 ? inner : trips * std::max(inner, 1.0);
-}
-
 bool isIntegerScalar(const Parameter &parameter) {
   return parameter.form == Parameter::Scalar && !parameter.element.isFloat();
 }
@@ -250,7 +237,16 @@ private:
 
 } // namespace
 
-Traits::Traits(ModuleOp module) : work(workOf(module)) {
+double workOf(Operation *op) {
+  double inner = 0;
+  for (Region &region : op->getRegions())
+    for (Operation &nested : region.getOps())
+      inner += workOf(&nested);
+  const double trips = tripsOf(op);
+  return trips == 1 ? inner : trips * std::max(inner, 1.0);
+}
+
+Traits::Traits(ModuleOp module) {
   module.walk([&](Operation *op) {
     hasLoopsOrAllocations |= isa<LoopLikeOpInterface, CallOpInterface>(op) || op->getNumSuccessors() > 0 ||
                              llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType, BaseMemRefType>);
@@ -269,8 +265,8 @@ int InputSource::runCount() const {
   // Once for each kind of junk.
   if (signature.arguments.empty())
     return 3;
-  if (traits.work > 2e7)
-    return traits.work > 1e9 ? 2 : 4;
+  if (work > 2e7)
+    return work > 1e9 ? 2 : 4;
   if (llvm::any_of(signature.arguments, isIntegerScalar))
     return 24;
   return sizeRules.unknowns().empty() ? 8 : 16;

@@ -8,13 +8,14 @@
 
 namespace loupe::analysis::check {
 
+/// Roughly, the trips of the innermost loops in a bufferized op.
+double workOf(mlir::Operation *op);
+
 /// What the original's text says about the inputs worth trying.
 struct Traits {
   /// For a module from `extractFunction`.
   explicit Traits(mlir::ModuleOp module);
 
-  /// Roughly, the trips of its innermost loops.
-  double work = 0;
   /// Without any, a huge integer can't make a run long.
   bool hasLoopsOrAllocations = false;
   /// It promises that integers do not overflow, or that floats are finite.
@@ -38,6 +39,7 @@ struct InputSource {
   const SizeRules &sizeRules;
   const Guards &guards;
   const PinnedArguments &pinned;
+  double work;
   /// Floats include NaN and infinity.
   bool exact;
 };

@@ -15,6 +15,8 @@
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include <cmath>
+
 namespace loupe::analysis::check {
 namespace {
 
@@ -79,21 +81,34 @@ void guardDivision(llvm::Instruction &division) {
       builder.getInt64(hooks::divisionFault));
 }
 
-/// Scalar and vector instructions disagree on a shift past the width, whose result is undefined.
-void junkOversizedShift(llvm::Instruction &shift) {
-  if (llvm::isa<llvm::Constant>(shift.getOperand(1)))
+/// Whether a shift stays below the width, or a float fits the integer that it is converted to.
+llvm::Value *isInRange(llvm::IRBuilder<> &builder, llvm::Instruction &instruction, llvm::Value *operand) {
+  const int bits = static_cast<int>(instruction.getType()->getScalarSizeInBits());
+  if (instruction.isShift())
+    return builder.CreateICmpULT(operand, llvm::ConstantInt::get(operand->getType(), bits));
+  const bool isSigned = llvm::isa<llvm::FPToSIInst>(instruction);
+  const double end = std::ldexp(1.0, bits - isSigned);
+  auto constant = [&](double value) { return llvm::ConstantFP::get(operand->getType(), value); };
+  llvm::Value *excess = builder.CreateFSub(constant(isSigned ? -end : 0), operand);
+  llvm::Value *notTooLow = builder.CreateFCmpOLT(excess, constant(1));
+  return builder.CreateAnd(notTooLow, builder.CreateFCmpOLT(operand, constant(end)));
+}
+
+/// Out of range the result is undefined, and scalar and vector instructions do disagree on it.
+void junkOutOfRange(llvm::Instruction &instruction) {
+  llvm::Value *operand = instruction.getOperand(instruction.isShift() ? 1 : 0);
+  if (llvm::isa<llvm::Constant>(operand))
     return;
-  llvm::IRBuilder<> builder(shift.getNextNode());
-  llvm::Type *type = shift.getType();
-  llvm::Value *junk = builder.CreateSExtOrTrunc(
-      builder.CreateCall(shift.getModule()->getOrInsertFunction(hooks::junkInteger, builder.getInt64Ty())),
-      type->getScalarType());
+  llvm::IRBuilder<> builder(instruction.getNextNode());
+  llvm::Type *type = instruction.getType();
+  llvm::Value *junk =
+      builder.CreateSExtOrTrunc(builder.CreateCall(instruction.getModule()->getOrInsertFunction(
+                                    hooks::junkInteger, builder.getInt64Ty())),
+                                type->getScalarType());
   if (auto *vector = llvm::dyn_cast<llvm::VectorType>(type))
     junk = builder.CreateVectorSplat(vector->getElementCount(), junk);
-  llvm::Value *fits =
-      builder.CreateICmpULT(shift.getOperand(1), llvm::ConstantInt::get(type, type->getScalarSizeInBits()));
-  llvm::Value *defined = builder.CreateSelect(fits, &shift, junk);
-  shift.replaceUsesWithIf(defined, [&](llvm::Use &use) { return use.getUser() != defined; });
+  llvm::Value *defined = builder.CreateSelect(isInRange(builder, instruction, operand), &instruction, junk);
+  instruction.replaceUsesWithIf(defined, [&](llvm::Use &use) { return use.getUser() != defined; });
 }
 
 /// Leaves LLVM no freedom that it could use differently on the two sides.
@@ -111,8 +126,8 @@ void pinSemantics(llvm::Module &module) {
       llvm::setLoadStoreAlignment(instruction, llvm::Align(1));
     if (instruction->isIntDivRem())
       guardDivision(*instruction);
-    else if (instruction->isShift())
-      junkOversizedShift(*instruction);
+    else if (instruction->isShift() || llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction))
+      junkOutOfRange(*instruction);
   }
 
   for (llvm::Function &function : module) {

@@ -54,6 +54,12 @@ std::string describeEnding(const Outcome &outcome, const Guards &guards) {
   }
 }
 
+/// Such an end says more of the check than of the function.
+bool meetsLimit(const Outcome &outcome) {
+  return llvm::is_contained({Ending::Lost, Ending::OutOfMemory, Ending::TooMuchOutput}, outcome.ending) ||
+         (outcome.ending == Ending::Signal && outcome.code == SIGSYS);
+}
+
 /// An input that the original accepts, and what each side made of it.
 struct Round {
   int run;
@@ -76,12 +82,18 @@ public:
     const int planned = trial.inputs.runCount();
     // Without arguments, another attempt would be the same run.
     const int attempts = trial.inputs.signature.arguments.empty() ? 1 : InputSource::attempts;
-    for (int run = 0; run < planned && !verdict && !outOfTime; ++run)
+    milliseconds longestRun = 0ms;
+    for (int run = 0; run < planned && !verdict && !outOfTime; ++run) {
+      const milliseconds timeBefore = timeLeft();
       for (int attempt = 0; attempt < attempts && !verdict && !outOfTime; ++attempt)
         if (std::optional<Round> round = play(run, attempt)) {
           keep(*round);
           break;
         }
+      // A run that the deadline cuts short would leave no verdict at all.
+      longestRun = std::max(longestRun, timeBefore - timeLeft());
+      outOfTime |= run + 1 < planned && timeLeft() < 2 * longestRun;
+    }
     if (!verdict)
       weighFloats();
     if (verdict)
@@ -156,11 +168,11 @@ private:
     const milliseconds patience =
         std::max(leastPatience, std::chrono::ceil<milliseconds>(round.before.processorTime * patienceFactor));
     round.after = start(trial.after, round, junkOf(run), std::numeric_limits<int64_t>::max(), patience);
-    if (verdict || (outOfTime && !kept.empty()))
+    if (verdict)
       return std::nullopt;
 
     if (round.after.ending != Ending::Finished) {
-      if (findUndefined(round, /*thoroughly=*/true))
+      if (meetsLimit(round.after) || findUndefined(round, /*thoroughly=*/true))
         blameChangedSide(round);
       return std::nullopt;
     }
@@ -214,8 +226,7 @@ private:
 
   void blameChangedSide(const Round &round) {
     const std::string cause = "the changed function " + describeEnding(round.after, trial.after.guards);
-    // These say more of the check's limits than of the function.
-    if (llvm::is_contained({Ending::Lost, Ending::OutOfMemory, Ending::TooMuchOutput}, round.after.ending))
+    if (meetsLimit(round.after))
       verdict = {Verdict::Unchecked, cause};
     else
       verdict = {Verdict::Different, cause + ", where the original returns",

@@ -1,0 +1,1 @@
+loupe_unit_test(sandbox-test SOURCES *.cpp LINK loupe-analysis)
