@@ -55,7 +55,7 @@ public:
     if (attempt == 1 && source.guards.safeValues.empty())
       this->attempt = 2;
     constexpr std::array<Flavor, 8> flavors = {Mixed,    Special, Negative, Wide,
-                                               Positive, Mixed,   Wide,     Special};
+                                               Positive, Mixed,   Special,  Wide};
     // The shift keeps a flavor from always meeting the same sizes.
     flavor = flavors[(run + run / flavors.size()) % flavors.size()];
   }

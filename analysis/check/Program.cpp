@@ -94,21 +94,44 @@ llvm::Value *isInRange(llvm::IRBuilder<> &builder, llvm::Instruction &instructio
   return builder.CreateAnd(notTooLow, builder.CreateFCmpOLT(operand, constant(end)));
 }
 
-/// Out of range the result is undefined, and scalar and vector instructions do disagree on it.
-void junkOutOfRange(llvm::Instruction &instruction) {
-  llvm::Value *operand = instruction.getOperand(instruction.isShift() ? 1 : 0);
-  if (llvm::isa<llvm::Constant>(operand))
-    return;
-  llvm::IRBuilder<> builder(instruction.getNextNode());
-  llvm::Type *type = instruction.getType();
+/// `builder` stands after the instruction.
+void junkUnless(llvm::IRBuilder<> &builder, llvm::Instruction &instruction,
+                llvm::function_ref<llvm::Value *()> isDefined) {
+  const llvm::SmallVector<llvm::Use *> uses(llvm::make_pointer_range(instruction.uses()));
+  llvm::Module &module = *instruction.getModule();
+  llvm::Type *element = instruction.getType()->getScalarType();
   llvm::Value *junk =
-      builder.CreateSExtOrTrunc(builder.CreateCall(instruction.getModule()->getOrInsertFunction(
-                                    hooks::junkInteger, builder.getInt64Ty())),
-                                type->getScalarType());
-  if (auto *vector = llvm::dyn_cast<llvm::VectorType>(type))
+      element->isIntegerTy()
+          ? builder.CreateSExtOrTrunc(
+                builder.CreateCall(module.getOrInsertFunction(hooks::junkInteger, builder.getInt64Ty())),
+                element)
+          : builder.CreateFPCast(
+                builder.CreateCall(module.getOrInsertFunction(hooks::junkFloat, builder.getFloatTy())),
+                element);
+  if (auto *vector = llvm::dyn_cast<llvm::VectorType>(instruction.getType()))
     junk = builder.CreateVectorSplat(vector->getElementCount(), junk);
-  llvm::Value *defined = builder.CreateSelect(isInRange(builder, instruction, operand), &instruction, junk);
-  instruction.replaceUsesWithIf(defined, [&](llvm::Use &use) { return use.getUser() != defined; });
+  llvm::Value *result = builder.CreateSelect(isDefined(), &instruction, junk);
+  for (llvm::Use *use : uses)
+    use->set(result);
+}
+
+/// Turns poison into junk. Left alone, it would be whatever the chosen instructions give.
+void junkPoison(llvm::Instruction &instruction) {
+  llvm::IRBuilder<> builder(instruction.getParent(), std::next(instruction.getIterator()));
+  if (instruction.isShift() || llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction)) {
+    llvm::Value *operand = instruction.getOperand(instruction.isShift() ? 1 : 0);
+    if (!llvm::isa<llvm::Constant>(operand))
+      junkUnless(builder, instruction, [&] { return isInRange(builder, instruction, operand); });
+  } else if (llvm::isa<llvm::BinaryOperator, llvm::CallInst>(instruction) &&
+             instruction.getType()->isFPOrFPVectorTy() && instruction.hasNoNaNs()) {
+    junkUnless(builder, instruction, [&] {
+      llvm::Value *noNaN = builder.CreateFCmpORD(&instruction, &instruction);
+      for (llvm::Value *operand : instruction.operands())
+        if (operand->getType() == instruction.getType())
+          noNaN = builder.CreateAnd(noNaN, builder.CreateFCmpORD(operand, operand));
+      return noNaN;
+    });
+  }
 }
 
 /// Leaves LLVM no freedom that it could use differently on the two sides.
@@ -117,6 +140,7 @@ void pinSemantics(llvm::Module &module) {
   for (llvm::Function &function : module)
     llvm::append_range(instructions, llvm::make_pointer_range(llvm::instructions(function)));
   for (llvm::Instruction *instruction : instructions) {
+    junkPoison(*instruction);
     instruction->dropPoisonGeneratingFlags();
     if (llvm::isa<llvm::FPMathOperator>(instruction))
       instruction->copyFastMathFlags(llvm::FastMathFlags());
@@ -126,8 +150,6 @@ void pinSemantics(llvm::Module &module) {
       llvm::setLoadStoreAlignment(instruction, llvm::Align(1));
     if (instruction->isIntDivRem())
       guardDivision(*instruction);
-    else if (instruction->isShift() || llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction))
-      junkOutOfRange(*instruction);
   }
 
   for (llvm::Function &function : module) {
