@@ -149,6 +149,9 @@ private:
 
   void note(mlir::Diagnostic &diagnostic) {
     const bool isError = diagnostic.getSeverity() == DiagnosticSeverity::Error;
+    // Op builders warn from nowhere about what the parser then reports in its place.
+    if (!isError && !offsetOf(diagnostic.getLocation()))
+      return;
     const int64_t offset = offsetOf(diagnostic.getLocation()).value_or(0);
     part.diagnostics.push_back({.severity = isError ? Severity::Error : Severity::Warning,
                                 .range = {offset},

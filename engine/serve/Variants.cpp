@@ -52,6 +52,9 @@ Plan aimedAt(Plan plan, const CoreInfo &core, const passes::Transform &varied, l
     if (item.invocation.transform == &varied && spec.contains('='))
       item.invocation = withOptions(item.invocation, spec);
   }
+  // As on the stock side, nothing may clean up after MLIR's own transform.
+  if (spec.split(':').second == varied.stockOptions && !varied.stockOptions.empty())
+    std::ranges::stable_partition(plan.transforms, [&](const Plan::Item &it) { return it.invocation.transform != &varied; });
   return plan;
 }
 
