@@ -60,6 +60,7 @@ struct FlowBuilder {
 
 std::vector<std::string> headings(const Graph &graph) {
   std::vector<std::string> lines;
+  lines.reserve(graph.nodes.size());
   for (const Node &node : graph.nodes)
     lines.push_back((node.afterLabel.empty() ? node.beforeLabel : node.afterLabel).front());
   return lines;
