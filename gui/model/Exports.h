@@ -1,0 +1,19 @@
+// A report as a file. This needs no window.
+#pragma once
+
+#include "report/Report.h"
+
+#include <QString>
+
+namespace llvm {
+class Error;
+} // namespace llvm
+
+namespace loupe::gui {
+
+enum class ExportFormat { Svg, Png, Html, Markdown };
+
+/// Pictures show each function against `base`, where it has that side.
+llvm::Error exportReport(Report report, Side base, ExportFormat format, const QString &path);
+
+} // namespace loupe::gui

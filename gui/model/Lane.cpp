@@ -1,0 +1,62 @@
+#include "gui/model/Lane.h"
+
+namespace loupe::gui {
+
+Lane::Lane() : server([this](const std::stop_token &closing) { serve(closing); }) {}
+
+Lane::~Lane() { cancel(); }
+
+void Lane::ask(Question question, Handler handler) {
+  cancel();
+  busy = true;
+  onAnswer = std::move(handler);
+  stopJob = {};
+  const std::scoped_lock lock(mutex);
+  waiting = Job{std::move(question), generation, stopJob.get_token()};
+  wake.notify_one();
+}
+
+void Lane::cancel() {
+  ++generation;
+  if (std::exchange(busy, false))
+    stopJob.request_stop();
+}
+
+void Lane::serve(const std::stop_token &closing) {
+  while (!closing.stop_requested()) {
+    client.warmUp();
+    std::unique_lock lock(mutex);
+    if (!wake.wait(lock, closing, [&] { return waiting.has_value(); }))
+      return;
+    Job job = *std::exchange(waiting, std::nullopt);
+    lock.unlock();
+    if (!job.stop.stop_requested())
+      run(job);
+  }
+}
+
+void Lane::run(Job &job) {
+  Request &request = job.question.request;
+  if (job.question.input.valid())
+    request.input.bytes = job.question.input.get();
+  if (job.question.other.valid())
+    request.other.bytes = job.question.other.get();
+
+  std::shared_ptr<const LineMap> lines;
+  auto deliver = [&](Report report, bool last) {
+    if (!lines)
+      lines = std::make_shared<LineMap>(request.input.bytes, report.edits);
+    const Answer answer{std::make_shared<Report>(std::move(report)), lines, last};
+    QMetaObject::invokeMethod(this, [this, answer, asked = job.generation] {
+      if (asked != generation)
+        return;
+      busy = !answer.last;
+      // A copy, as the handler may ask the next question.
+      const Handler handler = onAnswer;
+      handler(answer);
+    });
+  };
+  deliver(client.ask(request, [&](const Report &stage) { deliver(stage, false); }, job.stop), true);
+}
+
+} // namespace loupe::gui

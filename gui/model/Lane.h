@@ -1,0 +1,67 @@
+// One warm worker and the thread that waits for it. A new question supersedes the one before it.
+#pragma once
+
+#include "client/Client.h"
+#include "gui/model/Background.h"
+#include "gui/model/Lines.h"
+
+#include <QObject>
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+namespace loupe::gui {
+
+using ReportPtr = std::shared_ptr<const Report>;
+
+struct Question {
+  /// Without its sources' bytes.
+  Request request;
+  Bytes input;
+  Bytes other;
+};
+
+struct Answer {
+  ReportPtr report;
+  /// Of `Report::edits`.
+  std::shared_ptr<const LineMap> lines;
+  bool last = false;
+};
+
+class Lane : public QObject {
+public:
+  using Handler = std::function<void(const Answer &)>;
+
+  Lane();
+  ~Lane() override;
+
+  /// `handler` gets each stage on the UI thread, unless it was superseded or cancelled by then.
+  void ask(Question question, Handler handler);
+  void cancel();
+  bool isBusy() const { return busy; }
+  int workerPid() const { return client.workerPid(); }
+
+private:
+  struct Job {
+    Question question;
+    uint64_t generation = 0;
+    std::stop_token stop;
+  };
+
+  void serve(const std::stop_token &closing);
+  void run(Job &job);
+
+  uint64_t generation = 0;
+  bool busy = false;
+  Handler onAnswer;
+  std::stop_source stopJob;
+
+  Client client;
+  std::mutex mutex;
+  std::condition_variable_any wake;
+  std::optional<Job> waiting;
+  std::jthread server;
+};
+
+} // namespace loupe::gui

@@ -1,0 +1,53 @@
+// Sets of lines, and where lines go when a text is edited.
+#pragma once
+
+#include "report/Text.h"
+
+namespace loupe::gui {
+
+/// From 1, with both ends.
+struct LineSpan {
+  int first = 0;
+  int last = 0;
+
+  bool operator==(const LineSpan &) const = default;
+};
+
+class LineSet {
+public:
+  LineSet() = default;
+  explicit LineSet(std::vector<LineSpan> spans);
+
+  bool contains(int line) const;
+  bool empty() const { return merged.empty(); }
+  /// In order, and apart.
+  const std::vector<LineSpan> &spans() const { return merged; }
+
+private:
+  std::vector<LineSpan> merged;
+};
+
+class LineMap {
+public:
+  LineMap() = default;
+  LineMap(std::string_view text, const std::vector<Edit> &edits);
+
+  /// What the lines became. A line that was rewritten gives all the lines that replaced it.
+  LineSpan forward(LineSpan lines) const;
+  /// What the lines came from.
+  LineSpan backward(LineSpan lines) const;
+
+private:
+  struct Hunk {
+    LineSpan before;
+    LineSpan after;
+    /// Of the lines that follow it.
+    int shift = 0;
+  };
+
+  LineSpan across(int line, LineSpan Hunk::*from, LineSpan Hunk::*to, int sign) const;
+
+  std::vector<Hunk> hunks;
+};
+
+} // namespace loupe::gui

@@ -1,0 +1,45 @@
+// Lines of code that take part in the one selection: an IR diff, or one side's assembly.
+#pragma once
+
+#include "gui/model/Preview.h"
+
+#include <QAbstractListModel>
+
+namespace loupe::gui {
+
+class ListingModel : public QAbstractListModel {
+public:
+  enum Role {
+    /// Line numbers, or how often an instruction runs. The same width in every row.
+    GutterRole = Qt::UserRole,
+    DiffKindRole,
+    FocusedRole,
+  };
+
+  void showDiff(std::shared_ptr<const Comparison> comparison);
+  void showAssembly(std::shared_ptr<const Cost> cost, Side side);
+  void setFocus(const Focus &focus);
+
+  /// The line of IR that a row is, or was made from; 0 for none.
+  std::pair<Side, int> lineAt(int row) const;
+  /// Invalid if no row is selected.
+  QModelIndex firstFocused() const;
+  /// In characters, without the gutter.
+  int widestRow() const { return widest; }
+
+  int rowCount(const QModelIndex &parent = {}) const override;
+  QVariant data(const QModelIndex &index, int role) const override;
+
+private:
+  bool isFocused(int row) const;
+  QString gutterOf(int row) const;
+
+  std::shared_ptr<const Comparison> diff;
+  std::shared_ptr<const Cost> assembly;
+  Side assemblySide = Side::After;
+  Focus selection;
+  int widest = 0;
+  int numberWidth = 0;
+};
+
+} // namespace loupe::gui

@@ -1,0 +1,57 @@
+// What the panes show: one comparison of one function, and the one selection that runs through it.
+#pragma once
+
+#include "gui/model/Lane.h"
+
+#include <array>
+
+namespace loupe::gui {
+
+/// The answers about one step. Each comes from a request of its own, so that none waits for another.
+struct Results {
+  /// The latest stage of the edit, the op counts and the cost.
+  ReportPtr report;
+  /// The stage that brought the graphs, or the answer to opening a fold.
+  ReportPtr graphs;
+  ReportPtr checked;
+  ReportPtr variants;
+  std::shared_ptr<const LineMap> lines;
+};
+
+/// The selection, as lines of the editor's text and of each side's.
+struct Focus {
+  LineSet source;
+  std::array<LineSet, 3> sides;
+
+  const LineSet &on(Side side) const { return sides[static_cast<size_t>(side)]; }
+};
+
+struct Preview {
+  Results results;
+  /// From the editor's text to the before side, and from there to the after side. Two files have no maps.
+  std::vector<std::shared_ptr<const LineMap>> toBefore;
+  std::vector<std::shared_ptr<const LineMap>> toAfter;
+  size_t functionIndex = 0;
+  size_t comparisonIndex = 0;
+
+  /// Each is null while there is none.
+  const FunctionReport *function() const { return functionIn(results.report); }
+  const FunctionReport *functionIn(const ReportPtr &report) const;
+  /// Stays the same object while later stages arrive.
+  std::shared_ptr<const Comparison> comparison() const;
+  const Graph *graph() const;
+
+  bool awaits(Stage stage) const;
+  bool hasCheck() const { return results.checked != nullptr; }
+  Check check() const;
+  /// All the answers as one report, for the writers.
+  Report merged() const;
+
+  Focus focusOnOps(const std::vector<OpPair> &ops) const;
+  Focus focusOnLine(Side side, int line) const;
+  Focus focusOnSource(int line) const;
+  /// The changed function that a line of the editor's text is in.
+  std::optional<size_t> functionAtSource(int line) const;
+};
+
+} // namespace loupe::gui

@@ -1,0 +1,223 @@
+// What the user can do to a session. SessionJobs.cpp fetches the answers.
+#include "gui/model/Session.h"
+
+namespace loupe::gui {
+
+Session::Session(Document &document, Request options) : document(document), common(std::move(options)) {
+  typingPause.setSingleShot(true);
+  typingPause.setInterval(250);
+  connect(&typingPause, &QTimer::timeout, this, &Session::update);
+  connect(&document, &Document::replaced, this, &Session::onReplaced);
+  connect(&document, &Document::edited, this, &Session::onEdited);
+  update();
+}
+
+void Session::onReplaced(bool sameFile) {
+  if (!sameFile) {
+    steps.assign(1, {});
+    current = 0;
+    otherName.clear();
+    otherBytes = {};
+    shown = {};
+  }
+  picksSite = !steps.front().recipe;
+  applied = false;
+  typingPause.stop();
+  forget(0, true);
+  update();
+}
+
+void Session::onEdited() {
+  if (std::exchange(applied, false))
+    picksSite = true;
+  typingPause.start();
+  forget(0, true);
+  update();
+}
+
+void Session::stopLanes() {
+  quick.cancel();
+  previews.cancel();
+  if (described)
+    extras.cancel();
+  cancelled = false;
+  checkWanted = false;
+}
+
+void Session::forget(size_t firstStep, bool withListing) {
+  stopLanes();
+  for (size_t index = firstStep; index < steps.size(); ++index) {
+    ChainStep &step = steps[index];
+    ChainStep fresh{.recipe = step.recipe, .openGroups = step.openGroups};
+    if (index == firstStep && !withListing) {
+      fresh.input = step.input;
+      fresh.listing = step.listing;
+    }
+    step = std::move(fresh);
+  }
+  whole = {};
+  setFocus({}, this);
+}
+
+void Session::setCpu(const std::string &cpu) {
+  if (std::exchange(common.cpu, cpu) != cpu)
+    refresh();
+}
+
+void Session::setArguments(const std::map<std::string, std::string> &arguments) {
+  if (std::exchange(common.arguments, arguments) != arguments)
+    refresh();
+}
+
+void Session::refresh() {
+  if (!catalog())
+    described = nullptr;
+  forget(0, true);
+  update();
+}
+
+void Session::cancel() {
+  stopLanes();
+  extras.cancel();
+  typingPause.stop();
+  cancelled = true;
+  update();
+}
+
+void Session::choose(const Recipe &recipe) {
+  if (!showsWhole() && steps[current].recipe == recipe && state.state == Status::Fresh && !cancelled)
+    return;
+  current = std::min(current, steps.size() - 1);
+  otherName.clear();
+  otherBytes = {};
+  steps[current].recipe = recipe;
+  steps[current].openGroups.clear();
+  picksSite = false;
+  applied = false;
+  forget(current, false);
+  update();
+}
+
+void Session::addStep() {
+  if (!canAddStep())
+    return;
+  steps.emplace_back();
+  whole = {};
+  goToStep(steps.size() - 1);
+}
+
+void Session::removeStep() {
+  if (showsWhole())
+    return;
+  const size_t removed = current;
+  steps.erase(steps.begin() + static_cast<ptrdiff_t>(removed));
+  if (steps.empty())
+    steps.emplace_back();
+  current = std::min(current, steps.size() - 1);
+  forget(removed, true);
+  update();
+}
+
+void Session::goToStep(size_t step) {
+  const size_t last = steps.size() > 1 ? steps.size() : 0;
+  if (step > last || !otherName.isEmpty())
+    return;
+  stopLanes();
+  current = step;
+  setFocus({}, this);
+  update();
+}
+
+void Session::compareWith(const QString &name, const Bytes &bytes) {
+  steps.assign(1, {});
+  current = steps.size();
+  otherName = name;
+  otherBytes = bytes;
+  picksSite = false;
+  applied = false;
+  forget(0, true);
+  update();
+}
+
+void Session::apply() {
+  if (!canApply())
+    return;
+  std::vector<std::vector<Edit>> rounds;
+  for (size_t index = 0; index <= current && index < steps.size(); ++index)
+    if (const ReportPtr &report = steps[index].results.report)
+      rounds.push_back(report->edits);
+  document.apply(rounds);
+  steps.assign(1, {});
+  current = 0;
+  picksSite = false;
+  applied = true;
+  typingPause.stop();
+  update();
+}
+
+void Session::showFunction(size_t index) {
+  if (std::exchange(shown.functionIndex, index) == index)
+    return;
+  setFocus({}, this);
+  emit changed();
+}
+
+void Session::showComparison(size_t index) {
+  if (std::exchange(shown.comparisonIndex, index) != index)
+    emit changed();
+}
+
+void Session::toggleGroup(const std::string &group) {
+  if (state.state != Status::Fresh)
+    return;
+  ChainStep &step = active();
+  if (std::erase(step.openGroups, group) == 0)
+    step.openGroups.push_back(group);
+  step.groupsDrawn = false;
+  cancelled = false;
+  quick.cancel();
+  update();
+}
+
+void Session::runCheck() {
+  if (state.state != Status::Fresh || checkWanted)
+    return;
+  extras.cancel();
+  active().results.checked = nullptr;
+  checkWanted = true;
+  cancelled = false;
+  update();
+}
+
+void Session::setVariantsWanted(bool wanted) {
+  if (std::exchange(variantsWanted, wanted) != wanted)
+    update();
+}
+
+bool Session::hasVariants() const {
+  if (showsWhole() || !steps[current].recipe || steps[current].recipe->transforms.size() != 1 || !catalog())
+    return false;
+  const std::string name = transformOf(steps[current].recipe->transforms.front());
+  return std::ranges::any_of(catalog()->transforms, [&](const TransformInfo &transform) {
+    return transform.name == name && !transform.variants.empty();
+  });
+}
+
+void Session::setFocus(Focus focus, const QObject *origin) {
+  selection = std::move(focus);
+  emit focusChanged(origin);
+}
+
+void Session::focusOnSource(int line, const QObject *origin) {
+  if (state.state != Status::Fresh)
+    return;
+  if (const std::optional<size_t> index = shown.functionAtSource(line))
+    showFunction(*index);
+  setFocus(shown.focusOnSource(line), origin);
+}
+
+std::vector<int> Session::workerPids() const {
+  return {quick.workerPid(), previews.workerPid(), extras.workerPid()};
+}
+
+} // namespace loupe::gui

@@ -1,0 +1,159 @@
+// The chain of steps over the open document, and the questions that keep their answers up to date.
+//
+// Each change forgets the answers that it spoils. `advance` then asks for the first one that is missing.
+#pragma once
+
+#include "gui/model/Document.h"
+#include "gui/model/Preview.h"
+#include "gui/model/Recipe.h"
+
+#include <QTimer>
+
+namespace loupe::gui {
+
+struct Status {
+  enum State {
+    /// There is nothing to show, and `message` says why.
+    Empty,
+    Working,
+    Fresh,
+    /// The preview is now the text.
+    Applied,
+    TextHasErrors,
+    Failed,
+    Cancelled,
+  };
+  State state = Empty;
+  QString message;
+  /// It failed on a name or an option that the worker does not know.
+  bool usage = false;
+};
+
+class Session : public QObject {
+  Q_OBJECT
+public:
+  /// `options` gives the core, the pinned arguments, the tolerance and the extensions.
+  Session(Document &document, Request options);
+
+  /// Null until the worker has said.
+  const Catalog *catalog() const { return described && described->catalog ? &*described->catalog : nullptr; }
+  const Request &options() const { return common; }
+  void setCpu(const std::string &cpu);
+  void setArguments(const std::map<std::string, std::string> &arguments);
+
+  /// The sites and diagnostics of the editor's text, and of the current step's input. Null while not known.
+  ReportPtr sourceListing() const { return steps.front().listing; }
+  ReportPtr stepListing() const { return steps[std::min(current, steps.size() - 1)].listing; }
+
+  size_t stepCount() const { return steps.size(); }
+  /// `stepCount()` stands for all the steps as one, and for the comparison of two files.
+  size_t currentStep() const { return current; }
+  bool showsWhole() const { return current == steps.size(); }
+  const std::optional<Recipe> &recipeOf(size_t step) const { return steps[step].recipe; }
+  ReportPtr reportOf(size_t step) const { return (step < steps.size() ? steps[step] : whole).results.report; }
+  /// Sets what the current step does. Later steps then run on its new output.
+  void choose(const Recipe &recipe);
+  bool canAddStep() const { return canApply() && current + 1 >= steps.size(); }
+  void addStep();
+  void removeStep();
+  void goToStep(size_t step);
+
+  /// Shows the document against another file, until a recipe is chosen.
+  void compareWith(const QString &name, const Bytes &bytes);
+  QString comparedName() const { return otherName; }
+
+  bool canApply() const { return state.state == Status::Fresh && otherName.isEmpty(); }
+  /// Puts the steps up to the current one into the document, as one undo step.
+  void apply();
+
+  const Preview &preview() const { return shown; }
+  const Status &status() const { return state; }
+  bool isStale() const { return shown.function() && state.state != Status::Fresh; }
+  void showFunction(size_t index);
+  void showComparison(size_t index);
+  void toggleGroup(const std::string &group);
+  /// Runs the user's code.
+  void runCheck();
+  bool isChecking() const { return checkWanted; }
+  void setVariantsWanted(bool wanted);
+  bool hasVariants() const;
+
+  bool canCollect() const { return state.state == Status::Fresh && shown.results.report->pending.empty(); }
+  /// Hands over all that is known as one report, with each step's own comparison, unless it is cancelled
+  /// first.
+  void collect(const std::function<void(Report)> &receive);
+
+  const Focus &focus() const { return selection; }
+  void setFocus(Focus focus, const QObject *origin);
+  void focusOnSource(int line, const QObject *origin);
+
+  /// What is being worked on; empty when all answers are in.
+  QString activity() const;
+  void cancel();
+  /// Asks everything again.
+  void refresh();
+  std::vector<int> workerPids() const;
+
+signals:
+  void catalogChanged();
+  /// Anything but the catalog and the focus.
+  void changed();
+  /// `origin` is the pane in which the user selected.
+  void focusChanged(const QObject *origin);
+
+private:
+  struct ChainStep {
+    std::optional<Recipe> recipe;
+    Bytes input;
+    ReportPtr listing;
+    Results results;
+    /// The graphs and the cost are in, or have said why not.
+    bool complete = false;
+    std::vector<std::string> openGroups;
+    bool groupsDrawn = true;
+  };
+
+  void onReplaced(bool sameFile);
+  void onEdited();
+  ChainStep &active() { return showsWhole() ? whole : steps[current]; }
+  void forget(size_t firstStep, bool withListing);
+  void stopLanes();
+  void update();
+
+  Status advance();
+  Status advanceStep(size_t index);
+  Status advanceResults(size_t index);
+  void advanceExtras();
+  void describe();
+  void list(size_t index);
+  void pickFirstSite();
+  Bytes outputOf(size_t index) const;
+  Question questionFor(size_t index, Wanted wanted) const;
+  void present();
+
+  Document &document;
+  Request common;
+  ReportPtr described;
+  std::vector<ChainStep> steps{1};
+  ChainStep whole;
+  size_t current = 0;
+  QString otherName;
+  Bytes otherBytes;
+
+  Preview shown;
+  Status state;
+  Focus selection;
+  bool picksSite = true;
+  bool applied = false;
+  bool cancelled = false;
+  bool checkWanted = false;
+  bool variantsWanted = false;
+  QTimer typingPause;
+
+  /// Listings and folds; previews; the catalog, the check and the variants.
+  Lane quick;
+  Lane previews;
+  Lane extras;
+};
+
+} // namespace loupe::gui

@@ -1,0 +1,281 @@
+// Finds the first answer that a session lacks, and asks for it.
+#include "gui/model/Session.h"
+
+#include "gui/model/Strings.h"
+
+namespace loupe::gui {
+namespace {
+
+const Diagnostic *firstError(const Report &report) {
+  const auto error = std::ranges::find(report.diagnostics, Severity::Error, &Diagnostic::severity);
+  return error == report.diagnostics.end() ? nullptr : &*error;
+}
+
+/// Why a report has nothing to show, if something is wrong.
+std::optional<Status> troubleIn(const Report &report) {
+  if (report.failure && report.failure->kind != FailureKind::Input)
+    return Status{Status::Failed, capitalized(qs(report.failure->message)),
+                  report.failure->kind == FailureKind::Usage};
+  if (const Diagnostic *error = firstError(report)) {
+    const QString place =
+        error->range.line > 0 ? QString(":%1:%2").arg(error->range.line).arg(error->range.column) : "";
+    return Status{Status::TextHasErrors, qs(error->file) + place + ": " + qs(error->message)};
+  }
+  if (report.failure)
+    return Status{Status::TextHasErrors, qs(report.failure->message)};
+  return std::nullopt;
+}
+
+QString whyUnchanged(const Report &report) {
+  if (!report.otherFile.empty())
+    return Session::tr("No function differs.");
+  for (const Site &site : report.sites)
+    if (site.reason)
+      return Session::tr("Line %1 is left as it is: %2").arg(site.line).arg(qs(*site.reason));
+  return report.edits.empty() ? Session::tr("This changes nothing.")
+                              : Session::tr("This changes no function.");
+}
+
+} // namespace
+
+void Session::update() {
+  if (!described && !extras.isBusy() && !cancelled)
+    describe();
+  state = advance();
+  if (state.state == Status::Working && cancelled)
+    state = {Status::Cancelled, tr("Cancelled.")};
+  if (state.state == Status::Fresh) {
+    present();
+    advanceExtras();
+  } else if (state.state == Status::Empty) {
+    shown = {};
+  }
+  emit changed();
+}
+
+Status Session::advance() {
+  if (typingPause.isActive())
+    return {Status::Working};
+  for (size_t index = 0; index < steps.size(); ++index) {
+    Status status = advanceStep(index);
+    // A step that does nothing does not hold up those that follow.
+    if (index == current || (status.state != Status::Fresh && status.state != Status::Empty))
+      return status;
+  }
+  return advanceResults(steps.size());
+}
+
+Status Session::advanceStep(size_t index) {
+  ChainStep &step = steps[index];
+  if (!step.input.valid())
+    step.input = index == 0 ? document.bytes() : outputOf(index - 1);
+  if (!step.listing || document.form() == Document::Form::Binary) {
+    if (step.listing && step.listing->failure)
+      return *troubleIn(*step.listing);
+    if (!step.listing && !quick.isBusy() && !cancelled)
+      list(index);
+    return {applied ? Status::Applied : Status::Working};
+  }
+  const std::optional<Status> trouble = troubleIn(*step.listing);
+  if (step.listing->failure)
+    return *trouble;
+  if (picksSite && index == 0)
+    pickFirstSite();
+
+  if (!step.recipe) {
+    if (applied)
+      return {Status::Applied};
+    if (trouble && otherName.isEmpty())
+      return *trouble;
+    if (std::ranges::any_of(step.listing->sites, &Site::applies))
+      return {Status::Empty, tr("Choose a site to preview its transform.")};
+    return {Status::Empty,
+            tr("No transform applies here. You can still run a pass pipeline, or compare two files.")};
+  }
+  if (step.recipe->site && !findSite(*step.listing, *step.recipe->site))
+    return trouble.value_or(Status{Status::Empty, tr("The site of this step is no longer in the text.")});
+  return advanceResults(index);
+}
+
+Status Session::advanceResults(size_t index) {
+  auto stepAt = [this, index]() -> ChainStep & { return index < steps.size() ? steps[index] : whole; };
+  const bool visible = index == current;
+  const bool missing = visible ? !stepAt().complete : !stepAt().results.report;
+  if (missing && !previews.isBusy() && !cancelled) {
+    previews.ask(questionFor(index, {.graphs = visible, .cost = visible}), [=, this](const Answer &answer) {
+      ChainStep &step = stepAt();
+      step.results.report = answer.report;
+      step.results.lines = answer.lines;
+      if (visible && !step.results.graphs && std::ranges::count(answer.report->pending, Stage::Graphs) == 0)
+        step.results.graphs = answer.report;
+      step.complete = visible && answer.last;
+      update();
+    });
+  }
+  const ReportPtr &report = stepAt().results.report;
+  if (!report)
+    return {Status::Working};
+  if (!report->failure && !report->functions.empty())
+    return {Status::Fresh};
+  return troubleIn(*report).value_or(Status{Status::Empty, whyUnchanged(*report)});
+}
+
+void Session::advanceExtras() {
+  if (cancelled)
+    return;
+  if (!active().groupsDrawn && !quick.isBusy()) {
+    quick.ask(questionFor(current, {.graphs = true}), [this](const Answer &answer) {
+      if (!answer.last)
+        return;
+      active().groupsDrawn = true;
+      if (!answer.report->failure)
+        active().results.graphs = answer.report;
+      update();
+    });
+  }
+  if (extras.isBusy())
+    return;
+  auto askFor = [this](Wanted wanted, ReportPtr Results::*slot) {
+    extras.ask(questionFor(current, wanted), [=, this](const Answer &answer) {
+      if (!answer.last)
+        return;
+      active().results.*slot = answer.report;
+      checkWanted = false;
+      update();
+    });
+  };
+  if (checkWanted)
+    askFor({.check = true}, &Results::checked);
+  else if (variantsWanted && active().complete && !active().results.variants && hasVariants())
+    askFor({.variants = true}, &Results::variants);
+}
+
+void Session::describe() {
+  Request request = common;
+  request.verb = Verb::Describe;
+  extras.ask({request}, [this](const Answer &answer) {
+    described = answer.report;
+    emit catalogChanged();
+    update();
+  });
+}
+
+void Session::list(size_t index) {
+  Request request = common;
+  request.verb = Verb::List;
+  request.input.name = document.name().toStdString();
+  quick.ask({request, steps[index].input}, [this, index](const Answer &answer) {
+    if (!answer.last)
+      return;
+    const ReportPtr listing = answer.report;
+    steps[index].listing = listing;
+    if (listing->decodedText)
+      document.showAsText(*listing->decodedText, Document::Form::Decoded);
+    else if (document.form() == Document::Form::Binary && !listing->failure)
+      document.showAsText(Bytes(steps[index].input).get(), Document::Form::Text);
+    else
+      update();
+  });
+}
+
+void Session::pickFirstSite() {
+  const Report &listing = *steps.front().listing;
+  const auto site = std::ranges::find_if(listing.sites, &Site::applies);
+  if (site == listing.sites.end())
+    return;
+  steps.front().recipe = recipeFor(listing, *site);
+  picksSite = false;
+}
+
+Bytes Session::outputOf(size_t index) const {
+  const ChainStep &step = steps[index];
+  if (!step.results.report || step.results.report->edits.empty())
+    return step.input;
+  return lazyBytes(
+      [input = step.input, report = step.results.report] { return applyEdits(input.get(), report->edits); });
+}
+
+Question Session::questionFor(size_t index, Wanted wanted) const {
+  Request request = common;
+  request.input.name = document.name().toStdString();
+  request.wanted = wanted;
+  if (index == steps.size()) {
+    request.verb = Verb::Diff;
+    request.other.name = (otherName.isEmpty() ? tr("all steps") : otherName).toStdString();
+    request.openGroups = whole.openGroups;
+    return {request, steps.front().input, otherName.isEmpty() ? outputOf(index - 1) : otherBytes};
+  }
+  const ChainStep &step = steps[index];
+  request.verb = Verb::Run;
+  request.transforms = step.recipe->transforms;
+  request.pipeline = step.recipe->pipeline;
+  request.openGroups = step.openGroups;
+  if (step.recipe->site)
+    request.selection.offset = findSite(*step.listing, *step.recipe->site)->range.begin;
+  return {request, step.input};
+}
+
+void Session::present() {
+  Preview next{.results = active().results};
+  for (size_t index = 0; index <= current && index < steps.size(); ++index)
+    if (const auto &lines = steps[index].results.lines)
+      (showsWhole() || index == current ? next.toAfter : next.toBefore).push_back(lines);
+
+  // The user's choice of function and before side outlives the answer that it was made in.
+  if (const FunctionReport *old = shown.function()) {
+    const std::vector<FunctionReport> &functions = next.results.report->functions;
+    const bool inPlace =
+        shown.functionIndex < functions.size() && functions[shown.functionIndex].name == old->name;
+    const auto named = std::ranges::find(functions, old->name, &FunctionReport::name);
+    next.functionIndex = inPlace                    ? shown.functionIndex
+                         : named == functions.end() ? 0
+                                                    : named - functions.begin();
+    if (next.function()->comparisons.size() == old->comparisons.size())
+      next.comparisonIndex = shown.comparisonIndex;
+  }
+  shown = std::move(next);
+}
+
+void Session::collect(const std::function<void(Report)> &receive) {
+  if (!canCollect())
+    return;
+  if (showsWhole() || shown.results.report->steps.size() <= 1) {
+    Report report = shown.merged();
+    for (size_t index = 0; showsWhole() && index < steps.size(); ++index)
+      if (const Results &results = steps[index].results; results.report && !results.report->steps.empty()) {
+        Report part = Preview{results}.merged();
+        report.steps.push_back(part.steps.front());
+        report.steps.back().functions = std::move(part.functions);
+      }
+    receive(std::move(report));
+    return;
+  }
+  previews.ask(questionFor(current, {.graphs = true, .cost = true, .steps = true}),
+               [=, this](const Answer &answer) {
+                 if (!answer.last)
+                   return;
+                 active().results.report = answer.report;
+                 update();
+                 if (canCollect())
+                   receive(shown.merged());
+               });
+  emit changed();
+}
+
+QString Session::activity() const {
+  if (checkWanted)
+    return tr("Running both sides…");
+  if (previews.isBusy() && state.state == Status::Fresh)
+    return shown.awaits(Stage::Graphs) ? tr("Laying out the graphs…") : tr("Estimating cycles…");
+  if (previews.isBusy())
+    return tr("Transforming…");
+  if (quick.isBusy() && state.state == Status::Fresh)
+    return tr("Laying out the graphs…");
+  if (quick.isBusy() || typingPause.isActive())
+    return tr("Reading the text…");
+  if (extras.isBusy())
+    return described ? tr("Comparing variants…") : tr("Starting…");
+  return {};
+}
+
+} // namespace loupe::gui

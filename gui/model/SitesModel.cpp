@@ -1,0 +1,95 @@
+#include "gui/model/SitesModel.h"
+
+#include "gui/model/Strings.h"
+#include "report/Phrases.h"
+
+namespace loupe::gui {
+
+void SitesModel::show(ReportPtr listing, const Catalog *catalog) {
+  beginResetModel();
+  shown = std::move(listing);
+  rows.clear();
+  std::map<std::string, QString> titles;
+  if (catalog)
+    for (const TransformInfo &transform : catalog->transforms)
+      titles[transform.name] = qs(transform.title);
+  auto titleOf = [&](const std::string &name) { return titles.contains(name) ? titles[name] : qs(name); };
+
+  std::map<std::string, int64_t> applicable;
+  int64_t total = 0;
+  std::vector<Row> sites;
+  if (shown)
+    for (const Site &site : shown->sites) {
+      if (sites.empty() || sites.back().site->function != site.function)
+        sites.push_back({.title = "@" + qs(site.function), .heading = true});
+      sites.push_back({.title = titleOf(site.transform), .site = &site});
+      applicable[site.transform] += site.applies ? 1 : 0;
+      total += site.applies ? 1 : 0;
+    }
+  if (total > 1) {
+    rows.push_back({.title = tr("Whole file"), .heading = true});
+    for (const auto &[name, count] : applicable)
+      if (count > 1)
+        rows.push_back({.title = titleOf(name), .transform = name, .count = count});
+    if (rows.back().count != total)
+      rows.insert(rows.begin() + 1, {.title = tr("Every transform"), .count = total});
+  }
+  std::ranges::move(sites, std::back_inserter(rows));
+  endResetModel();
+}
+
+Recipe SitesModel::recipeAt(const QModelIndex &index) const {
+  const Row &row = rows[index.row()];
+  if (row.site)
+    return recipeFor(*shown, *row.site);
+  return row.transform.empty() ? Recipe{} : Recipe{{row.transform}};
+}
+
+QModelIndex SitesModel::indexOf(const Recipe &recipe) const {
+  if (!shown || !recipe.pipeline.empty() || recipe.transforms.size() > 1)
+    return {};
+  const std::string name = recipe.transforms.empty() ? "" : transformOf(recipe.transforms.front());
+  const Site *site = recipe.site ? findSite(*shown, *recipe.site) : nullptr;
+  auto row = std::ranges::find_if(rows, [&](const Row &each) {
+    return recipe.site ? site && each.site == site : each.count > 0 && each.transform == name;
+  });
+  // A transform with one site has no entry for the whole file.
+  if (row == rows.end() && !recipe.site)
+    row = std::ranges::find_if(rows, [&](const Row &each) {
+      return each.site && each.site->applies && each.site->transform == name;
+    });
+  return row == rows.end() ? QModelIndex() : index(static_cast<int>(row - rows.begin()));
+}
+
+int SitesModel::rowCount(const QModelIndex &parent) const {
+  return parent.isValid() ? 0 : static_cast<int>(rows.size());
+}
+
+QVariant SitesModel::data(const QModelIndex &index, int role) const {
+  if (!index.isValid())
+    return {};
+  const Row &row = rows[index.row()];
+  switch (role) {
+  case Qt::DisplayRole:
+    return row.title;
+  case HeadingRole:
+    return row.heading;
+  case DetailRole:
+    if (row.site)
+      return tr("line %1 · %2").arg(row.site->line).arg(qs(row.site->op));
+    return row.heading ? QString() : qs(counted(row.count, "site"));
+  case ReasonRole:
+    return row.site && row.site->reason ? capitalized(qs(*row.site->reason)) : QString();
+  case Qt::ToolTipRole:
+    return plainTip(row.heading ? row.title : data(index, DetailRole).toString());
+  default:
+    return {};
+  }
+}
+
+Qt::ItemFlags SitesModel::flags(const QModelIndex &index) const {
+  // A site that is declined can still be chosen, as an option may lift the reason.
+  return index.isValid() && !rows[index.row()].heading ? QAbstractListModel::flags(index) : Qt::NoItemFlags;
+}
+
+} // namespace loupe::gui

@@ -1,0 +1,226 @@
+#include "gui/widgets/Bars.h"
+
+#include "gui/model/Session.h"
+#include "gui/model/Strings.h"
+#include "gui/widgets/Theme.h"
+#include "report/Phrases.h"
+
+#include <QtWidgets>
+
+namespace loupe::gui {
+namespace {
+
+QStringList stepTitles(const Session &session) {
+  if (!session.comparedName().isEmpty())
+    return {QObject::tr("Compared with %1").arg(session.comparedName())};
+  QStringList titles;
+  for (size_t step = 0; step < session.stepCount(); ++step) {
+    QStringList parts;
+    if (const std::optional<Recipe> &recipe = session.recipeOf(step); !recipe) {
+      parts << QObject::tr("not chosen");
+    } else {
+      for (const std::string &spec : recipe->transforms)
+        parts << qs(spec);
+      if (!recipe->pipeline.empty())
+        parts << qs(recipe->pipeline);
+    }
+    titles << QString::number(step + 1) + ". " +
+                  (parts.isEmpty() ? QObject::tr("every transform") : parts.join(", "));
+  }
+  if (titles.size() > 1)
+    titles << QObject::tr("All steps");
+  return titles;
+}
+
+/// One loss is enough to lose the colour of a win.
+Tone headlineTone(const FunctionReport &function) {
+  bool better = false;
+  for (const Comparison &comparison : function.comparisons)
+    if (const std::optional<Cost> &base = function.side(comparison.base).cost; base && function.after.cost) {
+      const Trend trend = trendOf(base->cycles, function.after.cost->cycles);
+      if (trend == Trend::Worse)
+        return Tone::Bad;
+      better = better || trend == Trend::Better;
+    }
+  return better ? Tone::Good : Tone::Plain;
+}
+
+std::pair<QString, Tone> verdictOf(const Session &session) {
+  const Status &status = session.status();
+  switch (status.state) {
+  case Status::Applied:
+    return {QObject::tr("Applied to the text. Undo takes it back."), Tone::Plain};
+  case Status::TextHasErrors:
+    return {QObject::tr("Stale, as the text has errors. %1").arg(status.message), Tone::Warning};
+  case Status::Failed:
+    return {QObject::tr("%1. This is the last preview; F5 tries again.").arg(status.message), Tone::Bad};
+  case Status::Cancelled:
+    return {QObject::tr("Cancelled. This is the last preview; F5 runs again."), Tone::Warning};
+  case Status::Working:
+    return {QObject::tr("Updating…"), Tone::Muted};
+  default:
+    break;
+  }
+  const Preview &preview = session.preview();
+  if (session.isChecking())
+    return {QObject::tr("Checking…"), Tone::Muted};
+  if (preview.hasCheck()) {
+    const Check check = preview.check();
+    const QString input = check.input.empty() ? "" : QObject::tr("\nInput: %1").arg(qs(check.input));
+    if (check.verdict == Verdict::Same)
+      return {"✓ " + qs(checkSentence(check)), Tone::Good};
+    if (check.verdict == Verdict::Different)
+      return {"✕ " + qs(checkSentence(check)) + input, Tone::Bad};
+    return {qs(checkSentence(check)), Tone::Warning};
+  }
+  if (const SideReport &after = preview.function()->after; !after.cost && !preview.awaits(Stage::Cost))
+    return {QObject::tr("Not checked. No cost: %1").arg(qs(after.costError)), Tone::Warning};
+  return {QObject::tr("Not checked. Check runs both sides and compares their results."), Tone::Muted};
+}
+
+} // namespace
+
+QWidget *makeStepBar(Session &session) {
+  auto *tabs = new QTabBar;
+  tabs->setObjectName("steps");
+  tabs->setAccessibleName(QObject::tr("Steps"));
+  tabs->setDrawBase(false);
+  tabs->setExpanding(false);
+  tabs->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+  QObject::connect(tabs, &QTabBar::currentChanged, &session,
+                   [&session](int step) { session.goToStep(step); });
+  QObject::connect(&session, &Session::changed, tabs, [tabs, &session] {
+    const QSignalBlocker notTheUser(tabs);
+    const QStringList titles = stepTitles(session);
+    while (tabs->count() > titles.size())
+      tabs->removeTab(tabs->count() - 1);
+    for (int index = 0; index < titles.size(); ++index) {
+      if (index == tabs->count())
+        tabs->addTab({});
+      if (tabs->tabToolTip(index) == plainTip(titles[index]))
+        continue;
+      tabs->setTabText(index,
+                       tabs->fontMetrics().elidedText(titles[index], Qt::ElideRight, 230).replace('&', "&&"));
+      tabs->setTabToolTip(index, plainTip(titles[index]));
+    }
+    tabs->setCurrentIndex(std::min(static_cast<int>(session.currentStep()), tabs->count() - 1));
+  });
+  return tabs;
+}
+
+QWidget *makeCoreChooser(Session &session) {
+  auto *cores = new QComboBox;
+  cores->setObjectName("core");
+  cores->setAccessibleName(QObject::tr("Core"));
+  cores->setToolTip(QObject::tr("The core that cycles are estimated for, and that transforms aim at"));
+  cores->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  cores->addItem(qs(session.options().cpu));
+  QObject::connect(cores, &QComboBox::textActivated, &session,
+                   [&session](const QString &name) { session.setCpu(name.toStdString()); });
+  QObject::connect(&session, &Session::catalogChanged, cores, [cores, &session] {
+    if (!session.catalog())
+      return;
+    cores->clear();
+    for (const bool featured : {true, false}) {
+      for (const CoreInfo &core : session.catalog()->cores)
+        if (core.featured == featured) {
+          cores->addItem(qs(core.name));
+          cores->setItemData(cores->count() - 1, QObject::tr("%1-bit vectors").arg(core.vectorBits),
+                             Qt::ToolTipRole);
+        }
+      if (featured)
+        cores->insertSeparator(cores->count());
+    }
+    cores->setCurrentIndex(cores->findText(qs(session.options().cpu)));
+  });
+  return cores;
+}
+
+QWidget *makeVerdictBar(Session &session) {
+  auto *functions = new QComboBox;
+  functions->setObjectName("function");
+  functions->setToolTip(QObject::tr("The functions that changed"));
+  functions->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  functions->setMinimumContentsLength(16);
+  QObject::connect(functions, &QComboBox::activated, &session,
+                   [&session](int index) { session.showFunction(index); });
+  auto *headlineLabel = new ToneLabel;
+  headlineLabel->setObjectName("headline");
+  headlineLabel->setToolTip(qs(estimateCaveat));
+  QFont large = headlineLabel->font();
+  large.setBold(true);
+  large.setPointSizeF(large.pointSizeF() * 1.1);
+  headlineLabel->setFont(large);
+  auto *verdict = new ToneLabel;
+  verdict->setObjectName("verdict");
+
+  auto *bar = new QWidget;
+  auto *layout = new QGridLayout(bar);
+  layout->setContentsMargins(8, 5, 8, 2);
+  layout->setVerticalSpacing(2);
+  layout->addWidget(headlineLabel, 0, 0);
+  layout->addWidget(verdict, 1, 0);
+  layout->addWidget(functions, 0, 1, 2, 1, Qt::AlignTop);
+  layout->setColumnStretch(0, 1);
+
+  QObject::connect(&session, &Session::changed, bar, [=, &session, listed = ReportPtr()]() mutable {
+    const Preview &preview = session.preview();
+    const FunctionReport *function = preview.function();
+    bar->setVisible(function != nullptr);
+    if (!function)
+      return;
+    const ReportPtr &report = preview.results.report;
+    if (std::exchange(listed, report) != report) {
+      QStringList names;
+      for (const FunctionReport &each : report->functions)
+        names << "@" + qs(each.name);
+      functions->clear();
+      functions->addItems(names);
+    }
+    functions->setCurrentIndex(static_cast<int>(preview.functionIndex));
+    functions->setVisible(functions->count() > 1);
+    headlineLabel->say(qs(headline(*function, report->cpu)),
+                       session.isStale() ? Tone::Muted : headlineTone(*function));
+    auto [words, tone] = verdictOf(session);
+    // The verdict on the function in view must not hide a worse one on another.
+    if (const ReportPtr &checked = preview.results.checked; checked && !session.isStale())
+      for (const FunctionReport &other : checked->functions)
+        if (other.check.verdict == Verdict::Different && tone != Tone::Bad) {
+          words = QObject::tr("✕ DIFFERENT results in @%1. In this function: %2")
+                      .arg(qs(other.name), qs(checkSentence(preview.check())));
+          tone = Tone::Bad;
+        }
+    verdict->say(words, tone);
+  });
+  return bar;
+}
+
+QWidget *makeBusyBar(Session &session, QAction *cancel) {
+  auto *activity = new QLabel;
+  auto *progress = new QProgressBar;
+  progress->setRange(0, 0);
+  progress->setFixedSize(110, 12);
+  auto *button = new QToolButton;
+  button->setObjectName("cancel");
+  button->setDefaultAction(cancel);
+  button->setAutoRaise(true);
+
+  auto *bar = new QWidget;
+  bar->setObjectName("busy");
+  auto *layout = new QHBoxLayout(bar);
+  layout->setContentsMargins(6, 0, 0, 0);
+  layout->addWidget(activity);
+  layout->addWidget(progress);
+  layout->addWidget(button);
+  QSizePolicy policy = bar->sizePolicy();
+  policy.setRetainSizeWhenHidden(true);
+  bar->setSizePolicy(policy);
+  QObject::connect(&session, &Session::changed, bar, [=, &session] {
+    activity->setText(session.activity());
+    bar->setVisible(!activity->text().isEmpty());
+    cancel->setEnabled(!activity->text().isEmpty());
+  });
+  return bar;
+}
+
+} // namespace loupe::gui

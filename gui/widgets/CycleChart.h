@@ -1,0 +1,29 @@
+// A bar for each side, split by where its cycles go.
+#pragma once
+
+#include "report/Report.h"
+
+#include <QWidget>
+
+namespace loupe::gui {
+
+class CycleChart : public QWidget {
+public:
+  void showFunction(const FunctionReport *function);
+
+protected:
+  void paintEvent(QPaintEvent *event) override;
+
+private:
+  struct Bar {
+    QString label;
+    int64_t cycles = 0;
+    CycleShares shares;
+  };
+
+  int rowHeight() const { return fontMetrics().height() + 4; }
+
+  std::vector<Bar> bars;
+};
+
+} // namespace loupe::gui

@@ -1,0 +1,205 @@
+#include "gui/widgets/FigurePanes.h"
+
+#include "gui/model/Session.h"
+#include "gui/model/Strings.h"
+#include "gui/widgets/CycleChart.h"
+#include "gui/widgets/Theme.h"
+#include "report/Phrases.h"
+
+#include <QtWidgets>
+
+namespace loupe::gui {
+namespace {
+
+class ToneDelegate : public QStyledItemDelegate {
+public:
+  using QStyledItemDelegate::QStyledItemDelegate;
+
+protected:
+  void initStyleOption(QStyleOptionViewItem *option, const QModelIndex &index) const override {
+    QStyledItemDelegate::initStyleOption(option, index);
+    const auto tone = static_cast<Tone>(index.data(ToneRole).toInt());
+    option->palette.setColor(QPalette::Text, colourOf(tone));
+    option->font.setBold(tone == Tone::Good);
+    option->fontMetrics = QFontMetrics(option->font);
+  }
+};
+
+QTreeView *makeTable(const QString &name, QAbstractItemModel *model) {
+  auto *table = new QTreeView;
+  model->setParent(table);
+  table->setObjectName(name);
+  table->setModel(model);
+  table->setItemDelegate(new ToneDelegate(table));
+  table->setFrameShape(QFrame::NoFrame);
+  table->setRootIsDecorated(false);
+  table->setUniformRowHeights(true);
+  table->setAlternatingRowColors(true);
+  table->setTextElideMode(Qt::ElideMiddle);
+  table->header()->setStretchLastSection(false);
+  table->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+  QObject::connect(table->header(), &QHeaderView::sectionCountChanged, table, [table](int, int count) {
+    if (count > 0)
+      table->header()->setSectionResizeMode(0, QHeaderView::Stretch);
+  });
+  return table;
+}
+
+/// Calls `show` when what is shown is another function or comparison, or another answer about it.
+template <typename Show>
+void onNewFigures(Session &session, QWidget *pane, ReportPtr Results::*answer, Show show) {
+  using Key = std::tuple<ReportPtr, size_t, size_t>;
+  QObject::connect(&session, &Session::changed, pane, [=, &session, last = std::optional<Key>()]() mutable {
+    const Preview &preview = session.preview();
+    const Key key{preview.results.*answer, preview.functionIndex, preview.comparisonIndex};
+    if (std::exchange(last, key) != key)
+      show(preview);
+  });
+}
+
+/// What all sides assume comes first and once; the rest is under its side's name.
+QString assumptionsOf(const FunctionReport &function) {
+  const std::vector<Side> sides = sidesOf(function);
+  QStringList lines;
+  for (const Side side : sides) {
+    const std::optional<Cost> &cost = function.side(side).cost;
+    for (const std::string &sentence : cost ? cost->assumptions : std::vector<std::string>()) {
+      const bool shared = std::ranges::all_of(sides, [&](Side other) {
+        return !function.side(other).cost ||
+               std::ranges::count(function.side(other).cost->assumptions, sentence) > 0;
+      });
+      lines.append("• " + capitalized((shared ? "" : qs(sideLabel(function, side)) + ": ") + qs(sentence)));
+    }
+  }
+  lines.removeDuplicates();
+  return lines.join('\n');
+}
+
+QString missingCostsOf(const FunctionReport &function) {
+  QStringList lines;
+  for (const Side side : sidesOf(function))
+    if (const SideReport &report = function.side(side); !report.cost)
+      lines.append(QObject::tr("No cost (%1): %2").arg(qs(sideLabel(function, side)), qs(report.costError)));
+  if (!function.stockError.empty())
+    lines.append(QObject::tr("No stock side: %1").arg(qs(function.stockError)));
+  return lines.join('\n');
+}
+
+QLineEdit *makeArgumentsField(Session &session) {
+  auto *field = new QLineEdit;
+  field->setObjectName("arguments");
+  field->setAccessibleName(QObject::tr("Pinned arguments"));
+  field->setPlaceholderText(QObject::tr("Pin arguments, such as 0=100 1=1x8x64"));
+  field->setToolTip(
+      QObject::tr("A value for a scalar argument, or a shape for one with ? sizes, by its index"));
+  QStringList given;
+  for (const auto &[index, value] : session.options().arguments)
+    given.append(qs(index + "=" + value));
+  field->setText(given.join(' '));
+  QObject::connect(field, &QLineEdit::editingFinished, &session, [field, &session] {
+    std::map<std::string, std::string> arguments;
+    for (const QString &pin : field->text().split(' ', Qt::SkipEmptyParts))
+      arguments[pin.section('=', 0, 0).toStdString()] = pin.section('=', 1).toStdString();
+    session.setArguments(arguments);
+  });
+  return field;
+}
+
+} // namespace
+
+QWidget *makeCostPane(Session &session) {
+  auto *chart = new CycleChart;
+  auto *model = new CostModel;
+  QTreeView *table = makeTable("costs", model);
+  table->setSelectionMode(QAbstractItemView::NoSelection);
+  table->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  auto *missing = new ToneLabel;
+  missing->setObjectName("costError");
+  auto *caveat = new ToneLabel;
+  auto *assumptions = new ToneLabel;
+  assumptions->setObjectName("assumptions");
+
+  auto *content = new QWidget;
+  auto *layout = new QVBoxLayout(content);
+  layout->setContentsMargins(8, 6, 8, 6);
+  layout->setSpacing(4);
+  for (QWidget *part : std::initializer_list<QWidget *>{missing, chart, caveat, assumptions, table,
+                                                        makeArgumentsField(session)})
+    layout->addWidget(part);
+  layout->addStretch();
+  auto *pane = new QScrollArea;
+  pane->setFrameShape(QFrame::NoFrame);
+  pane->setBackgroundRole(QPalette::Base);
+  pane->setWidgetResizable(true);
+  pane->setWidget(content);
+
+  onNewFigures(session, pane, &Results::report, [=](const Preview &preview) {
+    const FunctionReport *function = preview.function();
+    chart->showFunction(function);
+    model->show(function);
+    table->setVisible(function != nullptr);
+    table->setFixedHeight(table->header()->sizeHint().height() +
+                          model->rowCount() * table->sizeHintForRow(0));
+    if (preview.awaits(Stage::Cost))
+      missing->say(QObject::tr("Cycles are not estimated yet."), Tone::Muted);
+    else
+      missing->say(function ? missingCostsOf(*function) : "", Tone::Warning);
+    caveat->say(chart->isHidden() ? "" : qs(estimateCaveat), Tone::Muted);
+    assumptions->sayAll(function ? assumptionsOf(*function) : "");
+  });
+  return pane;
+}
+
+QWidget *makeOpCountPane(Session &session) {
+  auto *model = new OpCountModel;
+  QTreeView *table = makeTable("opCounts", model);
+  table->header()->setSortIndicator(-1, Qt::AscendingOrder);
+  table->setSortingEnabled(true);
+  onNewFigures(session, table, &Results::report, [=](const Preview &preview) {
+    const int column = table->header()->sortIndicatorSection();
+    model->show(preview.function(), preview.function() ? preview.comparison()->base : Side::Before);
+    if (column < model->columnCount())
+      table->sortByColumn(column, table->header()->sortIndicatorOrder());
+  });
+  return table;
+}
+
+QWidget *makeVariantsPane(Session &session) {
+  auto *model = new VariantsModel;
+  QTreeView *table = makeTable("variants", model);
+  auto *note = new ToneLabel;
+  note->setMargin(6);
+  auto *pane = new QWidget;
+  auto *layout = new QVBoxLayout(pane);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addWidget(table, 1);
+  layout->addWidget(note);
+
+  onNewFigures(session, pane, &Results::variants,
+               [=](const Preview &preview) { model->show(preview.functionIn(preview.results.variants)); });
+  QObject::connect(&session, &Session::changed, pane, [=, &session] {
+    const ReportPtr &answer = session.preview().results.variants;
+    if (model->rowCount() > 0)
+      note->say(QObject::tr("★ is the cheapest; double-click a row to preview it. ") + qs(estimateCaveat),
+                Tone::Muted);
+    else if (answer && answer->failure)
+      note->say(capitalized(qs(answer->failure->message)), Tone::Bad);
+    else if (session.preview().function() && session.hasVariants() && !answer)
+      note->say(QObject::tr("Variants are not compared yet."), Tone::Muted);
+    else
+      note->say(QObject::tr("Choose a transform that has variants, to compare them on each core."),
+                Tone::Muted);
+  });
+  QObject::connect(table, &QTreeView::activated, &session, [&session](const QModelIndex &index) {
+    const QString spec = index.siblingAtColumn(0).data(SpecRole).toString();
+    if (spec.isEmpty() || session.isStale() || !session.hasVariants())
+      return;
+    Recipe recipe = *session.recipeOf(session.currentStep());
+    recipe.transforms = {spec.toStdString()};
+    session.choose(recipe);
+  });
+  return pane;
+}
+
+} // namespace loupe::gui

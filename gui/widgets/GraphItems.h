@@ -1,0 +1,61 @@
+// Draws a laid-out graph: its nodes, edges and regions.
+#pragma once
+
+#include "report/Graph.h"
+
+#include <QGraphicsItem>
+#include <QPen>
+
+namespace loupe::gui {
+
+enum class Layer { Before, After, Overlay };
+
+struct NodeLook {
+  QString name;
+  QString marker;
+  QColor fill;
+  QPen outline;
+  QColor ink;
+  QColor faintInk;
+};
+
+NodeLook lookOf(Change change, bool removedTranspose);
+/// The box, and the marker on its corner.
+void paintNodeBox(QPainter &painter, const QRectF &box, const NodeLook &look);
+QPen edgePen(Change change, EdgeKind kind);
+
+class NodeItem : public QGraphicsItem {
+public:
+  enum { Type = UserType + 1 };
+
+  /// `node` must outlive the item.
+  NodeItem(const Node &node, Layer layer);
+
+  const Node &node() const { return shown; }
+  /// Where a removed transpose was, on the after side.
+  bool isGhost() const { return ghost; }
+  bool isFocused() const { return focused; }
+  void setFocused(bool isIn);
+  /// Rich text with the whole op, or the ops of a fold.
+  QString tip() const;
+
+  int type() const override { return Type; }
+  QRectF boundingRect() const override;
+  QPainterPath shape() const override;
+  void paint(QPainter *painter, const QStyleOptionGraphicsItem *option, QWidget *widget) override;
+
+private:
+  const Node &shown;
+  Layer layer;
+  QRectF box;
+  QStringList label;
+  bool ghost = false;
+  bool focused = false;
+};
+
+/// Adds all that a layer shows, and returns its nodes. `graph` must outlive the items.
+std::vector<NodeItem *> populate(QGraphicsScene &scene, const Graph &graph, Layer layer);
+
+inline QRectF rectOf(const Box &box) { return {box.x, box.y, box.width, box.height}; }
+
+} // namespace loupe::gui

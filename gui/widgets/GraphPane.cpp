@@ -1,0 +1,391 @@
+#include "gui/widgets/GraphPane.h"
+
+#include "gui/model/Strings.h"
+#include "gui/widgets/Theme.h"
+#include "report/Phrases.h"
+#include "viz/writers/Captions.h"
+
+#include <QtWidgets>
+
+namespace loupe::gui {
+namespace {
+
+/// Labels can still be read at this zoom.
+constexpr double readableZoom = 0.72;
+
+class Legend : public QWidget {
+public:
+  Legend() { setFixedHeight(fontMetrics().height() + 12); }
+
+protected:
+  void paintEvent(QPaintEvent *) override {
+    QPainter painter(this);
+    painter.setRenderHint(QPainter::Antialiasing);
+    const double middle = height() / 2.0;
+    double left = 14;
+    auto entry = [&](const QString &name, const auto &drawSample) {
+      const int nameWidth = fontMetrics().horizontalAdvance(name);
+      if (left + 28 + nameWidth > width())
+        return;
+      painter.save();
+      drawSample();
+      painter.restore();
+      painter.setPen(colourOf(Tone::Muted));
+      painter.drawText(QRectF(left + 28, 0, nameWidth + 2, height()), Qt::AlignVCenter, name);
+      left += nameWidth + 48;
+    };
+    for (const NodeLook &look :
+         {lookOf(Change::Removed, true), lookOf(Change::Removed, false), lookOf(Change::Added, false),
+          lookOf(Change::Changed, false), lookOf(Change::Kept, false)})
+      entry(look.name, [&] {
+        painter.translate(left, middle - 5);
+        painter.scale(0.8, 0.8);
+        paintNodeBox(painter, {0, 0, 28, 15}, look);
+      });
+    entry(tr("folded"), [&] {
+      paintNodeBox(painter, {left + 3, middle - 3, 20, 11}, lookOf(Change::Kept, false));
+      paintNodeBox(painter, {left, middle - 6, 20, 11}, lookOf(Change::Kept, false));
+    });
+    for (const auto &[name, kind] :
+         {std::pair{tr("loop-carried"), EdgeKind::LoopCarried}, {tr("through memory"), EdgeKind::Memory}})
+      entry(name, [&] {
+        painter.setPen(edgePen(Change::Kept, kind));
+        painter.drawLine(QLineF(left, middle, left + 23, middle));
+      });
+  }
+};
+
+bool mentions(const Node &node, const QString &words) {
+  auto has = [&](const std::optional<OpView> &op) {
+    return op && qs(op->value + " " + op->op + " " + op->type + " " + op->text)
+                     .contains(words, Qt::CaseInsensitive);
+  };
+  return std::ranges::any_of(node.ops,
+                             [&](const OpPair &pair) { return has(pair.before) || has(pair.after); });
+}
+
+} // namespace
+
+GraphPane::GraphPane(Session &session)
+    : session(session), views{new GraphView, new GraphView}, titles{new ToneLabel, new ToneLabel},
+      pages(new QStackedLayout), placeholder(new ToneLabel), bases(new QComboBox), searchField(new QLineEdit),
+      searchResult(new ToneLabel) {
+  placeholder->setObjectName("placeholder");
+  placeholder->setAlignment(Qt::AlignCenter);
+  placeholder->setMargin(24);
+  placeholder->setBackgroundRole(QPalette::Base);
+  placeholder->setAutoFillBackground(true);
+
+  auto *graphs = new QWidget;
+  auto *column = new QVBoxLayout(graphs);
+  column->setContentsMargins({});
+  column->setSpacing(0);
+  column->addWidget(makeToolBar());
+  column->addWidget(makeViews(), 1);
+  column->addWidget(new Legend);
+  auto *message = new QWidget;
+  (new QVBoxLayout(message))->addWidget(placeholder);
+  message->layout()->setContentsMargins({});
+  setLayout(pages);
+  pages->addWidget(message);
+  pages->addWidget(graphs);
+
+  connect(&session, &Session::changed, this, &GraphPane::showSession);
+  connect(&session, &Session::focusChanged, this, &GraphPane::showFocus);
+}
+
+QToolBar *GraphPane::makeToolBar() {
+  auto *bar = new QToolBar;
+  bar->setIconSize({16, 16});
+  bases->setObjectName("base");
+  bases->setToolTip(tr("Stock is what MLIR's own vectorizer makes of the function."));
+  bases->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  connect(bases, &QComboBox::activated, this, [this](int index) { session.showComparison(index); });
+  basesAction = bar->addWidget(bases);
+
+  auto add = [&](const QString &icon, const QString &text, const QKeySequence &key, auto slot) {
+    QAction *action = addAction(icon.isEmpty() ? QIcon() : actionIcon(icon), text, key, this, slot);
+    action->setToolTip(action->iconText() + " (" + key.toString(QKeySequence::NativeText) + ")");
+    bar->addAction(action);
+    return action;
+  };
+  overlay = add("", tr("&Overlay"), tr("Ctrl+L"), [this] { showGraph(); });
+  overlay->setObjectName("overlay");
+  overlay->setCheckable(true);
+  bar->addSeparator();
+  add("minus", tr("Zoom O&ut"), QKeySequence::ZoomOut,
+      [this] { views[0]->zoomBy(1 / 1.25, views[0]->centre()); });
+  add("plus", tr("Zoom &In"), QKeySequence::ZoomIn, [this] {
+    views[0]->zoomBy(1.25, views[0]->centre());
+  })->setShortcuts({QKeySequence::ZoomIn, tr("Ctrl+=")});
+  add("fit", tr("&Fit"), tr("Ctrl+0"), [this] { fit(); });
+  bar->addSeparator();
+  nextTranspose = add("transpose", tr("Next Removed &Transpose"), tr("Ctrl+T"),
+                      [this] { stepThrough(&Node::removedTranspose, false); });
+  static_cast<QToolButton *>(bar->widgetForAction(nextTranspose))
+      ->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  addAction(tr("&Search the Graph"), tr("Ctrl+Shift+F"), this, [this] {
+    searchField->setFocus();
+    searchField->selectAll();
+  });
+
+  searchResult->setObjectName("matches");
+  searchResult->setWordWrap(false);
+  searchResult->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+  searchResult->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+  searchResult->setIndent(6);
+  searchResult->say(" ");
+  bar->addWidget(searchResult);
+  searchField->setObjectName("graphSearch");
+  searchField->setPlaceholderText(tr("Search ops, values, types"));
+  searchField->setMaximumWidth(200);
+  bar->addWidget(searchField);
+  connect(searchField, &QLineEdit::textEdited, this, [this] {
+    selected = nullptr;
+    search(false);
+  });
+  connect(searchField, &QLineEdit::returnPressed, this,
+          [this] { search(QApplication::keyboardModifiers().testFlag(Qt::ShiftModifier)); });
+  return bar;
+}
+
+QWidget *GraphPane::makeViews() {
+  auto *both = new QWidget;
+  auto *row = new QHBoxLayout(both);
+  row->setContentsMargins({});
+  row->setSpacing(3);
+  for (const int index : {0, 1}) {
+    GraphView *view = views[index];
+    view->setObjectName(index == 0 ? "beforeGraph" : "afterGraph");
+    view->setAccessibleName(index == 0 ? tr("Graph before") : tr("Graph after"));
+    view->pairWith(views[1 - index]);
+    connect(view, &GraphView::clicked, this, &GraphPane::select);
+    connect(view, &GraphView::opened, this, &GraphPane::toggleFold);
+    connect(view, &GraphView::movedByUser, this, [this] { movedIn = subject(); });
+    connect(view, &GraphView::resized, this, [this] {
+      if (movedIn)
+        views[0]->lookAt(views[0]->centre(), views[0]->zoom());
+      else
+        frameChanges();
+    });
+
+    ToneLabel *title = titles[index];
+    title->setObjectName(view->objectName() + "Title");
+    title->setWordWrap(false);
+    title->setMargin(3);
+    title->setAlignment(Qt::AlignCenter);
+    title->setBackgroundRole(QPalette::AlternateBase);
+    title->setAutoFillBackground(true);
+    auto *side = new QWidget;
+    side->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    auto *column = new QVBoxLayout(side);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(title);
+    column->addWidget(view, 1);
+    row->addWidget(side, 1);
+  }
+  return both;
+}
+
+GraphPane::Subject GraphPane::subject() const {
+  const FunctionReport *function = session.preview().function();
+  return {session.showsWhole() ? std::nullopt : session.recipeOf(session.currentStep()),
+          function ? function->name : "", session.preview().comparisonIndex};
+}
+
+void GraphPane::showSession() {
+  const Preview &preview = session.preview();
+  // The old graph stays until the new one is laid out, which spares the eye a flash.
+  const bool layingOut = preview.awaits(Stage::Graphs);
+  if (const auto latest = preview.graph() ? preview.comparison() : nullptr; latest != drawn && !layingOut) {
+    drawn = latest;
+    selected = nullptr;
+    showGraph();
+  }
+  pages->setCurrentIndex(drawn ? 1 : 0);
+  for (QAction *action : actions())
+    action->setEnabled(drawn != nullptr);
+  if (drawn) {
+    nextTranspose->setEnabled(std::ranges::any_of(drawn->graph->nodes, &Node::removedTranspose));
+    showTitles();
+    return;
+  }
+
+  const Status &status = session.status();
+  if (const QString activity = session.activity(); !activity.isEmpty() && (layingOut || !preview.function()))
+    placeholder->say(activity, Tone::Muted);
+  else if (preview.function())
+    placeholder->say(tr("No graph: %1").arg(qs(preview.comparison()->graphError)), Tone::Warning);
+  else
+    placeholder->say(status.message, status.state == Status::Failed || status.state == Status::TextHasErrors
+                                         ? Tone::Bad
+                                         : Tone::Muted);
+}
+
+void GraphPane::showTitles() {
+  const Preview &preview = session.preview();
+  const FunctionReport &function = *preview.function();
+  const Status::State state = session.status().state;
+  const bool stale = session.isStale() && state != Status::Working && state != Status::Applied;
+  const bool updating = state == Status::Working || preview.awaits(Stage::Graphs);
+  const QString before = qs(viz::panelTitle(function, preview.comparison()->base));
+  const QString after = qs(viz::panelTitle(function, Side::After));
+  const QStringList texts{overlay->isChecked() ? before + "   →   " + after : before, after};
+  for (const int index : {0, 1}) {
+    views[index]->setStale(stale || preview.awaits(Stage::Graphs));
+    titles[index]->say(stale      ? tr("Stale: %1").arg(texts[index])
+                       : updating ? tr("Updating…")
+                                  : capitalized(texts[index]),
+                       stale      ? Tone::Warning
+                       : updating ? Tone::Muted
+                                  : Tone::Plain);
+  }
+
+  QStringList choices;
+  for (const Comparison &comparison : function.comparisons)
+    choices.append(capitalized(qs(sideLabel(function, comparison.base))) + tr(" → after"));
+  if (bases->count() != choices.size()) {
+    bases->clear();
+    bases->addItems(choices);
+  }
+  bases->setCurrentIndex(static_cast<int>(preview.comparisonIndex));
+  basesAction->setVisible(choices.size() > 1);
+}
+
+void GraphPane::showGraph() {
+  const bool overlaid = overlay->isChecked();
+  const QPointF centre = views[0]->centre();
+  views[0]->showGraph(drawn, overlaid ? Layer::Overlay : Layer::Before);
+  views[1]->showGraph(overlaid ? nullptr : drawn, Layer::After);
+  views[1]->parentWidget()->setHidden(overlaid);
+  if (!drawn)
+    return;
+  showTitles();
+  showFocus(this);
+  if (movedIn != subject())
+    movedIn.reset();
+  const std::string group = std::exchange(toggledGroup, "");
+  const auto toggled = std::ranges::find_if(drawn->graph->nodes, [&](const Node &node) {
+    return !group.empty() && (node.group == group || node.openedFrom == group);
+  });
+  if (toggled != drawn->graph->nodes.end())
+    views[0]->lookAt(rectOf(toggled->box).center(), views[0]->zoom());
+  else if (movedIn)
+    views[0]->lookAt(centre, views[0]->zoom());
+  else
+    frameChanges();
+}
+
+double GraphPane::fittingZoom() const {
+  const QSize room = views[0]->viewport()->size() - QSize(12, 12);
+  return std::min({1.15, room.width() / drawn->graph->width, room.height() / drawn->graph->height});
+}
+
+void GraphPane::fit() {
+  views[0]->lookAt({drawn->graph->width / 2, drawn->graph->height / 2}, fittingZoom());
+  movedIn = subject();
+}
+
+// The whole graph if it can be read that small; otherwise as much as fits around what matters most.
+void GraphPane::frameChanges() {
+  if (!drawn)
+    return;
+  const Graph &graph = *drawn->graph;
+  const double zoom = fittingZoom() > 0.8 * readableZoom ? fittingZoom() : readableZoom;
+  const QSizeF room = QSizeF(views[0]->viewport()->size()) / zoom;
+  std::vector<const Node *> nodes =
+      nodesFromTop([](const Node &node) { return node.change != Change::Kept; });
+  std::ranges::stable_partition(nodes, [](const Node *node) { return node->change != Change::Added; });
+  std::ranges::stable_partition(nodes, &Node::removedTranspose);
+  QRectF wanted;
+  for (const Node *node : nodes)
+    if (const QRectF grown = wanted.united(rectOf(node->box).adjusted(-10, -10, 10, 10));
+        wanted.isNull() || (grown.width() <= room.width() && grown.height() <= room.height()))
+      wanted = grown;
+  auto within = [](double point, double seen, double whole) {
+    return seen >= whole ? whole / 2 : std::clamp(point, seen / 2, whole - seen / 2);
+  };
+  views[0]->lookAt({within(wanted.center().x(), room.width(), graph.width),
+                    within(wanted.center().y(), room.height(), graph.height)},
+                   zoom);
+}
+
+std::vector<const Node *> GraphPane::nodesFromTop(const NodeFilter &wanted) const {
+  std::vector<const Node *> nodes;
+  for (const Node &node : drawn->graph->nodes)
+    if (wanted(node))
+      nodes.push_back(&node);
+  std::ranges::stable_sort(nodes, {}, [](const Node *node) { return node->box.y + node->box.height / 2; });
+  return nodes;
+}
+
+void GraphPane::reveal(const Node &node) {
+  GraphView &view = *views[0];
+  if (view.zoom() >= readableZoom / 2 &&
+      view.viewport()->rect().contains(view.mapFromScene(rectOf(node.box)).boundingRect()))
+    return;
+  view.lookAt(rectOf(node.box).center(), std::max(view.zoom(), readableZoom));
+  movedIn = subject();
+}
+
+std::pair<size_t, size_t> GraphPane::stepThrough(const NodeFilter &wanted, bool backward) {
+  const std::vector<const Node *> nodes = nodesFromTop(wanted);
+  if (nodes.empty())
+    return {};
+  const size_t at = std::ranges::find(nodes, selected) - nodes.begin();
+  const size_t next = at == nodes.size() ? 0 : (at + (backward ? nodes.size() - 1 : 1)) % nodes.size();
+  select(nodes[next]);
+  reveal(*nodes[next]);
+  return {next + 1, nodes.size()};
+}
+
+void GraphPane::search(bool backward) {
+  const QString words = searchField->text().trimmed();
+  if (words.isEmpty() || !drawn) {
+    searchResult->say(" ");
+    return;
+  }
+  const auto [position, count] =
+      stepThrough([&](const Node &node) { return mentions(node, words); }, backward);
+  searchResult->say(count == 0 ? tr("Not found") : tr("%1 of %2").arg(position).arg(count),
+                    count == 0 ? Tone::Bad : Tone::Muted);
+}
+
+void GraphPane::select(const Node *node) {
+  selected = node;
+  if (drawn != session.preview().comparison())
+    return;
+  Focus focus = node ? session.preview().focusOnOps(node->ops) : Focus{};
+  if (session.isStale())
+    focus.source = {};
+  session.setFocus(std::move(focus), this);
+}
+
+void GraphPane::toggleFold(const Node *node) {
+  toggledGroup = node->group.empty() ? node->openedFrom : node->group;
+  if (toggledGroup.empty())
+    return;
+  movedIn = subject();
+  session.toggleGroup(toggledGroup);
+}
+
+void GraphPane::showFocus(const QObject *origin) {
+  if (!drawn)
+    return;
+  const LineSet &before = session.focus().on(drawn->base);
+  const LineSet &after = session.focus().on(Side::After);
+  auto isFocused = [&](const Node &node) {
+    return std::ranges::any_of(node.ops, [&](const OpPair &pair) {
+      return (pair.before && before.contains(pair.before->range.line)) ||
+             (pair.after && after.contains(pair.after->range.line));
+    });
+  };
+  for (const GraphView *view : views)
+    for (NodeItem *item : view->nodes())
+      item->setFocused(isFocused(item->node()));
+  if (const auto nodes = nodesFromTop(isFocused); origin != this && !nodes.empty())
+    reveal(*(selected = nodes.front()));
+}
+
+} // namespace loupe::gui

@@ -1,0 +1,64 @@
+// The graphs of the preview, side by side or overlaid, with their controls and legend.
+#pragma once
+
+#include "gui/model/Session.h"
+#include "gui/widgets/GraphView.h"
+
+class QComboBox;
+class QLineEdit;
+class QStackedLayout;
+class QToolBar;
+
+namespace loupe::gui {
+
+class ToneLabel;
+
+/// Its `actions()` belong in a menu.
+class GraphPane : public QWidget {
+public:
+  explicit GraphPane(Session &session);
+
+private:
+  /// The recipe, the function and the comparison.
+  using Subject = std::tuple<std::optional<Recipe>, std::string, size_t>;
+  using NodeFilter = std::function<bool(const Node &)>;
+
+  Subject subject() const;
+  QToolBar *makeToolBar();
+  QWidget *makeViews();
+  void showSession();
+  void showGraph();
+  void showTitles();
+  void showFocus(const QObject *origin);
+
+  double fittingZoom() const;
+  void fit();
+  void frameChanges();
+  std::vector<const Node *> nodesFromTop(const NodeFilter &wanted) const;
+  void reveal(const Node &node);
+  /// Selects the next node after the selected one, from the top down, and says which of how many it is.
+  std::pair<size_t, size_t> stepThrough(const NodeFilter &wanted, bool backward);
+  void search(bool backward);
+  void select(const Node *node);
+  void toggleFold(const Node *node);
+
+  Session &session;
+  std::array<GraphView *, 2> views;
+  std::array<ToneLabel *, 2> titles;
+  QStackedLayout *pages;
+  ToneLabel *placeholder;
+  QComboBox *bases;
+  QAction *basesAction = nullptr;
+  QAction *overlay = nullptr;
+  QAction *nextTranspose = nullptr;
+  QLineEdit *searchField;
+  ToneLabel *searchResult;
+
+  std::shared_ptr<const Comparison> drawn;
+  const Node *selected = nullptr;
+  /// What the user has panned or zoomed in. The view stays put while this is still what is shown.
+  std::optional<Subject> movedIn;
+  std::string toggledGroup;
+};
+
+} // namespace loupe::gui

@@ -1,0 +1,62 @@
+// One layer of a graph, to pan, zoom and click.
+#pragma once
+
+#include "gui/widgets/GraphItems.h"
+#include "report/Report.h"
+
+#include <QGraphicsView>
+
+#include <memory>
+
+namespace loupe::gui {
+
+class GraphView : public QGraphicsView {
+  Q_OBJECT
+public:
+  GraphView();
+
+  /// The comparison has a graph, or is null.
+  void showGraph(std::shared_ptr<const Comparison> comparison, Layer layer);
+  const std::vector<NodeItem *> &nodes() const { return nodeItems; }
+  void setStale(bool isStale);
+  bool isStale() const { return stale; }
+
+  double zoom() const { return transform().m11(); }
+  QPointF centre() const;
+  void lookAt(QPointF point, double newZoom);
+  void zoomBy(double factor, QPointF anchor);
+  /// Pans and zooms in step with another view.
+  void pairWith(GraphView *other) { twin = other; }
+
+signals:
+  /// Null for a click on the background.
+  void clicked(const loupe::Node *node);
+  void opened(const loupe::Node *node);
+  void movedByUser();
+  void resized();
+
+protected:
+  void mousePressEvent(QMouseEvent *event) override;
+  void mouseMoveEvent(QMouseEvent *event) override;
+  void mouseReleaseEvent(QMouseEvent *event) override;
+  void mouseDoubleClickEvent(QMouseEvent *event) override;
+  void wheelEvent(QWheelEvent *event) override;
+  void keyPressEvent(QKeyEvent *event) override;
+  bool viewportEvent(QEvent *event) override;
+  void resizeEvent(QResizeEvent *event) override;
+  void drawForeground(QPainter *painter, const QRectF &rect) override;
+
+private:
+  NodeItem *nodeAt(QPoint point) const;
+  void panBy(QPoint pixels);
+  void leadTwin();
+
+  std::shared_ptr<const Comparison> shown;
+  std::vector<NodeItem *> nodeItems;
+  GraphView *twin = nullptr;
+  bool stale = false;
+  bool dragging = false;
+  std::optional<QPoint> grip;
+};
+
+} // namespace loupe::gui

@@ -1,0 +1,197 @@
+#include "gui/widgets/ListingPanes.h"
+
+#include "gui/model/ListingModel.h"
+#include "gui/model/Session.h"
+#include "gui/model/Strings.h"
+#include "gui/widgets/Syntax.h"
+#include "gui/widgets/Theme.h"
+#include "report/Phrases.h"
+
+#include <QtWidgets>
+
+namespace loupe::gui {
+namespace {
+
+class CodeDelegate : public QStyledItemDelegate {
+public:
+  CodeDelegate(Language language, QObject *parent) : QStyledItemDelegate(parent), language(language) {}
+
+  void paint(QPainter *painter, const QStyleOptionViewItem &option, const QModelIndex &index) const override {
+    const auto kind = static_cast<DiffKind>(index.data(ListingModel::DiffKindRole).toInt());
+    const QString gutterText = index.data(ListingModel::GutterRole).toString();
+    QRect gutter = option.rect;
+    gutter.setWidth(option.fontMetrics.horizontalAdvance(gutterText) + 12);
+    const QColor tint = kind == DiffKind::Added     ? themed(0xdafbe1, 0x12301c)
+                        : kind == DiffKind::Removed ? themed(0xffebe9, 0x3a1618)
+                                                    : option.palette.alternateBase().color();
+    painter->fillRect(kind == DiffKind::Same ? gutter : option.rect, tint);
+    if (index.data(ListingModel::FocusedRole).toBool() || option.state.testFlag(QStyle::State_Selected)) {
+      painter->fillRect(option.rect.adjusted(gutter.width(), 0, 0, 0), focusWash());
+      painter->fillRect(gutter.adjusted(gutter.width() - 3, 0, 0, 0), accentColour());
+    }
+    painter->setFont(option.font);
+    painter->setPen(colourOf(Tone::Muted));
+    painter->drawText(gutter.adjusted(4, 0, 0, 0), Qt::AlignVCenter, gutterText);
+
+    QTextLayout layout(index.data().toString(), option.font);
+    if (kind != DiffKind::Skipped) {
+      layout.setFormats(highlight(layout.text(), language));
+      painter->setPen(colourOf(Tone::Plain));
+    }
+    layout.beginLayout();
+    layout.createLine();
+    layout.endLayout();
+    layout.draw(painter, QPointF(gutter.right() + 5, option.rect.top()));
+  }
+
+private:
+  Language language;
+};
+
+/// A table of one column, as only a table lays out any number of rows in no time.
+class ListingView : public QTableView {
+public:
+  ListingView(Session &session, Language language) : session(session) {
+    setFont(codeFont());
+    setModel(&lines);
+    setItemDelegate(new CodeDelegate(language, this));
+    setFrameShape(NoFrame);
+    setShowGrid(false);
+    setTabKeyNavigation(false);
+    setSelectionMode(ContiguousSelection);
+    setHorizontalScrollMode(ScrollPerPixel);
+    horizontalHeader()->hide();
+    horizontalHeader()->setStretchLastSection(true);
+    verticalHeader()->hide();
+    verticalHeader()->setMinimumSectionSize(1);
+    verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 1);
+
+    connect(&lines, &QAbstractItemModel::modelReset, this, [this] {
+      const qsizetype gutter = lines.index(0).data(ListingModel::GutterRole).toString().size();
+      const int width =
+          static_cast<int>(lines.widestRow() + gutter + 4) * (fontMetrics().horizontalAdvance("mm") + 1) / 2;
+      horizontalHeader()->setMinimumSectionSize(width);
+      setColumnWidth(0, width);
+      scrollToFocus();
+    });
+    connect(&session, &Session::focusChanged, this, [this](const QObject *origin) {
+      lines.setFocus(this->session.focus());
+      if (origin == this)
+        return;
+      clearSelection();
+      scrollToFocus();
+    });
+  }
+
+  /// Keeps the horizontal position: each row is wider than the view.
+  void scrollTo(const QModelIndex &index, ScrollHint hint) override {
+    const int left = horizontalScrollBar()->value();
+    QTableView::scrollTo(index, hint);
+    horizontalScrollBar()->setValue(left);
+  }
+
+  ListingModel lines;
+
+protected:
+  void selectionChanged(const QItemSelection &selected, const QItemSelection &deselected) override {
+    QTableView::selectionChanged(selected, deselected);
+    if (!selectionModel()->hasSelection() || !currentIndex().isValid() || session.isStale())
+      return;
+    const auto [side, line] = lines.lineAt(currentIndex().row());
+    session.setFocus(session.preview().focusOnLine(side, line), this);
+  }
+
+  void keyPressEvent(QKeyEvent *event) override {
+    if (!event->matches(QKeySequence::Copy)) {
+      QTableView::keyPressEvent(event);
+      return;
+    }
+    QModelIndexList rows = selectedIndexes();
+    std::sort(rows.begin(), rows.end());
+    QString text;
+    for (const QModelIndex &row : rows)
+      text += row.data().toString() + '\n';
+    QApplication::clipboard()->setText(text);
+  }
+
+  void showEvent(QShowEvent *event) override {
+    QTableView::showEvent(event);
+    scrollToFocus();
+  }
+
+private:
+  void scrollToFocus() {
+    if (!isVisible())
+      return;
+    if (const QModelIndex row = lines.firstFocused();
+        row.isValid() && !viewport()->rect().intersects(visualRect(row)))
+      scrollTo(row, PositionAtCenter);
+  }
+
+  Session &session;
+};
+
+} // namespace
+
+QWidget *makeDiffPane(Session &session) {
+  auto *view = new ListingView(session, Language::Mlir);
+  view->setObjectName("diff");
+  view->setAccessibleName(QObject::tr("IR diff"));
+  QObject::connect(&session, &Session::changed, view,
+                   [view, &session] { view->lines.showDiff(session.preview().comparison()); });
+  return view;
+}
+
+QWidget *makeAssemblyPane(Session &session) {
+  auto *view = new ListingView(session, Language::Assembly);
+  view->setObjectName("assembly");
+  view->setAccessibleName(QObject::tr("Assembly"));
+  auto *sides = new QComboBox;
+  sides->setObjectName("assemblySide");
+  sides->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  auto *note = new ToneLabel;
+
+  auto *pane = new QWidget;
+  auto *top = new QHBoxLayout;
+  top->setContentsMargins(4, 2, 4, 2);
+  top->setSpacing(8);
+  top->addWidget(sides);
+  top->addWidget(note, 1);
+  auto *layout = new QVBoxLayout(pane);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addLayout(top);
+  layout->addWidget(view, 1);
+
+  auto show = [=, &session] {
+    const Preview &preview = session.preview();
+    const FunctionReport *function = preview.function();
+    const std::vector<Side> all = function ? sidesOf(*function) : std::vector<Side>();
+    if (sides->count() != std::ssize(all)) {
+      sides->clear();
+      for (const Side side : all)
+        sides->addItem(capitalized(qs(sideLabel(*function, side))));
+      sides->setCurrentIndex(sides->count() - 1);
+    }
+    sides->setVisible(function != nullptr);
+    const Side side = function ? all[sides->currentIndex()] : Side::After;
+    const SideReport *report = function ? &function->side(side) : nullptr;
+    const bool known = report && report->cost;
+    view->lines.showAssembly(
+        known ? std::shared_ptr<const Cost>(preview.results.report, &*report->cost) : nullptr, side);
+    if (known)
+      note->say(
+          QObject::tr("%1 run on %2")
+              .arg(qs(counted(report->cost->instructions, "instruction")), qs(preview.results.report->cpu)),
+          Tone::Muted);
+    else if (report && !preview.awaits(Stage::Cost))
+      note->say(QObject::tr("No assembly: %1").arg(qs(report->costError)), Tone::Warning);
+    else
+      note->say(report ? QObject::tr("Not compiled yet.") : "", Tone::Muted);
+  };
+  QObject::connect(&session, &Session::changed, pane, show);
+  QObject::connect(sides, &QComboBox::activated, pane, show);
+  return pane;
+}
+
+} // namespace loupe::gui

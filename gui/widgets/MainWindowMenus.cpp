@@ -1,0 +1,220 @@
+// The window's menus, shortcuts and tool bar.
+#include "gui/widgets/MainWindow.h"
+
+#include "gui/model/Strings.h"
+#include "gui/widgets/Bars.h"
+#include "gui/widgets/GraphPane.h"
+#include "gui/widgets/SitesPane.h"
+#include "gui/widgets/SourcePane.h"
+#include "report/Phrases.h"
+
+#include <QtWidgets>
+
+namespace loupe::gui {
+namespace {
+
+void bringForward(QDockWidget *dock) {
+  dock->show();
+  dock->raise();
+}
+
+void listFiles(QMenu *menu, FileCommands &files, const QStringList &paths, bool withFolder) {
+  menu->clear();
+  for (const QString &path : paths)
+    menu->addAction((withFolder ? QString(path) : QFileInfo(path).fileName()).replace('&', "&&"), &files,
+                    [&files, path] { files.open(path); });
+  menu->setEnabled(!paths.isEmpty());
+}
+
+} // namespace
+
+void MainWindow::makeCommands() {
+  makeFileMenu();
+  makeEditMenu();
+  makeViewMenu();
+  makeTransformMenu();
+  makeHelpMenu();
+  makeToolBar();
+}
+
+QAction *MainWindow::when(const std::function<bool()> &condition, QAction *action) {
+  conditions.emplace_back(action, condition);
+  return action;
+}
+
+void MainWindow::updateCommands() {
+  for (const auto &[action, condition] : conditions)
+    action->setEnabled(inWorkspace && condition());
+}
+
+void MainWindow::makeFileMenu() {
+  FileCommands *files = &fileCommands;
+  QMenu *menu = menuBar()->addMenu(tr("&File"));
+  menu->addAction(tr("&New"), QKeySequence::New, files, &FileCommands::startNew);
+  commands.open =
+      menu->addAction(actionIcon("open"), tr("&Open…"), QKeySequence::Open, files, &FileCommands::askToOpen);
+  QMenu *recent = menu->addMenu(tr("Open &Recent"));
+  connect(menu, &QMenu::aboutToShow, this,
+          [=, this] { listFiles(recent, *files, settings.recentFiles, true); });
+  listFiles(menu->addMenu(tr("Open E&xample")), *files, FileCommands::examples(), false);
+  menu->addAction(tr("&Compare Two Files…"), tr("Ctrl+Shift+O"), files, &FileCommands::askToCompare);
+  menu->addSeparator();
+  auto isText = [this] { return source.form() != Document::Form::Binary; };
+  commands.save = when(isText, menu->addAction(actionIcon("save"), tr("&Save"), QKeySequence::Save, files,
+                                               &FileCommands::save));
+  when(isText, menu->addAction(tr("Save &As…"), tr("Ctrl+Shift+S"), files, &FileCommands::saveAs));
+  QMenu *exports = menu->addMenu(tr("&Export"));
+  for (const auto &[text, format] : {std::pair{tr("Graphs as &SVG…"), ExportFormat::Svg},
+                                     {tr("Graphs as &PNG…"), ExportFormat::Png},
+                                     {tr("&Walkthrough as HTML…"), ExportFormat::Html},
+                                     {tr("Summary as &Markdown…"), ExportFormat::Markdown}})
+    when([this] { return work.canCollect(); },
+         exports->addAction(text, files, [=] { files->askToExport(format); }));
+  menu->addSeparator();
+  menu->addAction(tr("&Quit"), tr("Ctrl+Q"), this, &QWidget::close);
+}
+
+void MainWindow::makeEditMenu() {
+  SourceEditor *editor = sourcePane->editor();
+  auto always = [] { return true; };
+  auto selected = [editor] { return editor->textCursor().hasSelection(); };
+  for (const auto signal :
+       {&QPlainTextEdit::undoAvailable, &QPlainTextEdit::redoAvailable, &QPlainTextEdit::copyAvailable})
+    connect(editor, signal, this, &MainWindow::updateCommands);
+
+  QMenu *menu = menuBar()->addMenu(tr("&Edit"));
+  commands.undo = when(
+      [this] { return source.text()->isUndoAvailable(); },
+      menu->addAction(actionIcon("undo"), tr("&Undo"), QKeySequence::Undo, editor, &QPlainTextEdit::undo));
+  commands.redo = when(
+      [this] { return source.text()->isRedoAvailable(); },
+      menu->addAction(actionIcon("redo"), tr("&Redo"), QKeySequence::Redo, editor, &QPlainTextEdit::redo));
+  commands.redo->setShortcuts({tr("Ctrl+Shift+Z"), tr("Ctrl+Y")});
+  menu->addSeparator();
+  // With the focus in another pane, these keys are that pane's.
+  for (QAction *action :
+       {when(selected, menu->addAction(tr("Cu&t"), QKeySequence::Cut, editor, &QPlainTextEdit::cut)),
+        when(selected, menu->addAction(tr("&Copy"), QKeySequence::Copy, editor, &QPlainTextEdit::copy)),
+        when(always, menu->addAction(tr("&Paste"), QKeySequence::Paste, editor, &QPlainTextEdit::paste)),
+        when(always, menu->addAction(tr("Select &All"), QKeySequence::SelectAll, editor,
+                                     &QPlainTextEdit::selectAll))})
+    action->setShortcutContext(Qt::WidgetShortcut);
+  menu->addSeparator();
+  auto inSource = [&](const QString &text, const QKeySequence &key, auto command) {
+    when(always, menu->addAction(text, key, this, [this, command] {
+      bringForward(docks.source);
+      command();
+    }));
+  };
+  inSource(tr("&Find…"), QKeySequence::Find, [this] { sourcePane->startFind(); });
+  inSource(tr("Find &Next"), Qt::Key_F3, [this] { sourcePane->findAgain(false); });
+  inSource(tr("Find Pre&vious"), tr("Shift+F3"), [this] { sourcePane->findAgain(true); });
+  inSource(tr("&Go to Line…"), tr("Ctrl+G"), [this] { sourcePane->askForLine(); });
+}
+
+void MainWindow::makeViewMenu() {
+  auto always = [] { return true; };
+  QMenu *menu = menuBar()->addMenu(tr("&View"));
+  menu->addActions(graphPane->actions());
+  menu->addSeparator();
+  int number = 0;
+  for (QDockWidget *dock : docks.all())
+    when(always, menu->addAction(dock->windowTitle(), tr("Alt+%1").arg(++number), dock, [dock] {
+      bringForward(dock);
+      dock->widget()->setFocus();
+    }));
+  when(always, menu->addAction(tr("&Reset Panes"), this, &MainWindow::arrangePanes));
+  menu->addSeparator();
+  QMenu *themes = menu->addMenu(tr("T&heme"));
+  auto *group = new QActionGroup(themes);
+  for (const auto &[text, theme] : {std::pair{tr("As the &System"), ThemeChoice::System},
+                                    {tr("&Light"), ThemeChoice::Light},
+                                    {tr("&Dark"), ThemeChoice::Dark}}) {
+    QAction *action =
+        group->addAction(themes->addAction(text, this, [=, this] { applyTheme(settings.theme = theme); }));
+    action->setCheckable(true);
+    action->setChecked(theme == settings.theme);
+  }
+}
+
+void MainWindow::makeTransformMenu() {
+  QMenu *menu = menuBar()->addMenu(tr("&Transform"));
+  auto add = [&](const char *icon, const QString &text, const QKeySequence &key, const QString &tip,
+                 auto command) {
+    QAction *action = menu->addAction(*icon ? actionIcon(icon) : QIcon(), text, key, this, command);
+    action->setToolTip(tip + " (" + key.toString(QKeySequence::NativeText) + ")");
+    return action;
+  };
+  commands.apply = when([this] { return work.canApply(); },
+                        add("apply", tr("&Apply"), tr("Ctrl+Return"),
+                            tr("Put the steps up to this one into the text"), [this] { work.apply(); }));
+  commands.check =
+      when([this] { return work.status().state == Status::Fresh && !work.isChecking(); },
+           add("run", tr("&Check"), tr("Ctrl+R"), tr("Run both sides, confined, and compare their results"),
+               [this] { work.runCheck(); }));
+  when([] { return true; }, menu->addAction(tr("Pass &Pipeline…"), tr("Ctrl+P"), this, [this] {
+    bringForward(docks.sites);
+    sitesPane->focusPipeline();
+  }));
+  menu->addSeparator();
+  auto chained = [this] { return work.comparedName().isEmpty() && work.stepCount() > 1; };
+  commands.addStep = when([this] { return work.canAddStep(); },
+                          add("plus", tr("Add &Step"), tr("Ctrl+Shift+N"),
+                              tr("Run another transform on this step's output"), [this] { work.addStep(); }));
+  commands.removeStep = when([=, this] { return chained() && !work.showsWhole(); },
+                             add("minus", tr("Re&move Step"), tr("Ctrl+Shift+W"), tr("Remove this step"),
+                                 [this] { work.removeStep(); }));
+  commands.back = when([=, this] { return chained() && work.currentStep() > 0; },
+                       add("back", tr("Pre&vious Step"), tr("Alt+Left"), tr("Previous step"),
+                           [this] { work.goToStep(work.currentStep() - 1); }));
+  commands.forward = when([=, this] { return chained() && !work.showsWhole(); },
+                          add("forward", tr("&Next Step"), tr("Alt+Right"), tr("Next step"),
+                              [this] { work.goToStep(work.currentStep() + 1); }));
+  menu->addSeparator();
+  when([] { return true; }, menu->addAction(tr("&Run Again"), Qt::Key_F5, &work, &Session::refresh));
+  commands.cancel =
+      add("", tr("Cance&l"), tr("Ctrl+."), tr("Stop the work in progress"), [this] { work.cancel(); });
+}
+
+void MainWindow::makeHelpMenu() {
+  QMenu *menu = menuBar()->addMenu(tr("&Help"));
+  menu->addAction(tr("&About MLIR Loupe"), this, [this] {
+    QMessageBox::about(
+        this, tr("About"),
+        tr("<h3>MLIR Loupe %1</h3><p>Shows what an MLIR transform changes, whether it is right and "
+           "whether it pays on RISC-V Vector cores.</p><p>%2</p><p>Apache-2.0 WITH LLVM-exception</p>")
+            .arg(QApplication::applicationVersion(), qs(estimateCaveat)));
+  });
+  menu->addAction(tr("About &Qt"), qApp, &QApplication::aboutQt);
+}
+
+void MainWindow::makeToolBar() {
+  toolBar = addToolBar(tr("Tool Bar"));
+  toolBar->setObjectName("toolBar");
+  toolBar->setMovable(false);
+  toolBar->setIconSize({16, 16});
+  toolBar->toggleViewAction()->setVisible(false);
+  auto withText = [this](QAction *action, const char *name) {
+    toolBar->addAction(action);
+    auto *button = static_cast<QToolButton *>(toolBar->widgetForAction(action));
+    button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    button->setObjectName(name);
+  };
+  toolBar->addActions({commands.open, commands.save, commands.undo, commands.redo});
+  toolBar->addSeparator();
+  toolBar->addActions({commands.back, commands.forward});
+  toolBar->addWidget(makeStepBar(work));
+  withText(commands.addStep, "addStep");
+  toolBar->addAction(commands.removeStep);
+  auto *gap = new QWidget;
+  gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+  toolBar->addWidget(gap);
+  toolBar->addWidget(new QLabel(tr("Core ")));
+  toolBar->addWidget(makeCoreChooser(work));
+  toolBar->addSeparator();
+  withText(commands.check, "check");
+  withText(commands.apply, "apply");
+  toolBar->hide();
+}
+
+} // namespace loupe::gui

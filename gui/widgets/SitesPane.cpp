@@ -1,0 +1,231 @@
+#include "gui/widgets/SitesPane.h"
+
+#include "gui/model/Strings.h"
+#include "gui/widgets/Theme.h"
+
+#include <QtWidgets>
+
+namespace loupe::gui {
+namespace {
+
+/// A title, the place under it, and then the whole reason where the transform does not apply.
+class SiteDelegate : public QStyledItemDelegate {
+public:
+  explicit SiteDelegate(QListView *list) : QStyledItemDelegate(list), list(list) {}
+
+  QSize sizeHint(const QStyleOptionViewItem &option, const QModelIndex &index) const override {
+    const int line = option.fontMetrics.height();
+    if (index.data(SitesModel::HeadingRole).toBool())
+      return {0, line + 2 * padding};
+    const QString reason = index.data(SitesModel::ReasonRole).toString();
+    const QRect room(0, 0, list->viewport()->width() - indent - padding, 0);
+    const int wrapped =
+        reason.isEmpty() ? 0 : option.fontMetrics.boundingRect(room, Qt::TextWordWrap, reason).height();
+    return {0, 2 * line + wrapped + 2 * padding};
+  }
+
+  void paint(QPainter *painter, const QStyleOptionViewItem &option, const QModelIndex &index) const override {
+    const bool heading = index.data(SitesModel::HeadingRole).toBool();
+    const QString reason = index.data(SitesModel::ReasonRole).toString();
+    painter->save();
+    if (option.state.testFlag(QStyle::State_Selected)) {
+      painter->fillRect(option.rect, focusWash());
+      painter->fillRect(QRect(option.rect.topLeft(), QSize(3, option.rect.height())), accentColour());
+    } else if (heading) {
+      painter->fillRect(option.rect, QApplication::palette().alternateBase());
+    }
+    QRect room = option.rect.adjusted(heading ? 2 * padding : indent, padding, -padding, 0);
+    auto drawLine = [&](const QString &text, Tone tone, bool bold) {
+      QFont font = option.font;
+      font.setBold(bold);
+      painter->setFont(font);
+      painter->setPen(colourOf(tone));
+      painter->drawText(room, Qt::TextSingleLine,
+                        QFontMetrics(font).elidedText(text, Qt::ElideRight, room.width()));
+      room.setTop(room.top() + option.fontMetrics.height());
+    };
+    drawLine(index.data().toString(), reason.isEmpty() ? Tone::Plain : Tone::Muted, heading);
+    if (!heading) {
+      drawLine(index.data(SitesModel::DetailRole).toString(), Tone::Muted, false);
+      painter->setPen(colourOf(Tone::Warning));
+      painter->drawText(room, Qt::TextWordWrap, reason);
+    }
+    painter->restore();
+  }
+
+private:
+  static constexpr int padding = 4;
+  static constexpr int indent = 16;
+  QListView *list;
+};
+
+QString valueOfControl(QWidget *control) {
+  if (auto *box = qobject_cast<QCheckBox *>(control))
+    return box->isChecked() ? "true" : "false";
+  if (auto *combo = qobject_cast<QComboBox *>(control))
+    return combo->currentText();
+  return QString::number(static_cast<QSpinBox *>(control)->value());
+}
+
+void setControl(QWidget *control, const QString &value) {
+  if (auto *box = qobject_cast<QCheckBox *>(control))
+    box->setChecked(value == "true");
+  else if (auto *combo = qobject_cast<QComboBox *>(control))
+    combo->setCurrentText(value);
+  else
+    static_cast<QSpinBox *>(control)->setValue(value.toInt());
+}
+
+} // namespace
+
+SitesPane::SitesPane(Session &session)
+    : session(session), list(new QListView), options(new QFormLayout), pipeline(new QLineEdit) {
+  list->setObjectName("sites");
+  list->setAccessibleName(tr("Sites"));
+  list->setModel(&model);
+  list->setItemDelegate(new SiteDelegate(list));
+  list->setFrameShape(QFrame::NoFrame);
+  list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  list->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
+  list->setResizeMode(QListView::Adjust);
+  list->setWordWrap(true);
+  list->setLayoutMode(QListView::Batched);
+  connect(list->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+          [this](const QItemSelection &chosen) {
+            if (!following && !chosen.isEmpty())
+              chooseSite(chosen.indexes().first());
+          });
+
+  pipeline->setObjectName("pipeline");
+  pipeline->setAccessibleName(tr("Pass pipeline"));
+  pipeline->setPlaceholderText(tr("Pass pipeline, such as canonicalize,cse"));
+  pipeline->setToolTip(tr("Any pipeline that mlir-opt takes. Enter previews it on the whole file."));
+  connect(pipeline, &QLineEdit::returnPressed, this, [this] {
+    if (const QString text = pipeline->text().trimmed(); !text.isEmpty())
+      this->session.choose({.pipeline = text.toStdString()});
+  });
+
+  auto *below = new QVBoxLayout;
+  below->setContentsMargins(6, 6, 6, 6);
+  below->setSpacing(6);
+  options->setVerticalSpacing(3);
+  below->addLayout(options);
+  below->addWidget(pipeline);
+  auto *layout = new QVBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addWidget(list, 1);
+  layout->addLayout(below);
+
+  connect(&session, &Session::changed, this, &SitesPane::showSession);
+  connect(&session, &Session::catalogChanged, this, [this] {
+    model.show(model.listing(), this->session.catalog());
+    shownRecipe.reset();
+  });
+}
+
+void SitesPane::focusPipeline() {
+  pipeline->setFocus();
+  pipeline->selectAll();
+}
+
+void SitesPane::showSession() {
+  const QScopedValueRollback guard(following, true);
+  const ReportPtr listing = session.stepListing();
+  const bool relisted = listing && listing != model.listing();
+  if (relisted)
+    model.show(listing, session.catalog());
+  const std::optional<Recipe> recipe =
+      session.showsWhole() ? std::nullopt : session.recipeOf(session.currentStep());
+  if (!relisted && recipe == shownRecipe)
+    return;
+  if (recipe != shownRecipe)
+    pipeline->setText(recipe ? qs(recipe->pipeline) : "");
+  shownRecipe = recipe;
+
+  if (const QModelIndex index = recipe ? model.indexOf(*recipe) : QModelIndex(); index.isValid())
+    list->setCurrentIndex(index);
+  else
+    list->selectionModel()->clear();
+
+  const TransformInfo *transform = nullptr;
+  if (recipe && recipe->transforms.size() == 1 && session.catalog())
+    for (const TransformInfo &each : session.catalog()->transforms)
+      if (each.name == transformOf(recipe->transforms.front()))
+        transform = &each;
+  if (transform != optionsOf)
+    buildOptions(transform);
+  if (transform)
+    showOptions(recipe->transforms.front());
+}
+
+void SitesPane::chooseSite(const QModelIndex &index) {
+  Recipe recipe = model.recipeAt(index);
+  // Options carry over to the next site of the same transform.
+  if (optionsOf && !recipe.transforms.empty() && recipe.transforms.front() == optionsOf->name)
+    recipe.transforms = shownRecipe->transforms;
+  const Site *site = model.siteAt(index);
+  const LineSpan lines = site ? LineSpan{site->range.line, site->range.endLine} : LineSpan{};
+  session.choose(recipe);
+  if (session.currentStep() == 0)
+    session.setFocus({.source = LineSet({lines})}, this);
+}
+
+void SitesPane::buildOptions(const TransformInfo *transform) {
+  optionsOf = transform;
+  controls.clear();
+  while (options->rowCount() > 0)
+    options->removeRow(0);
+  if (!transform)
+    return;
+  for (const OptionInfo &option : transform->options) {
+    QWidget *control = nullptr;
+    if (option.choices.empty()) {
+      auto *number = new QSpinBox;
+      number->setMaximum(1 << 20);
+      number->setKeyboardTracking(false);
+      connect(number, &QSpinBox::valueChanged, this, &SitesPane::chooseOptions);
+      control = number;
+    } else if (option.choices.size() == 2 && std::ranges::count(option.choices, "true") == 1) {
+      auto *box = new QCheckBox;
+      connect(box, &QCheckBox::toggled, this, &SitesPane::chooseOptions);
+      control = box;
+    } else {
+      auto *combo = new QComboBox;
+      for (const std::string &choice : option.choices)
+        combo->addItem(qs(choice));
+      connect(combo, &QComboBox::currentIndexChanged, this, &SitesPane::chooseOptions);
+      control = combo;
+    }
+    control->setObjectName("option-" + qs(option.name));
+    control->setToolTip(plainTip(qs(option.description)));
+    options->addRow(qs(option.name), control);
+    controls.push_back(control);
+  }
+}
+
+void SitesPane::showOptions(const std::string &spec) {
+  QHash<QString, QString> given;
+  for (const QString &setting : qs(spec).section(':', 1).split(','))
+    given.insert(setting.section('=', 0, 0), setting.section('=', 1));
+  for (size_t index = 0; index < controls.size(); ++index) {
+    const OptionInfo &option = optionsOf->options[index];
+    setControl(controls[index], given.value(qs(option.name), qs(option.defaultValue)));
+  }
+}
+
+void SitesPane::chooseOptions() {
+  if (following)
+    return;
+  QStringList settings;
+  for (size_t index = 0; index < controls.size(); ++index) {
+    const OptionInfo &option = optionsOf->options[index];
+    if (const QString value = valueOfControl(controls[index]); value != qs(option.defaultValue))
+      settings.append(qs(option.name) + "=" + value);
+  }
+  Recipe recipe = *shownRecipe;
+  recipe.transforms = {optionsOf->name + (settings.isEmpty() ? "" : ":" + settings.join(',').toStdString())};
+  session.choose(recipe);
+}
+
+} // namespace loupe::gui

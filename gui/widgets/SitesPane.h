@@ -1,0 +1,40 @@
+// Chooses what the current step does: a site and its transform's options, or a pass pipeline.
+#pragma once
+
+#include "gui/model/Session.h"
+#include "gui/model/SitesModel.h"
+
+#include <QWidget>
+
+class QFormLayout;
+class QLineEdit;
+class QListView;
+
+namespace loupe::gui {
+
+class SitesPane : public QWidget {
+public:
+  explicit SitesPane(Session &session);
+
+  void focusPipeline();
+
+private:
+  void showSession();
+  void chooseSite(const QModelIndex &index);
+  void buildOptions(const TransformInfo *transform);
+  void showOptions(const std::string &spec);
+  void chooseOptions();
+
+  Session &session;
+  SitesModel model;
+  QListView *list;
+  QFormLayout *options;
+  QLineEdit *pipeline;
+  const TransformInfo *optionsOf = nullptr;
+  std::vector<QWidget *> controls;
+  std::optional<Recipe> shownRecipe;
+  /// While the controls follow the session, their signals are not the user's.
+  bool following = false;
+};
+
+} // namespace loupe::gui

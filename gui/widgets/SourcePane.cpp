@@ -1,0 +1,142 @@
+#include "gui/widgets/SourcePane.h"
+
+#include "gui/model/Strings.h"
+#include "gui/widgets/Theme.h"
+#include "report/Shorten.h"
+
+#include <QtWidgets>
+
+namespace loupe::gui {
+
+SourcePane::SourcePane(Document &source, Session &session)
+    : source(source), session(session), text(new SourceEditor(source, session)), findBar(new QToolBar),
+      findField(new QLineEdit), findResult(new ToneLabel), problems(new QListWidget) {
+  findField->setObjectName("find");
+  findField->setPlaceholderText(tr("Find"));
+  findResult->setWordWrap(false);
+  findResult->setMinimumWidth(0);
+  findResult->setMargin(4);
+  findBar->setIconSize({16, 16});
+  findBar->addWidget(findField);
+  findBar->addWidget(findResult);
+  findBar->addAction(actionIcon("up"), tr("Previous"), this, [this] { findAgain(true); });
+  findBar->addAction(actionIcon("down"), tr("Next"), this, [this] { findAgain(false); });
+  QAction *close = findBar->addAction(actionIcon("close"), tr("Close"), this, [this] {
+    findBar->hide();
+    text->setFocus();
+  });
+  close->setShortcut(Qt::Key_Escape);
+  close->setShortcutContext(Qt::WidgetWithChildrenShortcut);
+  findBar->hide();
+  connect(findField, &QLineEdit::returnPressed, this,
+          [this] { findAgain(QApplication::keyboardModifiers().testFlag(Qt::ShiftModifier)); });
+  connect(findField, &QLineEdit::textEdited, this, [this] {
+    QTextCursor from = text->textCursor();
+    from.setPosition(from.selectionStart());
+    find(from, false);
+  });
+
+  problems->setObjectName("problems");
+  problems->setAccessibleName(tr("Problems"));
+  problems->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  problems->setContextMenuPolicy(Qt::CustomContextMenu);
+  problems->hide();
+  for (const auto signal : {&QListWidget::itemClicked, &QListWidget::itemActivated})
+    connect(problems, signal, this, [this](const QListWidgetItem *item) {
+      if (const Diagnostic &problem = listing->diagnostics[problems->row(item)];
+          problem.file == listing->file)
+        text->goTo(problem.range.line, problem.range.column);
+    });
+  connect(problems, &QWidget::customContextMenuRequested, this, &SourcePane::showProblemMenu);
+  connect(&session, &Session::changed, this, &SourcePane::showProblems);
+
+  auto *layout = new QVBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addWidget(text, 1);
+  layout->addWidget(findBar);
+  layout->addWidget(problems);
+  setFocusProxy(text);
+}
+
+void SourcePane::startFind() {
+  if (const QString selected = text->textCursor().selectedText();
+      !selected.isEmpty() && !selected.contains(QChar::ParagraphSeparator))
+    findField->setText(selected);
+  findBar->show();
+  findField->setFocus();
+  findField->selectAll();
+}
+
+void SourcePane::findAgain(bool backward) {
+  if (findField->text().isEmpty())
+    startFind();
+  else
+    find(text->textCursor(), backward);
+}
+
+void SourcePane::find(QTextCursor from, bool backward) {
+  const QTextDocument::FindFlags flags = backward ? QTextDocument::FindBackward : QTextDocument::FindFlags();
+  QTextCursor found = source.text()->find(findField->text(), from, flags);
+  if (found.isNull()) {
+    from.movePosition(backward ? QTextCursor::End : QTextCursor::Start);
+    found = source.text()->find(findField->text(), from, flags);
+  }
+  findResult->say(found.isNull() && !findField->text().isEmpty() ? tr("Not found") : "", Tone::Bad);
+  if (!found.isNull())
+    text->setTextCursor(found);
+}
+
+void SourcePane::askForLine() {
+  bool accepted = false;
+  const int line =
+      QInputDialog::getInt(this, tr("Go to Line"), tr("Line:"), text->textCursor().blockNumber() + 1, 1,
+                           text->blockCount(), 1, &accepted);
+  if (accepted)
+    text->goTo(line, 1);
+}
+
+void SourcePane::showProblems() {
+  constexpr int mostListed = 500;
+  constexpr int mostRowsInView = 3;
+  const ReportPtr latest = session.sourceListing();
+  if (!latest || latest == listing)
+    return;
+  listing = latest;
+  problems->clear();
+  for (const Diagnostic &problem : listing->diagnostics) {
+    if (problems->count() == mostListed)
+      break;
+    const QString message = qs(shortened(problem.message, 2000));
+    QString place = problem.file == listing->file ? "" : qs(problem.file) + ":";
+    if (problem.range.line > 0)
+      place += QString("%1:%2  ").arg(problem.range.line).arg(problem.range.column);
+    const auto icon = problem.severity == Severity::Error     ? QStyle::SP_MessageBoxCritical
+                      : problem.severity == Severity::Warning ? QStyle::SP_MessageBoxWarning
+                                                              : QStyle::SP_MessageBoxInformation;
+    auto *item = new QListWidgetItem(style()->standardIcon(icon), place + message.simplified(), problems);
+    item->setToolTip(plainTip(problem.fix ? message + tr("\nRight-click for a fix.") : message));
+  }
+  problems->setVisible(problems->count() > 0);
+  if (problems->count() > 0)
+    problems->setFixedHeight(std::min(problems->count(), mostRowsInView) * problems->sizeHintForRow(0) + 4);
+}
+
+void SourcePane::showProblemMenu(QPoint point) {
+  const QListWidgetItem *item = problems->itemAt(point);
+  if (!item)
+    return;
+  const ReportPtr asked = listing;
+  const Diagnostic &problem = asked->diagnostics[problems->row(item)];
+  QMenu menu;
+  if (problem.fix)
+    menu.addAction(qs(problem.fix->title).replace('&', "&&"), this, [&] {
+      // Its offsets are for one version of the text.
+      if (asked == session.sourceListing())
+        source.apply({problem.fix->edits});
+    });
+  menu.addAction(tr("Copy Message"), this, [&] { QApplication::clipboard()->setText(qs(problem.message)); });
+  menu.exec(problems->viewport()->mapToGlobal(point));
+}
+
+} // namespace loupe::gui

@@ -1,0 +1,12 @@
+// Colours for one line of code.
+#pragma once
+
+#include <QTextLayout>
+
+namespace loupe::gui {
+
+enum class Language { Mlir, Assembly };
+
+QList<QTextLayout::FormatRange> highlight(const QString &line, Language language);
+
+} // namespace loupe::gui

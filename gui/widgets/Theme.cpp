@@ -1,0 +1,129 @@
+#include "gui/widgets/Theme.h"
+
+#include <QApplication>
+#include <QIconEngine>
+#include <QPainter>
+#include <QSvgRenderer>
+
+namespace loupe::gui {
+namespace {
+
+bool darkTheme = false;
+
+class TintedIcon : public QIconEngine {
+public:
+  explicit TintedIcon(QString name) : name(std::move(name)) {}
+
+  QIconEngine *clone() const override { return new TintedIcon(name); }
+
+  QPixmap pixmap(const QSize &size, QIcon::Mode mode, QIcon::State) override {
+    static QSvgRenderer sheet(QStringLiteral(":/icons/actions.svg"));
+    QPixmap image(size);
+    image.fill(Qt::transparent);
+    QPainter painter(&image);
+    sheet.render(&painter, name, image.rect());
+    painter.setCompositionMode(QPainter::CompositionMode_SourceIn);
+    painter.fillRect(image.rect(),
+                     QApplication::palette().color(
+                         mode == QIcon::Disabled ? QPalette::Disabled : QPalette::Active, QPalette::Text));
+    return image;
+  }
+
+  void paint(QPainter *painter, const QRect &rect, QIcon::Mode mode, QIcon::State state) override {
+    painter->drawPixmap(rect, pixmap(rect.size() * painter->device()->devicePixelRatioF(), mode, state));
+  }
+
+private:
+  QString name;
+};
+
+} // namespace
+
+void applyTheme(ThemeChoice choice) {
+  static const bool systemIsDark = QApplication::palette().window().color().lightness() < 128;
+  darkTheme = choice == ThemeChoice::System ? systemIsDark : choice == ThemeChoice::Dark;
+
+  QPalette palette(themed(0xf6f8fa, 0x2a3038), themed(0xeff1f4, 0x1c2128));
+  for (const auto role :
+       {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText}) {
+    palette.setColor(role, colourOf(Tone::Plain));
+    palette.setColor(QPalette::Disabled, role, themed(0x9aa2ab, 0x646d77));
+  }
+  palette.setColor(QPalette::Base, themed(0xffffff, 0x0d1117));
+  palette.setColor(QPalette::AlternateBase, themed(0xf6f8fa, 0x161b22));
+  palette.setColor(QPalette::ToolTipBase, themed(0xffffff, 0x2a3038));
+  palette.setColor(QPalette::Mid, themed(0xd0d7de, 0x3d444d));
+  palette.setColor(QPalette::Highlight, themed(0x0969da, 0x1f6feb));
+  palette.setColor(QPalette::HighlightedText, Qt::white);
+  palette.setColor(QPalette::PlaceholderText, themed(0x6e7781, 0x8b949e));
+  palette.setColor(QPalette::Link, accentColour());
+  QApplication::setPalette(palette);
+  QToolTip::setPalette(palette);
+}
+
+bool isDark() { return darkTheme; }
+
+QColor colourOf(Tone tone) {
+  switch (tone) {
+  case Tone::Muted:
+    return themed(0x57606a, 0x9da7b1);
+  case Tone::Good:
+    return themed(0x1a7f37, 0x3fb950);
+  case Tone::Bad:
+    return themed(0xcf222e, 0xff7b72);
+  case Tone::Warning:
+    return themed(0x8a5c00, 0xd29922);
+  default:
+    return themed(0x1f2328, 0xe6edf3);
+  }
+}
+
+QColor accentColour() { return themed(0x0969da, 0x58a6ff); }
+
+QColor focusWash() { return themed(0xd6eaff, 0x16304f); }
+
+QFont codeFont() {
+  QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+  font.setFamilies({font.family(), "monospace"});
+  font.setStyleHint(QFont::Monospace);
+  font.setPointSizeF(QApplication::font().pointSizeF());
+  return font;
+}
+
+QIcon actionIcon(const QString &name) { return QIcon(new TintedIcon(name)); }
+
+ToneLabel::ToneLabel() {
+  setTextFormat(Qt::PlainText);
+  setWordWrap(true);
+  setTextInteractionFlags(Qt::TextSelectableByMouse);
+  // A long word must not widen the window.
+  setMinimumWidth(1);
+}
+
+void ToneLabel::say(const QString &text, Tone newTone) {
+  constexpr int mostCharacters = 600;
+  sayAll(text.size() > mostCharacters ? text.left(mostCharacters) + "…" : text, newTone);
+}
+
+void ToneLabel::sayAll(const QString &text, Tone newTone) {
+  setText(text);
+  setHidden(text.isEmpty());
+  shownTone = newTone;
+  tint();
+}
+
+void ToneLabel::changeEvent(QEvent *event) {
+  QLabel::changeEvent(event);
+  if (event->type() == QEvent::PaletteChange)
+    tint();
+}
+
+void ToneLabel::tint() {
+  if (palette().color(QPalette::Active, foregroundRole()) == colourOf(shownTone))
+    return;
+  QPalette tinted;
+  tinted.setColor(foregroundRole(), colourOf(shownTone));
+  setPalette(tinted);
+}
+
+} // namespace loupe::gui
