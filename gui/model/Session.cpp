@@ -216,8 +216,4 @@ void Session::focusOnSource(int line, const QObject *origin) {
   setFocus(shown.focusOnSource(line), origin);
 }
 
-std::vector<int> Session::workerPids() const {
-  return {quick.workerPid(), previews.workerPid(), extras.workerPid()};
-}
-
 } // namespace loupe::gui

@@ -92,7 +92,7 @@ public:
   void cancel();
   /// Asks everything again.
   void refresh();
-  std::vector<int> workerPids() const;
+  int previewWorkerPid() const { return previews.workerPid(); }
 
 signals:
   void catalogChanged();

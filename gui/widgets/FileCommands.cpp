@@ -186,9 +186,10 @@ void FileCommands::onDiskChange() {
     return;
   const QScopedValueRollback guard(engaged, true);
   if (!QFileInfo::exists(document.path())) {
-    // This is now the only copy. If the file returns, that is still a change.
-    if (!document.isModified())
-      emit told(tr("%1 is no longer on disk").arg(document.name()));
+    // This is now the only copy, so closing must ask.
+    document.text()->setModified(document.form() != Document::Form::Binary);
+    document.acknowledgeDisk();
+    emit told(tr("%1 is no longer on disk").arg(document.name()));
     return;
   }
   if (document.isModified() &&

@@ -5,6 +5,7 @@
 #include "report/Phrases.h"
 #include "viz/writers/Style.h"
 
+#include <QApplication>
 #include <QGraphicsScene>
 #include <QPainter>
 
@@ -158,7 +159,7 @@ QPen edgePen(Change change, EdgeKind kind) {
 NodeItem::NodeItem(const Node &node, Layer layer) : shown(node), layer(layer), box(rectOf(node.box)) {
   ghost = layer == Layer::After && node.removedTranspose;
   if (ghost)
-    label = {QObject::tr("✕ transpose removed")};
+    label = {qs(node.beforeLabel.back())};
   else
     for (const std::string &line :
          layer == Layer::Before || node.afterLabel.empty() ? node.beforeLabel : node.afterLabel)
@@ -187,9 +188,9 @@ void NodeItem::paint(QPainter *painter, const QStyleOptionGraphicsItem *, QWidge
     painter->drawRoundedRect(box.adjusted(-5, -5, 5, 5), 2 * nodeRadius, 2 * nodeRadius);
   }
   if (ghost) {
-    look = {.fill = Qt::transparent,
-            .outline = QPen(strokeOf(Change::Removed), 1),
-            .ink = strokeOf(Change::Removed)};
+    QColor canvas = QApplication::palette().base().color();
+    canvas.setAlphaF(0.75F);
+    look = {.fill = canvas, .outline = QPen(strokeOf(Change::Removed), 1), .ink = strokeOf(Change::Removed)};
     setDashes(look.outline, 5, 3);
   }
   if (zoom < leastZoomForText) {
@@ -223,7 +224,7 @@ QString NodeItem::tip() const {
   const size_t listed = std::min(mostOps, shown.ops.size());
   for (size_t index = 0; index < listed; ++index) {
     const OpPair &pair = shown.ops[index];
-    if (shown.group.empty() && pair.change == Change::Changed)
+    if (shown.group.empty() && pair.change == Change::Changed && pair.before && pair.after)
       lines << "− " + qs(pair.before->text) << "+ " + qs(pair.after->text);
     else
       lines << qs((pair.after && (layer != Layer::Before || !pair.before) ? pair.after : pair.before)->text);

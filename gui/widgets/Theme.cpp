@@ -1,9 +1,11 @@
 #include "gui/widgets/Theme.h"
 
 #include <QApplication>
+#include <QFontDatabase>
 #include <QIconEngine>
 #include <QPainter>
 #include <QSvgRenderer>
+#include <QToolTip>
 
 namespace loupe::gui {
 namespace {

@@ -1,0 +1,105 @@
+// usage: loupe-gui-bench FILE
+//
+// Opens the file in the real window, previews, pans, types and applies. Prints as JSON the longest time in
+// each phase for which the event loop did not turn, and the time of each frame of the pan.
+#include "test/gui/User.h"
+
+using namespace loupe;
+using namespace loupe::gui;
+
+namespace {
+
+double millisecondsOf(const QElapsedTimer &clock) { return static_cast<double>(clock.nsecsElapsed()) / 1e6; }
+
+/// Runs `start` from the event loop, which then turns until the window is idle and painted.
+double longestStall(const std::function<void()> &start, const std::function<bool()> &idle) {
+  double longest = 0;
+  bool started = false;
+  int idleBeats = 0;
+  QEventLoop loop;
+  QElapsedTimer sinceBeat;
+  QTimer beat;
+  beat.setTimerType(Qt::PreciseTimer);
+  QObject::connect(&beat, &QTimer::timeout, [&] {
+    longest = std::max(longest, millisecondsOf(sinceBeat));
+    sinceBeat.start();
+    idleBeats = started && idle() ? idleBeats + 1 : 0;
+    if (idleBeats == 50)
+      loop.quit();
+  });
+  QTimer::singleShot(0, [&] {
+    start();
+    started = true;
+  });
+  sinceBeat.start();
+  beat.start(1);
+  loop.exec();
+  return longest;
+}
+
+/// Drags up and down. A frame is the move and the painting of both views.
+QJsonArray panFrames(GraphView &view) {
+  QJsonArray frames;
+  QPoint point = view.viewport()->rect().center();
+  QTest::mousePress(view.viewport(), Qt::LeftButton, {}, point);
+  for (int frame = 0; frame < 120; ++frame) {
+    point += QPoint(4, 15) * ((frame + 10) / 20 % 2 == 0 ? 1 : -1);
+    QElapsedTimer clock;
+    clock.start();
+    QTest::mouseMove(view.viewport(), point);
+    QApplication::processEvents();
+    frames.append(millisecondsOf(clock));
+  }
+  QTest::mouseRelease(view.viewport(), Qt::LeftButton, {}, point);
+  return frames;
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+  const QApplication application(argc, argv);
+  require(argc == 2, "usage: loupe-gui-bench FILE");
+  const QString path = QApplication::arguments().last();
+  setUpApplication();
+  applyTheme(ThemeChoice::Light);
+  User user;
+  user.window.resize(1920, 1080);
+  user.wait();
+
+  QJsonObject stalls;
+  auto phase = [&](const QString &name, const std::function<void()> &start) {
+    stalls[name] = std::max(stalls[name].toDouble(),
+                            longestStall(start, [&] { return user.session().activity().isEmpty(); }));
+  };
+  phase("open", [&] { user.window.files().open(path); });
+  phase("preview", [&] { user.session().choose({}); });
+  auto *view = user.find<GraphView>("afterGraph");
+  require(!view->nodes().empty(), "no transform applies to this file");
+  const auto folds =
+      user.nodes("afterGraph", [](const NodeItem *item) { return !item->node().group.empty(); });
+  if (!folds.empty())
+    phase("preview", [&] {
+      const NodeItem *largest =
+          std::ranges::max(folds, {}, [](const NodeItem *item) { return item->node().opCount; });
+      QTest::mouseDClick(view->viewport(), Qt::LeftButton, {}, user.reach("afterGraph", largest));
+    });
+  phase("select", [&] { user.clickNode("afterGraph", view->nodes()[view->nodes().size() / 2]); });
+
+  QJsonObject result{{"nodes", static_cast<int>(view->nodes().size())}, {"panClose", panFrames(*view)}};
+  phase("select", [&] { user.press("Ctrl+0"); });
+  result["panFitted"] = panFrames(*view);
+
+  phase("type", [&] { user.typeAt(user.editor()->blockCount() / 2, " "); });
+  phase("apply", [&] { user.click("apply"); });
+  require(user.session().status().state == Status::Applied, "nothing was applied");
+  phase("apply", [&] { user.editor()->undo(); });
+  result["stalls"] = stalls;
+
+  // The peer: Qt's own editor, given the same text.
+  QPlainTextEdit plain;
+  plain.setLineWrapMode(QPlainTextEdit::NoWrap);
+  plain.resize(user.editor()->size());
+  plain.show();
+  result["peer"] = longestStall([&] { plain.setPlainText(contentsOf(path)); }, [] { return true; });
+  QTextStream(stdout) << QJsonDocument(result).toJson(QJsonDocument::Compact) << '\n';
+}

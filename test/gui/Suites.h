@@ -1,0 +1,9 @@
+#pragma once
+
+#include <QObject>
+
+#include <memory>
+
+std::unique_ptr<QObject> makeDocumentTest();
+std::unique_ptr<QObject> makeWindowTest();
+std::unique_ptr<QObject> makeFilesTest();

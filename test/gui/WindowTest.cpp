@@ -1,0 +1,346 @@
+// Exploring and applying transforms in the real window, with the real worker.
+#include "gui/model/ListingModel.h"
+#include "gui/model/SitesModel.h"
+#include "report/Json.h"
+#include "report/Phrases.h"
+#include "test/gui/Suites.h"
+#include "test/gui/User.h"
+
+#include <QAbstractItemModelTester>
+
+#include <csignal>
+
+using namespace loupe;
+using namespace loupe::gui;
+
+class WindowTest : public QObject {
+  Q_OBJECT
+
+  Folder folder;
+
+  /// The command line's report. Its output is in cli.mlir.
+  Report commandLine(QStringList arguments) {
+    QProcess process;
+    process.start(qs(programPath("mlir-loupe")),
+                  arguments << "--no-check" << "--json" << "-" << "-o" << folder.filePath("cli.mlir"));
+    require(process.waitForFinished(-1) && process.exitCode() == 0, process.readAllStandardError());
+    return llvm::cantFail(fromJson<Report>(process.readAllStandardOutput().toStdString()));
+  }
+
+  static void compareFigures(User &user, const Report &expected) {
+    const FunctionReport &function = expected.functions.front();
+    QCOMPARE(user.label("headline"), qs(headline(function, expected.cpu)));
+    int column = 0;
+    for (const Side side : sidesOf(function)) {
+      const SideReport &figures = function.side(side);
+      QVERIFY(figures.cost);
+      QCOMPARE(user.cell("costs", 0, ++column), qs(withCommas(figures.cost->cycles)));
+      QCOMPARE(user.cell("costs", 1, column), qs(withCommas(figures.cost->instructions)));
+      QCOMPARE(user.cell("costs", 2, column), qs(withCommas(figures.cost->permutes)));
+      std::map<std::string, int64_t> counts;
+      for (int row = 0; !user.cell("opCounts", row, 0).isEmpty(); ++row)
+        if (const int64_t count = user.cell("opCounts", row, column).remove(',').toLongLong())
+          counts[user.cell("opCounts", row, 0).toStdString()] = count;
+      QCOMPARE(counts, figures.ops);
+    }
+  }
+
+  static bool isTranspose(const NodeItem *item) { return item->node().removedTranspose; }
+  static bool isAdded(const NodeItem *item) { return item->node().change == Change::Added; }
+
+  static void signalPreviewWorker(User &user, int signal) {
+    const int pid = user.session().previewWorkerPid();
+    require(pid > 0, "there is no worker");
+    kill(pid, signal);
+  }
+
+private slots:
+  void openSelectApplyUndoSave_data() {
+    QTest::addColumn<QString>("transform");
+    QTest::addColumn<QString>("op");
+    QTest::addColumn<int>("transposes");
+    QTest::newRow("pooling") << "pooling" << "linalg.pooling_ncw_sum" << 3;
+    QTest::newRow("winograd") << "winograd" << "linalg.conv_2d_nhwc_fhwc" << 0;
+    QTest::newRow("expand-index") << "expand-index" << "affine.linearize_index" << 0;
+    QTest::newRow("zero-trip-check") << "zero-trip-check" << "scf.while" << 0;
+  }
+  void openSelectApplyUndoSave() {
+    QFETCH(QString, transform);
+    QFETCH(QString, op);
+    QFETCH(int, transposes);
+    // The window opens on the first site, so the one to select comes second.
+    const QByteArray lead =
+        "func.func @lead(%a: index) -> index {\n  %r:2 = affine.delinearize_index %a into (2, 3) "
+        ": index, index\n  return %r#1 : index\n}\n";
+    const QByteArray text = "\xEF\xBB\xBF" + (lead + "// Café\n" + example(transform)).replace("\n", "\r\n");
+    const QString path = folder.write("modèle 1.mlir", text);
+    const int line = static_cast<int>(text.left(text.indexOf(op.toUtf8())).count('\n')) + 1;
+    const Report expected = commandLine({"run", path, "-t", transform, "--line", QString::number(line)});
+
+    User user;
+    for (const char *name : {"sites", "diff", "assembly", "opCounts"})
+      new QAbstractItemModelTester(user.find<QAbstractItemView>(name)->model(), &user.window);
+    user.open(path);
+    user.clickRow("sites", user.rowWith("sites", op, SitesModel::DetailRole));
+    QVERIFY(user.find<QWidget>("busy")->isVisible());
+    user.wait();
+    QVERIFY(!user.find<QWidget>("busy")->isVisible());
+    compareFigures(user, expected);
+    QVERIFY(user.label("verdict").startsWith("Not checked"));
+
+    QCOMPARE(expected.functions.front().removedTransposes, transposes);
+    QCOMPARE(user.nodes("beforeGraph", isTranspose).size(), transposes);
+    QCOMPARE(user.nodes("afterGraph", &NodeItem::isGhost).size(), transposes);
+    for (const NodeItem *item : user.nodes("beforeGraph", isTranspose)) {
+      const QPoint inside =
+          user.reach("beforeGraph", item) - QPoint(static_cast<int>(item->node().box.width / 2) - 4, 0);
+      QCOMPARE(user.find<GraphView>("beforeGraph")->viewport()->grab().toImage().pixelColor(inside),
+               QColor("#cf222e"));
+    }
+
+    user.editor()->goTo(user.editor()->blockCount(), 1);
+    const NodeItem *added = user.nodes("afterGraph", isAdded).back();
+    user.clickNode("afterGraph", added);
+    QVERIFY(added->isFocused());
+    QCOMPARE(user.editor()->textCursor().blockNumber() + 1, line);
+    const auto *diff = static_cast<ListingModel *>(user.find<QAbstractItemView>("diff")->model());
+    QVERIFY(diff->firstFocused().data().toString().contains(qs(added->node().ops.front().after->value)));
+
+    user.click("apply");
+    QCOMPARE(user.bytes(), contentsOf(folder.filePath("cli.mlir")));
+    QVERIFY(user.window.isWindowModified());
+    QCOMPARE(contentsOf(path), text);
+    user.press("Ctrl+Z");
+    QCOMPARE(user.bytes(), text);
+    QVERIFY(!user.window.isWindowModified());
+    user.press("Ctrl+Shift+Z");
+    user.press("Ctrl+S");
+    QCOMPARE(contentsOf(path), contentsOf(folder.filePath("cli.mlir")));
+    QVERIFY(!user.window.isWindowModified());
+  }
+
+  void optionsCoresAndVariants() {
+    const QString path = folder.write("p.mlir", example("pooling"));
+    User user;
+    user.open(path);
+    user.choose("option-strategy", "direct");
+    user.choose("core", "sifive-x280");
+    user.wait();
+    compareFigures(user, commandLine({"run", path, "-t", "pooling:strategy=direct", "--cpu", "sifive-x280"}));
+
+    user.press("Alt+6");
+    QHeaderView *header = user.find<QTreeView>("opCounts")->header();
+    QTest::mouseClick(header->viewport(), Qt::LeftButton, {}, {header->sectionViewportPosition(4) + 20, 5});
+    for (int row = 1; row < header->model()->rowCount(); ++row)
+      QVERIFY(header->model()->index(row - 1, 4).data(SortRole).toInt() <=
+              header->model()->index(row, 4).data(SortRole).toInt());
+
+    user.press("Alt+7");
+    user.wait();
+    const int direct = user.rowWith("variants", "direct");
+    QCOMPARE(user.cell("variants", direct, 2).remove("★ "), user.cell("costs", 0, 3));
+    user.clickRow("variants", user.rowWith("variants", "stock"));
+    user.press("Return");
+    QCOMPARE(user.find<QComboBox>("option-strategy")->currentText(), "stock");
+  }
+
+  void oneSelectionAndTheGraphsControls() {
+    User user;
+    user.open(folder.write("p.mlir", example("pooling")));
+    auto *before = user.find<GraphView>("beforeGraph");
+    auto *after = user.find<GraphView>("afterGraph");
+
+    QSet<const NodeItem *> visited;
+    for (int press = 0; press < 3; ++press) {
+      user.press("Ctrl+T");
+      const auto focused = user.nodes("beforeGraph", &NodeItem::isFocused);
+      QCOMPARE(focused.size(), 1);
+      QVERIFY(isTranspose(focused.front()) && focused.front()->tip().contains("vector&lt;"));
+      QVERIFY(user.editor()->textCursor().block().text().contains("linalg.pooling"));
+      visited.insert(focused.front());
+    }
+    QCOMPARE(visited.size(), 3);
+    user.enter("graphSearch", "vector.transpose");
+    QCOMPARE(user.label("matches"), "2 of 3");
+
+    const double zoom = after->zoom();
+    user.press("Ctrl+=");
+    QVERIFY(after->zoom() > zoom && after->zoom() == before->zoom());
+    user.press("Ctrl+0");
+    const QPointF centre = before->centre();
+    QTest::mousePress(after->viewport(), Qt::LeftButton, {}, {50, 50});
+    QTest::mouseMove(after->viewport(), {90, 80});
+    QTest::mouseRelease(after->viewport(), Qt::LeftButton, {}, {90, 80});
+    QVERIFY(before->centre().y() < centre.y() && before->centre().y() == after->centre().y());
+
+    user.press("Alt+4");
+    user.clickRow("assembly", user.rowWith("assembly", "vfadd"));
+    const auto adders = user.nodes("afterGraph", &NodeItem::isFocused);
+    QVERIFY(!adders.empty() && adders.front()->tip().contains("arith.addf"));
+    user.clickNode("beforeGraph", user.nodes("beforeGraph", isTranspose).front());
+    const auto *assembly = static_cast<ListingModel *>(user.find<QAbstractItemView>("assembly")->model());
+    QVERIFY(!assembly->firstFocused().isValid());
+    user.editor()->goTo(7, 1);
+    QVERIFY(assembly->firstFocused().isValid());
+
+    user.choose("base", "As written → after");
+    QVERIFY(user.nodes("beforeGraph", isTranspose).empty());
+    QVERIFY(user.label("beforeGraphTitle").startsWith("As written"));
+    QVERIFY(user.nodes("beforeGraph", isAdded).empty());
+    user.press("Ctrl+L");
+    QVERIFY(!after->isVisible() && !user.nodes("beforeGraph", isAdded).empty());
+  }
+
+  void foldsOpenAndClose() {
+    QByteArray text = "func.func @f(%v0: index) -> index {\n";
+    for (int op = 1; op <= 400; ++op)
+      text += QString("  %v%1 = arith.addi %v%2, %v%2 : index\n").arg(op).arg(op - 1).toUtf8();
+    User user;
+    user.open(
+        folder.write("f.mlir", text + "  %r:2 = affine.delinearize_index %v400 into (4, 8) : index, index\n"
+                                      "  return %r#0 : index\n}\n"));
+    auto toggle = [&](auto wanted) {
+      const QPoint point = user.reach("afterGraph", user.nodes("afterGraph", wanted).front());
+      QTest::mouseDClick(user.find<GraphView>("afterGraph")->viewport(), Qt::LeftButton, {}, point);
+      user.wait();
+      return user.find<GraphView>("afterGraph")->nodes().size();
+    };
+    const size_t folded = user.find<GraphView>("afterGraph")->nodes().size();
+    QVERIFY(toggle([](const NodeItem *item) { return !item->node().group.empty(); }) > folded);
+    QCOMPARE(toggle([](const NodeItem *item) {
+               return item->node().group.empty() && !item->node().openedFrom.empty();
+             }),
+             folded);
+  }
+
+  void stepsChainAndApplyAsOneUndo() {
+    const QString path = folder.write("p.mlir", example("pooling"));
+    User user;
+    user.open(path);
+    user.choose("option-strategy", "stock");
+    user.wait();
+    const QString first = user.label("headline");
+    user.click("addStep");
+    user.wait();
+    user.clickRow("sites", user.rowWith("sites", "vector.transpose", SitesModel::DetailRole));
+    user.wait();
+    QVERIFY2(user.label("headline").startsWith("3 transposes removed"), qPrintable(user.label("headline")));
+    user.clickNode("beforeGraph", user.nodes("beforeGraph", isTranspose).front());
+    QVERIFY(user.editor()->textCursor().block().text().contains("linalg.pooling"));
+    user.press("Alt+Left");
+    QCOMPARE(user.label("headline"), first);
+    user.press("Alt+Right");
+    user.press("Alt+Right");
+    user.wait();
+    const Report expected =
+        commandLine({"run", path, "-t", "pooling:strategy=stock", "-t", "cancel-transposes"});
+    QCOMPARE(user.cell("costs", 0, 2), qs(withCommas(expected.functions.front().after.cost->cycles)));
+    user.press("Ctrl+Return");
+    QVERIFY(user.bytes().contains("vector.transfer_read") && !user.bytes().contains("vector.transpose"));
+    user.press("Ctrl+Z");
+    QCOMPARE(user.bytes(), example("pooling"));
+  }
+
+  void theCheckRunsOnlyOnAClickAndSaysWhatItFound() {
+    User user;
+    user.open(folder.write("w.mlir", contentsOf(CASES "/while-duplicate-operands.mlir")));
+    auto *verdict = user.find<ToneLabel>("verdict");
+    QVERIFY(!user.session().preview().hasCheck());
+    user.click("check");
+    user.wait();
+    QVERIFY2(verdict->text().contains("Same results") && verdict->tone() == Tone::Good,
+             qPrintable(verdict->text()));
+
+    user.enter("pipeline", "canonicalize");
+    user.wait();
+    QVERIFY(verdict->text().startsWith("Not checked") && verdict->tone() != Tone::Good);
+    user.click("check");
+    user.wait();
+    QVERIFY2(verdict->text().contains("DIFFERENT results") && verdict->tone() == Tone::Bad,
+             qPrintable(verdict->text()));
+
+    user.enter("pipeline", "no-such-pass");
+    user.wait();
+    QVERIFY(verdict->text().contains("no-such-pass") && !user.find<QWidget>("apply")->isEnabled());
+  }
+
+  void aDeclinedSiteGivesItsReason() {
+    User user;
+    user.open(folder.write("i1.mlir", contentsOf(CASES "/pooling-i1.mlir")));
+    const int row = user.rowWith("sites", "linalg.pooling", SitesModel::DetailRole);
+    const QString reason =
+        user.find<QListView>("sites")->model()->index(row, 0).data(SitesModel::ReasonRole).toString();
+    QVERIFY(!reason.isEmpty());
+    QTest::mouseClick(user.find<QWidget>("gutter"), Qt::LeftButton, {},
+                      user.editor()->markPosition(user.session().sourceListing()->sites.front().line));
+    user.wait();
+    QVERIFY(user.label("placeholder").contains(reason, Qt::CaseInsensitive));
+    QVERIFY(!user.find<QWidget>("apply")->isEnabled());
+  }
+
+  void anErrorKeepsTheLastGraphAsStale() {
+    User user;
+    user.open(folder.write("z.mlir", example("zero-trip-check")));
+    auto *graph = user.find<GraphView>("afterGraph");
+    const size_t nodes = graph->nodes().size();
+    user.typeAt(5, "?");
+    QVERIFY(!user.find<QWidget>("apply")->isEnabled());
+    user.wait();
+    QVERIFY(graph->isVisible() && graph->isStale() && user.label("afterGraphTitle").startsWith("Stale"));
+    QCOMPARE(graph->nodes().size(), nodes);
+    QVERIFY(user.cell("problems", 0, 0).startsWith("5:") || user.cell("problems", 0, 0).startsWith("4:"));
+    QVERIFY(!user.editor()->extraSelections().isEmpty());
+
+    QTest::keyClick(user.editor(), Qt::Key_Backspace);
+    QTest::keyClick(user.editor(), Qt::Key_Return);
+    user.wait();
+    QVERIFY(!graph->isStale() && !user.find<QWidget>("problems")->isVisible());
+    user.press("Ctrl+F");
+    user.enter("find", "%so_far");
+    QCOMPARE(user.editor()->textCursor().selectedText(), "%so_far");
+    QCOMPARE(user.editor()->textCursor().blockNumber() + 1, 13);
+  }
+
+  void aKilledWorkerCostsOneAnswerAndNoText() {
+    User user;
+    user.open(folder.write("z.mlir", example("zero-trip-check")));
+    const QString figures = user.label("headline");
+    user.typeAt(1, "// mine ");
+    user.wait();
+
+    // A worker that dies before it is asked is replaced without a word, so wait longer until one dies midway.
+    for (int pause = 100; pause < 60'000 && user.session().status().state != Status::Failed; pause *= 2) {
+      signalPreviewWorker(user, SIGSTOP);
+      user.press("F5");
+      QVERIFY(eventually([&] { return user.session().activity().startsWith("Transforming"); }));
+      QTest::qWait(pause);
+      signalPreviewWorker(user, SIGKILL);
+      user.wait();
+    }
+    QVERIFY2(user.label("verdict").contains("worker"), qPrintable(user.label("verdict")));
+    QVERIFY(user.find<GraphView>("afterGraph")->isStale());
+    QCOMPARE(user.bytes(), "// mine " + example("zero-trip-check"));
+
+    user.press("F5");
+    user.wait();
+    QCOMPARE(user.label("headline"), figures);
+    QVERIFY(!user.find<GraphView>("afterGraph")->isStale());
+  }
+
+  void cancelStopsAWorkerThatHangs() {
+    User user;
+    user.open(folder.write("z.mlir", example("zero-trip-check")));
+    signalPreviewWorker(user, SIGSTOP);
+    user.enter("pipeline", "cse");
+    QTest::qWait(100);
+    user.click("cancel");
+    QVERIFY(!user.find<QWidget>("busy")->isVisible() && user.label("verdict").startsWith("Cancelled"));
+    user.press("F5");
+    user.wait();
+    QCOMPARE(user.label("placeholder"), "This changes nothing.");
+  }
+};
+
+std::unique_ptr<QObject> makeWindowTest() { return std::make_unique<WindowTest>(); }
+
+#include "WindowTest.moc"
