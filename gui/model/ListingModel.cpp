@@ -81,6 +81,13 @@ QModelIndex ListingModel::firstFocused() const {
   return {};
 }
 
+int ListingModel::firstChange() const {
+  for (int row = 0; diff && row < rowCount(); ++row)
+    if (diff->diff[row].kind == DiffKind::Added || diff->diff[row].kind == DiffKind::Removed)
+      return row;
+  return 0;
+}
+
 QString ListingModel::gutterOf(int row) const {
   if (assembly) {
     const AssemblyLine &line = assembly->assembly[row];

@@ -24,6 +24,8 @@ public:
   std::pair<Side, int> lineAt(int row) const;
   /// Invalid if no row is selected.
   QModelIndex firstFocused() const;
+  /// The first row of a diff that is added or removed; otherwise 0.
+  int firstChange() const;
   /// In characters, without the gutter.
   int widestRow() const { return widest; }
 

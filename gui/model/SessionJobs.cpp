@@ -185,6 +185,9 @@ void Session::pickFirstSite() {
     return;
   steps.front().recipe = recipeFor(listing, *site);
   picksSite = false;
+  // The cursor is left alone once the user has begun to type.
+  if (!document.text()->isUndoAvailable() && !document.text()->isRedoAvailable())
+    setFocus({.source = LineSet({{site->range.line, site->range.endLine}})}, this);
 }
 
 Bytes Session::outputOf(size_t index) const {

@@ -79,7 +79,7 @@ QVariant SitesModel::data(const QModelIndex &index, int role) const {
       return tr("line %1 · %2").arg(row.site->line).arg(qs(row.site->op));
     return row.heading ? QString() : qs(counted(row.count, "site"));
   case ReasonRole:
-    return row.site && row.site->reason ? capitalized(qs(*row.site->reason)) : QString();
+    return row.site && row.site->reason ? qs(*row.site->reason) : QString();
   case Qt::ToolTipRole:
     return plainTip(row.heading ? row.title : data(index, DetailRole).toString());
   default:

@@ -32,16 +32,18 @@ QStringList stepTitles(const Session &session) {
   return titles;
 }
 
-/// One loss is enough to lose the colour of a win.
+/// A win over one side and a loss to the other is neither.
 Tone headlineTone(const FunctionReport &function) {
   bool better = false;
+  bool worse = false;
   for (const Comparison &comparison : function.comparisons)
     if (const std::optional<Cost> &base = function.side(comparison.base).cost; base && function.after.cost) {
       const Trend trend = trendOf(base->cycles, function.after.cost->cycles);
-      if (trend == Trend::Worse)
-        return Tone::Bad;
+      worse = worse || trend == Trend::Worse;
       better = better || trend == Trend::Better;
     }
+  if (worse)
+    return better ? Tone::Warning : Tone::Bad;
   return better ? Tone::Good : Tone::Plain;
 }
 
@@ -86,6 +88,8 @@ QWidget *makeStepBar(Session &session) {
   tabs->setAccessibleName(QObject::tr("Steps"));
   tabs->setDrawBase(false);
   tabs->setExpanding(false);
+  tabs->setUsesScrollButtons(false);
+  tabs->setElideMode(Qt::ElideRight);
   tabs->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
   QObject::connect(tabs, &QTabBar::currentChanged, &session,
                    [&session](int step) { session.goToStep(step); });

@@ -138,8 +138,9 @@ QWidget *makeCostPane(Session &session) {
     chart->showFunction(function);
     model->show(function);
     table->setVisible(function != nullptr);
-    table->setFixedHeight(table->header()->sizeHint().height() +
-                          model->rowCount() * table->sizeHintForRow(0));
+    if (function)
+      table->setFixedHeight(table->header()->sizeHint().height() +
+                            model->rowCount() * table->sizeHintForRow(0));
     if (preview.awaits(Stage::Cost))
       missing->say(QObject::tr("Cycles are not estimated yet."), Tone::Muted);
     else

@@ -10,8 +10,8 @@
 namespace loupe::gui {
 namespace {
 
-/// Labels can still be read at this zoom.
-constexpr double readableZoom = 0.72;
+constexpr double readableZoom = 0.8;
+constexpr double barelyReadableZoom = 0.6;
 
 class Legend : public QWidget {
 public:
@@ -292,8 +292,16 @@ void GraphPane::frameChanges() {
   if (!drawn)
     return;
   const Graph &graph = *drawn->graph;
-  const double zoom = fittingZoom() > 0.8 * readableZoom ? fittingZoom() : readableZoom;
-  const QSizeF room = QSizeF(views[0]->viewport()->size()) / zoom;
+  const QSizeF pixels = views[0]->viewport()->size();
+  QRectF transposes;
+  for (const Node *node : nodesFromTop(&Node::removedTranspose))
+    transposes |= rectOf(node->box).adjusted(-10, -10, 10, 10);
+  const double forTransposes = 0.99 * std::min(pixels.width() / std::max(1.0, transposes.width()),
+                                               pixels.height() / std::max(1.0, transposes.height()));
+  const double zoom = fittingZoom() >= barelyReadableZoom   ? fittingZoom()
+                      : forTransposes >= barelyReadableZoom ? std::min(forTransposes, readableZoom)
+                                                            : readableZoom;
+  const QSizeF room = pixels / zoom;
   std::vector<const Node *> nodes =
       nodesFromTop([](const Node &node) { return node.change != Change::Kept; });
   std::ranges::stable_partition(nodes, [](const Node *node) { return node->change != Change::Added; });

@@ -72,7 +72,11 @@ public:
           static_cast<int>(lines.widestRow() + gutter + 4) * (fontMetrics().horizontalAdvance("mm") + 1) / 2;
       horizontalHeader()->setMinimumSectionSize(width);
       setColumnWidth(0, width);
-      scrollToFocus();
+      // Later, as the rows have no places yet.
+      QTimer::singleShot(0, this, [this] {
+        scrollTo(lines.index(std::max(0, lines.firstChange() - 2)), PositionAtTop);
+        scrollToFocus();
+      });
     });
     connect(&session, &Session::focusChanged, this, [this](const QObject *origin) {
       lines.setFocus(this->session.focus());

@@ -30,8 +30,13 @@ void setUpApplication() {
   QApplication::setApplicationVersion(LOUPE_GUI_VERSION);
   QApplication::setDesktopFileName("mlir-loupe");
   QApplication::setWindowIcon(QIcon(":/icons/mlir-loupe.svg"));
-  // The one style that takes all its colours from the palette.
-  QApplication::setStyle("Fusion");
+  QApplication::setStyle(makeStyle());
+  // The offscreen platform says this at each change of layout.
+  static const QtMessageHandler next =
+      qInstallMessageHandler([](QtMsgType type, const QMessageLogContext &context, const QString &text) {
+        if (!text.startsWith("This plugin does not support"))
+          next(type, context, text);
+      });
 }
 
 MainWindow::MainWindow(const Request &options, Settings remembered)
@@ -97,6 +102,7 @@ void MainWindow::makePanes() {
 }
 
 void MainWindow::arrangePanes() {
+  commands.graphsOnly->setChecked(false);
   for (QDockWidget *dock : docks.all()) {
     dock->setFloating(false);
     removeDockWidget(dock);
@@ -134,6 +140,22 @@ void MainWindow::showWorkspace() {
   updateCommands();
 }
 
+void MainWindow::showGraphsOnly(bool only) {
+  if (!only) {
+    restoreState(settings.panes, Settings::formatVersion);
+    return;
+  }
+  settings.panes = saveState(Settings::formatVersion);
+  for (QDockWidget *dock : docks.all())
+    dock->hide();
+}
+
+void MainWindow::bringForward(QDockWidget *dock) {
+  commands.graphsOnly->setChecked(false);
+  dock->show();
+  dock->raise();
+}
+
 void MainWindow::showTitle() {
   setWindowTitle(source.name().replace("[*]", "[*][*]") + "[*]");
   setWindowModified(source.isModified());
@@ -165,7 +187,7 @@ void MainWindow::closeEvent(QCloseEvent *event) {
     return;
   }
   settings.geometry = saveGeometry();
-  if (inWorkspace)
+  if (inWorkspace && !commands.graphsOnly->isChecked())
     settings.panes = saveState(Settings::formatVersion);
   if (work.catalog() && std::ranges::count(work.catalog()->cores, work.options().cpu, &CoreInfo::name) > 0)
     settings.cpu = qs(work.options().cpu);

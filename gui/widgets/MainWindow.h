@@ -36,9 +36,11 @@ private:
   void makePanes();
   void arrangePanes();
   void showWorkspace();
+  void showGraphsOnly(bool only);
   void showTitle();
   void makeStatusBar();
 
+  void bringForward(QDockWidget *dock);
   void makeCommands();
   void makeFileMenu();
   void makeEditMenu();
@@ -66,7 +68,8 @@ private:
     auto all() const { return std::array{sites, source, diff, assembly, cost, ops, variants}; }
   } docks{};
   struct {
-    QAction *open, *save, *undo, *redo, *back, *forward, *addStep, *removeStep, *check, *apply, *cancel;
+    QAction *open, *save, *undo, *redo, *back, *forward, *addStep, *removeStep, *check, *apply, *cancel,
+        *graphsOnly;
   } commands{};
   std::vector<std::pair<QAction *, std::function<bool()>>> conditions;
   bool inWorkspace = false;

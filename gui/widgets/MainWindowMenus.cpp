@@ -13,11 +13,6 @@
 namespace loupe::gui {
 namespace {
 
-void bringForward(QDockWidget *dock) {
-  dock->show();
-  dock->raise();
-}
-
 void listFiles(QMenu *menu, FileCommands &files, const QStringList &paths, bool withFolder) {
   menu->clear();
   for (const QString &path : paths)
@@ -119,10 +114,13 @@ void MainWindow::makeViewMenu() {
   menu->addSeparator();
   int number = 0;
   for (QDockWidget *dock : docks.all())
-    when(always, menu->addAction(dock->windowTitle(), tr("Alt+%1").arg(++number), dock, [dock] {
+    when(always, menu->addAction(dock->windowTitle(), tr("Alt+%1").arg(++number), this, [this, dock] {
       bringForward(dock);
       dock->widget()->setFocus();
     }));
+  commands.graphsOnly = when(always, menu->addAction(tr("&Graphs Only"), Qt::Key_F11));
+  commands.graphsOnly->setCheckable(true);
+  connect(commands.graphsOnly, &QAction::toggled, this, &MainWindow::showGraphsOnly);
   when(always, menu->addAction(tr("&Reset Panes"), this, &MainWindow::arrangePanes));
   menu->addSeparator();
   QMenu *themes = menu->addMenu(tr("T&heme"));

@@ -98,7 +98,7 @@ SitesPane::SitesPane(Session &session)
 
   pipeline->setObjectName("pipeline");
   pipeline->setAccessibleName(tr("Pass pipeline"));
-  pipeline->setPlaceholderText(tr("Pass pipeline, such as canonicalize,cse"));
+  pipeline->setPlaceholderText(tr("Pass pipeline, such as cse"));
   pipeline->setToolTip(tr("Any pipeline that mlir-opt takes. Enter previews it on the whole file."));
   connect(pipeline, &QLineEdit::returnPressed, this, [this] {
     if (const QString text = pipeline->text().trimmed(); !text.isEmpty())

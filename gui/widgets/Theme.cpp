@@ -3,7 +3,10 @@
 #include <QApplication>
 #include <QFontDatabase>
 #include <QIconEngine>
+#include <QMainWindow>
 #include <QPainter>
+#include <QProxyStyle>
+#include <QStyleOption>
 #include <QSvgRenderer>
 #include <QToolTip>
 
@@ -39,7 +42,52 @@ private:
   QString name;
 };
 
+/// Fusion, with outlines where it leaves none to see on a dark window, and a little room in tables.
+class LoupeStyle : public QProxyStyle {
+public:
+  LoupeStyle() : QProxyStyle("Fusion") {}
+
+  void drawPrimitive(PrimitiveElement element, const QStyleOption *option, QPainter *painter,
+                     const QWidget *widget) const override {
+    const QRect &rect = option->rect;
+    if (element == PE_IndicatorDockWidgetResizeHandle) {
+      painter->fillRect(rect, option->palette.mid());
+      return;
+    }
+    QProxyStyle::drawPrimitive(element, option, painter, widget);
+    if (darkTheme && (element == PE_IndicatorCheckBox || element == PE_FrameLineEdit) &&
+        !option->state.testFlag(State_HasFocus)) {
+      painter->save();
+      painter->setPen(QColor(element == PE_IndicatorCheckBox ? 0x8b949e : 0x4c555f));
+      painter->setBrush(Qt::NoBrush);
+      painter->drawRect(rect.adjusted(0, 0, -1, -1));
+      painter->restore();
+    }
+  }
+
+  void drawControl(ControlElement element, const QStyleOption *option, QPainter *painter,
+                   const QWidget *widget) const override {
+    if (element != CE_ToolBar)
+      QProxyStyle::drawControl(element, option, painter, widget);
+    else if (qobject_cast<const QMainWindow *>(widget->parentWidget()))
+      painter->fillRect(option->rect.adjusted(0, option->rect.height() - 1, 0, 0), option->palette.mid());
+  }
+
+  int pixelMetric(PixelMetric metric, const QStyleOption *option, const QWidget *widget) const override {
+    // Qt widens the grip of a separator this thin.
+    return metric == PM_DockWidgetSeparatorExtent ? 1 : QProxyStyle::pixelMetric(metric, option, widget);
+  }
+
+  QSize sizeFromContents(ContentsType type, const QStyleOption *option, const QSize &size,
+                         const QWidget *widget) const override {
+    return QProxyStyle::sizeFromContents(type, option, size, widget) +
+           (type == CT_ItemViewItem ? QSize(10, 3) : QSize(0, 0));
+  }
+};
+
 } // namespace
+
+QStyle *makeStyle() { return new LoupeStyle; }
 
 void applyTheme(ThemeChoice choice) {
   static const bool systemIsDark = QApplication::palette().window().color().lightness() < 128;

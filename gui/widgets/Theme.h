@@ -10,6 +10,8 @@ namespace loupe::gui {
 
 enum class ThemeChoice { System, Light, Dark };
 
+/// It takes all its colours from the palette, which native styles do not.
+QStyle *makeStyle();
 void applyTheme(ThemeChoice choice);
 bool isDark();
 inline QColor themed(QRgb light, QRgb dark) { return QColor::fromRgb(isDark() ? dark : light); }

@@ -8,7 +8,7 @@
 namespace loupe::gui {
 namespace {
 
-constexpr int welcomeWidth = 720;
+constexpr int welcomeWidth = 820;
 
 /// The first sentence of the comment that an example opens with.
 QString summaryOf(const QString &path) {

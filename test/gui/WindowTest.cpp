@@ -72,7 +72,8 @@ private slots:
     const QByteArray lead =
         "func.func @lead(%a: index) -> index {\n  %r:2 = affine.delinearize_index %a into (2, 3) "
         ": index, index\n  return %r#1 : index\n}\n";
-    const QByteArray text = "\xEF\xBB\xBF" + (lead + "// Café\n" + example(transform)).replace("\n", "\r\n");
+    const QByteArray text =
+        "\xEF\xBB\xBF" + QByteArray(lead + "// Café\n" + example(transform)).replace("\n", "\r\n");
     const QString path = folder.write("modèle 1.mlir", text);
     const int line = static_cast<int>(text.left(text.indexOf(op.toUtf8())).count('\n')) + 1;
     const Report expected = commandLine({"run", path, "-t", transform, "--line", QString::number(line)});
@@ -99,12 +100,19 @@ private slots:
     }
 
     user.editor()->goTo(user.editor()->blockCount(), 1);
-    const NodeItem *added = user.nodes("afterGraph", isAdded).back();
-    user.clickNode("afterGraph", added);
-    QVERIFY(added->isFocused());
+    const NodeItem *made = user.nodes("afterGraph",
+                                      [](const NodeItem *item) {
+                                        const Node &node = item->node();
+                                        return node.change != Change::Kept && !item->isGhost() &&
+                                               node.ops.front().after &&
+                                               !node.ops.front().after->value.empty();
+                                      })
+                               .at(0);
+    user.clickNode("afterGraph", made);
+    QVERIFY(made->isFocused());
     QCOMPARE(user.editor()->textCursor().blockNumber() + 1, line);
     const auto *diff = static_cast<ListingModel *>(user.find<QAbstractItemView>("diff")->model());
-    QVERIFY(diff->firstFocused().data().toString().contains(qs(added->node().ops.front().after->value)));
+    QVERIFY(diff->firstFocused().data().toString().contains(qs(made->node().ops.front().after->value)));
 
     user.click("apply");
     QCOMPARE(user.bytes(), contentsOf(folder.filePath("cli.mlir")));
