@@ -213,12 +213,18 @@ void NodeItem::paint(QPainter *painter, const QStyleOptionGraphicsItem *, QWidge
 }
 
 QString NodeItem::tip() const {
-  constexpr size_t mostOps = 12;
+
   QString text = "<b>" + capitalized(lookOf(shown.change, shown.removedTranspose).name) + "</b>";
   if (!shown.group.empty())
     text += QObject::tr(" · %1 · double-click to open").arg(qs(counted(shown.opCount, "op")));
-  else if (!shown.openedFrom.empty())
-    text += QObject::tr(" · double-click to fold again");
+  if (!shown.openedFrom.empty())
+    text += shown.group.empty() ? QObject::tr(" · double-click to fold again")
+                                : QObject::tr(", with Shift to fold again");
+  return text + "<pre style='white-space:pre-wrap'>" + opText().toHtmlEscaped() + "</pre>";
+}
+
+QString NodeItem::opText() const {
+  constexpr size_t mostOps = 12;
 
   QStringList lines;
   const size_t listed = std::min(mostOps, shown.ops.size());
@@ -233,7 +239,7 @@ QString NodeItem::tip() const {
   }
   if (std::cmp_greater(shown.opCount, listed))
     lines << QObject::tr("… and %1 more").arg(qs(withCommas(shown.opCount - static_cast<int64_t>(listed))));
-  return text + "<pre style='white-space:pre-wrap'>" + lines.join('\n').toHtmlEscaped() + "</pre>";
+  return lines.join('\n');
 }
 
 std::vector<NodeItem *> populate(QGraphicsScene &scene, const Graph &graph, Layer layer) {

@@ -36,7 +36,9 @@ public:
   bool isGhost() const { return ghost; }
   bool isFocused() const { return focused; }
   void setFocused(bool isIn);
-  /// Rich text with the whole op, or the ops of a fold.
+  /// The whole op, or the first ops of a fold.
+  QString opText() const;
+  /// Rich text.
   QString tip() const;
 
   int type() const override { return Type; }

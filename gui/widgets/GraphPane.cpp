@@ -160,7 +160,7 @@ QWidget *GraphPane::makeViews() {
     view->setAccessibleName(index == 0 ? tr("Graph before") : tr("Graph after"));
     view->pairWith(views[1 - index]);
     connect(view, &GraphView::clicked, this, &GraphPane::select);
-    connect(view, &GraphView::opened, this, &GraphPane::toggleFold);
+    connect(view, &GraphView::foldToggled, this, &GraphPane::toggleFold);
     connect(view, &GraphView::movedByUser, this, [this] { movedIn = subject(); });
     connect(view, &GraphView::resized, this, [this] {
       if (movedIn)
@@ -370,10 +370,8 @@ void GraphPane::select(const Node *node) {
   session.setFocus(std::move(focus), this);
 }
 
-void GraphPane::toggleFold(const Node *node) {
-  toggledGroup = node->group.empty() ? node->openedFrom : node->group;
-  if (toggledGroup.empty())
-    return;
+void GraphPane::toggleFold(const std::string &group) {
+  toggledGroup = group;
   movedIn = subject();
   session.toggleGroup(toggledGroup);
 }

@@ -40,7 +40,7 @@ private:
   std::pair<size_t, size_t> stepThrough(const NodeFilter &wanted, bool backward);
   void search(bool backward);
   void select(const Node *node);
-  void toggleFold(const Node *node);
+  void toggleFold(const std::string &group);
 
   Session &session;
   std::array<GraphView *, 2> views;

@@ -114,9 +114,30 @@ void GraphView::mouseReleaseEvent(QMouseEvent *event) {
     emit clicked(item ? &item->node() : nullptr);
 }
 
+void GraphView::toggleFold(const NodeItem *item, bool close) {
+  if (!item)
+    return;
+  const Node &node = item->node();
+  if (const std::string group = close || node.group.empty() ? node.openedFrom : node.group; !group.empty())
+    emit foldToggled(group);
+}
+
 void GraphView::mouseDoubleClickEvent(QMouseEvent *event) {
-  if (const NodeItem *item = nodeAt(event->pos()))
-    emit opened(&item->node());
+  toggleFold(nodeAt(event->pos()), event->modifiers().testFlag(Qt::ShiftModifier));
+}
+
+void GraphView::contextMenuEvent(QContextMenuEvent *event) {
+  const NodeItem *item = nodeAt(event->pos());
+  if (!item)
+    return;
+  // Copies, as another graph may arrive while the menu is open.
+  const Node &node = item->node();
+  QMenu menu;
+  for (const auto &[text, group] :
+       {std::pair{tr("&Open Fold"), node.group}, {tr("&Fold Again"), node.openedFrom}})
+    menu.addAction(text, this, [this, group] { emit foldToggled(group); })->setEnabled(!group.empty());
+  menu.addAction(tr("&Copy"), this, [text = item->opText()] { QApplication::clipboard()->setText(text); });
+  menu.exec(event->globalPos());
 }
 
 void GraphView::wheelEvent(QWheelEvent *event) {
@@ -141,8 +162,9 @@ void GraphView::keyPressEvent(QKeyEvent *event) {
     break;
   case Qt::Key_Return:
   case Qt::Key_Enter:
+  case Qt::Key_Backspace:
     if (const auto item = std::ranges::find_if(nodeItems, &NodeItem::isFocused); item != nodeItems.end())
-      emit opened(&(*item)->node());
+      toggleFold(*item, event->key() == Qt::Key_Backspace);
     break;
   default:
     event->ignore();

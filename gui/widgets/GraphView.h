@@ -31,7 +31,8 @@ public:
 signals:
   /// Null for a click on the background.
   void clicked(const loupe::Node *node);
-  void opened(const loupe::Node *node);
+  /// A fold is to be opened, or closed again.
+  void foldToggled(const std::string &group);
   void movedByUser();
   void resized();
 
@@ -40,6 +41,7 @@ protected:
   void mouseMoveEvent(QMouseEvent *event) override;
   void mouseReleaseEvent(QMouseEvent *event) override;
   void mouseDoubleClickEvent(QMouseEvent *event) override;
+  void contextMenuEvent(QContextMenuEvent *event) override;
   void wheelEvent(QWheelEvent *event) override;
   void keyPressEvent(QKeyEvent *event) override;
   bool viewportEvent(QEvent *event) override;
@@ -48,6 +50,7 @@ protected:
 
 private:
   NodeItem *nodeAt(QPoint point) const;
+  void toggleFold(const NodeItem *item, bool close);
   void panBy(QPoint pixels);
   void leadTwin();
 

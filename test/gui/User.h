@@ -45,8 +45,9 @@ public:
   Dialogs() {
     QObject::connect(&poll, &QTimer::timeout, [this] {
       QWidget *dialog = QApplication::activeModalWidget();
-      if (!dialog)
+      if (!dialog || dialog->property("answered").toBool())
         return;
+      dialog->setProperty("answered", true);
       auto *box = qobject_cast<QMessageBox *>(dialog);
       if (box)
         messages.append(box->text());

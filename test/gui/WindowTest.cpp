@@ -144,6 +144,7 @@ private slots:
               header->model()->index(row, 4).data(SortRole).toInt());
 
     user.press("Alt+7");
+    QApplication::processEvents();
     user.wait();
     const int direct = user.rowWith("variants", "direct");
     QCOMPARE(user.cell("variants", direct, 2).remove("★ "), user.cell("costs", 0, 3));
@@ -207,18 +208,16 @@ private slots:
     user.open(
         folder.write("f.mlir", text + "  %r:2 = affine.delinearize_index %v400 into (4, 8) : index, index\n"
                                       "  return %r#0 : index\n}\n"));
-    auto toggle = [&](auto wanted) {
-      const QPoint point = user.reach("afterGraph", user.nodes("afterGraph", wanted).front());
-      QTest::mouseDClick(user.find<GraphView>("afterGraph")->viewport(), Qt::LeftButton, {}, point);
+    auto toggle = [&](Qt::KeyboardModifiers keys, std::string Node::*name) {
+      auto wanted = [&](const NodeItem *item) { return !(item->node().*name).empty(); };
+      const QPoint point = user.reach("afterGraph", user.nodes("afterGraph", wanted).at(0));
+      QTest::mouseDClick(user.find<GraphView>("afterGraph")->viewport(), Qt::LeftButton, keys, point);
       user.wait();
       return user.find<GraphView>("afterGraph")->nodes().size();
     };
     const size_t folded = user.find<GraphView>("afterGraph")->nodes().size();
-    QVERIFY(toggle([](const NodeItem *item) { return !item->node().group.empty(); }) > folded);
-    QCOMPARE(toggle([](const NodeItem *item) {
-               return item->node().group.empty() && !item->node().openedFrom.empty();
-             }),
-             folded);
+    QVERIFY(toggle({}, &Node::group) > folded);
+    QCOMPARE(toggle(Qt::ShiftModifier, &Node::openedFrom), folded);
   }
 
   void stepsChainAndApplyAsOneUndo() {
