@@ -1,6 +1,8 @@
 // What the user can do to a session. SessionJobs.cpp fetches the answers.
 #include "gui/model/Session.h"
 
+#include "report/Stages.h"
+
 namespace loupe::gui {
 
 Session::Session(Document &document, Request options) : document(document), common(std::move(options)) {
@@ -81,6 +83,12 @@ void Session::cancel() {
   extras.cancel();
   typingPause.stop();
   cancelled = true;
+  if (ReportPtr &report = active().results.report; report && !report->pending.empty()) {
+    Report closed = *report;
+    for (const Stage stage : std::exchange(closed.pending, {}))
+      explainMissing(closed, stage, "cancelled; F5 runs it again");
+    report = std::make_shared<Report>(std::move(closed));
+  }
   update();
 }
 

@@ -35,7 +35,7 @@ QTreeView *makeTable(const QString &name, QAbstractItemModel *model) {
   table->setRootIsDecorated(false);
   table->setUniformRowHeights(true);
   table->setAlternatingRowColors(true);
-  table->setTextElideMode(Qt::ElideMiddle);
+
   table->header()->setStretchLastSection(false);
   table->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
   QObject::connect(table->header(), &QHeaderView::sectionCountChanged, table, [table](int, int count) {

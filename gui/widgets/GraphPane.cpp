@@ -55,6 +55,18 @@ protected:
   }
 };
 
+constexpr QSizeF everything(1e9, 1e9);
+
+/// Around the first node, and each later one with which it still fits the room.
+QRectF boundsOf(const std::vector<const Node *> &nodes, QSizeF room) {
+  QRectF bounds;
+  for (const Node *node : nodes)
+    if (const QRectF grown = bounds.united(rectOf(node->box).adjusted(-10, -10, 10, 10));
+        bounds.isNull() || (grown.width() <= room.width() && grown.height() <= room.height()))
+      bounds = grown;
+  return bounds;
+}
+
 bool mentions(const Node &node, const QString &words) {
   auto has = [&](const std::optional<OpView> &op) {
     return op && qs(op->value + " " + op->op + " " + op->type + " " + op->text)
@@ -270,7 +282,7 @@ void GraphPane::showGraph() {
     return !group.empty() && (node.group == group || node.openedFrom == group);
   });
   if (toggled != drawn->graph->nodes.end())
-    views[0]->lookAt(rectOf(toggled->box).center(), views[0]->zoom());
+    viewOf(*toggled).lookAt(rectOf(toggled->box).center(), views[0]->zoom());
   else if (movedIn)
     views[0]->lookAt(centre, views[0]->zoom());
   else
@@ -283,8 +295,19 @@ double GraphPane::fittingZoom() const {
 }
 
 void GraphPane::fit() {
+  views[0]->setTwinOffset(0);
   views[0]->lookAt({drawn->graph->width / 2, drawn->graph->height / 2}, fittingZoom());
   movedIn = subject();
+}
+
+double GraphPane::openingZoom() const {
+  if (fittingZoom() >= barelyReadableZoom)
+    return fittingZoom();
+  const QSizeF pixels = views[0]->viewport()->size();
+  const QRectF transposes = boundsOf(nodesFromTop(&Node::removedTranspose), everything);
+  const double forTransposes = 0.99 * std::min(pixels.width() / std::max(1.0, transposes.width()),
+                                               pixels.height() / std::max(1.0, transposes.height()));
+  return forTransposes >= barelyReadableZoom ? std::min(forTransposes, readableZoom) : readableZoom;
 }
 
 // The whole graph if it can be read that small; otherwise as much as fits around what matters most.
@@ -292,31 +315,28 @@ void GraphPane::frameChanges() {
   if (!drawn)
     return;
   const Graph &graph = *drawn->graph;
-  const QSizeF pixels = views[0]->viewport()->size();
-  QRectF transposes;
-  for (const Node *node : nodesFromTop(&Node::removedTranspose))
-    transposes |= rectOf(node->box).adjusted(-10, -10, 10, 10);
-  const double forTransposes = 0.99 * std::min(pixels.width() / std::max(1.0, transposes.width()),
-                                               pixels.height() / std::max(1.0, transposes.height()));
-  const double zoom = fittingZoom() >= barelyReadableZoom   ? fittingZoom()
-                      : forTransposes >= barelyReadableZoom ? std::min(forTransposes, readableZoom)
-                                                            : readableZoom;
-  const QSizeF room = pixels / zoom;
+  const double zoom = openingZoom();
+  const QSizeF room = QSizeF(views[0]->viewport()->size()) / zoom;
   std::vector<const Node *> nodes =
       nodesFromTop([](const Node &node) { return node.change != Change::Kept; });
   std::ranges::stable_partition(nodes, [](const Node *node) { return node->change != Change::Added; });
   std::ranges::stable_partition(nodes, &Node::removedTranspose);
-  QRectF wanted;
-  for (const Node *node : nodes)
-    if (const QRectF grown = wanted.united(rectOf(node->box).adjusted(-10, -10, 10, 10));
-        wanted.isNull() || (grown.width() <= room.width() && grown.height() <= room.height()))
-      wanted = grown;
-  auto within = [](double point, double seen, double whole) {
+
+  const QRectF band = boundsOf(nodes, {everything.width(), room.height()});
+  std::erase_if(nodes, [&](const Node *node) { return !band.contains(rectOf(node->box)); });
+  auto middle = [](double point, double seen, double whole) {
     return seen >= whole ? whole / 2 : std::clamp(point, seen / 2, whole - seen / 2);
   };
-  views[0]->lookAt({within(wanted.center().x(), room.width(), graph.width),
-                    within(wanted.center().y(), room.height(), graph.height)},
-                   zoom);
+  auto middleOf = [&](std::vector<std::string> Node::*label) {
+    std::vector<const Node *> own = nodes;
+    // Sides that lie too far apart for one window each get their own part of the graph.
+    if (band.width() > room.width() && !overlay->isChecked())
+      std::erase_if(own, [&](const Node *node) { return (node->*label).empty(); });
+    return middle(boundsOf(own.empty() ? nodes : own, room).center().x(), room.width(), graph.width);
+  };
+  const double left = middleOf(&Node::beforeLabel);
+  views[0]->setTwinOffset(middleOf(&Node::afterLabel) - left);
+  views[0]->lookAt({left, middle(band.center().y(), room.height(), graph.height)}, zoom);
 }
 
 std::vector<const Node *> GraphPane::nodesFromTop(const NodeFilter &wanted) const {
@@ -328,8 +348,12 @@ std::vector<const Node *> GraphPane::nodesFromTop(const NodeFilter &wanted) cons
   return nodes;
 }
 
+GraphView &GraphPane::viewOf(const Node &node) const {
+  return *views[node.beforeLabel.empty() && !overlay->isChecked() ? 1 : 0];
+}
+
 void GraphPane::reveal(const Node &node) {
-  GraphView &view = *views[0];
+  GraphView &view = viewOf(node);
   if (view.zoom() >= readableZoom / 2 &&
       view.viewport()->rect().contains(view.mapFromScene(rectOf(node.box)).boundingRect()))
     return;

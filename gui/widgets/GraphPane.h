@@ -32,9 +32,11 @@ private:
   void showFocus(const QObject *origin);
 
   double fittingZoom() const;
+  double openingZoom() const;
   void fit();
   void frameChanges();
   std::vector<const Node *> nodesFromTop(const NodeFilter &wanted) const;
+  GraphView &viewOf(const Node &node) const;
   void reveal(const Node &node);
   /// Selects the next node after the selected one, from the top down, and says which of how many it is.
   std::pair<size_t, size_t> stepThrough(const NodeFilter &wanted, bool backward);

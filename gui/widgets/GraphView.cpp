@@ -63,12 +63,15 @@ void GraphView::lookAt(QPointF point, double newZoom) {
   leadTwin();
 }
 
+void GraphView::setTwinOffset(double offset) {
+  twinOffset = offset;
+  twin->twinOffset = -offset;
+}
+
 void GraphView::leadTwin() {
-  if (!twin)
-    return;
-  twin->setSceneRect(sceneRect());
+  twin->setSceneRect(sceneRect().translated(twinOffset, 0));
   twin->setTransform(transform());
-  twin->horizontalScrollBar()->setValue(horizontalScrollBar()->value());
+  twin->horizontalScrollBar()->setValue(horizontalScrollBar()->value() + qRound(twinOffset * zoom()));
   twin->verticalScrollBar()->setValue(verticalScrollBar()->value());
 }
 

@@ -27,6 +27,8 @@ public:
   void zoomBy(double factor, QPointF anchor);
   /// Pans and zooms in step with another view.
   void pairWith(GraphView *other) { twin = other; }
+  /// From the next move on, the other view looks this far to the right of this one.
+  void setTwinOffset(double offset);
 
 signals:
   /// Null for a click on the background.
@@ -57,6 +59,7 @@ private:
   std::shared_ptr<const Comparison> shown;
   std::vector<NodeItem *> nodeItems;
   GraphView *twin = nullptr;
+  double twinOffset = 0;
   bool stale = false;
   bool dragging = false;
   std::optional<QPoint> grip;

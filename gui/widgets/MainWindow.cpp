@@ -118,7 +118,7 @@ void MainWindow::arrangePanes() {
     dock->show();
   docks.diff->raise();
   docks.cost->raise();
-  const int figures = std::max(400, width() / 4);
+  const int figures = std::max(420, width() / 4);
   resizeDocks({docks.sites}, {std::max(250, width() / 6)}, Qt::Horizontal);
   resizeDocks({docks.source, docks.diff, docks.cost},
               {(width() - figures) / 2, (width() - figures) / 2, figures}, Qt::Horizontal);

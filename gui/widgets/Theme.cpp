@@ -2,6 +2,7 @@
 
 #include <QApplication>
 #include <QFontDatabase>
+#include <QHeaderView>
 #include <QIconEngine>
 #include <QMainWindow>
 #include <QPainter>
@@ -80,6 +81,14 @@ public:
 
   QSize sizeFromContents(ContentsType type, const QStyleOption *option, const QSize &size,
                          const QWidget *widget) const override {
+    // Qt leaves room for the sort arrow in every column.
+    const auto *section = qstyleoption_cast<const QStyleOptionHeader *>(option);
+    if (const auto *header = qobject_cast<const QHeaderView *>(widget);
+        header && section && section->section != header->sortIndicatorSection()) {
+      QStyleOptionHeader unsorted = *section;
+      unsorted.sortIndicator = QStyleOptionHeader::None;
+      return QProxyStyle::sizeFromContents(type, &unsorted, size, widget);
+    }
     return QProxyStyle::sizeFromContents(type, option, size, widget) +
            (type == CT_ItemViewItem ? QSize(10, 3) : QSize(0, 0));
   }

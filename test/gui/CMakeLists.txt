@@ -3,10 +3,10 @@ set(CMAKE_AUTOMOC ON)
 add_executable(loupe-gui-test)
 loupe_configure(loupe-gui-test PCH Qt SOURCES *Test.cpp TestMain.cpp LINK loupe-gui-widgets loupe::llvm-support Qt6::Test)
 add_dependencies(loupe-gui-test mlir-loupe mlir-loupe-worker mlir-loupe-gui)
-target_compile_definitions(loupe-gui-test PRIVATE
-  MLIR_OPT="${LLVM_TOOLS_BINARY_DIR}/mlir-opt" CASES="${PROJECT_SOURCE_DIR}/test/cases")
+target_compile_definitions(loupe-gui-test PRIVATE MLIR_OPT="${LLVM_TOOLS_BINARY_DIR}/mlir-opt")
 foreach(suite DocumentTest WindowTest FilesTest)
   add_test(NAME gui-${suite} COMMAND loupe-gui-test ${suite})
+  set_tests_properties(gui-${suite} PROPERTIES ENVIRONMENT "LOUPE_SOURCE_DIR=${PROJECT_SOURCE_DIR}")
 endforeach()
 
 # What test/bench/gui.py runs.

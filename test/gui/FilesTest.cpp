@@ -145,6 +145,7 @@ private slots:
              "@" + name);
     user.click("check");
     user.wait();
+    QCOMPARE(user.session().preview().check().verdict, Verdict::Same);
     for (const auto &[command, file] : {std::pair{"as SVG", "e.svg"},
                                         {"as PNG", "e.png"},
                                         {"as HTML", "e.html"},
@@ -154,7 +155,8 @@ private slots:
     }
     QVERIFY(contentsOf(folder.filePath("e.svg")).contains(user.label("headline").toUtf8()));
     QVERIFY(contentsOf(folder.filePath("e.html")).contains("vector.transpose"));
-    QVERIFY(contentsOf(folder.filePath("e.md")).contains("Same results"));
+    QVERIFY(
+        contentsOf(folder.filePath("e.md")).contains(qs(user.session().preview().check().detail).toUtf8()));
     const QImage picture = QImage(folder.filePath("e.png")).convertToFormat(QImage::Format_RGB32);
     const auto *pixels = reinterpret_cast<const QRgb *>(picture.constBits());
     QVERIFY(std::count(pixels, pixels + picture.sizeInBytes() / 4, QColor("#cf222e").rgb()) > 10'000);
@@ -167,6 +169,7 @@ private slots:
       user.open(path);
       user.find<QDockWidget>("diffPane")->close();
       trigger(user, "Dark");
+      user.wait();
       QVERIFY(user.editor()->palette().base().color().lightness() < 50);
       user.window.close();
     }

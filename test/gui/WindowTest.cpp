@@ -45,6 +45,10 @@ class WindowTest : public QObject {
     }
   }
 
+  static QByteArray testCase(const QString &name) {
+    return contentsOf(qEnvironmentVariable("LOUPE_SOURCE_DIR") + "/test/cases/" + name + ".mlir");
+  }
+
   static bool isTranspose(const NodeItem *item) { return item->node().removedTranspose; }
   static bool isAdded(const NodeItem *item) { return item->node().change == Change::Added; }
 
@@ -144,8 +148,7 @@ private slots:
               header->model()->index(row, 4).data(SortRole).toInt());
 
     user.press("Alt+7");
-    QApplication::processEvents();
-    user.wait();
+    QVERIFY(eventually([&] { return user.rowWith("variants", "direct") >= 0; }));
     const int direct = user.rowWith("variants", "direct");
     QCOMPARE(user.cell("variants", direct, 2).remove("★ "), user.cell("costs", 0, 3));
     user.clickRow("variants", user.rowWith("variants", "stock"));
@@ -250,9 +253,12 @@ private slots:
 
   void theCheckRunsOnlyOnAClickAndSaysWhatItFound() {
     User user;
-    user.open(folder.write("w.mlir", contentsOf(CASES "/while-duplicate-operands.mlir")));
+    user.open(folder.write("w.mlir", testCase("while-duplicate-operands")));
     auto *verdict = user.find<ToneLabel>("verdict");
-    QVERIFY(!user.session().preview().hasCheck());
+    user.clickRow("sites", 1);
+    QTest::keyClick(user.find<QCheckBox>("option-force"), Qt::Key_Space);
+    user.wait();
+    QVERIFY(verdict->text().startsWith("Not checked"));
     user.click("check");
     user.wait();
     QVERIFY2(verdict->text().contains("Same results") && verdict->tone() == Tone::Good,
@@ -273,7 +279,7 @@ private slots:
 
   void aDeclinedSiteGivesItsReason() {
     User user;
-    user.open(folder.write("i1.mlir", contentsOf(CASES "/pooling-i1.mlir")));
+    user.open(folder.write("i1.mlir", testCase("pooling-i1")));
     const int row = user.rowWith("sites", "linalg.pooling", SitesModel::DetailRole);
     const QString reason =
         user.find<QListView>("sites")->model()->index(row, 0).data(SitesModel::ReasonRole).toString();
