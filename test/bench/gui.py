@@ -28,11 +28,11 @@ def frame_times(frames: list[float]) -> str:
     return f"{statistics.median(frames):.1f} / {statistics.quantiles(frames, n=20)[-1]:.1f}"
 
 
-def measure(driver: Path, name: str, file: Path, runs: int, home: str) -> str:
+def measure(driver: list[str], name: str, file: Path, runs: int, home: str) -> str:
     environment = {"QT_QPA_PLATFORM": "offscreen", **os.environ, "XDG_CONFIG_HOME": home, "XDG_RUNTIME_DIR": home}
     results = []
     for _ in range(runs):
-        done = subprocess.run([driver, file], env=environment, capture_output=True, text=True, check=False)
+        done = subprocess.run([*driver, file], env=environment, capture_output=True, text=True, check=False)
         if done.returncode != 0:
             raise SystemExit(f"{name}: {done.stderr.strip()}")
         results.append(json.loads(done.stdout))
@@ -51,11 +51,13 @@ def main() -> None:
     parser.add_argument("--bin", type=Path, required=True, help="the folder of the built programs")
     parser.add_argument("--ops", type=int, default=10_000, help="the size of the generated function")
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--clock", choices=["wall", "cpu"], default="wall", help="cpu: the UI thread's own time")
     parser.add_argument("files", type=Path, nargs="*", help="more files to measure")
     options = parser.parse_args()
+    driver = [str(options.bin / "loupe-gui-bench"), options.clock]
 
-    print("Milliseconds, in a 1920×1080 window. A stall is the longest in its phase (goal: under 50), as the median")
-    print(f"of {options.runs} runs. Pan frames are the median / 95th percentile (goal: under 16).\n")
+    print(f"Milliseconds of {options.clock} time, in a 1920×1080 window. A stall is the longest in its phase (goal: under")
+    print(f"50), as the median of {options.runs} runs. Pan frames are the median / 95th percentile (goal: under 16).\n")
     headings = ["File", *(f"Stall: {phase}" for phase in PHASES), "Peer: open in QPlainTextEdit", "Nodes"]
     headings += ["Pan at 100%", "Pan, fitted"]
     print("| " + " | ".join(headings) + " |\n|---|" + "--:|" * (len(headings) - 1))
@@ -63,7 +65,7 @@ def main() -> None:
         generated = Path(folder, "large.mlir")
         generated.write_text(large_function(options.ops))
         for name, file in [(f"{options.ops:,} ops", generated), *((file.name, file) for file in options.files)]:
-            print(measure(options.bin / "loupe-gui-bench", name, file, options.runs, folder), flush=True)
+            print(measure(driver, name, file, options.runs, folder), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-// usage: loupe-gui-bench FILE
+// usage: loupe-gui-bench wall|cpu FILE
 //
 // Opens the file in the real window, previews, pans, types and applies. Prints as JSON the longest time in
 // each phase for which the event loop did not turn, and the time of each frame of the pan.
@@ -9,7 +9,13 @@ using namespace loupe::gui;
 
 namespace {
 
-double millisecondsOf(const QElapsedTimer &clock) { return static_cast<double>(clock.nsecsElapsed()) / 1e6; }
+clockid_t clockInUse = CLOCK_MONOTONIC;
+
+double milliseconds() {
+  timespec now{};
+  clock_gettime(clockInUse, &now);
+  return static_cast<double>(now.tv_sec) * 1e3 + static_cast<double>(now.tv_nsec) / 1e6;
+}
 
 /// Runs `start` from the event loop, which then turns until the window is idle and painted.
 double longestStall(const std::function<void()> &start, const std::function<bool()> &idle) {
@@ -17,12 +23,12 @@ double longestStall(const std::function<void()> &start, const std::function<bool
   bool started = false;
   int idleBeats = 0;
   QEventLoop loop;
-  QElapsedTimer sinceBeat;
+  double lastBeat = milliseconds();
   QTimer beat;
   beat.setTimerType(Qt::PreciseTimer);
   QObject::connect(&beat, &QTimer::timeout, [&] {
-    longest = std::max(longest, millisecondsOf(sinceBeat));
-    sinceBeat.start();
+    longest = std::max(longest, milliseconds() - lastBeat);
+    lastBeat = milliseconds();
     idleBeats = started && idle() ? idleBeats + 1 : 0;
     if (idleBeats == 50)
       loop.quit();
@@ -31,7 +37,7 @@ double longestStall(const std::function<void()> &start, const std::function<bool
     start();
     started = true;
   });
-  sinceBeat.start();
+
   beat.start(1);
   loop.exec();
   return longest;
@@ -44,11 +50,10 @@ QJsonArray panFrames(GraphView &view) {
   QTest::mousePress(view.viewport(), Qt::LeftButton, {}, point);
   for (int frame = 0; frame < 120; ++frame) {
     point += QPoint(4, 15) * ((frame + 10) / 20 % 2 == 0 ? 1 : -1);
-    QElapsedTimer clock;
-    clock.start();
+    const double start = milliseconds();
     QTest::mouseMove(view.viewport(), point);
     QApplication::processEvents();
-    frames.append(millisecondsOf(clock));
+    frames.append(milliseconds() - start);
   }
   QTest::mouseRelease(view.viewport(), Qt::LeftButton, {}, point);
   return frames;
@@ -58,7 +63,9 @@ QJsonArray panFrames(GraphView &view) {
 
 int main(int argc, char **argv) {
   const QApplication application(argc, argv);
-  require(argc == 2, "usage: loupe-gui-bench FILE");
+  require(argc == 3, "usage: loupe-gui-bench wall|cpu FILE");
+  if (QApplication::arguments()[1] == "cpu")
+    clockInUse = CLOCK_THREAD_CPUTIME_ID;
   const QString path = QApplication::arguments().last();
   setUpApplication();
   applyTheme(ThemeChoice::Light);
@@ -75,14 +82,18 @@ int main(int argc, char **argv) {
   phase("preview", [&] { user.session().choose({}); });
   auto *view = user.find<GraphView>("afterGraph");
   require(!view->nodes().empty(), "no transform applies to this file");
-  const auto folds =
-      user.nodes("afterGraph", [](const NodeItem *item) { return !item->node().group.empty(); });
-  if (!folds.empty())
+  // Folded, the graph would be too easy to draw.
+  for (int opened = 0; opened < 12 && view->nodes().size() < 300; ++opened) {
+    const auto folds =
+        user.nodes("afterGraph", [](const NodeItem *item) { return !item->node().group.empty(); });
+    if (folds.empty())
+      break;
     phase("preview", [&] {
       const NodeItem *largest =
           std::ranges::max(folds, {}, [](const NodeItem *item) { return item->node().opCount; });
       QTest::mouseDClick(view->viewport(), Qt::LeftButton, {}, user.reach("afterGraph", largest));
     });
+  }
   phase("select", [&] { user.clickNode("afterGraph", view->nodes()[view->nodes().size() / 2]); });
 
   QJsonObject result{{"nodes", static_cast<int>(view->nodes().size())}, {"panClose", panFrames(*view)}};

@@ -92,8 +92,12 @@ struct User {
   }
 
   void activate() {
-    window.activateWindow();
-    require(QTest::qWaitForWindowActive(&window, 60'000), "the window is not active");
+
+    // Not `qWaitForWindowActive`, which is content with a popup that has just closed.
+    QApplication::processEvents();
+    window.windowHandle()->requestActivate();
+    require(eventually([&] { return QApplication::focusWindow() == window.windowHandle(); }),
+            "the window is not active");
   }
 
   template <typename Widget> Widget *find(const QString &name) {
