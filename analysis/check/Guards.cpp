@@ -204,7 +204,7 @@ private:
   void defineResult() {
     auto allocation = dyn_cast<bufferization::AllocTensorOp>(current);
     if (!isa<tensor::EmptyOp, memref::AllocOp, memref::AllocaOp, ub::PoisonOp>(current) &&
-        !(allocation && !allocation.getCopy()))
+        (!allocation || allocation.getCopy()))
       return;
     Value undefined = current->getResult(0);
     const Type type = undefined.getType();

@@ -64,6 +64,7 @@ public:
     constexpr int emptyRun = 5;
     const Sizes sizes = drawSizes(/*oneEmpty=*/run == emptyRun && attempt == 0);
     std::vector<Input> inputs;
+    inputs.reserve(source.signature.arguments.size());
     for (const Parameter &parameter : source.signature.arguments)
       inputs.push_back({{parameter.element, parameter.shape}});
     for (auto [unknown, size] : llvm::zip(source.sizeRules.unknowns(), sizes))
@@ -101,12 +102,12 @@ private:
     const ArrayRef<SizeRules::Unknown> unknowns = source.sizeRules.unknowns();
     if (unknowns.empty())
       return {};
-    Sizes sizes;
+    Sizes sizes(unknowns.size());
     SmallVector<bool> fixed(unknowns.size());
     // Equal sizes suit most code whose rules can't be read.
     const int64_t common = attempt == 2 ? between(4, 12) : between(2, 5) * 4;
-    for (size_t count = unknowns.size(); count > 0; --count)
-      sizes.push_back(attempt >= 2 ? common : run == 2 ? 1 : between(1, 5));
+    for (int64_t &size : sizes)
+      size = attempt >= 2 ? common : run == 2 ? 1 : between(1, 5);
     // One long dimension gives vector loops their whole pieces and a tail; each has its turn, last first.
     if (attempt < 2 && run != 2)
       sizes[sizes.size() - 1 - (run < 2 ? run : run - 1) % sizes.size()] =

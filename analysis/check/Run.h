@@ -3,6 +3,7 @@
 
 #include "analysis/check/Array.h"
 
+#include <array>
 #include <chrono>
 #include <limits>
 #include <vector>

@@ -243,6 +243,11 @@ template <Element element> void printHalf(uint16_t bits) {
 
 // The symbol table
 
+/// GCC 12's support library lacks this. A bf16 is returned in the low bits of a float's register.
+template <typename Wide> float toBFloat(Wide value) {
+  return std::bit_cast<float>(uint32_t{roundToBFloat(static_cast<float>(value))});
+}
+
 struct RuntimeSymbols {
   RuntimeSymbols() {
     add(hooks::output, postOutput);
@@ -285,11 +290,8 @@ struct RuntimeSymbols {
     }
     for (const llvm::StringRef name : llvm::split(support, ' '))
       fromSystem.push_back(name.str());
-    // GCC 12's support library lacks these.
-    add("__truncsfbf2", +[](float value) { return std::bit_cast<__bf16>(roundToBFloat(value)); });
-    add(
-        "__truncdfbf2",
-        +[](double value) { return std::bit_cast<__bf16>(roundToBFloat(static_cast<float>(value))); });
+    add("__truncsfbf2", toBFloat<float>);
+    add("__truncdfbf2", toBFloat<double>);
   }
 
   void addPrinting() {
@@ -351,7 +353,7 @@ void *findRuntimeSymbol(llvm::StringRef name) {
 
 void useMailbox(Mailbox &mailbox) { state.mailbox = &mailbox; }
 
-void endRun(Ending ending, int64_t code) {
+[[clang::no_sanitize("address")]] void endRun(Ending ending, int64_t code) {
   state.mailbox->code = code;
   state.mailbox->ending = ending;
   _exit(0);

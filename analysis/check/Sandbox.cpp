@@ -36,13 +36,18 @@ int filterSystemCalls() {
   for (const int call :
        {SCMP_SYS(munmap), SCMP_SYS(mremap), SCMP_SYS(brk), SCMP_SYS(sigaltstack), SCMP_SYS(exit_group)})
     add(SCMP_ACT_ALLOW, call);
-  // Allocators try these, and do without.
-  for (const int call : {SCMP_SYS(madvise), SCMP_SYS(getrandom)})
+  // Allocators try these, and do without: they fail, where any other call ends the run.
+  for (const int call : {SCMP_SYS(madvise), SCMP_SYS(getrandom), SCMP_SYS(openat)})
     add(SCMP_ACT_ERRNO(ENOSYS), call);
   if (!error)
     attempt(seccomp_load(filter));
   seccomp_release(filter);
   return error;
+}
+
+// On a signal stack, AddressSanitizer's bookkeeping would make forbidden system calls.
+[[clang::no_sanitize("address")]] void endOnSignal(int signal) {
+  endRun(signal == SIGPROF ? Ending::OutOfTime : Ending::Signal, signal);
 }
 
 void reportSignals() {
@@ -52,9 +57,7 @@ void reportSignals() {
   sigaltstack(&stack, nullptr);
   struct sigaction action{};
   action.sa_flags = SA_ONSTACK;
-  action.sa_handler = [](int signal) {
-    endRun(signal == SIGPROF ? Ending::OutOfTime : Ending::Signal, signal);
-  };
+  action.sa_handler = endOnSignal;
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGSYS, SIGPROF})
     sigaction(signal, &action, nullptr);
   sigset_t none;

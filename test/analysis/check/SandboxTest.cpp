@@ -10,6 +10,7 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <thread>
 #include <unistd.h>
 
 using namespace std::chrono_literals;
@@ -45,8 +46,17 @@ TEST_F(Sandbox, KeepsWritesToMemoryInside) {
   EXPECT_EQ(sharedByFork, 0);
 }
 
+// The first time that glibc shrinks a thread's heap, it tries to open a file in /proc.
+TEST_F(Sandbox, LetsAThreadsHeapShrink) {
+  std::thread([] {
+    const std::string givesTheThreadAHeap(100, ' ');
+    auto fillAndFree = [](void **) { const std::vector<std::string> blocks(100, std::string(50'000, ' ')); };
+    EXPECT_EQ(runNative(fillAndFree).ending, Ending::Finished);
+  }).join();
+}
+
 TEST_F(Sandbox, ForbidsFiles) {
-  EXPECT_TRUE(isForbidden(createFile));
+  EXPECT_EQ(runNative(createFile).ending, Ending::Finished);
   EXPECT_FALSE(llvm::sys::fs::exists(file));
 
   createFile(nullptr);

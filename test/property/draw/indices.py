@@ -27,7 +27,8 @@ def draw_basis(function: Function, count: int) -> Basis:
 
 def delinearize(function: Function, flat: Value, basis: Basis, count: int) -> list[Value]:
     result_types = [flat.type] * count
-    return function.ops(f"affine.delinearize_index {flat} into ({commas(basis)}) : {commas(result_types)}", result_types)
+    text = f"affine.delinearize_index {flat} into ({commas(basis)}) : {commas(result_types)}"
+    return function.ops(text, result_types)
 
 
 def linearize(function: Function, indices: Sequence[Value], basis: Basis, disjoint: bool) -> Value:

@@ -49,7 +49,8 @@ def loop(function: Function, log: Value, limit: Value, starts: Sequence[Value], 
 
     forwarded_types = [entering[index].type for index in order]
     inits = commas(f"{name} = {value}" for name, value in zip(entering, [first, *starts]))
-    results = function.ops(f"scf.while ({inits}) : ({types(entering)}) -> ({commas(forwarded_types)}) {{", forwarded_types)
+    header = f"scf.while ({inits}) : ({types(entering)}) -> ({commas(forwarded_types)}) {{"
+    results = function.ops(header, forwarded_types)
     advances_early = do_while or function.chance(0.2)
     tested = work(entering, advances_early)
     go = function.op(f"arith.cmpi {random.choice(['slt', 'sle'])}, {tested[0]}, {limit} : {type}", "i1")
@@ -67,5 +68,6 @@ def while_loops(function: Function, options: str) -> None:
     type = function.random.choice(["i16", "i32", "i64", "index"])
     limit = function.argument(type)
     log = function.argument(f"memref<{type}>")
-    starts = [function.argument(type) for type in function.random.choices(list(CARRIED), k=function.random.randint(0, 3))]
+    carried_types = function.random.choices(list(CARRIED), k=function.random.randint(0, 3))
+    starts = [function.argument(type) for type in carried_types]
     function.results += loop(function, log, limit, starts, depth=function.random.randint(0, 2))

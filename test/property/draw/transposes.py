@@ -7,6 +7,9 @@ from random import Random
 
 from draw.builder import Function, Value, shaped
 
+STEPS = ["binary", "binary", "select", "cast", "slice", "patch", "extract", "insert", "unit", "reshape"]
+CASTS = {"f32": ("extf", "f64"), "f64": ("truncf", "f32"), "i8": ("extsi", "i32"), "i32": ("sitofp", "f32")}
+
 
 @dataclass(frozen=True)
 class Vector:
@@ -62,7 +65,7 @@ def step(function: Function, source: Vector) -> Vector:
     is_float = element.startswith("f")
     part = [random.randint(1, size) for size in shape]
     offsets = [random.randint(0, size - length) for size, length in zip(shape, part)]
-    kind = random.choice(["binary", "binary", "select", "cast", "slice", "patch", "extract", "insert", "unit", "reshape"])
+    kind = random.choice(STEPS)
 
     if kind == "select":
         other = companion(function, shape, element, origins).value
@@ -70,7 +73,7 @@ def step(function: Function, source: Vector) -> Vector:
         mask = function.op(f"arith.{compare}, {value}, {other} : {value.type}", shaped("vector", shape, "i1"))
         return make(function, f"arith.select {mask}, {other}, {value} : {mask.type},", shape, element, origins)
     if kind == "cast":
-        name, to = {"f32": ("extf", "f64"), "f64": ("truncf", "f32"), "i8": ("extsi", "i32"), "i32": ("sitofp", "f32")}[element]
+        name, to = CASTS[element]
         return make(function, f"arith.{name} {value} : {value.type} to", shape, to, origins)
     if kind == "slice":
         named = random.randint(1, len(shape))
@@ -81,26 +84,30 @@ def step(function: Function, source: Vector) -> Vector:
         rank = random.choice([len(shape), len(shape), random.randint(1, len(shape))])
         piece = companion(function, part[-rank:], element, origins[-rank:]).value
         where = f"offsets = {offsets}, strides = {[1] * rank}"
-        return make(function, f"vector.insert_strided_slice {piece}, {value} {{{where}}} : {piece.type} into", shape, element, origins)
+        text = f"vector.insert_strided_slice {piece}, {value} {{{where}}} : {piece.type} into"
+        return make(function, text, shape, element, origins)
     if kind == "extract" and len(shape) > 2:
         type = shaped("vector", shape[1:], element)
         row = function.op(f"vector.extract {value}[{offsets[0]}] : {type} from {value.type}", type)
         return Vector(row, shape[1:], element, origins[1:])
     if kind == "insert":
         depth = random.randint(1, len(shape))
-        whole = depth == len(shape)
-        piece = function.argument(element) if whole else companion(function, shape[depth:], element, origins[depth:]).value
-        return make(function, f"vector.insert {piece}, {value}{offsets[:depth]} : {piece.type} into", shape, element, origins)
+        rest = shape[depth:]
+        piece = companion(function, rest, element, origins[depth:]).value if rest else function.argument(element)
+        text = f"vector.insert {piece}, {value}{offsets[:depth]} : {piece.type} into"
+        return make(function, text, shape, element, origins)
+    reshape = f"vector.shape_cast {value} : {value.type} to"
     if kind == "unit" and len(shape) < 4:
         at = random.randint(0, len(shape))
         grown = [*origins[:at], random.uniform(-1, len(shape)), *origins[at:]]
-        return make(function, f"vector.shape_cast {value} : {value.type} to", [*shape[:at], 1, *shape[at:]], element, grown)
+        return make(function, reshape, [*shape[:at], 1, *shape[at:]], element, grown)
     if kind == "reshape" and len(shape) > 2:
         at = random.randrange(len(shape) - 1)
         merged = [*shape[:at], shape[at] * shape[at + 1], *shape[at + 2 :]]
-        return make(function, f"vector.shape_cast {value} : {value.type} to", merged, element, origins[: at + 1] + origins[at + 2 :])
+        return make(function, reshape, merged, element, origins[: at + 1] + origins[at + 2 :])
     name = random.choice(["addf", "subf", "mulf", "maximumf"] if is_float else ["addi", "subi", "xori", "maxsi"])
-    return Vector(function.binary(name, value, companion(function, shape, element, origins).value), shape, element, origins)
+    other = companion(function, shape, element, origins).value
+    return Vector(function.binary(name, value, other), shape, element, origins)
 
 
 def transposed_code(function: Function, options: str) -> None:
