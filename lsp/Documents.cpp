@@ -1,6 +1,14 @@
 #include "lsp/Documents.h"
 
 namespace loupe::lsp {
+namespace {
+
+/// The protocol's integers have 32 bits.
+int64_t versionIn(const json::Value &params) {
+  return static_cast<int32_t>(member(params, "textDocument.version").getAsInteger().value_or(0));
+}
+
+} // namespace
 
 DocumentPtr Documents::find(const std::string &uri) const {
   const auto found = newest.find(uri);
@@ -17,7 +25,10 @@ llvm::Expected<DocumentPtr> Documents::open(const json::Value &params) {
 llvm::Expected<DocumentPtr> Documents::change(const json::Value &params) {
   const std::string uri = stringAt(params, "textDocument.uri");
   std::optional<TextBuffer> text;
-  if (const DocumentPtr last = close(uri); last && member(params, "contentChanges").getAsArray())
+  const bool mustFollow = doubted.contains(uri);
+  const DocumentPtr last = close(uri);
+  if (last && member(params, "contentChanges").getAsArray() &&
+      (!mustFollow || versionIn(params) == last->version + 1))
     text = last->text;
 
   for (const json::Value &change : arrayAt(params, "contentChanges")) {
@@ -36,7 +47,13 @@ llvm::Expected<DocumentPtr> Documents::change(const json::Value &params) {
   return replace(params, std::move(*text));
 }
 
+void Documents::noteLostMessage() {
+  for (const auto &[uri, document] : newest)
+    doubted.insert(uri);
+}
+
 DocumentPtr Documents::close(const std::string &uri) {
+  doubted.erase(uri);
   const auto entry = newest.extract(uri);
   if (!entry)
     return nullptr;
@@ -46,9 +63,8 @@ DocumentPtr Documents::close(const std::string &uri) {
 
 DocumentPtr Documents::replace(const json::Value &params, TextBuffer text) {
   const std::string uri = stringAt(params, "textDocument.uri");
-  const int64_t version = member(params, "textDocument.version").getAsInteger().value_or(0);
   close(uri);
-  return newest[uri] = std::make_shared<Document>(uri, version, std::move(text));
+  return newest[uri] = std::make_shared<Document>(uri, versionIn(params), std::move(text));
 }
 
 } // namespace loupe::lsp

@@ -3,6 +3,8 @@
 
 #include "lsp/Protocol.h"
 
+#include <set>
+
 namespace loupe::lsp {
 
 class Documents {
@@ -16,11 +18,14 @@ public:
   llvm::Expected<DocumentPtr> change(const json::Value &params);
   /// The last version; null where it was not open.
   DocumentPtr close(const std::string &uri);
+  /// It may have been a change, so a gap in a text's next version counts as a malformed change.
+  void noteLostMessage();
 
 private:
   DocumentPtr replace(const json::Value &params, TextBuffer text);
 
   std::map<std::string, DocumentPtr> newest;
+  std::set<std::string> doubted;
 };
 
 } // namespace loupe::lsp

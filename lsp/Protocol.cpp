@@ -4,12 +4,14 @@ namespace loupe::lsp {
 
 const json::Value &member(const json::Value &value, llvm::StringRef path) {
   static const json::Value missing = nullptr;
-  if (path.empty())
-    return value;
-  const auto [key, rest] = path.split('.');
-  const json::Object *object = value.getAsObject();
-  const json::Value *child = object ? object->get(key) : nullptr;
-  return child ? member(*child, rest) : missing;
+  const json::Value *found = &value;
+  while (found && !path.empty()) {
+    const auto [key, rest] = path.split('.');
+    const json::Object *object = found->getAsObject();
+    found = object ? object->get(key) : nullptr;
+    path = rest;
+  }
+  return found ? *found : missing;
 }
 
 std::string stringAt(const json::Value &value, llvm::StringRef path) {

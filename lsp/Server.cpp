@@ -79,6 +79,8 @@ bool Server::run() {
   while (std::optional<Message> message = session.connection.receive()) {
     if (message->method == "exit")
       return phase == Phase::ShutDown;
+    if (message->followsLoss)
+      documents.noteLostMessage();
     if (const CallPtr call = message->call) {
       if (llvm::Error error = onRequest(*message))
         call->reply(std::move(error));
@@ -228,7 +230,7 @@ llvm::Error Server::codeAction(Message &message) {
     return protocolError(ErrorCode::InvalidParams, "'range' is missing");
 
   const auto addOurs = [this, subject = *subject, call = message.call,
-                        params = message.params](json::Array theirs) {
+                        params = message.params](const json::Array &theirs) {
     actions.answer(call, subject.document, [=, this](Engine &engine) -> llvm::Expected<json::Value> {
       if (subject.document->superseded)
         return textChanged();

@@ -95,7 +95,7 @@ std::optional<Message> Connection::receive() {
   while (true) {
     llvm::Expected<std::optional<std::string>> text = readText();
     if (!text) {
-      respond(nullptr, text.takeError());
+      reject(nullptr, text.takeError());
       continue;
     }
     if (!*text)
@@ -103,7 +103,7 @@ std::optional<Message> Connection::receive() {
     Logger::debug("<<< {0}", **text);
     llvm::Expected<json::Value> value = parseMessage(**text);
     if (!value)
-      respond(nullptr, value.takeError());
+      reject(nullptr, value.takeError());
     else if (std::optional<Message> message = route(std::move(*value)))
       return message;
   }
@@ -114,7 +114,7 @@ std::optional<Message> Connection::route(json::Value value) {
   const json::Value *id = object ? object->get("id") : nullptr;
   const bool validId = id && (id->getAsInteger() || id->getAsString());
   const auto refuse = [&](const char *why) {
-    respond(validId ? *id : nullptr, protocolError(ErrorCode::InvalidRequest, why));
+    reject(validId ? *id : nullptr, protocolError(ErrorCode::InvalidRequest, why));
     return std::nullopt;
   };
   if (!object)
@@ -143,7 +143,13 @@ std::optional<Message> Connection::route(json::Value value) {
     cancelCalls(message);
     return std::nullopt;
   }
+  message.followsLoss = std::exchange(lostMessage, false);
   return message;
+}
+
+void Connection::reject(json::Value id, llvm::Error error) {
+  lostMessage = true;
+  respond(std::move(id), std::move(error));
 }
 
 void Connection::cancelCalls(const Message &cancellation) {

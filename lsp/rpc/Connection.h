@@ -48,6 +48,8 @@ struct Message {
   json::Value params = nullptr;
   /// Null for a notification.
   CallPtr call;
+  /// Whether a message that could not be read came just before it.
+  bool followsLoss = false;
 };
 
 struct WireStyle {
@@ -77,6 +79,7 @@ private:
 
   llvm::Expected<std::optional<std::string>> readText();
   std::optional<Message> route(json::Value value);
+  void reject(json::Value id, llvm::Error error);
   void cancelCalls(const Message &cancellation);
   void takeResponse(const json::Object &response);
   void respond(json::Value id, llvm::Expected<json::Value> result);
@@ -88,6 +91,7 @@ private:
   std::mutex outputMutex;
   /// Only the receiving thread touches these.
   std::vector<std::weak_ptr<Call>> calls;
+  bool lostMessage = false;
   std::mutex requestsMutex;
   int64_t lastRequest = 0;
   std::map<int64_t, ResponseHandler> responseHandlers;

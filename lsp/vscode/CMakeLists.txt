@@ -8,12 +8,13 @@ file(MAKE_DIRECTORY "${staged}")
 file(GLOB scripts CONFIGURE_DEPENDS src/*.ts)
 set(assets package.json language-configuration.json mlir.tmLanguage.json README.md)
 list(TRANSFORM assets PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
+list(APPEND assets "${PROJECT_SOURCE_DIR}/LICENSE")
 
 add_custom_command(OUTPUT "${vsix}" DEPENDS ${scripts} ${assets} WORKING_DIRECTORY "${staged}" VERBATIM
   COMMENT "Packing the VS Code extension"
   COMMAND ${CMAKE_COMMAND} -E copy ${assets} .
   COMMAND ${ESBUILD} "${CMAKE_CURRENT_SOURCE_DIR}/src/extension.ts" --bundle --minify --platform=node
     --target=node20 --external:vscode --log-level=warning --outfile=extension.js
-  COMMAND ${VSCE} package --no-dependencies --allow-missing-repository --skip-license --out "${vsix}")
+  COMMAND ${VSCE} package --no-dependencies --allow-missing-repository --out "${vsix}")
 add_custom_target(vsix ALL DEPENDS "${vsix}")
 install(FILES "${vsix}" DESTINATION "${CMAKE_INSTALL_DATADIR}/mlir-loupe")

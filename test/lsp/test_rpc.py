@@ -67,6 +67,17 @@ class Messages(unittest.TestCase):
             buffer.change([{"text": TEXT}])
             self.assertEqual(buffer.diagnostics(), [])
 
+    def test_text_is_unknown_after_a_lost_change(self):
+        with Editor() as editor:
+            buffer = editor.open(TEXT)
+            editor.send_body(b"garbled")
+            buffer.replace("@f", "@g")
+            self.assertEqual(buffer.diagnostics(), [])
+            editor.send_body(b"a garbled change")
+            buffer.version += 1
+            buffer.replace("@g", "@h")
+            self.assertIn("not open", editor.error_of("textDocument/hover", buffer.at("%a"))["message"])
+
     def test_stray_latin1_byte_keeps_the_text(self):
         with Editor() as editor:
             item = {"uri": "file:///a.mlir", "version": 1, "text": "// caf?\n" + TEXT}
@@ -178,9 +189,8 @@ class Processes(unittest.TestCase):
                 buffer.actions("linalg.pooling")
                 children = editor.children()
                 self.assertEqual(len(children), 2)
-                # Stopped, they can't notice a closed pipe, as when they are busy.
-                for child in children:
-                    os.kill(child, signal.SIGSTOP)
+                # Stopped, it can't notice its closed input, as when it is busy.
+                os.kill(*editor.children("stock"), signal.SIGSTOP)
                 end(editor.process)
                 wait_until(lambda: not any(map(is_running, children)))
 
