@@ -144,12 +144,10 @@ bool admitsKind(const json::Value &params, llvm::StringRef kind) {
 
 llvm::Expected<json::Array> codeActions(Engine &engine, const Editor &editor, const Subject &subject,
                                         const json::Value &params) {
-  std::shared_ptr<const Catalog> catalog;
-  if (llvm::Error error = engine.catalog().moveInto(catalog))
-    return error;
-  std::shared_ptr<const Report> report;
-  if (llvm::Error error = engine.list(subject).moveInto(report))
-    return error;
+  llvm::Expected<Engine::Survey> survey = engine.survey(subject);
+  if (!survey)
+    return survey.takeError();
+  const auto &[catalog, report] = *survey;
   ActionList list(engine, editor, subject, params);
   list.addFixes(report->diagnostics);
   for (const TransformInfo &transform : catalog->transforms)

@@ -26,12 +26,10 @@ llvm::Expected<std::string> gainOf(Engine &engine, const Target &target) {
 } // namespace
 
 llvm::Expected<json::Array> codeLenses(Engine &engine, const Subject &subject) {
-  std::shared_ptr<const Catalog> catalog;
-  if (llvm::Error error = engine.catalog().moveInto(catalog))
-    return error;
-  std::shared_ptr<const Report> report;
-  if (llvm::Error error = engine.list(subject).moveInto(report))
-    return error;
+  llvm::Expected<Engine::Survey> survey = engine.survey(subject);
+  if (!survey)
+    return survey.takeError();
+  const auto &[catalog, report] = *survey;
 
   json::Array lenses;
   for (const Site &site : report->sites) {

@@ -67,6 +67,15 @@ llvm::Expected<std::shared_ptr<const Report>> Engine::list(const Subject &subjec
   return subject.document->sitesByCore.keep(subject.cpu, std::move(report));
 }
 
+llvm::Expected<Engine::Survey> Engine::survey(const Subject &subject) {
+  Survey result;
+  if (llvm::Error error = catalog().moveInto(result.catalog))
+    return error;
+  if (llvm::Error error = list(subject).moveInto(result.listing))
+    return error;
+  return result;
+}
+
 llvm::Expected<int64_t> Engine::siteStart(const Target &target) {
   llvm::Expected<std::shared_ptr<const Report>> listed = list(target.subject);
   if (!listed)

@@ -10,12 +10,18 @@ namespace loupe::lsp {
 /// The questions that one job may ask. Each blocks.
 class Engine {
 public:
+  struct Survey {
+    std::shared_ptr<const Catalog> catalog;
+    std::shared_ptr<const Report> listing;
+  };
+
   Engine(Session &session, Client &client, std::stop_token stop)
       : session(session), client(client), stop(std::move(stop)) {}
 
   llvm::Expected<std::shared_ptr<const Catalog>> catalog();
   /// The sites and diagnostics. Text with errors is no failure here.
   llvm::Expected<std::shared_ptr<const Report>> list(const Subject &subject);
+  llvm::Expected<Survey> survey(const Subject &subject);
   /// Fails where the target's site is gone or can't take the transform.
   llvm::Expected<Report> run(const Target &target, const Wanted &wanted,
                              const Client::StageHandler &onStage = {});
