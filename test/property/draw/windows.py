@@ -27,8 +27,20 @@ def operand(function: Function, kind: str, shape: Sequence[int | None], element:
     return function.argument(shaped(kind, shape, element, layout(function, shape) if kind == "memref" else ""))
 
 
-def apply(function: Function, op: str, image: Value, window: Value, out: Value) -> None:
-    """Adds the op alone or in a loop, and sometimes keeps its `outs` alive."""
+def filled(function: Function, out: Value, element: str) -> Value:
+    zero = 0 if element.startswith("i") else 0.0
+    start = function.constant(zero, element) if function.chance(0.5) else function.argument(element)
+    fill = f"linalg.fill ins({start} : {element}) outs({out} : {out.type})"
+    if out.type.startswith("tensor"):
+        return function.op(f"{fill} -> {out.type}", out.type)
+    function.lines.append(fill)
+    return out
+
+
+def apply(function: Function, op: str, image: Value, window: Value, out: Value, out_element: str) -> None:
+    """Adds the op alone or in a loop. Its `outs` is sometimes filled first, and sometimes kept alive."""
+    if function.chance(0.3):
+        out = filled(function, out, out_element)
     on_tensors = out.type.startswith("tensor")
     result_types = [out.type] * on_tensors
     arrow = f" -> {out.type}" * on_tensors
@@ -110,7 +122,8 @@ def pooling(function: Function, options: str) -> None:
         kernel = function.argument(window_type)
     else:
         kernel = function.op(f"{'tensor.empty' if kind == 'tensor' else 'memref.alloc'}() : {window_type}", window_type)
-    apply(function, f"linalg.pooling_{order}_{reduction} {attributes(strides, dilations)}", image, kernel, out)
+    op = f"linalg.pooling_{order}_{reduction} {attributes(strides, dilations)}"
+    apply(function, op, image, kernel, out, out_element)
 
 
 def winograd_options(random: Random) -> list[str]:
@@ -151,4 +164,4 @@ def convolution(function: Function, options: str) -> None:
     kernel = arranged(filter_order, element, h=height, w=width)
     out = arranged(image_order, out_element, h=rows, w=columns, c=sizes["f"])
     op = f"linalg.conv_2d_{image_order}_{filter_order} {attributes([stride] * 2, [dilation] * 2)}"
-    apply(function, op, image, kernel, out)
+    apply(function, op, image, kernel, out, out_element)
