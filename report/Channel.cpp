@@ -1,7 +1,7 @@
 #include "report/Channel.h"
 
-#include "report/Json.h"
 #include "report/Limits.h"
+#include "report/Packed.h"
 
 #include <llvm/Support/Errno.h>
 
@@ -75,15 +75,15 @@ llvm::Expected<Frames> receiveFrames(int descriptor) {
 } // namespace
 
 llvm::Error sendRequest(int descriptor, const Request &request) {
-  return sendFrames(descriptor, {toJson(request), request.input.bytes, request.other.bytes});
+  return sendFrames(descriptor, {pack(request), request.input.bytes, request.other.bytes});
 }
 
 llvm::Expected<ReceivedRequest> receiveRequest(int descriptor) {
   llvm::Expected<Frames> frames = receiveFrames(descriptor);
   if (!frames)
     return frames.takeError();
-  auto &[json, input, other] = *frames;
-  llvm::Expected<Request> request = fromJson<Request>(json.value_or(""));
+  auto &[packed, input, other] = *frames;
+  llvm::Expected<Request> request = unpack<Request>(std::move(packed).value_or(""));
   if (!request)
     return request.takeError();
   ReceivedRequest received{std::move(*request), std::make_shared<std::string>(std::move(input).value_or("")),
@@ -94,15 +94,15 @@ llvm::Expected<ReceivedRequest> receiveRequest(int descriptor) {
 }
 
 llvm::Error sendReport(int descriptor, const Report &report) {
-  return sendFrames(descriptor, {toJson(report), report.decodedText, report.rewrittenBytecode});
+  return sendFrames(descriptor, {pack(report), report.decodedText, report.rewrittenBytecode});
 }
 
 llvm::Expected<Report> receiveReport(int descriptor) {
   llvm::Expected<Frames> frames = receiveFrames(descriptor);
   if (!frames)
     return frames.takeError();
-  auto &[json, decodedText, bytecode] = *frames;
-  llvm::Expected<Report> report = fromJson<Report>(json.value_or(""));
+  auto &[packed, decodedText, bytecode] = *frames;
+  llvm::Expected<Report> report = unpack<Report>(std::move(packed).value_or(""));
   if (report) {
     report->decodedText = std::move(decodedText);
     report->rewrittenBytecode = std::move(bytecode);

@@ -1,5 +1,5 @@
 // Requests and reports on a socket. A message is the sizes of three frames, then their bytes: the
-// JSON first, and texts after it as they are, since they can be large and need not be UTF-8.
+// packed struct first, and texts after it as they are, since they can be large.
 #pragma once
 
 #include "report/Report.h"

@@ -1,4 +1,4 @@
-// Lists each struct's fields and each enum's names once, for both directions of the JSON.
+// Lists each struct's fields and each enum's names once, for the JSON and the packed form.
 #pragma once
 
 #include "report/Report.h"
@@ -10,6 +10,10 @@ namespace loupe::schema {
 
 template <typename Self, typename T>
 concept Is = std::same_as<std::remove_const_t<Self>, T>;
+
+template <typename T, template <typename...> typename Template> constexpr bool isA = false;
+template <template <typename...> typename Template, typename... Ts>
+constexpr bool isA<Template<Ts...>, Template> = true;
 
 // clang-format off
 #define FIELD(name) visit(#name, self.name)

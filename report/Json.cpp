@@ -12,9 +12,7 @@ namespace {
 
 namespace json = llvm::json;
 
-template <typename T, template <typename...> typename Template> constexpr bool isA = false;
-template <template <typename...> typename Template, typename... Ts>
-constexpr bool isA<Template<Ts...>, Template> = true;
+using schema::isA;
 
 template <typename T> std::string_view enumName(T value) {
   return schema::names(value)[static_cast<size_t>(value)];
@@ -79,53 +77,6 @@ template <typename T> void write(json::OStream &out, const T &value) {
   }
 }
 
-template <typename T> bool read(const json::Value &in, T &value, json::Path path) {
-  auto expected = [&](llvm::StringLiteral what) {
-    path.report(what);
-    return false;
-  };
-  const json::Object *object = in.getAsObject();
-  if constexpr (std::is_enum_v<T>) {
-    const auto names = schema::names(value);
-    const auto found = llvm::find(names, std::string_view(in.getAsString().value_or("")));
-    if (found == names.end())
-      return expected("unknown name");
-    value = static_cast<T>(found - names.begin());
-    return true;
-  } else if constexpr (std::is_arithmetic_v<T>) {
-    return json::fromJSON(in, value, path);
-  } else if constexpr (std::same_as<T, std::string>) {
-    if (object && object->getString("hex"))
-      return llvm::tryGetFromHex(*object->getString("hex"), value) || expected("expected hexadecimal digits");
-    return json::fromJSON(in, value, path);
-  } else if constexpr (isA<T, std::optional>) {
-    return in.getAsNull() || read(in, value.emplace(), path);
-  } else if constexpr (isA<T, std::vector>) {
-    const json::Array *array = in.getAsArray();
-    if (!array)
-      return expected("expected an array");
-    value.resize(array->size());
-    for (size_t index = 0; index < array->size(); ++index)
-      if (!read((*array)[index], value[index], path.index(index)))
-        return false;
-    return true;
-  } else {
-    if (!object)
-      return expected("expected an object");
-    bool good = true;
-    if constexpr (isA<T, std::map>) {
-      for (const auto &[key, element] : *object)
-        good = good && read(element, value[key.str()], path.field(key));
-    } else {
-      schema::fields(value, [&](llvm::StringRef key, auto &field) {
-        if (const json::Value *element = object->get(key))
-          good = good && read(*element, field, path.field(key));
-      });
-    }
-    return good;
-  }
-}
-
 std::string render(unsigned indent, llvm::function_ref<void(json::OStream &)> writer) {
   std::string text;
   llvm::raw_string_ostream stream(text);
@@ -140,27 +91,10 @@ template <typename T> std::string toJson(const T &value, unsigned indent) {
   return render(indent, [&](json::OStream &out) { write(out, value); });
 }
 
-template <typename T> llvm::Expected<T> fromJson(std::string_view text) {
-  llvm::Expected<json::Value> parsed = json::parse(text);
-  if (!parsed)
-    return parsed.takeError();
-  T value;
-  json::Path::Root root;
-  if (!read(*parsed, value, root))
-    return root.getError();
-  return value;
-}
-
-template std::string toJson(const Request &, unsigned);
 template std::string toJson(const Report &, unsigned);
 template std::string toJson(const Graph &, unsigned);
 template std::string toJson(const Cost &, unsigned);
 template std::string toJson(const Check &, unsigned);
-template llvm::Expected<Request> fromJson(std::string_view);
-template llvm::Expected<Report> fromJson(std::string_view);
-template llvm::Expected<Graph> fromJson(std::string_view);
-template llvm::Expected<Cost> fromJson(std::string_view);
-template llvm::Expected<Check> fromJson(std::string_view);
 
 std::string sitesToJson(const Report &report, unsigned indent) {
   return render(indent, [&](json::OStream &out) {

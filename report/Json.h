@@ -1,17 +1,13 @@
-// The JSON of requests and reports. Each key is the name of its field; enums are lower camel case.
+// The JSON of a report. Each key is the name of its field; enums are lower camel case.
 #pragma once
 
 #include "report/Report.h"
-#include "report/Request.h"
-
-#include <llvm/Support/Error.h>
 
 namespace loupe {
 
-/// Defined for `Request` (without its sources' bytes), `Report`, `Graph`, `Cost` and `Check`.
+/// Defined for `Report`, `Graph`, `Cost` and `Check`.
 /// An `indent` of 0 gives one line.
 template <typename T> std::string toJson(const T &value, unsigned indent = 0);
-template <typename T> llvm::Expected<T> fromJson(std::string_view json);
 
 /// What `mlir-loupe list` writes: only `version` and `sites`.
 std::string sitesToJson(const Report &report, unsigned indent);

@@ -7,10 +7,9 @@ using namespace mlir;
 
 namespace loupe::analysis {
 
-SmallVector<Operation *> symbolsUsedBy(FunctionOpInterface function) {
+SmallVector<Operation *> symbolsUsedBy(ArrayRef<Operation *> users) {
   SymbolTableCollection tables;
-  SetVector<Operation *> symbols;
-  symbols.insert(function);
+  SetVector<Operation *> symbols(users.begin(), users.end());
   for (size_t next = 0; next < symbols.size(); ++next) {
     Operation *scope = symbols[next]->getParentOp();
     symbols[next]->walk([&](Operation *op) {

@@ -7,8 +7,8 @@
 
 namespace loupe::analysis {
 
-/// `function`, then the symbols that it uses, directly or not.
-llvm::SmallVector<mlir::Operation *> symbolsUsedBy(mlir::FunctionOpInterface function);
+/// `users`, then the symbols that they use, directly or not.
+llvm::SmallVector<mlir::Operation *> symbolsUsedBy(llvm::ArrayRef<mlir::Operation *> users);
 
 /// A new flat module whose first op is a public copy of `function`, under its own name, followed by copies
 /// of the symbols that it uses, directly or not. Those from nested modules are renamed where names clash.

@@ -67,6 +67,9 @@ llvm::Expected<DocumentPtr> Document::read(MLIRContext &context, const std::stri
   }
   auto document = std::make_shared<Document>(name, std::move(bytes), std::move(parts));
   document->decoded = decoded;
+  if (const std::vector<Span> &metadata = outline.parts.back().metadata;
+      !metadata.empty() && llvm::StringRef(document->text()).substr(metadata.back().end).trim().empty())
+    document->trailer = metadata.back().begin;
   return document;
 }
 

@@ -32,8 +32,10 @@ public:
 
   const std::string &name() const { return fileName; }
   bool wasBytecode() const { return decoded; }
+  /// Where the `{-# … #-}` that ends the text starts, or else the text's end. A later version lacks it.
+  int64_t resourcesBegin() const { return trailer.value_or(std::ssize(*content)); }
   llvm::ArrayRef<PlacedPart> parts() const { return placedParts; }
-  /// Those with a body, in the order of the text.
+  /// Those with a body, in the order of the text. A later version lacks those that were set aside.
   llvm::ArrayRef<Function> functions() const { return functionList; }
   const Function *function(llvm::StringRef key) const;
   /// With a note for each part or function that was skipped. The errors that a lit test announces with
@@ -54,6 +56,7 @@ private:
 
   std::string fileName;
   bool decoded = false;
+  std::optional<int64_t> trailer;
   std::shared_ptr<const std::string> content;
   LineIndex lineIndex;
   std::vector<PlacedPart> placedParts;

@@ -65,7 +65,7 @@ public:
   }
 
   /// Without a root if it fails.
-  Part read(RestoreWeights restoreWeights, llvm::ArrayRef<Span> declared) {
+  Part read(llvm::function_ref<void(Part &)> restoreWeights, llvm::ArrayRef<Span> declared) {
     const ScopedDiagnosticHandler handler(&context, [&](mlir::Diagnostic &diagnostic) { note(diagnostic); });
     part.resources = startResources(context);
     part.root = ModuleOp::create(UnknownLoc::get(&context));
@@ -172,7 +172,7 @@ private:
 } // namespace
 
 Part readPart(MLIRContext &context, std::string_view wholeText, const text::Part &outline,
-              RestoreWeights restoreWeights) {
+              const Rereading &again) {
   const std::string_view text = outline.span.of(wholeText);
   auto local = [&](Span span) {
     return Span{span.begin - outline.span.begin, span.end - outline.span.begin};
@@ -182,7 +182,9 @@ Part readPart(MLIRContext &context, std::string_view wholeText, const text::Part
   std::vector<Edit> unread;
   if (outline.span.begin == 0 && text.starts_with(byteOrderMark))
     unread.push_back({0, std::ssize(byteOrderMark), ""});
-  if (restoreWeights) {
+  for (Span span : again.setAside)
+    unread.push_back({span.begin, span.end, " "});
+  if (again.restoreWeights) {
     for (Span span : llvm::map_range(outline.metadata, local))
       unread.push_back({span.begin, span.end, ""});
     for (Span span : llvm::map_range(outline.weights, local))
@@ -201,7 +203,7 @@ Part readPart(MLIRContext &context, std::string_view wholeText, const text::Part
         omissions.push_back({span.begin, span.end, " "});
         skipped.push_back(local(function.whole));
       }
-    Part part = PartReader(context, text, std::move(omissions)).read(restoreWeights, skipped);
+    Part part = PartReader(context, text, std::move(omissions)).read(again.restoreWeights, skipped);
 
     bool narrowed = false;
     bool repeated = false;
@@ -224,6 +226,7 @@ Part readPart(MLIRContext &context, std::string_view wholeText, const text::Part
     if (part.root || !narrowed || (tries >= leastRetries && tries * std::ssize(text) > retryBudgetBytes)) {
       part.diagnostics = std::move(diagnostics);
       part.skipped = std::move(skipped);
+      part.setAside = again.setAside;
       return part;
     }
   }

@@ -39,6 +39,8 @@ struct Part {
   std::vector<Diagnostic> diagnostics;
   /// Functions that could not be read. They are declarations in the IR, or absent.
   std::vector<Span> skipped;
+  /// Functions that were not read again, as no rewrite concerns them. In order.
+  std::vector<Span> setAside;
 
   const WrittenOp *find(mlir::Operation *op) const {
     const auto found = ops.find(op);
@@ -46,13 +48,17 @@ struct Part {
   }
 };
 
-/// Gives a freshly parsed part the weights that were left out of its text.
-using RestoreWeights = llvm::function_ref<void(Part &)>;
+/// How to read a part again after an edit.
+struct Rereading {
+  std::vector<Span> setAside;
+  /// Resources and long constants are not read again either. Each stands as a `dense_resource` with no data
+  /// until this is called, before the part is verified.
+  llvm::function_ref<void(Part &)> restoreWeights;
+};
 
-/// Reads one part of `text`, skipping the functions that have errors. With `restoreWeights`, resources and
-/// long constants are not read again: each stands as a `dense_resource` with no data until it is called.
+/// Reads one part of `text`, skipping the functions that have errors.
 Part readPart(mlir::MLIRContext &context, std::string_view text, const text::Part &outline,
-              RestoreWeights restoreWeights = nullptr);
+              const Rereading &again = {});
 
 /// From now on, resources that are parsed or made in this context go to a new, empty manager. Otherwise
 /// MLIR would rename each key that it has seen before.

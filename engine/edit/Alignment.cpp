@@ -12,6 +12,8 @@ public:
   explicit Aligner(const Draft &draft) : draft(draft) {}
 
   Alignment run() {
+    if (draft.setAside.empty())
+      result.keptValues.reserve(draft.part.names.size());
     alignBlock(*draft.root().getBody(), *draft.part.root.get().getBody());
     return std::move(result);
   }
@@ -112,7 +114,7 @@ private:
       for (; at != end; ++at)
         gap.added.push_back(&*at);
       for (; originalAt != originalEnd; ++originalAt)
-        if (isWritten(&*originalAt))
+        if (isWritten(&*originalAt) && !draft.setAside.contains(&*originalAt))
           gap.removed.push_back(&*originalAt);
       if (originalEnd != original.end() && isWritten(&*originalEnd))
         gap.next = &*originalEnd;

@@ -4,19 +4,37 @@ namespace loupe::engine {
 
 using namespace mlir;
 
-Draft::Draft(const Part &part) : part(part), copy(cast<ModuleOp>(part.root.get()->clone(copies))) {
-  originals.reserve(part.ops.size());
-  opAt.reserve(part.ops.size());
+Draft::Draft(const Part &part, llvm::DenseSet<Operation *> setAside)
+    : part(part), setAside(std::move(setAside)) {
+  copy = cast<ModuleOp>(this->setAside.empty() ? part.root.get()->clone(copies) : copyModule(*part.root));
+  originals.reserve(copies.getOperationMap().size());
+  opAt.reserve(copies.getOperationMap().size());
   remember(*part.root);
-  for (Operation *op : llvm::make_first_range(part.ops))
-    opAt[op->getLoc()] = op;
-  for (Value value : llvm::make_first_range(part.names))
-    if (isa<BlockArgument>(value))
-      argumentAt[value.getLoc()] = value;
+}
+
+Operation *Draft::copyModule(Operation *module) {
+  Operation *shell = module->cloneWithoutRegions(copies);
+  Block &body = shell->getRegion(0).emplaceBlock();
+  for (Operation &op : module->getRegion(0).getOps())
+    if (!setAside.contains(&op))
+      body.push_back(isa<ModuleOp>(op) ? copyModule(&op) : op.clone(copies));
+  return shell;
 }
 
 void Draft::remember(Operation *original) {
-  original->walk([&](Operation *op) { originals[copies.lookup(op)] = op; });
+  original->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (setAside.contains(op))
+      return WalkResult::skip();
+    originals[copies.lookup(op)] = op;
+    if (part.find(op))
+      opAt[op->getLoc()] = op;
+    for (mlir::Region &region : op->getRegions())
+      for (Block &block : region)
+        for (Value argument : block.getArguments())
+          if (part.names.contains(argument))
+            argumentAt[argument.getLoc()] = argument;
+    return WalkResult::advance();
+  });
 }
 
 Operation *Draft::sourceOf(Operation *op) const {

@@ -12,7 +12,8 @@ namespace loupe::engine {
 /// edit relies only on what it finds by comparing the two IRs.
 class Draft : public mlir::RewriterBase::Listener {
 public:
-  explicit Draft(const Part &part);
+  /// The functions in `setAside` are not copied, and their text stays as it is.
+  explicit Draft(const Part &part, llvm::DenseSet<mlir::Operation *> setAside = {});
 
   mlir::ModuleOp root() const { return *copy; }
   mlir::Operation *copyOf(mlir::Operation *original) const { return copies.lookupOrNull(original); }
@@ -37,16 +38,18 @@ public:
   void notifyOperationErased(mlir::Operation *op) override;
 
   const Part &part;
+  const llvm::DenseSet<mlir::Operation *> setAside;
 
 private:
+  mlir::Operation *copyModule(mlir::Operation *module);
   void remember(mlir::Operation *original);
 
   mlir::IRMapping copies;
-  mlir::OwningOpRef<mlir::ModuleOp> copy;
   llvm::DenseMap<mlir::Operation *, mlir::Operation *> originals;
   llvm::DenseMap<mlir::Location, mlir::Operation *> opAt;
   llvm::DenseMap<mlir::Location, mlir::Value> argumentAt;
   llvm::DenseMap<mlir::Value, mlir::Value> replaced;
+  mlir::OwningOpRef<mlir::ModuleOp> copy;
 };
 
 } // namespace loupe::engine

@@ -1,10 +1,7 @@
 #include "engine/edit/Revise.h"
 
 #include "engine/edit/TextEdits.h"
-#include "passes/vector-index/VectorIndex.h"
 #include "report/Limits.h"
-
-#include <mlir/IR/Verifier.h>
 
 namespace loupe::engine {
 namespace {
@@ -84,25 +81,29 @@ private:
   std::vector<std::pair<Operation *, Operation *>> pairs;
 };
 
-/// The printer takes valid IR on trust.
-llvm::Error verifyDraft(const Draft &draft) {
-  std::string problem;
-  const ScopedDiagnosticHandler handler(draft.root().getContext(), [&](mlir::Diagnostic &diagnostic) {
-    if (problem.empty())
-      problem = vector_index::swapOut(diagnostic.str());
-  });
-  if (failed(verify(draft.root())))
-    return llvm::createStringError("the result is not valid IR: " + problem);
-  return llvm::Error::success();
+/// Where the functions that are set aside stand after `edits`, none of which is inside one.
+std::vector<Span> setAsideAfter(const Draft &draft, llvm::ArrayRef<Edit> edits) {
+  std::vector<Span> spans = draft.part.setAside;
+  for (Operation *function : draft.setAside)
+    spans.push_back(draft.part.find(function)->span);
+  llvm::sort(spans, [](Span a, Span b) { return a.begin < b.begin; });
+  int64_t shift = 0;
+  for (Span &span : spans) {
+    for (; !edits.empty() && edits.front().end <= span.begin; edits = edits.drop_front())
+      shift += std::ssize(edits.front().text) - (edits.front().end - edits.front().begin);
+    span = {span.begin + shift, span.end + shift};
+  }
+  return spans;
 }
 
 llvm::Expected<std::shared_ptr<const Part>> reread(std::string_view text, const text::Part &outline,
-                                                   const Draft &draft) {
+                                                   const Draft &draft, std::vector<Span> setAside) {
   const bool hasWeights =
       !outline.weights.empty() || llvm::StringRef(outline.span.of(text)).contains("dense_resource");
   bool agrees = false;
-  Part part = readPart(*draft.root().getContext(), text, outline,
-                       [&](Part &parsed) { agrees = Lockstep(parsed, draft, hasWeights).agrees(); });
+  Part part = readPart(
+      *draft.root().getContext(), text, outline,
+      {std::move(setAside), [&](Part &parsed) { agrees = Lockstep(parsed, draft, hasWeights).agrees(); }});
   if (part.root && agrees && part.skipped.size() == draft.part.skipped.size()) {
     // The weights are still those of the first input.
     part.resources = draft.part.resources;
@@ -111,7 +112,7 @@ llvm::Expected<std::shared_ptr<const Part>> reread(std::string_view text, const 
   for (const Diagnostic &diagnostic : part.diagnostics)
     if (llvm::none_of(draft.part.diagnostics,
                       [&](const Diagnostic &old) { return old.message == diagnostic.message; }))
-      return llvm::createStringError("the result does not parse back: " + diagnostic.message);
+      return llvm::createStringError("the result is not valid: " + diagnostic.message);
   return llvm::createStringError("the result means something else when it is parsed back");
 }
 
@@ -121,20 +122,23 @@ llvm::Expected<Revision> revise(const DocumentPtr &document, const Drafts &draft
   const std::string_view oldText = document->text();
   const std::string_view lineEnd = oldText.substr(0, oldText.find('\n')).ends_with('\r') ? "\r\n" : "\n";
   std::vector<Edit> edits;
-  llvm::DenseSet<size_t> edited;
+  std::map<size_t, std::vector<Span>> edited;
   for (const auto &[index, draft] : drafts) {
-    if (llvm::Error error = verifyDraft(*draft))
-      return error;
     const Span span = document->parts()[index].span;
-    for (Edit &edit : editsFor(*draft, span.of(oldText), lineEnd)) {
-      edited.insert(index);
+    llvm::Expected<std::vector<Edit>> local = editsFor(*draft, span.of(oldText), lineEnd);
+    if (!local)
+      return local.takeError();
+    if (!local->empty())
+      edited[index] = setAsideAfter(*draft, *local);
+    for (Edit &edit : *local)
       edits.push_back({span.begin + edit.begin, span.begin + edit.end, std::move(edit.text)});
-    }
   }
   if (edits.empty())
     return Revision{document};
 
-  auto newText = std::make_shared<const std::string>(applyEdits(oldText, edits));
+  // Resources at the end are not read again, so they are not copied.
+  auto newText = std::make_shared<const std::string>(
+      applyEdits(oldText.substr(0, std::max(document->resourcesBegin(), edits.back().end)), edits));
   const text::Outline outline = text::outline(*newText);
   if (outline.tooDeep)
     return llvm::createStringError(
@@ -146,7 +150,8 @@ llvm::Expected<Revision> revise(const DocumentPtr &document, const Drafts &draft
   for (auto [index, piece] : llvm::enumerate(outline.parts)) {
     parts.push_back({piece.span, document->parts()[index].part});
     if (edited.contains(index))
-      if (llvm::Error error = reread(*newText, piece, *drafts.at(index)).moveInto(parts.back().part))
+      if (llvm::Error error =
+              reread(*newText, piece, *drafts.at(index), edited[index]).moveInto(parts.back().part))
         return error;
   }
   return Revision{std::make_shared<Document>(document->name(), std::move(newText), std::move(parts)),

@@ -6,12 +6,25 @@
 #include "passes/vector-index/VectorIndex.h"
 
 #include <mlir/IR/AsmState.h>
+#include <mlir/IR/Verifier.h>
 
 namespace loupe::engine {
 namespace {
 
 using namespace mlir;
 using llvm::StringRef;
+
+/// The printer takes valid IR on trust. All else is verified when the text is read again.
+llvm::Error verifyPrintable(Operation *op) {
+  std::string problem;
+  const ScopedDiagnosticHandler handler(op->getContext(), [&](mlir::Diagnostic &diagnostic) {
+    if (problem.empty())
+      problem = vector_index::swapOut(diagnostic.str());
+  });
+  if (failed(verify(op)))
+    return llvm::createStringError("the result is not valid: " + problem);
+  return llvm::Error::success();
+}
 
 /// Prints new ops with the chosen names. MLIR takes no names, so each value is printed under a tag, which
 /// is then replaced.
@@ -114,10 +127,13 @@ public:
   Editor(const Draft &draft, StringRef text, StringRef lineEnd)
       : draft(draft), text(text), lineEnd(lineEnd), alignment(align(draft)), names(draft, alignment, text) {}
 
-  std::vector<Edit> run() {
+  llvm::Expected<std::vector<Edit>> run() {
     for (const Gap &gap : alignment.gaps)
-      for (Operation *op : gap.added)
+      for (Operation *op : gap.added) {
+        if (llvm::Error error = verifyPrintable(op))
+          return error;
         sources[op] = draft.sourceOf(op);
+      }
     NamedPrinter printer(alignment, names);
     for (const Gap &gap : alignment.gaps)
       fill(gap, printer);
@@ -259,7 +275,8 @@ private:
 
 } // namespace
 
-std::vector<Edit> editsFor(const Draft &draft, std::string_view text, std::string_view lineEnd) {
+llvm::Expected<std::vector<Edit>> editsFor(const Draft &draft, std::string_view text,
+                                           std::string_view lineEnd) {
   return Editor(draft, text, lineEnd).run();
 }
 

@@ -1,7 +1,10 @@
 #include "engine/serve/Chain.h"
 
+#include "analysis/lowering/Extract.h"
 #include "engine/serve/Pipeline.h"
 #include "report/Limits.h"
+
+#include <llvm/ADT/StringSet.h>
 
 namespace loupe::engine {
 namespace {
@@ -17,9 +20,43 @@ void record(Effects &effects, const passes::Transform &transform, const FoundSit
   }
 }
 
+/// The functions that hold no site of the plan, and that no other op needs. A pass may concern any.
+llvm::StringSet<> bystanders(const Document &document, const Plan &plan) {
+  if (!plan.passes.empty() || document.functions().size() == 1)
+    return {};
+  llvm::DenseSet<mlir::Operation *> idle;
+  for (const Function &function : document.functions())
+    // A namesake's key depends on this one being there.
+    if (mlir::isa<mlir::ModuleOp>(function.op->getParentOp()) && !document.function("1@" + function.name))
+      idle.insert(function.op);
+  for (const Plan::Item &item : plan.transforms)
+    for (const FoundSite &site : findSites(document, *item.invocation.transform, plan.filter))
+      idle.erase(site.function->op);
+
+  std::vector<mlir::Operation *> users;
+  for (const Document::PlacedPart &placed : document.parts())
+    if (placed.part->root && !idle.empty())
+      placed.part->root.get()->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
+        if (mlir::isa<mlir::ModuleOp>(op))
+          return mlir::WalkResult::advance();
+        if (!idle.contains(op))
+          users.push_back(op);
+        return mlir::WalkResult::skip();
+      });
+  for (mlir::Operation *symbol : analysis::symbolsUsedBy(users))
+    idle.erase(symbol);
+
+  llvm::StringSet<> keys;
+  for (const Function &function : document.functions())
+    if (idle.contains(function.op))
+      keys.insert(function.key);
+  return keys;
+}
+
 class ChainRunner {
 public:
-  ChainRunner(const Document &input, const DocumentPtr &start) : input(input), chain{start} {}
+  ChainRunner(const Document &input, const DocumentPtr &start, const Plan &plan)
+      : input(input), unconcerned(bystanders(*start, plan)), chain{start} {}
 
   llvm::Error applyTransform(const Plan::Item &item, const SiteFilter &filter) {
     const passes::Transform &transform = *item.invocation.transform;
@@ -53,6 +90,14 @@ public:
   Chain take() { return std::move(chain); }
 
 private:
+  std::unique_ptr<Draft> startDraft(const Document &document, size_t part) const {
+    llvm::DenseSet<mlir::Operation *> setAside;
+    for (const Function &function : document.functions())
+      if (function.part == part && unconcerned.contains(function.key))
+        setAside.insert(function.op);
+    return std::make_unique<Draft>(*document.parts()[part].part, std::move(setAside));
+  }
+
   llvm::Error applyAt(const FoundSite &found, const passes::Invocation &invocation, Drafts &drafts,
                       Chain::Link &link) {
     const passes::Transform &transform = *invocation.transform;
@@ -68,7 +113,7 @@ private:
 
     std::unique_ptr<Draft> &draft = drafts[part];
     if (!draft)
-      draft = std::make_unique<Draft>(*link.input->parts()[part].part);
+      draft = startDraft(*link.input, part);
     op = draft->copyOf(found.op);
     mlir::IRRewriter rewriter(op, draft.get());
     draft->inserted = 0;
@@ -99,13 +144,14 @@ private:
   }
 
   const Document &input;
+  llvm::StringSet<> unconcerned;
   Chain chain;
 };
 
 } // namespace
 
 llvm::Expected<Chain> runChain(const Document &input, const DocumentPtr &start, const Plan &plan) {
-  ChainRunner runner(input, start);
+  ChainRunner runner(input, start, plan);
   for (const Plan::Item &item : plan.transforms)
     if (llvm::Error error = runner.applyTransform(item, plan.filter))
       return error;
@@ -128,7 +174,7 @@ Stock runStock(const Document &input, const DocumentPtr &start, const Plan &plan
   if (stock.errors.empty())
     return stock;
 
-  ChainRunner runner(input, start);
+  ChainRunner runner(input, start, plan);
   auto run = [&]() -> llvm::Error {
     // MLIR's own go last, or ours would clean up after them.
     for (const bool isStock : {false, true})

@@ -4,8 +4,8 @@
 #include "analysis/cost/Estimate.h"
 #include "analysis/lowering/Extract.h"
 #include "passes/vector-index/VectorIndex.h"
-#include "report/Json.h"
 #include "report/Limits.h"
+#include "report/Packed.h"
 #include "viz/layout/Layout.h"
 
 namespace loupe::engine {
@@ -20,7 +20,7 @@ constexpr size_t layoutsPerProcess = 64;
 /// Changes the document, so it is only for a child process.
 FunctionOpInterface prepare(const Version &version) {
   const Document &document = *version.document;
-  auto symbols = analysis::symbolsUsedBy(version.function->op);
+  auto symbols = analysis::symbolsUsedBy({version.function->op});
   for (Operation *symbol : symbols)
     symbol->walk<WalkOrder::PreOrder>([&](Operation *op) {
       const std::optional<Range> range = document.rangeOf(op);
@@ -33,22 +33,23 @@ FunctionOpInterface prepare(const Version &version) {
 
 /// Tells the work's own error, which is a whole reason, from the end of its process.
 template <typename T>
-ChildJob jsonJob(const std::string &name, std::chrono::seconds timeLimit,
-                 std::function<llvm::Expected<T>()> work, std::function<void(llvm::Expected<T>)> done) {
+ChildJob packedJob(const std::string &name, std::chrono::seconds timeLimit,
+                   std::function<llvm::Expected<T>()> work, std::function<void(llvm::Expected<T>)> done) {
+  constexpr char valueMark = '=';
   constexpr char errorMark = '!';
   return {[work = std::move(work)]() -> llvm::Expected<std::string> {
             llvm::Expected<T> result = work();
-            return result ? toJson(*result)
-                          : errorMark + vector_index::swapOut(llvm::toString(result.takeError()));
+            return result ? pack(*result) + valueMark
+                          : vector_index::swapOut(llvm::toString(result.takeError())) + errorMark;
           },
           timeLimit, limits::stageMemory,
           [name, done = std::move(done)](llvm::Expected<std::string> answer) {
             if (!answer)
               done(llvm::createStringError(name + " " + llvm::toString(answer.takeError())));
-            else if (answer->starts_with(errorMark))
-              done(llvm::createStringError(answer->substr(1)));
+            else if (answer->ends_with(errorMark))
+              done(llvm::createStringError(llvm::StringRef(*answer).drop_back()));
             else
-              done(fromJson<T>(*answer));
+              done(unpack<T>(llvm::StringRef(*answer).drop_back()));
           }};
 }
 
@@ -65,28 +66,25 @@ struct Drawing {
   }
 };
 
-/// Gives each drawing its graph, a line of JSON each, or none of them.
+/// Gives each drawing its graph, or none of them.
 ChildJob batchJob(llvm::ArrayRef<Drawing> batch, llvm::ArrayRef<std::string> openGroups) {
-  return {[=]() -> llvm::Expected<std::string> {
-            std::string lines;
-            for (const Drawing &drawing : batch) {
-              llvm::Expected<Graph> graph = drawing.layOut(openGroups);
-              if (!graph)
-                return graph.takeError();
-              lines += toJson(*graph) + "\n";
-            }
-            return lines;
-          },
-          limits::layoutTime, limits::stageMemory,
-          [=](llvm::Expected<std::string> answer) {
-            const std::string lines = llvm::expectedToOptional(std::move(answer)).value_or("");
-            llvm::SmallVector<llvm::StringRef> graphs;
-            llvm::SplitString(lines, graphs, "\n");
-            for (auto [drawing, line] : llvm::zip(batch, graphs)) {
-              llvm::Expected<Graph> graph = fromJson<Graph>(line);
-              store(graph, drawing.comparison->graph, drawing.comparison->graphError);
-            }
-          }};
+  return packedJob<std::vector<Graph>>(
+      "the layout", limits::layoutTime,
+      [=]() -> llvm::Expected<std::vector<Graph>> {
+        std::vector<Graph> graphs;
+        for (const Drawing &drawing : batch)
+          if (llvm::Error error = drawing.layOut(openGroups).moveInto(graphs.emplace_back()))
+            return error;
+        return graphs;
+      },
+      [=](llvm::Expected<std::vector<Graph>> graphs) {
+        if (!graphs)
+          return llvm::consumeError(graphs.takeError());
+        for (auto [drawing, graph] : llvm::zip(batch, *graphs)) {
+          drawing.comparison->graph = std::move(graph);
+          drawing.comparison->graphError.clear();
+        }
+      });
 }
 
 } // namespace
@@ -107,7 +105,7 @@ void drawGraphs(llvm::ArrayRef<Subject *> subjects, llvm::ArrayRef<std::string> 
   jobs.clear();
   for (const Drawing &drawing : drawings)
     if (!drawing.comparison->graph)
-      jobs.push_back(jsonJob<Graph>(
+      jobs.push_back(packedJob<Graph>(
           "the layout", limits::layoutTime, [=] { return drawing.layOut(openGroups); },
           [=](llvm::Expected<Graph> graph) {
             store(graph, drawing.comparison->graph, drawing.comparison->graphError);
@@ -117,7 +115,7 @@ void drawGraphs(llvm::ArrayRef<Subject *> subjects, llvm::ArrayRef<std::string> 
 
 ChildJob costJob(const Version &version, const Version &original, const CoreInfo &core,
                  const analysis::PinnedArguments &arguments, std::function<void(llvm::Expected<Cost>)> done) {
-  return jsonJob<Cost>(
+  return packedJob<Cost>(
       "the estimate", limits::costTime,
       [version, original, &core, &arguments] {
         const FunctionOpInterface function = prepare(version);
@@ -164,7 +162,7 @@ void checkResults(llvm::MutableArrayRef<Subject> subjects, std::optional<double>
                   const analysis::PinnedArguments &arguments) {
   std::vector<ChildJob> jobs;
   for (Subject &subject : subjects)
-    jobs.push_back(jsonJob<Check>(
+    jobs.push_back(packedJob<Check>(
         "the check", limits::checkTime,
         [&]() -> llvm::Expected<Check> {
           return analysis::checkSame(prepare(subject.before), prepare(subject.after),

@@ -148,7 +148,7 @@ private:
                            rewrittenFunctions(link.input, link.output, stock, link.effects, step.functions));
       }
     if (request.wanted.bytecode)
-      return encodeBytecode(workspace.context(), input->name(), chain.output->text())
+      return encodeBytecode(workspace.context(), input->name(), applyEdits(input->text(), chain.edits))
           .moveInto(report.rewrittenBytecode);
     return llvm::Error::success();
   }

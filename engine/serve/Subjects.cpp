@@ -46,7 +46,7 @@ bool equivalent(Operation *a, Operation *b) {
 /// A function that only calls one that differs is not listed itself.
 bool differ(const Version &before, const Version &after) {
   auto globalsOf = [](FunctionOpInterface function) {
-    auto symbols = analysis::symbolsUsedBy(function);
+    auto symbols = analysis::symbolsUsedBy({function});
     llvm::erase_if(symbols, llvm::IsaPred<FunctionOpInterface>);
     return symbols;
   };

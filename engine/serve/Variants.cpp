@@ -54,7 +54,8 @@ Plan aimedAt(Plan plan, const CoreInfo &core, const passes::Transform &varied, l
   }
   // As on the stock side, nothing may clean up after MLIR's own transform.
   if (spec.split(':').second == varied.stockOptions && !varied.stockOptions.empty())
-    std::ranges::stable_partition(plan.transforms, [&](const Plan::Item &it) { return it.invocation.transform != &varied; });
+    std::ranges::stable_partition(plan.transforms,
+                                  [&](const Plan::Item &it) { return it.invocation.transform != &varied; });
   return plan;
 }
 

@@ -7,7 +7,9 @@
 #include "passes/vector-index/VectorIndex.h"
 #include "report/Channel.h"
 #include "report/Json.h"
+#include "report/Packed.h"
 
+#include <llvm/Support/JSON.h>
 #include <llvm/Support/xxhash.h>
 
 #include <random>
@@ -90,7 +92,7 @@ void editing(std::mt19937_64 &random, const std::string &source) {
     requireApart(diagnostic.fix->edits, source);
 
   const Report sent{.edits = first};
-  require(llvm::cantFail(fromJson<Report>(toJson(sent))).edits == first);
+  require(llvm::cantFail(unpack<Report>(pack(sent))).edits == first);
 }
 
 void positions(std::mt19937_64 &random, const std::string &source) {
@@ -113,9 +115,13 @@ void positions(std::mt19937_64 &random, const std::string &source) {
 }
 
 void messages(std::string_view bytes) {
-  llvm::consumeError(fromJson<Request>(bytes).takeError());
-  if (std::optional<Report> report = llvm::expectedToOptional(fromJson<Report>(bytes)))
-    llvm::cantFail(fromJson<Report>(toJson(*report)));
+  llvm::consumeError(unpack<Request>(bytes).takeError());
+  // Laid over a real message, the bytes reach fields that they would seldom find alone.
+  std::string message = pack(Report{.sites = {{}}, .edits = {{0, 0, std::string(bytes)}}, .functions = {{}}});
+  require(static_cast<bool>(llvm::json::parse(toJson(llvm::cantFail(unpack<Report>(message))))));
+  message.replace(llvm::xxh3_64bits(bytes) % message.size(), 4, bytes.substr(0, 4));
+  if (std::optional<Report> report = llvm::expectedToOptional(unpack<Report>(message)))
+    llvm::cantFail(unpack<Report>(pack(*report)));
 
   std::array<int, 2> ends{};
   require(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends.data()) == 0);
