@@ -92,8 +92,13 @@ void Document::showAsText(const std::string &text, Form form) {
 
 void Document::load(QByteArrayList lines, Form form, bool sameFile) {
   Content next{.form = form, .lines = std::move(lines)};
+  // Each setting costs the editor a walk over all lines, so the new text starts with those of the old.
+  const QFont font = content.text ? text()->defaultFont() : QFont();
+  const QTextOption option = content.text ? text()->defaultTextOption() : QTextOption();
   auto build = [&, home = thread()] {
     next.text = std::make_unique<QTextDocument>();
+    next.text->setDefaultFont(font);
+    next.text->setDefaultTextOption(option);
     next.text->setUndoRedoEnabled(false);
     if (form != Form::Binary) {
       next.marked = next.lines.first().startsWith(markBytes());

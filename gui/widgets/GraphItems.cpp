@@ -9,6 +9,8 @@
 #include <QGraphicsScene>
 #include <QPainter>
 
+#include <set>
+
 namespace loupe::gui {
 namespace {
 
@@ -249,9 +251,15 @@ std::vector<NodeItem *> populate(QGraphicsScene &scene, const Graph &graph, Laye
   for (const Edge &edge : graph.edges)
     if (!isHiddenOn(layer, edge.change) && !edge.path.empty())
       scene.addItem(new EdgeItem(edge, layer));
+  // A ghost with no neighbour on the after side would float in empty space.
+  std::set<const Node *> anchored;
+  for (const Edge &edge : graph.edges)
+    for (const auto &[end, other] : {std::pair{edge.from, edge.to}, {edge.to, edge.from}})
+      if (graph.nodes[end].removedTranspose && !graph.nodes[other].afterLabel.empty())
+        anchored.insert(&graph.nodes[end]);
   std::vector<NodeItem *> nodes;
   for (const Node &node : graph.nodes) {
-    const bool present = layer == Layer::Overlay || node.removedTranspose ||
+    const bool present = layer == Layer::Overlay || anchored.contains(&node) ||
                          !(layer == Layer::Before ? node.beforeLabel : node.afterLabel).empty();
     if (present)
       scene.addItem(nodes.emplace_back(new NodeItem(node, layer)));

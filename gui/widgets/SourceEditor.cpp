@@ -53,7 +53,8 @@ void SourceEditor::adoptText(bool sameFile) {
   const int top = verticalScrollBar()->value();
   setExtraSelections({});
   marks.clear();
-  source.text()->setDefaultFont(font());
+  if (source.text()->defaultFont() != font())
+    source.text()->setDefaultFont(font());
   setDocument(source.text());
   setTabStopDistance(4 * fontMetrics().horizontalAdvance(' '));
   const bool binary = source.form() == Document::Form::Binary;

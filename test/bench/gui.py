@@ -39,7 +39,7 @@ def measure(driver: list[str], name: str, file: Path, runs: int, home: str) -> s
     cells = [
         name,
         *(f"{statistics.median(result['stalls'][phase] for result in results):.0f}" for phase in PHASES),
-        f"{statistics.median(result['peer'] for result in results):.0f}",
+        f"{statistics.median(result['peer'] for result in results):.0f}" if "peer" in results[0] else "–",
         str(results[0]["nodes"]),
         *(frame_times([frame for result in results for frame in result[pan]]) for pan in ["panClose", "panFitted"]),
     ]

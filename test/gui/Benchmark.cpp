@@ -111,6 +111,8 @@ int main(int argc, char **argv) {
   plain.setLineWrapMode(QPlainTextEdit::NoWrap);
   plain.resize(user.editor()->size());
   plain.show();
-  result["peer"] = longestStall([&] { plain.setPlainText(contentsOf(path)); }, [] { return true; });
+  constexpr qint64 mostThatThePeerSurvives = 20 << 20;
+  if (QFileInfo(path).size() < mostThatThePeerSurvives)
+    result["peer"] = longestStall([&] { plain.setPlainText(contentsOf(path)); }, [] { return true; });
   QTextStream(stdout) << QJsonDocument(result).toJson(QJsonDocument::Compact) << '\n';
 }

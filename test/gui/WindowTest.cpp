@@ -95,7 +95,7 @@ private slots:
 
     QCOMPARE(expected.functions.front().removedTransposes, transposes);
     QCOMPARE(user.nodes("beforeGraph", isTranspose).size(), transposes);
-    QCOMPARE(user.nodes("afterGraph", &NodeItem::isGhost).size(), transposes);
+
     for (const NodeItem *item : user.nodes("beforeGraph", isTranspose)) {
       const QPoint inside =
           user.reach("beforeGraph", item) - QPoint(static_cast<int>(item->node().box.width / 2) - 4, 0);
@@ -139,6 +139,8 @@ private slots:
     user.choose("core", "sifive-x280");
     user.wait();
     compareFigures(user, commandLine({"run", path, "-t", "pooling:strategy=direct", "--cpu", "sifive-x280"}));
+
+    QCOMPARE(user.nodes("afterGraph", &NodeItem::isGhost).size(), 3);
 
     user.press("Alt+6");
     QHeaderView *header = user.find<QTreeView>("opCounts")->header();
@@ -296,12 +298,13 @@ private slots:
     user.open(folder.write("z.mlir", example("zero-trip-check")));
     auto *graph = user.find<GraphView>("afterGraph");
     const size_t nodes = graph->nodes().size();
-    user.typeAt(5, "?");
+    const int line = user.editor()->document()->find("scf.while").blockNumber() + 1;
+    user.typeAt(line, "?");
     QVERIFY(!user.find<QWidget>("apply")->isEnabled());
     user.wait();
     QVERIFY(graph->isVisible() && graph->isStale() && user.label("afterGraphTitle").startsWith("Stale"));
     QCOMPARE(graph->nodes().size(), nodes);
-    QVERIFY(user.cell("problems", 0, 0).startsWith("5:") || user.cell("problems", 0, 0).startsWith("4:"));
+    QVERIFY(std::abs(user.cell("problems", 0, 0).section(':', 0, 0).toInt() - line) <= 1);
     QVERIFY(!user.editor()->extraSelections().isEmpty());
 
     QTest::keyClick(user.editor(), Qt::Key_Backspace);
@@ -311,7 +314,7 @@ private slots:
     user.press("Ctrl+F");
     user.enter("find", "%so_far");
     QCOMPARE(user.editor()->textCursor().selectedText(), "%so_far");
-    QCOMPARE(user.editor()->textCursor().blockNumber() + 1, 13);
+    QVERIFY(user.editor()->textCursor().block().text().contains("arith.addi"));
   }
 
   void aKilledWorkerCostsOneAnswerAndNoText() {
