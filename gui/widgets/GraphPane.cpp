@@ -310,7 +310,8 @@ double GraphPane::openingZoom() const {
   return forTransposes >= barelyReadableZoom ? std::min(forTransposes, readableZoom) : readableZoom;
 }
 
-// The whole graph if it can be read that small; otherwise as much as fits around what matters most.
+// The whole graph if it can be read that small; otherwise as much as fits around the removed transposes,
+// then the removed, the added and the changed ops.
 void GraphPane::frameChanges() {
   if (!drawn)
     return;
@@ -319,7 +320,7 @@ void GraphPane::frameChanges() {
   const QSizeF room = QSizeF(views[0]->viewport()->size()) / zoom;
   std::vector<const Node *> nodes =
       nodesFromTop([](const Node &node) { return node.change != Change::Kept; });
-  std::ranges::stable_partition(nodes, [](const Node *node) { return node->change != Change::Added; });
+  std::ranges::stable_sort(nodes, std::greater(), &Node::change);
   std::ranges::stable_partition(nodes, &Node::removedTranspose);
 
   const QRectF band = boundsOf(nodes, {everything.width(), room.height()});

@@ -72,6 +72,8 @@ public:
       QProxyStyle::drawControl(element, option, painter, widget);
     else if (qobject_cast<const QMainWindow *>(widget->parentWidget()))
       painter->fillRect(option->rect.adjusted(0, option->rect.height() - 1, 0, 0), option->palette.mid());
+    if (element == CE_TabBarTab && option->state.testFlag(State_Selected))
+      painter->fillRect(option->rect.adjusted(2, option->rect.height() - 2, -2, 0), accentColour());
   }
 
   int pixelMetric(PixelMetric metric, const QStyleOption *option, const QWidget *widget) const override {

@@ -1,7 +1,7 @@
 // Exploring and applying transforms in the real window, with the real worker.
 #include "gui/model/ListingModel.h"
 #include "gui/model/SitesModel.h"
-#include "report/Json.h"
+
 #include "report/Phrases.h"
 #include "test/gui/Suites.h"
 #include "test/gui/User.h"
@@ -18,35 +18,48 @@ class WindowTest : public QObject {
 
   Folder folder;
 
-  /// The command line's report. Its output is in cli.mlir.
-  Report commandLine(QStringList arguments) {
+  /// The command line's report on the first function that changed. Its output is in cli.mlir.
+  QJsonValue commandLine(QStringList arguments) {
     QProcess process;
     process.start(qs(programPath("mlir-loupe")),
                   arguments << "--no-check" << "--json" << "-" << "-o" << folder.filePath("cli.mlir"));
     require(process.waitForFinished(-1) && process.exitCode() == 0, process.readAllStandardError());
-    return llvm::cantFail(fromJson<Report>(process.readAllStandardOutput().toStdString()));
+    return QJsonDocument::fromJson(process.readAllStandardOutput())["functions"][0];
   }
 
-  static void compareFigures(User &user, const Report &expected) {
-    const FunctionReport &function = expected.functions.front();
-    QCOMPARE(user.label("headline"), qs(headline(function, expected.cpu)));
+  static void compareFigures(User &user, const QJsonValue &expected) {
+    auto cycles = [&](const char *side) { return expected[side]["cost"]["cycles"].toInteger(); };
+    QVERIFY(user.label("headline").contains(qs(cycleChange(cycles("before"), cycles("after")))));
     int column = 0;
-    for (const Side side : sidesOf(function)) {
-      const SideReport &figures = function.side(side);
-      QVERIFY(figures.cost);
-      QCOMPARE(user.cell("costs", 0, ++column), qs(withCommas(figures.cost->cycles)));
-      QCOMPARE(user.cell("costs", 1, column), qs(withCommas(figures.cost->instructions)));
-      QCOMPARE(user.cell("costs", 2, column), qs(withCommas(figures.cost->permutes)));
-      std::map<std::string, int64_t> counts;
+    for (const char *side : {"before", "stock", "after"}) {
+      if (!expected[side].isObject())
+        continue;
+      ++column;
+      int costRow = 0;
+      for (const char *figure : {"cycles", "instructions", "permutes"})
+        QCOMPARE(user.cell("costs", costRow++, column),
+                 qs(withCommas(expected[side]["cost"][figure].toInteger(-1))));
+      QJsonObject counts;
       for (int row = 0; !user.cell("opCounts", row, 0).isEmpty(); ++row)
-        if (const int64_t count = user.cell("opCounts", row, column).remove(',').toLongLong())
-          counts[user.cell("opCounts", row, 0).toStdString()] = count;
-      QCOMPARE(counts, figures.ops);
+        if (const qint64 count = user.cell("opCounts", row, column).remove(',').toLongLong())
+          counts[user.cell("opCounts", row, 0)] = count;
+      QCOMPARE(counts, expected[side]["ops"].toObject());
     }
   }
 
   static QByteArray testCase(const QString &name) {
     return contentsOf(qEnvironmentVariable("LOUPE_SOURCE_DIR") + "/test/cases/" + name + ".mlir");
+  }
+
+  /// Those that a walkthrough would have graphs for.
+  static int exportedSteps(User &user) {
+    int drawn = 0;
+    user.session().collect([&](const Report &report) {
+      for (const Step &step : report.steps)
+        drawn += step.functions.at(0).comparisons.front().graph ? 1 : 0;
+    });
+    user.wait();
+    return drawn;
   }
 
   static bool isTranspose(const NodeItem *item) { return item->node().removedTranspose; }
@@ -80,7 +93,7 @@ private slots:
         "\xEF\xBB\xBF" + QByteArray(lead + "// Café\n" + example(transform)).replace("\n", "\r\n");
     const QString path = folder.write("modèle 1.mlir", text);
     const int line = static_cast<int>(text.left(text.indexOf(op.toUtf8())).count('\n')) + 1;
-    const Report expected = commandLine({"run", path, "-t", transform, "--line", QString::number(line)});
+    const QJsonValue expected = commandLine({"run", path, "-t", transform, "--line", QString::number(line)});
 
     User user;
     for (const char *name : {"sites", "diff", "assembly", "opCounts"})
@@ -93,7 +106,7 @@ private slots:
     compareFigures(user, expected);
     QVERIFY(user.label("verdict").startsWith("Not checked"));
 
-    QCOMPARE(expected.functions.front().removedTransposes, transposes);
+    QCOMPARE(expected["removedTransposes"].toInt(-1), transposes);
     QCOMPARE(user.nodes("beforeGraph", isTranspose).size(), transposes);
 
     for (const NodeItem *item : user.nodes("beforeGraph", isTranspose)) {
@@ -244,13 +257,18 @@ private slots:
     user.press("Alt+Right");
     user.press("Alt+Right");
     user.wait();
-    const Report expected =
+    const QJsonValue expected =
         commandLine({"run", path, "-t", "pooling:strategy=stock", "-t", "cancel-transposes"});
-    QCOMPARE(user.cell("costs", 0, 2), qs(withCommas(expected.functions.front().after.cost->cycles)));
+    QCOMPARE(user.cell("costs", 0, 2), qs(withCommas(expected["after"]["cost"]["cycles"].toInteger())));
+    QCOMPARE(exportedSteps(user), 2);
     user.press("Ctrl+Return");
     QVERIFY(user.bytes().contains("vector.transfer_read") && !user.bytes().contains("vector.transpose"));
     user.press("Ctrl+Z");
     QCOMPARE(user.bytes(), example("pooling"));
+
+    user.session().choose({{"pooling:strategy=stock", "cancel-transposes"}});
+    user.wait();
+    QCOMPARE(exportedSteps(user), 2);
   }
 
   void theCheckRunsOnlyOnAClickAndSaysWhatItFound() {
