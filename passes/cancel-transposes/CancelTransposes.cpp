@@ -111,13 +111,14 @@ private:
   DenseMap<std::pair<Value, Type>, Value> uniforms;
 };
 
-bool isIdentity(vector::TransposeOp op) {
-  return llvm::is_sorted(op.getPermutation()) && !isa<vector::MaskOp>(op->getParentOp());
+bool movesNoElement(vector::TransposeOp op) {
+  return plainVectorOf(op.getVector()) && keepsOrder(op.getVector(), Layout(op.getPermutation())) &&
+         !isa<vector::MaskOp>(op->getParentOp());
 }
 
 Refusal matchTranspose(Operation *op, const Settings &) {
   const auto site = cast<vector::TransposeOp>(op);
-  if (isIdentity(site))
+  if (movesNoElement(site))
     return std::nullopt;
   llvm::Expected<Plan> plan = planAround(site);
   return plan ? Refusal() : llvm::toString(plan.takeError());
@@ -129,13 +130,16 @@ std::string counted(int64_t count, StringRef noun) {
 
 llvm::Expected<Outcome> cancelAround(RewriterBase &rewriter, Operation *op, const Settings &) {
   auto site = cast<vector::TransposeOp>(op);
-  if (isIdentity(site)) {
-    rewriter.replaceOp(site, site.getVector());
-    return Outcome{"Removed 1 transpose that moved nothing."};
-  }
   llvm::Expected<Plan> plan = planAround(site);
-  if (!plan)
-    return plan.takeError();
+  if (!plan) {
+    // `match` lets no other transpose through without a plan.
+    llvm::consumeError(plan.takeError());
+    if (site.getSourceVectorType() == site.getType())
+      rewriter.replaceOp(site, site.getVector());
+    else
+      rewriter.replaceOpWithNewOp<vector::ShapeCastOp>(site, site.getType(), site.getVector());
+    return Outcome{"Removed 1 transpose that moved no element."};
+  }
   Relayer(rewriter, *plan, site.getLoc()).run();
   std::string summary = "Removed " + counted(plan->removed - plan->added, "transpose");
   if (plan->added > 0)

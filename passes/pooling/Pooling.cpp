@@ -1,5 +1,6 @@
 #include "passes/pooling/Pooling.h"
 
+#include "passes/pooling/Reduction.h"
 #include "passes/pooling/Strategies.h"
 
 using namespace mlir;
@@ -9,9 +10,18 @@ namespace {
 
 using pooling::PoolingOp;
 
+/// A few short rows in several images, which `direct` holds at once while `rows` would loop.
+bool isTinyBatch(const PoolingOp &op) {
+  const pooling::Axis &width = op.axes[2];
+  return op.isStatic() && op.axes[0].size > 1 && op.axes[0].size * op.axes[1].size <= 8 && width.stride == 1 &&
+         width.size > 1 && width.span(width.size, width.window) <= 8 && !pooling::needsNanProbe(op);
+}
+
 StringRef strategyFor(const PoolingOp &op, const Settings &settings) {
   const StringRef asked = settings.text("strategy");
-  return asked == "auto" ? "rows" : asked;
+  if (asked != "auto")
+    return asked;
+  return !matchDirect(op) && (isTinyBatch(op) || matchRows(op)) ? "direct" : "rows";
 }
 
 Refusal matchPooling(Operation *site, const Settings &settings) {
