@@ -13,8 +13,9 @@ using pooling::PoolingOp;
 /// A few short rows in several images, which `direct` holds at once while `rows` would loop.
 bool isTinyBatch(const PoolingOp &op) {
   const pooling::Axis &width = op.axes[2];
-  return op.isStatic() && op.axes[0].size > 1 && op.axes[0].size * op.axes[1].size <= 8 && width.stride == 1 &&
-         width.size > 1 && width.span(width.size, width.window) <= 8 && !pooling::needsNanProbe(op);
+  return op.isStatic() && op.axes[0].size > 1 && op.axes[0].size * op.axes[1].size <= 8 &&
+         width.stride == 1 && width.size > 1 && width.span(width.size, width.window) <= 8 &&
+         !pooling::needsNanProbe(op);
 }
 
 StringRef strategyFor(const PoolingOp &op, const Settings &settings) {

@@ -158,9 +158,9 @@ private:
 
 std::string describeRows(const PoolingOp &pooling, const RowsPlan &plan) {
   if (plan.access == Access::Planes)
-    return llvm::formatv(
-        "Vectorized with gathers over whole channels, {0} at a time, as its rows are too short to fill a vector",
-        plan.outputSteps[0]);
+    return llvm::formatv("Vectorized with gathers over whole channels, {0} at a time, as its rows are too "
+                         "short to fill a vector",
+                         plan.outputSteps[0]);
   if (plan.access == Access::AlongWindow)
     return llvm::formatv("Vectorized along each window in pieces of {0}, with one reduction for each output",
                          plan.windowSteps.back());

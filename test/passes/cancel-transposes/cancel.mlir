@@ -1,7 +1,7 @@
 // RUN: mlir-loupe run %s --no-cost -t cancel-transposes -o %t | FileCheck %s --check-prefix=SAME
 // RUN: mlir-opt %t | FileCheck %s --implicit-check-not=vector.transpose
 
-// SAME-COUNT-9: Same results
+// SAME-COUNT-8: Same results
 
 // CHECK-LABEL: @lane_by_lane
 // CHECK: arith.constant dense<2> : vector<2x3x4xi32>
@@ -43,6 +43,7 @@ func.func @extracts_and_inserts(%a: vector<2x3x4xi32>) -> (vector<2x3x4xi32>, i3
   return %r, %element : vector<2x3x4xi32>, i32
 }
 
+// MLIR has no lowering for such an extract, so only this function is not executed.
 // CHECK-LABEL: @position_at_run_time
 // CHECK: vector.extract %arg0[%{{.*}}] : vector<3x4xi32>
 func.func @position_at_run_time(%a: vector<2x3x4xi32>, %second: i1) -> vector<3x4xi32> {
