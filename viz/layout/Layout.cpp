@@ -110,9 +110,14 @@ private:
   static bool runsUpwards(const Edge &edge) { return edge.kind != EdgeKind::Data && edge.from > edge.to; }
 
   void addRegions() {
-    for (const Region &region : graph.regions) {
-      std::string name = "cluster" + std::to_string(clusters.size());
-      Agraph_t *cluster = clusters.emplace_back(agsubg(clusterOf(region.parent), name.data(), /*cflag=*/1));
+    // Graphviz orders clusters by the address of their names, so the names are handed out in that order.
+    // Otherwise the layout would differ from run to run.
+    std::vector<char *> names(graph.regions.size());
+    for (auto [index, name] : llvm::enumerate(names))
+      name = agstrdup(root, ("cluster" + std::to_string(index)).data());
+    std::ranges::sort(names);
+    for (auto [region, name] : llvm::zip(graph.regions, names)) {
+      Agraph_t *cluster = clusters.emplace_back(agsubg(clusterOf(region.parent), name, /*cflag=*/1));
       setAttribute(cluster, "label", region.label);
       setAttribute(cluster, "fontname", "Courier");
       setAttribute(cluster, "fontsize", "10");
