@@ -1,4 +1,4 @@
-// What viz/page/PageData.cpp writes. Every sentence and figure is made there; the script only shows them.
+// What viz/page/PageData.cpp writes, once unpacked. Every sentence and figure is made there; the script only shows them.
 
 export type Tone = "neutral" | "good" | "bad" | "unknown" | "busy";
 export type Stage = "edit" | "graphs" | "cost" | "check" | "variants";
@@ -18,7 +18,7 @@ export interface Table {
   rows: { text: string; tone: Tone; reason: string }[][];
 }
 
-// The graph is report/Graph.h, unchanged.
+// The graph is that of report/Graph.h.
 
 export interface Point {
   x: number;
@@ -34,9 +34,9 @@ export interface Op {
   value: string;
   op: string;
   type: string;
-  inlineOperands: string;
+
   text: string;
-  range: { begin: number; line: number; column: number; endLine: number };
+  range: { line: number; column: number; endLine: number };
 }
 
 export interface OpPair {

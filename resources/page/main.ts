@@ -1,11 +1,12 @@
 // Puts the page together, and listens to the keys, the address, the printer and the editor.
 
-import type { PageData, View } from "./data";
+import type { View } from "./data";
 import { html, setChildren } from "./dom";
 import { type FromEditor, editor, sourcePlace } from "./editor";
 import { drawFigures } from "./figures";
 import { Masthead } from "./masthead";
 import { Steps, linkTo, placeOf } from "./steps";
+import { unpack } from "./unpack";
 import { drawDifference, drawRefusals, drawVerdict } from "./verdict";
 import { Workspace } from "./workspace";
 
@@ -20,7 +21,7 @@ const keyHelp = [
   ["Esc", "clear"],
 ];
 
-let data = JSON.parse(document.getElementById("data")?.textContent ?? "") as PageData;
+let data = unpack(document.getElementById("data")?.textContent ?? "");
 let place = placeOf(location.hash, data);
 let view: View | undefined;
 
@@ -98,7 +99,7 @@ if (editor) {
   addEventListener("message", ({ data: message }: MessageEvent<FromEditor>) => {
     if (message.type === "stale") masthead.setStale(message.message);
     if (message.type !== "update") return;
-    data = typeof message.data === "string" ? (JSON.parse(message.data) as PageData) : message.data;
+    data = unpack(message.data);
     place = placeOf(linkTo(place), data);
     showReport();
   });

@@ -87,6 +87,15 @@ export class Steps {
     this.stories
       .querySelectorAll("article")
       .forEach((story, index) => story.classList.toggle("elsewhere", index + 1 !== place.step));
+    const row = this.functions.querySelector<HTMLElement>("tr:has([aria-current=true])");
+    const table = row?.closest(".table");
+    if (
+      row &&
+      table &&
+      Math.abs(row.offsetTop - table.scrollTop - table.clientHeight / 2) > table.clientHeight / 2
+    ) {
+      table.scrollTop = row.offsetTop - table.clientHeight / 2;
+    }
     this.links.querySelectorAll("a").forEach((link, index) => {
       link.ariaCurrent = index === place.step ? "step" : "false";
       if (index === place.step)

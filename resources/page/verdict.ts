@@ -20,7 +20,7 @@ export function drawVerdict(data: PageData): Child[] {
     figures.length > 0 && html("dl", "figures", ...figures),
     data.footnotes.length > 0 && html("p", "note caveat", data.footnotes.join(" ")),
     data.problems.length > 0 &&
-      html("div", "alert", html("strong", "", "Errors in the input"), drawList(data.problems)),
+      html("div", "alert", html("strong", "", "Problems in the input"), drawList(data.problems)),
   ];
 }
 

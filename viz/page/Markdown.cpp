@@ -43,7 +43,7 @@ std::string openingOf(const Report &report, const std::vector<Stop> &stops) {
     return list(llvm::to_vector(llvm::map_range(items, prose)), listBytes);
   };
   if (!summary.problems.empty())
-    text += "**Parts of the input could not be read:**\n\n" + sentences(summary.problems);
+    text += "**Problems in the input**\n\n" + sentences(summary.problems);
 
   std::vector<std::string> steps;
   for (const Stop &stop : stops)

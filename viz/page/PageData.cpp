@@ -44,7 +44,7 @@ Value tableData(const Table &table) {
                 {"rows", arrayOf(table.rows, [&](const auto &row) { return arrayOf(row, cellData); })}};
 }
 
-/// Holds each large part once: one step's output is the next one's input, and has the same assembly.
+/// Holds each part once: sides and steps share most of their lines, and often their whole assembly.
 class JsonPool {
 public:
   size_t add(const std::string &json) {
@@ -97,6 +97,7 @@ public:
       out.attribute("views", std::move(views));
       graphs.write(out, "graphs");
       listings.write(out, "listings");
+      texts.write(out, "texts");
     });
     return text;
   }
@@ -147,8 +148,9 @@ private:
       return data;
     }
     const Cost &cost = *side.cost;
-    Array listing = arrayOf(
-        cost.assembly, [](const AssemblyLine &line) { return Array{validUtf8(line.text), line.executions}; });
+    Array listing = arrayOf(cost.assembly, [&](const AssemblyLine &line) {
+      return Array{textIndex(line.text), line.executions};
+    });
     data["cost"] =
         Object{{"cycles", cost.cycles},
                {"shares", Object{{"permute", cost.shares.permute},
@@ -161,21 +163,40 @@ private:
   }
 
   Value comparisonData(const Comparison &comparison) {
-    auto lineData = [](const DiffLine &line) {
+    auto lineData = [&](const DiffLine &line) {
       const char *kind = std::array{"same", "removed", "added", "skipped"}[static_cast<size_t>(line.kind)];
-      return Array{kind, line.beforeLine, line.afterLine, validUtf8(line.text)};
+      return Array{kind, line.beforeLine, line.afterLine, textIndex(line.text)};
     };
     return Object{{"base", validUtf8(nameOf(comparison.base))},
                   {"changes", opChanges(comparison)},
                   {"diff", arrayOf(comparison.diff, lineData)},
-                  {"graph", comparison.graph ? Value(graphs.add(toJson(*comparison.graph))) : nullptr},
+                  {"graph", comparison.graph ? Value(graphs.add(graphJson(*comparison.graph))) : nullptr},
                   {"graphError", comparison.graph ? "" : validUtf8(comparison.graphError)}};
   }
+
+  /// The layout as it is, and beside it each node's ops, which are most of a graph's size.
+  std::string graphJson(Graph graph) {
+    auto opData = [&](const std::optional<OpView> &op) -> Value {
+      if (!op)
+        return nullptr;
+      return Array{textIndex(op->value), textIndex(op->op), textIndex(op->type), textIndex(op->text),
+                   op->range.line,       op->range.column,  op->range.endLine};
+    };
+    Array ops;
+    for (Node &node : graph.nodes)
+      ops.push_back(arrayOf(std::exchange(node.ops, {}), [&](const OpPair &pair) {
+        return Array{validUtf8(nameOf(pair.change)), opData(pair.before), opData(pair.after)};
+      }));
+    return llvm::formatv("[{0},{1}]", toJson(graph), Value(std::move(ops)));
+  }
+
+  size_t textIndex(std::string_view text) { return texts.add(llvm::formatv("{0}", Value(validUtf8(text)))); }
 
   const Report &report;
   Array views;
   JsonPool graphs;
   JsonPool listings;
+  JsonPool texts;
 };
 
 } // namespace

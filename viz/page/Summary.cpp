@@ -120,12 +120,15 @@ Summary summarizeMany(const Report &report) {
   const int64_t same = countVerdict(report, Verdict::Same);
   const int64_t different = countVerdict(report, Verdict::Different);
   const int64_t unchecked = total - same - different;
+  const std::string &firstDetail = report.functions.front().check.detail;
+  const bool oneReason =
+      llvm::all_of(report.functions, [&](const auto &each) { return each.check.detail == firstDetail; });
   Figure check{"Results", "Same",
                tally({{different, "different"}, {same, "same"}, {unchecked, "not checked"}}), Tone::Good};
   if (different > 0)
     check = {check.label, "DIFFERENT", check.note, Tone::Bad};
   else if (same == 0 || isPending(report, Stage::Check))
-    check = checkFigure(report, {Verdict::Unchecked, check.note});
+    check = checkFigure(report, {Verdict::Unchecked, oneReason ? firstDetail : check.note});
   else if (unchecked > 0)
     check = {check.label, "Partly checked", check.note, Tone::Unknown};
 
@@ -220,7 +223,7 @@ Summary summarize(const Report &report) {
   if (llvm::any_of(report.functions, [](const auto &each) { return each.stock.has_value(); }))
     summary.footnotes.emplace_back("Stock is the pooling as MLIR's own vectorizer writes it.");
   for (const Diagnostic &diagnostic : report.diagnostics)
-    if (diagnostic.severity == Severity::Error)
+    if (diagnostic.severity != Severity::Note)
       summary.problems.push_back(llvm::formatv("{0}:{1}:{2}: {3}", diagnostic.file, diagnostic.range.line,
                                                diagnostic.range.column, diagnostic.message));
   for (const Site &site : report.sites)

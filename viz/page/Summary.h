@@ -23,7 +23,7 @@ struct Summary {
   std::vector<Figure> figures;
   /// What a reader must know to weigh the figures.
   std::vector<std::string> footnotes;
-  /// Errors in the input, and the sites that were left alone, with their reasons.
+  /// Errors and warnings about the input, and the sites that were left alone, with their reasons.
   std::vector<std::string> problems;
   std::vector<std::string> refusals;
 };

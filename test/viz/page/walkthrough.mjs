@@ -212,6 +212,13 @@ test("it follows the system's theme, until the button is pressed", async () => {
   await withPage(direct().url, use, { colorScheme: "dark" });
 });
 
+test("a diff names a function that only one file has", async () => {
+  const longer = saved("longer.mlir", `${readFileSync(arithmetic, "utf8")}func.func @extra() { return }\n`);
+  await withPage(loupe(["diff", arithmetic, longer]).url, async (page) => {
+    assert.match(await page.locator(".alert").innerText(), /@extra is not compared/);
+  });
+});
+
 test("a file in which nothing changed still has a page", async () => {
   await withPage(loupe(["run", arithmetic]).url, async (page) => {
     assert.equal(await page.locator("h1").innerText(), "No function changed.");
