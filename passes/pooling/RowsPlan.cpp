@@ -182,7 +182,8 @@ RowsPlan planRows(const PoolingOp &pooling, const Settings &settings) {
   RowsPlan plan;
   plan.windowSteps = windowStepsOf(pooling);
   const int64_t inputBits = bitsOf(pooling.inputElement());
-  const int64_t perRegister = settings.vectorBits / std::max(inputBits, bitsOf(workingElement(pooling)));
+  const int64_t perRegister =
+      llvm::divideCeil(settings.vectorBits, std::max(inputBits, bitsOf(workingElement(pooling))));
   const int64_t widestGroup = 8 * settings.vectorBits / pooling.elementBits();
   const Axis &lane = pooling.axes.back();
   const Axis &neighbours = pooling.axes[pooling.rank() - 2];

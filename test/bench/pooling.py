@@ -4,6 +4,7 @@
 import argparse
 import json
 import subprocess
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -106,18 +107,20 @@ def print_row(cells: list[str]) -> None:
 
 
 def print_summary(gains: dict[Layer, list[Gain]]) -> None:
-    columns = range(len(next(iter(gains.values()))))
-    rows = [
-        ("Against the op as written, geometric mean", geometric_mean, "written", list(gains)),
-        ("Against stock, channel-first, geometric mean", geometric_mean, "stock", [it for it in gains if it.channels_first]),
-        ("Against stock, channel-last, geometric mean", geometric_mean, "stock", [it for it in gains if not it.channels_first]),
-        ("Against the op as written, worst", min, "written", list(gains)),
-        ("Against stock, worst", min, "stock", list(gains)),
-    ]
-    for title, combine, side, layers in rows:
-        if layers:
-            by_core = [[getattr(gains[layer][column], side) for layer in layers] for column in columns]
-            print_row([title, *(f"{combine(ratios):.2f}×" for ratios in [*by_core, sum(by_core, [])])])
+    def summarize(title: str, combine: Callable[[list[float]], float], by_layer: list[list[float]]) -> None:
+        if by_layer:
+            columns = [list(column) for column in zip(*by_layer)]
+            columns.append([ratio for row in by_layer for ratio in row])
+            print_row([title, *(f"{combine(column):.2f}×" for column in columns)])
+
+    written = [[it.written for it in row] for row in gains.values()]
+    first = [[it.stock for it in row] for layer, row in gains.items() if layer.channels_first]
+    last = [[it.stock for it in row] for layer, row in gains.items() if not layer.channels_first]
+    summarize("Against the op as written, geometric mean", geometric_mean, written)
+    summarize("Against stock, channel-first, geometric mean", geometric_mean, first)
+    summarize("Against stock, channel-last, geometric mean", geometric_mean, last)
+    summarize("Against the op as written, worst", min, written)
+    summarize("Against stock, worst", min, first + last)
 
 
 def main() -> None:
