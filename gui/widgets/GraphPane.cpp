@@ -415,8 +415,12 @@ void GraphPane::showFocus(const QObject *origin) {
   for (const GraphView *view : views)
     for (NodeItem *item : view->nodes())
       item->setFocused(isFocused(item->node()));
-  if (const auto nodes = nodesFromTop(isFocused); origin != this && !nodes.empty())
-    reveal(*(selected = nodes.front()));
+  std::vector<const Node *> nodes = nodesFromTop(isFocused);
+  if (origin == this || nodes.empty())
+    return;
+  // The op itself, rather than the first of those that it became.
+  std::ranges::stable_partition(nodes, [](const Node *node) { return node->change != Change::Added; });
+  reveal(*(selected = nodes.front()));
 }
 
 } // namespace loupe::gui

@@ -40,7 +40,7 @@ void setUpApplication() {
 }
 
 MainWindow::MainWindow(const Request &options, Settings remembered)
-    : settings(std::move(remembered)), work(source, options),
+    : settings(std::move(remembered)), firstCpu(options.cpu), work(source, options),
       fileCommands(this, source, work, settings.recentFiles) {
   setAcceptDrops(true);
   makePanes();
@@ -189,7 +189,7 @@ void MainWindow::closeEvent(QCloseEvent *event) {
   settings.geometry = saveGeometry();
   if (inWorkspace && !commands.graphsOnly->isChecked())
     settings.panes = saveState(Settings::formatVersion);
-  if (work.catalog() && std::ranges::count(work.catalog()->cores, work.options().cpu, &CoreInfo::name) > 0)
+  if (work.options().cpu != firstCpu)
     settings.cpu = qs(work.options().cpu);
   settings.save();
 }

@@ -53,6 +53,8 @@ private:
   void updateCommands();
 
   Settings settings;
+  /// A core from the command line is for this run only.
+  std::string firstCpu;
   Document source;
   Session work;
   FileCommands fileCommands;

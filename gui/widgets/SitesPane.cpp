@@ -132,7 +132,10 @@ void SitesPane::focusPipeline() {
 void SitesPane::showSession() {
   const QScopedValueRollback guard(following, true);
   const ReportPtr listing = session.stepListing();
-  const bool relisted = listing && listing != model.listing();
+  // Like the graph, the sites outlast an error that hides them all.
+  const bool hiddenByError = listing && listing->sites.empty() && session.isStale() &&
+                             session.status().state == Status::TextHasErrors;
+  const bool relisted = listing && listing != model.listing() && !hiddenByError;
   if (relisted)
     model.show(listing, session.catalog());
   const std::optional<Recipe> recipe =

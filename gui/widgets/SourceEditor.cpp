@@ -253,7 +253,11 @@ bool SourceEditor::viewportEvent(QEvent *event) {
 }
 
 void SourceEditor::resizeEvent(QResizeEvent *event) {
+  // The list of problems takes its room from the editor, and must not cover the line being typed.
+  const int cursorTop = cursorRect().top();
   QPlainTextEdit::resizeEvent(event);
+  if (hasFocus() && cursorTop >= 0 && cursorTop < event->oldSize().height())
+    ensureCursorVisible();
   placeGutter();
 }
 

@@ -40,6 +40,7 @@ SourcePane::SourcePane(Document &source, Session &session)
   problems->setAccessibleName(tr("Problems"));
   problems->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   problems->setContextMenuPolicy(Qt::CustomContextMenu);
+  problems->setIconSize({14, 14});
   problems->hide();
   for (const auto signal : {&QListWidget::itemClicked, &QListWidget::itemActivated})
     connect(problems, signal, this, [this](const QListWidgetItem *item) {
