@@ -26,7 +26,7 @@ std::pair<QDateTime, qint64> stampOf(const QString &path) {
   return {info.lastModified(), info.size()};
 }
 
-QByteArray markBytes() { return {byteOrderMark.data(), std::ssize(byteOrderMark)}; }
+QByteArray markBytes() { return QByteArrayView(byteOrderMark).toByteArray(); }
 
 } // namespace
 

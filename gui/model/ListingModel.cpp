@@ -10,7 +10,7 @@ constexpr int mnemonicWidth = 14;
 
 /// The assembler separates with tabs, which a list would draw as one space or as eight.
 QString alignedInstruction(const std::string &line) {
-  const QString text = qs(line);
+  QString text = qs(line);
   if (text.isEmpty() || !text.front().isSpace())
     return text;
   const QString bare = text.simplified();

@@ -7,7 +7,7 @@
 
 namespace loupe::gui {
 
-inline QString qs(std::string_view text) { return QString::fromUtf8(text.data(), std::ssize(text)); }
+inline QString qs(std::string_view text) { return QString::fromUtf8(QByteArrayView(text)); }
 
 /// Tooltips guess whether they hold markup, so users' text goes through here.
 inline QString plainTip(const QString &text) {

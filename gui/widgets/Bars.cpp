@@ -213,6 +213,7 @@ QWidget *makeBusyBar(Session &session, QAction *cancel) {
   bar->setObjectName("busy");
   auto *layout = new QHBoxLayout(bar);
   layout->setContentsMargins(6, 0, 0, 0);
+  layout->addStretch();
   layout->addWidget(activity);
   layout->addWidget(progress);
   layout->addWidget(button);

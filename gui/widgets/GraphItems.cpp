@@ -222,7 +222,11 @@ QString NodeItem::tip() const {
   if (!shown.openedFrom.empty())
     text += shown.group.empty() ? QObject::tr(" · double-click to fold again")
                                 : QObject::tr(", with Shift to fold again");
-  return text + "<pre style='white-space:pre-wrap'>" + opText().toHtmlEscaped() + "</pre>";
+  // Left to itself, a tooltip wraps code at some 35 characters.
+  const QString ops = opText();
+  const QString width = ops.size() > 70 ? " width='560'" : "";
+  return text + "<table" + width + "><tr><td><pre style='white-space:pre-wrap'>" + ops.toHtmlEscaped() +
+         "</pre></td></tr></table>";
 }
 
 QString NodeItem::opText() const {

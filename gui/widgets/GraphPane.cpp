@@ -295,7 +295,7 @@ double GraphPane::fittingZoom() const {
 }
 
 void GraphPane::fit() {
-  views[0]->setTwinOffset(0);
+  views[0]->setTwinOffset({});
   views[0]->lookAt({drawn->graph->width / 2, drawn->graph->height / 2}, fittingZoom());
   movedIn = subject();
 }
@@ -324,20 +324,27 @@ void GraphPane::frameChanges() {
   std::ranges::stable_partition(nodes, &Node::removedTranspose);
 
   const QRectF band = boundsOf(nodes, {everything.width(), room.height()});
-  std::erase_if(nodes, [&](const Node *node) { return !band.contains(rectOf(node->box)); });
+  auto inBand = [&](const Node *node) { return band.contains(rectOf(node->box)); };
   auto middle = [](double point, double seen, double whole) {
     return seen >= whole ? whole / 2 : std::clamp(point, seen / 2, whole - seen / 2);
   };
+  // Sides that lie too far apart for one window each get their own part of the graph.
   auto middleOf = [&](std::vector<std::string> Node::*label) {
     std::vector<const Node *> own = nodes;
-    // Sides that lie too far apart for one window each get their own part of the graph.
-    if (band.width() > room.width() && !overlay->isChecked())
-      std::erase_if(own, [&](const Node *node) { return (node->*label).empty(); });
-    return middle(boundsOf(own.empty() ? nodes : own, room).center().x(), room.width(), graph.width);
+    std::erase_if(own, [&](const Node *node) { return !overlay->isChecked() && (node->*label).empty(); });
+    QPointF point = band.center();
+    if (!own.empty() && std::ranges::none_of(own, inBand)) {
+      point = boundsOf(own, room).center();
+    } else if (!own.empty() && band.width() > room.width()) {
+      std::erase_if(own, std::not_fn(inBand));
+      point.setX(boundsOf(own, room).center().x());
+    }
+    return QPointF(middle(point.x(), room.width(), graph.width),
+                   middle(point.y(), room.height(), graph.height));
   };
-  const double left = middleOf(&Node::beforeLabel);
-  views[0]->setTwinOffset(middleOf(&Node::afterLabel) - left);
-  views[0]->lookAt({left, middle(band.center().y(), room.height(), graph.height)}, zoom);
+  const QPointF before = middleOf(&Node::beforeLabel);
+  views[0]->setTwinOffset(middleOf(&Node::afterLabel) - before);
+  views[0]->lookAt(before, zoom);
 }
 
 std::vector<const Node *> GraphPane::nodesFromTop(const NodeFilter &wanted) const {

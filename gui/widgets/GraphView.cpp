@@ -63,16 +63,16 @@ void GraphView::lookAt(QPointF point, double newZoom) {
   leadTwin();
 }
 
-void GraphView::setTwinOffset(double offset) {
+void GraphView::setTwinOffset(QPointF offset) {
   twinOffset = offset;
   twin->twinOffset = -offset;
 }
 
 void GraphView::leadTwin() {
-  twin->setSceneRect(sceneRect().translated(twinOffset, 0));
+  twin->setSceneRect(sceneRect().translated(twinOffset));
   twin->setTransform(transform());
-  twin->horizontalScrollBar()->setValue(horizontalScrollBar()->value() + qRound(twinOffset * zoom()));
-  twin->verticalScrollBar()->setValue(verticalScrollBar()->value());
+  twin->horizontalScrollBar()->setValue(horizontalScrollBar()->value() + qRound(twinOffset.x() * zoom()));
+  twin->verticalScrollBar()->setValue(verticalScrollBar()->value() + qRound(twinOffset.y() * zoom()));
 }
 
 void GraphView::zoomBy(double factor, QPointF anchor) {

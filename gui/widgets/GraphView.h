@@ -27,8 +27,8 @@ public:
   void zoomBy(double factor, QPointF anchor);
   /// Pans and zooms in step with another view.
   void pairWith(GraphView *other) { twin = other; }
-  /// From the next move on, the other view looks this far to the right of this one.
-  void setTwinOffset(double offset);
+  /// From the next move on, the other view looks this far away from where this one does.
+  void setTwinOffset(QPointF offset);
 
 signals:
   /// Null for a click on the background.
@@ -59,7 +59,7 @@ private:
   std::shared_ptr<const Comparison> shown;
   std::vector<NodeItem *> nodeItems;
   GraphView *twin = nullptr;
-  double twinOffset = 0;
+  QPointF twinOffset;
   bool stale = false;
   bool dragging = false;
   std::optional<QPoint> grip;
