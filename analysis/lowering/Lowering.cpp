@@ -218,6 +218,20 @@ void turnWideAccessesIntoTransfers(ModuleOp module) {
   });
 }
 
+/// MLIR folds a slice of an insertion as if the dimensions that the slice leaves unnamed did not exist.
+void nameAllSliceDimensions(ModuleOp module) {
+  module.walk([](vector::ExtractStridedSliceOp slice) {
+    Builder builder(slice);
+    const ArrayRef<int64_t> shape = slice.getType().getShape();
+    SmallVector<int64_t> offsets;
+    slice.getOffsets(offsets);
+    offsets.resize(shape.size(), 0);
+    slice.setOffsetsAttr(builder.getI64ArrayAttr(offsets));
+    slice.setSizesAttr(builder.getI64ArrayAttr(shape));
+    slice.setStridesAttr(builder.getI64ArrayAttr(SmallVector<int64_t>(shape.size(), 1)));
+  });
+}
+
 LogicalResult rejectLeftovers(ModuleOp module) {
   Operation *leftover = nullptr;
   module.getBody()->walk<WalkOrder::PreOrder>([&](Operation *op) {
@@ -236,6 +250,7 @@ LogicalResult rejectLeftovers(ModuleOp module) {
 
 llvm::Error bufferize(ModuleOp module) {
   LoweringErrors errors(module);
+  nameAllSliceDimensions(module);
   if (failed(runSteps(module, fromTosa)))
     return errors.take();
   decomposeCompositeOps(module);
