@@ -45,10 +45,10 @@ void printFigures(llvm::raw_ostream &out, const FunctionReport &function) {
                        Tone::Strong});
 
   using Figure = std::optional<int64_t>;
-  auto addRow = [&](Cell label, bool fewerIsBetter, llvm::function_ref<Figure(const SideReport &)> figureOf) {
+  auto addRow = [&](const Cell &label, bool fewerIsBetter, llvm::function_ref<Figure(const SideReport &)> figureOf) {
     if (llvm::none_of(sides, [&](Side side) { return figureOf(function.side(side)).has_value(); }))
       return;
-    std::vector<Cell> &row = rows.emplace_back(1, std::move(label));
+    std::vector<Cell> &row = rows.emplace_back(1, label);
     for (Side side : sides) {
       const Figure figure = figureOf(function.side(side));
       row.push_back({figure ? withCommas(*figure) : "–"});

@@ -3,7 +3,6 @@
 #include "report/Fields.h"
 
 #include <bit>
-#include <cstring>
 
 namespace loupe {
 namespace {
@@ -42,7 +41,7 @@ template <typename T> bool take(std::string_view &in, T &value) {
   } else if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
     if (in.size() < sizeof(T))
       return false;
-    std::memcpy(&value, in.data(), sizeof(T));
+    in.copy(reinterpret_cast<char *>(&value), sizeof(T));
     in.remove_prefix(sizeof(T));
     if constexpr (std::is_enum_v<T>)
       return static_cast<size_t>(value) < schema::names(value).size();
