@@ -49,7 +49,7 @@ TEST_F(Sandbox, KeepsWritesToMemoryInside) {
 // The first time that glibc shrinks a thread's heap, it tries to open a file in /proc.
 TEST_F(Sandbox, LetsAThreadsHeapShrink) {
   std::thread([] {
-    const std::string givesTheThreadAHeap(100, ' ');
+    [[maybe_unused]] const std::string givesTheThreadAHeap(100, ' ');
     auto fillAndFree = [](void **) { const std::vector<std::string> blocks(100, std::string(50'000, ' ')); };
     EXPECT_EQ(runNative(fillAndFree).ending, Ending::Finished);
   }).join();
