@@ -19,6 +19,10 @@ LOWERING = """--one-shot-bufferize='bufferize-function-boundaries function-bound
 POOLING = """  %p{n} = linalg.pooling_ncw_sum {{dilations = dense<1> : tensor<1xi64>, strides = dense<1> : tensor<1xi64>}}
     ins(%in, %window : tensor<1x4x18xf32>, tensor<3xf32>) outs({outs} : tensor<1x4x16xf32>) -> tensor<1x4x16xf32>
 """
+INDEXING = """  %i = arith.constant 5 : index
+  %row, %column = affine.delinearize_index %i into (4, 8) : index, index
+  vector.print %column : index
+"""
 HEAD = "(%in: tensor<1x4x18xf32>, %window: tensor<3xf32>, %start: tensor<1x4x16xf32>, %x: f32)"
 
 
@@ -67,10 +71,10 @@ def arithmetic(count: int) -> str:
     return "".join(lines)
 
 
-def function(name: str, ops: int, sites: int, constants: str = "") -> str:
+def function(name: str, ops: int, sites: int, opening: str = "") -> str:
     poolings = "".join(POOLING.format(n=n, outs=f"%p{n - 1}" if n else "%start") for n in range(sites))
     pooled = f"%p{sites - 1}" if sites else "%start"
-    return (f"func.func @{name}{HEAD} -> (tensor<1x4x16xf32>, f32) {{\n{constants}{arithmetic(ops)}{poolings}"
+    return (f"func.func @{name}{HEAD} -> (tensor<1x4x16xf32>, f32) {{\n{opening}{arithmetic(ops)}{poolings}"
             f"  return {pooled}, %v{ops - 1} : tensor<1x4x16xf32>, f32\n}}\n")
 
 
@@ -140,9 +144,11 @@ def main() -> None:
         if options.only in (None, "ops"):
             small = ours(function("model", 10_000, 1))
             large = ours(function("model", 100_000, 1))
-            at_most("one site in one function of 100,000 ops; `mlir-opt`", large, printing(), 3)
+            at_most("one pooling in one function of 100,000 ops; `mlir-opt`", large, printing(), 3)
+            at_most("one index op in one function of 100,000 ops; `mlir-opt`",
+                    ours(function("model", 100_000, 0, INDEXING)), printing(), 3)
             many = ours("".join(function(f"f{n}", 100, int(n == 500)) for n in range(1000)))
-            at_most("one site in 1,000 functions of 100 ops; `mlir-opt`", many, printing(), 3)
+            at_most("one pooling in 1,000 functions of 100 ops; `mlir-opt`", many, printing(), 3)
             at_most("100,000 ops; itself on 10,000", large, small, 12)
         if options.only in (None, "weights"):
             at_most("200 MB of weights as resources; `mlir-opt`", ours(with_weights(200, False)), printing(), 2)
