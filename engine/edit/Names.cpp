@@ -96,7 +96,8 @@ Names::Scope &Names::scopeOf(mlir::Region *region) {
 void Names::define(Scope &scope, llvm::StringRef base, mlir::Region *region) {
   scope.taken.try_emplace(base, 0);
   scope.definedIn.insert({base, region});
-  for (mlir::Region *outer : llvm::drop_begin(regionsInSight(region)))
+  const auto regions = regionsInSight(region);
+  for (mlir::Region *outer : llvm::drop_begin(regions))
     scope.definedBelow.insert({base, outer});
 }
 
