@@ -131,7 +131,8 @@ private:
     if (!op.getDisjoint())
       return;
     // The outermost index may be negative.
-    for (auto [index, bound] : llvm::drop_begin(llvm::zip(op.getMultiIndex(), op.getPaddedBasis())))
+    const SmallVector<OpFoldResult> basis = op.getPaddedBasis();
+    for (auto [index, bound] : llvm::zip(op.getMultiIndex().drop_front(), ArrayRef(basis).drop_front()))
       requireBelow(index, bound, 1, "has an index outside its disjoint basis");
     if (op.hasOuterBound()) {
       const OpFoldResult bound = op.getMixedBasis().front();

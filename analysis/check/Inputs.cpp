@@ -142,7 +142,7 @@ private:
     for (auto [size, stride] : llvm::zip(shape, input.strides))
       if (!ShapedType::isDynamic(stride))
         span += std::max<int64_t>(size - 1, 0) * std::abs(stride);
-    for (auto [size, stride] : llvm::reverse(llvm::zip_equal(shape, input.strides)))
+    for (auto [size, stride] : llvm::zip_equal(llvm::reverse(shape), llvm::reverse(input.strides)))
       if (ShapedType::isDynamic(stride)) {
         stride = span + (rowMajor || attempt >= 2 ? 0 : between(0, 2));
         span = size * stride;
