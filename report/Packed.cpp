@@ -2,6 +2,8 @@
 
 #include "report/Fields.h"
 
+#include <llvm/Support/JSON.h>
+
 #include <bit>
 
 namespace loupe {
@@ -9,26 +11,29 @@ namespace {
 
 using schema::isA;
 
-template <typename T> void put(std::string &out, const T &value) {
+template <typename T> void put(std::string &out, const T &value, bool exact = true) {
   if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
     const auto bytes = std::bit_cast<std::array<char, sizeof(T)>>(value);
     out.append(bytes.data(), bytes.size());
   } else if constexpr (std::same_as<T, std::string>) {
+    if (!exact && !llvm::json::isUTF8(value))
+      return put(out, llvm::json::fixUTF8(value));
     put(out, value.size());
     out += value;
   } else if constexpr (isA<T, std::optional>) {
     put(out, value.has_value());
     if (value)
-      put(out, *value);
+      put(out, *value, exact);
   } else if constexpr (isA<T, std::vector> || isA<T, std::map>) {
     put(out, value.size());
     for (const auto &element : value)
-      put(out, element);
+      put(out, element, exact);
   } else if constexpr (isA<T, std::pair>) {
-    put(out, value.first);
-    put(out, value.second);
+    put(out, value.first, exact);
+    put(out, value.second, exact);
   } else {
-    schema::fields(value, [&](const char *, const auto &field) { put(out, field); });
+    schema::fields(value,
+                   [&](const char *, const auto &field) { put(out, field, exact || std::same_as<T, Edit>); });
   }
 }
 
@@ -76,7 +81,7 @@ template <typename T> bool take(std::string_view &in, T &value) {
 
 template <typename T> std::string pack(const T &value) {
   std::string bytes;
-  put(bytes, value);
+  put(bytes, value, /*exact=*/std::same_as<T, Request>);
   return bytes;
 }
 
