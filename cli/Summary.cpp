@@ -45,7 +45,8 @@ void printFigures(llvm::raw_ostream &out, const FunctionReport &function) {
                        Tone::Strong});
 
   using Figure = std::optional<int64_t>;
-  auto addRow = [&](const Cell &label, bool fewerIsBetter, llvm::function_ref<Figure(const SideReport &)> figureOf) {
+  auto addRow = [&](const Cell &label, bool fewerIsBetter,
+                    llvm::function_ref<Figure(const SideReport &)> figureOf) {
     if (llvm::none_of(sides, [&](Side side) { return figureOf(function.side(side)).has_value(); }))
       return;
     std::vector<Cell> &row = rows.emplace_back(1, label);
