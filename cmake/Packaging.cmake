@@ -21,7 +21,7 @@ set(CPACK_PACKAGE_DESCRIPTION "A command line, a language server with a VS Code 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# Qt loads these at run time, so no library names them.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, libqt6svg6, fonts-dejavu-core")
+# What dpkg-shlibdeps does not find: what Qt loads at run time, and LLVM.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, fonts-dejavu-core, libllvm22")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "mlir-22-tools, graphviz")
 include(CPack)

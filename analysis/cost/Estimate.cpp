@@ -34,6 +34,7 @@ std::vector<std::string> assumptionsOf(const Walk &path, llvm::ArrayRef<AssumedA
     sentences.emplace_back("A long loop whose trips differ is counted from samples.");
 
   std::vector<std::string> callees;
+  callees.reserve(path.uncountedCallees.size());
   for (const std::string &name : path.uncountedCallees)
     callees.push_back(name.empty() ? "function pointers" : name);
   if (!callees.empty())

@@ -50,7 +50,7 @@ loupe.parameters:
 class Accuracy : public testing::TestWithParam<std::tuple<std::string, int>> {
 protected:
   void SetUp() override { ASSERT_FALSE(llvm::sys::fs::createUniqueDirectory("loupe-cost", folder)); }
-  void TearDown() override { (void)llvm::sys::fs::remove_directories(folder); }
+  void TearDown() override { EXPECT_FALSE(llvm::sys::fs::remove_directories(folder)); }
 
   std::string path(StringRef name) const { return (folder + "/" + name).str(); }
 
