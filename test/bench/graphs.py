@@ -28,10 +28,10 @@ def function_text(ops: int, element: str, last_op: str) -> str:
     return "\n".join([*lines, f"  return {recent[-1]} : {vector}", "}", ""])
 
 
-def seconds_of(command: list[str | Path], given: bytes = b"") -> tuple[float, bytes]:
+def seconds_of(command: list[str | Path], given: bytes = b"", limit: float | None = None) -> tuple[float, bytes]:
     """The time that a command takes, and its standard error."""
     start = time.perf_counter()
-    finished = subprocess.run(command, input=given, capture_output=True, check=True)
+    finished = subprocess.run(command, input=given, capture_output=True, check=True, timeout=limit)
     return time.perf_counter() - start, finished.stderr
 
 
@@ -39,13 +39,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bin", type=Path, required=True, help="the folder of mlir-loupe")
     parser.add_argument("--ops", type=int, default=300)
+    parser.add_argument("--patience", type=float, default=60, help="the seconds after which dot is stopped")
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as name:
         before, after, svg = (Path(name, file) for file in ("before.mlir", "after.mlir", "graph.svg"))
         before.write_text(function_text(options.ops, "f32", "addf"))
         viewer, dot_text = seconds_of(["mlir-opt-22", "--view-op-graph", before])
-        peer = viewer + seconds_of(["dot", "-Tsvg"], dot_text)[0]
+        try:
+            peer, over = viewer + seconds_of(["dot", "-Tsvg"], dot_text, options.patience)[0], ""
+        except subprocess.TimeoutExpired:
+            peer, over = viewer + options.patience, "over "
 
         print(f"| Graphs of {options.ops} ops | Nodes a side | Loupe, both sides | `--view-op-graph` and `dot`, one side | Faster |")
         print("|---|--:|--:|--:|--:|")
@@ -56,7 +60,7 @@ def main() -> None:
             nodes = len(re.findall("<g class=", svg.read_text())) // 2
             if nodes == 0:
                 raise SystemExit(f"{case}: no graph was drawn")
-            print(f"| {case} | {nodes} | {ours:.2f} s | {peer:.1f} s | {peer / ours:.0f}× |")
+            print(f"| {case} | {nodes} | {ours:.2f} s | {over}{peer:.1f} s | {over}{peer / ours:.0f}× |")
 
 
 if __name__ == "__main__":

@@ -93,7 +93,8 @@ def with_weights(megabytes: int, inline: bool) -> str:
 def by_hand(path: Path) -> str:
     """One side's graph and cost."""
     target = "-mtriple=riscv64 -mcpu=spacemit-x60"
-    return (f"mlir-opt {path} --view-op-graph 2>&1 > /dev/null | dot -Tsvg 2> /dev/null\n"
+    # dot draws the graph, but exits with 1 when it loses an edge between records, as it does on Winograd.
+    return (f"mlir-opt {path} --view-op-graph 2>&1 > /dev/null | {{ dot -Tsvg 2> /dev/null || [ $? = 1 ]; }}\n"
             f"mlir-opt {path} {LOWERING} | mlir-translate --mlir-to-llvmir | opt -O2 {target} | llc {target}"
             f" | llvm-mca {target} -iterations=1 2> /dev/null\n")
 
