@@ -68,7 +68,7 @@ private:
       part().span.end = here();
       result.parts.push_back({{here(), here()}});
       brackets.clear();
-      function = -1;
+      function = metadata = -1;
     }
     noteFalseMarkers(splits ? at + 1 : at, end);
     at = end;
