@@ -93,8 +93,6 @@ template <typename T> std::string toJson(const T &value, unsigned indent) {
 
 template std::string toJson(const Report &, unsigned);
 template std::string toJson(const Graph &, unsigned);
-template std::string toJson(const Cost &, unsigned);
-template std::string toJson(const Check &, unsigned);
 
 std::string sitesToJson(const Report &report, unsigned indent) {
   return render(indent, [&](json::OStream &out) {
@@ -107,7 +105,6 @@ std::string sitesToJson(const Report &report, unsigned indent) {
   });
 }
 
-std::string_view nameOf(Verdict verdict) { return enumName(verdict); }
 std::string_view nameOf(Side side) { return enumName(side); }
 std::string_view nameOf(Change change) { return enumName(change); }
 std::string_view nameOf(Severity severity) { return enumName(severity); }

@@ -5,7 +5,7 @@
 
 namespace loupe {
 
-/// Defined for `Report`, `Graph`, `Cost` and `Check`.
+/// Defined for `Report` and `Graph`.
 /// An `indent` of 0 gives one line.
 template <typename T> std::string toJson(const T &value, unsigned indent = 0);
 
@@ -13,7 +13,6 @@ template <typename T> std::string toJson(const T &value, unsigned indent = 0);
 std::string sitesToJson(const Report &report, unsigned indent);
 
 /// An enum's spelling in the JSON.
-std::string_view nameOf(Verdict verdict);
 std::string_view nameOf(Side side);
 std::string_view nameOf(Change change);
 std::string_view nameOf(Severity severity);
