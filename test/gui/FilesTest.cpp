@@ -186,6 +186,22 @@ private slots:
     QCOMPARE(QSettings("mlir-loupe", "gui").value("recentFiles").toStringList(), QStringList{path});
   }
 
+  void aReleasesSettingsOpenWhole() {
+    const QString stored = qEnvironmentVariable("LOUPE_SOURCE_DIR") + "/test/release/23f13fb/gui.conf";
+    const QString path = QSettings("mlir-loupe", "gui").fileName();
+    QVERIFY(QDir().mkpath(QFileInfo(path).path()));
+    QFile::remove(path);
+    QVERIFY(QFile::copy(stored, path));
+    const Settings settings = Settings::load();
+    QCOMPARE(settings.cpu, "sifive-x280");
+    QCOMPARE(settings.theme, ThemeChoice::Dark);
+    QCOMPARE(settings.recentFiles, QStringList{"/models/modèle.mlir"});
+    User user({}, settings);
+    QCOMPARE(user.window.size(), QSize(700, 600));
+    user.open(folder.write("a.mlir", loop));
+    QVERIFY(user.find<QWidget>("diffPane")->isHidden() && user.find<QWidget>("sitesPane")->isVisible());
+  }
+
   void theProgramTakesScreenshotsAndDialects() {
     const QString png = folder.filePath("shot.png");
     const QString dialect = folder.write("toy.irdl.mlir", "irdl.dialect @toy { irdl.operation @mark }");
