@@ -8,9 +8,11 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(Dependencies)
 include(Targets)
 
-foreach(folder report passes analysis viz engine client cli lsp gui)
+foreach(folder report process passes analysis viz engine client cli lsp gui)
   add_subdirectory(${folder})
 endforeach()
+add_custom_target(folders ALL VERBATIM COMMENT "Checking the folders' includes"
+  COMMAND ${CMAKE_COMMAND} "-DROOT=${PROJECT_SOURCE_DIR}" -P "${PROJECT_SOURCE_DIR}/cmake/CheckFolders.cmake")
 include(Packaging)
 if(BUILD_TESTING)
   add_subdirectory(test)

@@ -1,1 +1,1 @@
-loupe_library(loupe-analysis SOURCES *.cpp */*.cpp PCH Mlir LINK loupe-report loupe::mlir PkgConfig::Seccomp)
+loupe_library(loupe-analysis SOURCES */*.cpp PCH Mlir LINK loupe-process loupe::mlir PkgConfig::Seccomp)

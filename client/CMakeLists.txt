@@ -1,1 +1,1 @@
-loupe_library(loupe-client SOURCES *.cpp LINK loupe-report)
+loupe_library(loupe-client SOURCES *.cpp LINK loupe-process)

@@ -1,9 +1,9 @@
 #include "client/Client.h"
 
 #include "client/Files.h"
-#include "report/Channel.h"
+#include "process/Channel.h"
+#include "process/ProcessEnd.h"
 #include "report/Limits.h"
-#include "report/ProcessEnd.h"
 #include "report/Stages.h"
 
 #include <llvm/Support/Errno.h>

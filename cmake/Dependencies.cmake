@@ -19,3 +19,9 @@ target_link_libraries(loupe::llvm-support INTERFACE
 
 add_library(loupe::mlir INTERFACE IMPORTED)
 target_link_libraries(loupe::mlir INTERFACE MLIR LLVM)
+
+# CMake refuses a program that links both, so MLIR can't reach a front end through a library.
+foreach(flavour llvm-support mlir)
+  set_target_properties(loupe::${flavour} PROPERTIES
+    INTERFACE_LOUPE_LLVM ${flavour} COMPATIBLE_INTERFACE_STRING LOUPE_LLVM)
+endforeach()

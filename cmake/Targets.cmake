@@ -9,6 +9,10 @@ include_directories("${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}")
 include_directories(SYSTEM ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
 add_compile_options(-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers -Wno-deprecated-declarations
   -ffunction-sections "SHELL:-Xclang -fno-pch-timestamp")
+# Our asserts stay on in any build type that has tests.
+if(BUILD_TESTING)
+  add_compile_options(-UNDEBUG)
+endif()
 add_link_options(-fuse-ld=lld -Wl,--gc-sections -Wl,--as-needed)
 
 # Parsing headers is most of a build, so each of cmake/pch/*.h is parsed once and shared.

@@ -43,7 +43,7 @@ json::Value toJSON(Position position) {
 
 json::Value rangeJson(Position start, Position end) { return json::Object{{"start", start}, {"end", end}}; }
 
-json::Value rangeJson(const Document &document, const Range &range) {
+json::Value rangeJson(const OpenText &document, const Range &range) {
   return rangeJson(document.text.positionOf(range.begin), document.text.positionOf(range.end));
 }
 
@@ -67,7 +67,7 @@ Editor Editor::describedBy(const json::Value &params) {
   };
 }
 
-json::Value Editor::workspaceEdit(const Document &document, const std::vector<Edit> &edits) const {
+json::Value Editor::workspaceEdit(const OpenText &document, const std::vector<Edit> &edits) const {
   json::Array textEdits;
   for (const Edit &edit : edits) {
     TextEdit converted = document.text.toTextEdit(edit);

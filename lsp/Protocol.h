@@ -1,7 +1,7 @@
 // The protocol's common shapes as JSON, and what an editor says that it can do.
 #pragma once
 
-#include "lsp/Document.h"
+#include "lsp/OpenText.h"
 #include "lsp/rpc/Framing.h"
 
 namespace loupe::lsp {
@@ -17,14 +17,14 @@ std::optional<Position> positionAt(const json::Value &value, llvm::StringRef pat
 
 json::Value toJSON(Position position);
 json::Value rangeJson(Position start, Position end);
-json::Value rangeJson(const Document &document, const Range &range);
+json::Value rangeJson(const OpenText &document, const Range &range);
 
 struct Editor {
   /// From the parameters of `initialize`.
   static Editor describedBy(const json::Value &params);
 
   /// For exactly this version, where the editor takes versions.
-  json::Value workspaceEdit(const Document &document, const std::vector<Edit> &edits) const;
+  json::Value workspaceEdit(const OpenText &document, const std::vector<Edit> &edits) const;
 
   bool actionLiterals = false;
   bool resolvesEdits = false;

@@ -61,18 +61,18 @@ Server::Server(Connection &connection, ServerOptions options)
       previews(session), lenses(session), stock(session, actions) {}
 
 Server::~Server() {
-  for (Lane *lane : lanes())
-    lane->close();
+  for (JobQueue *queue : queues())
+    queue->close();
 }
 
-std::array<Lane *, 4> Server::lanes() {
-  return {&stock.lane(), &actions.lane(), &previews.lane(), &lenses.lane()};
+std::array<JobQueue *, 4> Server::queues() {
+  return {&stock.queue(), &actions.queue(), &previews.queue(), &lenses.queue()};
 }
 
-void Server::finishWork(Lane::Clock::duration patience) {
-  const Lane::Clock::time_point deadline = Lane::Clock::now() + patience;
-  for (Lane *lane : lanes())
-    lane->waitUntilIdle(deadline);
+void Server::finishWork(JobQueue::Clock::duration patience) {
+  const JobQueue::Clock::time_point deadline = JobQueue::Clock::now() + patience;
+  for (JobQueue *queue : queues())
+    queue->waitUntilIdle(deadline);
 }
 
 bool Server::run() {
@@ -87,12 +87,12 @@ bool Server::run() {
     } else if (phase == Phase::Serving) {
       onNotification(*message);
     }
-    for (Lane *lane : lanes())
-      lane->stopIfStale();
+    for (JobQueue *queue : queues())
+      queue->stopIfStale();
     if (options.lockstep)
       finishWork(std::chrono::hours(1));
   }
-  lenses.lane().close();
+  lenses.queue().close();
   finishWork(lastAnswersTime);
   return phase == Phase::ShutDown;
 }
@@ -104,7 +104,7 @@ void Server::onNotification(const Message &message) {
   } else if (message.method == "textDocument/didChange") {
     textArrived(documents.change(params));
   } else if (message.method == "textDocument/didClose") {
-    const DocumentPtr last = documents.close(stringAt(params, "textDocument.uri"));
+    const OpenTextPtr last = documents.close(stringAt(params, "textDocument.uri"));
     if (last && session.editor.wantsStockFeatures)
       stock.close(*last);
   } else if (message.method == "workspace/didChangeConfiguration") {
@@ -147,7 +147,7 @@ llvm::Error Server::onRequest(Message &message) {
   return (this->*handler->second)(message);
 }
 
-void Server::textArrived(llvm::Expected<DocumentPtr> document) {
+void Server::textArrived(llvm::Expected<OpenTextPtr> document) {
   if (!document)
     session.connection.showMessage(MessageType::Error, toString(document.takeError()));
   else if (session.editor.wantsStockFeatures)
@@ -159,22 +159,22 @@ void Server::chooseCore(const std::string &name) {
   if (name == defaultCpu)
     return;
   actions.add(nullptr, [this, name](Engine &engine) {
-    const Subject emptyText{std::make_shared<Document>("", 0, TextBuffer("")), name};
+    const TextOnCore emptyText{std::make_shared<OpenText>("", 0, TextBuffer("")), name};
     if (llvm::Error error = engine.list(emptyText).takeError())
       session.connection.showMessage(MessageType::Error, messageOf(std::move(error)));
   });
 }
 
-llvm::Expected<Subject> Server::subjectAt(const json::Value &params, llvm::StringRef uriPath) {
+llvm::Expected<TextOnCore> Server::subjectAt(const json::Value &params, llvm::StringRef uriPath) {
   const std::string uri = stringAt(params, uriPath);
-  if (DocumentPtr document = documents.find(uri))
-    return Subject{std::move(document), options.cpu};
+  if (OpenTextPtr document = documents.find(uri))
+    return TextOnCore{std::move(document), options.cpu};
   return protocolError(ErrorCode::InvalidParams,
                        uri.empty() ? "'" + uriPath.str() + "' is missing" : "'" + uri + "' is not open");
 }
 
 llvm::Expected<Target> Server::targetIn(const json::Value &value) {
-  llvm::Expected<Subject> subject = subjectAt(value, "uri");
+  llvm::Expected<TextOnCore> subject = subjectAt(value, "uri");
   if (!subject)
     return subject.takeError();
   return Target::read(value, std::move(*subject));
@@ -195,23 +195,23 @@ llvm::Error Server::initialize(Message &message) {
 
 llvm::Error Server::shutdown(Message &message) {
   phase = Phase::ShutDown;
-  lenses.lane().close();
+  lenses.queue().close();
   finishWork(lastAnswersTime);
-  for (Lane *lane : lanes())
-    lane->close();
+  for (JobQueue *queue : queues())
+    queue->close();
   message.call->reply(nullptr);
   return llvm::Error::success();
 }
 
 llvm::Error Server::forwardToStock(Message &message) {
-  llvm::Expected<Subject> subject = subjectAt(message.params, "textDocument.uri");
+  llvm::Expected<TextOnCore> subject = subjectAt(message.params, "textDocument.uri");
   if (subject)
     stock.forward(subject->document, std::move(message));
   return subject.takeError();
 }
 
 llvm::Error Server::convertToBytecode(Message &message) {
-  llvm::Expected<Subject> subject = subjectAt(message.params, "uri");
+  llvm::Expected<TextOnCore> subject = subjectAt(message.params, "uri");
   if (subject)
     stock.toBytecode(subject->document, message.call);
   return subject.takeError();
@@ -223,7 +223,7 @@ llvm::Error Server::convertFromBytecode(Message &message) {
 }
 
 llvm::Error Server::codeAction(Message &message) {
-  llvm::Expected<Subject> subject = subjectAt(message.params, "textDocument.uri");
+  llvm::Expected<TextOnCore> subject = subjectAt(message.params, "textDocument.uri");
   if (!subject)
     return subject.takeError();
   if (!positionAt(message.params, "range.start") || !positionAt(message.params, "range.end"))
@@ -270,7 +270,7 @@ llvm::Error Server::resolveCodeAction(Message &message) {
 }
 
 llvm::Error Server::codeLens(Message &message) {
-  llvm::Expected<Subject> subject = subjectAt(message.params, "textDocument.uri");
+  llvm::Expected<TextOnCore> subject = subjectAt(message.params, "textDocument.uri");
   if (!subject)
     return subject.takeError();
   actions.answer(message.call, subject->document,

@@ -1,7 +1,7 @@
-// The protocol: which method goes to which feature, and on which lane.
+// The protocol: which method goes to which feature, and on which queue.
 #pragma once
 
-#include "lsp/Documents.h"
+#include "lsp/OpenTexts.h"
 #include "lsp/features/StockFeatures.h"
 
 namespace loupe::lsp {
@@ -43,18 +43,18 @@ private:
   llvm::Error rewrittenText(Message &message);
   llvm::Error listCores(Message &message);
 
-  void textArrived(llvm::Expected<DocumentPtr> document);
+  void textArrived(llvm::Expected<OpenTextPtr> document);
   void chooseCore(const std::string &name);
-  llvm::Expected<Subject> subjectAt(const json::Value &params, llvm::StringRef uriPath);
+  llvm::Expected<TextOnCore> subjectAt(const json::Value &params, llvm::StringRef uriPath);
   llvm::Expected<Target> targetIn(const json::Value &value);
-  /// A lane hands work only to those after it.
-  std::array<Lane *, 4> lanes();
-  void finishWork(Lane::Clock::duration patience);
+  /// A queue hands work only to those after it.
+  std::array<JobQueue *, 4> queues();
+  void finishWork(JobQueue::Clock::duration patience);
 
   ServerOptions options;
-  Session session;
+  ServerState session;
   Phase phase = Phase::Starting;
-  Documents documents;
+  OpenTexts documents;
   /// Three workers, so that the light bulb waits for no preview, and a preview for no lens.
   Worker actions;
   Worker previews;

@@ -1,7 +1,7 @@
 #include "analysis/check/Sandbox.h"
 
-#include "analysis/ChildProcess.h"
 #include "analysis/check/Runtime.h"
+#include "process/ChildProcess.h"
 
 #include <llvm/Support/DataExtractor.h>
 

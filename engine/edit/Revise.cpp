@@ -118,7 +118,7 @@ llvm::Expected<std::shared_ptr<const Part>> reread(std::string_view text, const 
 
 } // namespace
 
-llvm::Expected<Revision> revise(const DocumentPtr &document, const Drafts &drafts) {
+llvm::Expected<Revision> revise(const FileVersionPtr &document, const Drafts &drafts) {
   const std::string_view oldText = document->text();
   const std::string_view lineEnd = oldText.substr(0, oldText.find('\n')).ends_with('\r') ? "\r\n" : "\n";
   std::vector<Edit> edits;
@@ -146,7 +146,7 @@ llvm::Expected<Revision> revise(const DocumentPtr &document, const Drafts &draft
   if (outline.parts.size() != document->parts().size())
     return llvm::createStringError("a moved comment would split the file");
 
-  std::vector<Document::PlacedPart> parts;
+  std::vector<FileVersion::PlacedPart> parts;
   for (auto [index, piece] : llvm::enumerate(outline.parts)) {
     parts.push_back({piece.span, document->parts()[index].part});
     if (edited.contains(index))
@@ -154,7 +154,7 @@ llvm::Expected<Revision> revise(const DocumentPtr &document, const Drafts &draft
               reread(*newText, piece, *drafts.at(index), edited[index]).moveInto(parts.back().part))
         return error;
   }
-  return Revision{std::make_shared<Document>(document->name(), std::move(newText), std::move(parts)),
+  return Revision{std::make_shared<FileVersion>(document->name(), std::move(newText), std::move(parts)),
                   std::move(edits)};
 }
 

@@ -1,13 +1,13 @@
 // From changed IR to the next version of a document.
 #pragma once
 
-#include "engine/document/Document.h"
+#include "engine/document/FileVersion.h"
 #include "engine/edit/Draft.h"
 
 namespace loupe::engine {
 
 struct Revision {
-  DocumentPtr document;
+  FileVersionPtr document;
   /// From the text that was revised.
   std::vector<Edit> edits;
 };
@@ -17,6 +17,6 @@ using Drafts = std::map<size_t, std::unique_ptr<Draft>>;
 
 /// Edits the text to spell the drafts, parses it again, and makes sure that it means what they do.
 /// With no edits, the document is the same one.
-llvm::Expected<Revision> revise(const DocumentPtr &document, const Drafts &drafts);
+llvm::Expected<Revision> revise(const FileVersionPtr &document, const Drafts &drafts);
 
 } // namespace loupe::engine

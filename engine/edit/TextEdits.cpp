@@ -1,6 +1,6 @@
 #include "engine/edit/TextEdits.h"
 
-#include "engine/document/Document.h"
+#include "engine/document/FileVersion.h"
 #include "engine/edit/Names.h"
 #include "engine/text/Tokens.h"
 #include "passes/vector-index/VectorIndex.h"

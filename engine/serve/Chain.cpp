@@ -21,7 +21,7 @@ void record(Effects &effects, const passes::Transform &transform, const FoundSit
 }
 
 /// The functions that hold no site of the plan, and that no other op needs. A pass may concern any.
-llvm::StringSet<> bystanders(const Document &document, const Plan &plan) {
+llvm::StringSet<> bystanders(const FileVersion &document, const StepList &plan) {
   if (!plan.passes.empty() || document.functions().size() == 1)
     return {};
   llvm::DenseSet<mlir::Operation *> idle;
@@ -29,12 +29,12 @@ llvm::StringSet<> bystanders(const Document &document, const Plan &plan) {
     // A namesake's key depends on this one being there.
     if (mlir::isa<mlir::ModuleOp>(function.op->getParentOp()) && !document.function("1@" + function.name))
       idle.insert(function.op);
-  for (const Plan::Item &item : plan.transforms)
+  for (const StepList::Item &item : plan.transforms)
     for (const FoundSite &site : findSites(document, *item.invocation.transform, plan.filter))
       idle.erase(site.function->op);
 
   std::vector<mlir::Operation *> users;
-  for (const Document::PlacedPart &placed : document.parts())
+  for (const FileVersion::PlacedPart &placed : document.parts())
     if (placed.part->root && !idle.empty())
       placed.part->root.get()->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
         if (mlir::isa<mlir::ModuleOp>(op))
@@ -55,10 +55,10 @@ llvm::StringSet<> bystanders(const Document &document, const Plan &plan) {
 
 class ChainRunner {
 public:
-  ChainRunner(const Document &input, const DocumentPtr &start, const Plan &plan)
+  ChainRunner(const FileVersion &input, const FileVersionPtr &start, const StepList &plan)
       : input(input), unconcerned(bystanders(*start, plan)), chain{start} {}
 
-  llvm::Error applyTransform(const Plan::Item &item, const SiteFilter &filter) {
+  llvm::Error applyTransform(const StepList::Item &item, const SiteFilter &filter) {
     const passes::Transform &transform = *item.invocation.transform;
     Chain::Link link{{item.spec, transform.title}, {{item}, {}, filter}, chain.output};
     Drafts drafts;
@@ -90,7 +90,7 @@ public:
   Chain take() { return std::move(chain); }
 
 private:
-  std::unique_ptr<Draft> startDraft(const Document &document, size_t part) const {
+  std::unique_ptr<Draft> startDraft(const FileVersion &document, size_t part) const {
     llvm::DenseSet<mlir::Operation *> setAside;
     for (const Function &function : document.functions())
       if (function.part == part && unconcerned.contains(function.key))
@@ -143,16 +143,16 @@ private:
     return llvm::Error::success();
   }
 
-  const Document &input;
+  const FileVersion &input;
   llvm::StringSet<> unconcerned;
   Chain chain;
 };
 
 } // namespace
 
-llvm::Expected<Chain> runChain(const Document &input, const DocumentPtr &start, const Plan &plan) {
+llvm::Expected<Chain> runChain(const FileVersion &input, const FileVersionPtr &start, const StepList &plan) {
   ChainRunner runner(input, start, plan);
-  for (const Plan::Item &item : plan.transforms)
+  for (const StepList::Item &item : plan.transforms)
     if (llvm::Error error = runner.applyTransform(item, plan.filter))
       return error;
   for (const std::string &pass : plan.passes)
@@ -161,7 +161,7 @@ llvm::Expected<Chain> runChain(const Document &input, const DocumentPtr &start, 
   return runner.take();
 }
 
-Stock runStock(const Document &input, const DocumentPtr &start, const Plan &plan,
+Stock runStock(const FileVersion &input, const FileVersionPtr &start, const StepList &plan,
                const std::map<std::string, Effects> &effects) {
   Stock stock;
   SiteFilter rewritten{.origins = std::set<int64_t>()};
@@ -178,7 +178,7 @@ Stock runStock(const Document &input, const DocumentPtr &start, const Plan &plan
   auto run = [&]() -> llvm::Error {
     // MLIR's own go last, or ours would clean up after them.
     for (const bool isStock : {false, true})
-      for (const Plan::Item &item : plan.transforms) {
+      for (const StepList::Item &item : plan.transforms) {
         const std::string &options = item.invocation.transform->stockOptions;
         if (options.empty() == isStock)
           continue;

@@ -9,7 +9,7 @@ namespace loupe::engine {
 /// For `diff` and `--pipeline`, where nothing says how exact the change is.
 inline constexpr double foreignTolerance = 1e-4;
 
-struct Plan {
+struct StepList {
   struct Item {
     std::string spec;
     passes::Invocation invocation;
@@ -34,13 +34,13 @@ struct Chain {
   struct Link {
     Step step;
     /// That step alone.
-    Plan plan;
-    DocumentPtr input;
-    DocumentPtr output;
+    StepList plan;
+    FileVersionPtr input;
+    FileVersionPtr output;
     std::map<std::string, Effects> effects;
   };
 
-  DocumentPtr output;
+  FileVersionPtr output;
   /// From the chain's start.
   std::vector<Edit> edits;
   std::vector<Site> sites;
@@ -50,16 +50,16 @@ struct Chain {
 };
 
 /// `start` is `input` or a later version of it. Sites are placed in `input`.
-llvm::Expected<Chain> runChain(const Document &input, const DocumentPtr &start, const Plan &plan);
+llvm::Expected<Chain> runChain(const FileVersion &input, const FileVersionPtr &start, const StepList &plan);
 
 struct Stock {
-  DocumentPtr document;
+  FileVersionPtr document;
   /// By `Function::key`, for each function that should have a stock side: empty, or why it has none.
   std::map<std::string, std::string> errors;
 };
 
 /// The plan's output, had MLIR's own transform taken the sites in `effects` for which there is one.
-Stock runStock(const Document &input, const DocumentPtr &start, const Plan &plan,
+Stock runStock(const FileVersion &input, const FileVersionPtr &start, const StepList &plan,
                const std::map<std::string, Effects> &effects);
 
 } // namespace loupe::engine

@@ -4,22 +4,21 @@
 #include "analysis/cost/Estimate.h"
 #include "analysis/lowering/Extract.h"
 #include "passes/vector-index/VectorIndex.h"
+#include "process/Packed.h"
 #include "report/Limits.h"
-#include "report/Packed.h"
 #include "viz/layout/Layout.h"
 
 namespace loupe::engine {
 namespace {
 
 using namespace mlir;
-using analysis::ChildJob;
 
 /// Starting a process takes longer than a small layout, and longer the larger the file.
 constexpr size_t layoutsPerProcess = 64;
 
 /// Changes the document, so it is only for a child process.
-FunctionOpInterface prepare(const Version &version) {
-  const Document &document = *version.document;
+FunctionOpInterface prepare(const FunctionVersion &version) {
+  const FileVersion &document = *version.document;
   auto symbols = analysis::symbolsUsedBy({version.function->op});
   for (Operation *symbol : symbols)
     symbol->walk<WalkOrder::PreOrder>([&](Operation *op) {
@@ -89,9 +88,9 @@ ChildJob batchJob(llvm::ArrayRef<Drawing> batch, llvm::ArrayRef<std::string> ope
 
 } // namespace
 
-void drawGraphs(llvm::ArrayRef<Subject *> subjects, llvm::ArrayRef<std::string> openGroups) {
+void drawGraphs(llvm::ArrayRef<ComparedFunction *> subjects, llvm::ArrayRef<std::string> openGroups) {
   std::vector<Drawing> drawings;
-  for (Subject *subject : subjects)
+  for (ComparedFunction *subject : subjects)
     for (auto [matching, comparison] : llvm::zip_equal(subject->matchings, subject->report->comparisons))
       drawings.push_back({&matching, &comparison});
   viz::warmUpLayout();
@@ -100,7 +99,7 @@ void drawGraphs(llvm::ArrayRef<Subject *> subjects, llvm::ArrayRef<std::string> 
   for (llvm::ArrayRef<Drawing> rest = drawings; rest.size() > layoutsPerProcess / 8;
        rest = rest.drop_front(std::min(rest.size(), layoutsPerProcess)))
     jobs.push_back(batchJob(rest.take_front(layoutsPerProcess), openGroups));
-  analysis::runInChildren(jobs);
+  runInChildren(jobs);
 
   jobs.clear();
   for (const Drawing &drawing : drawings)
@@ -110,10 +109,10 @@ void drawGraphs(llvm::ArrayRef<Subject *> subjects, llvm::ArrayRef<std::string> 
           [=](llvm::Expected<Graph> graph) {
             store(graph, drawing.comparison->graph, drawing.comparison->graphError);
           }));
-  analysis::runInChildren(jobs);
+  runInChildren(jobs);
 }
 
-ChildJob costJob(const Version &version, const Version &original, const CoreInfo &core,
+ChildJob costJob(const FunctionVersion &version, const FunctionVersion &original, const CoreInfo &core,
                  const analysis::PinnedArguments &arguments, std::function<void(llvm::Expected<Cost>)> done) {
   return packedJob<Cost>(
       "the estimate", limits::costTime,
@@ -125,20 +124,20 @@ ChildJob costJob(const Version &version, const Version &original, const CoreInfo
       std::move(done));
 }
 
-void estimateCosts(llvm::ArrayRef<Subject *> subjects, const CoreInfo &core,
+void estimateCosts(llvm::ArrayRef<ComparedFunction *> subjects, const CoreInfo &core,
                    const analysis::PinnedArguments &arguments) {
   // One step's output is the next one's input. The slow stock sides start first.
-  llvm::MapVector<Operation *, std::pair<Version, std::vector<SideReport *>>> sides;
-  auto want = [&](const Version &version, SideReport &side) {
+  llvm::MapVector<Operation *, std::pair<FunctionVersion, std::vector<SideReport *>>> sides;
+  auto want = [&](const FunctionVersion &version, SideReport &side) {
     auto &[known, reports] = sides[version.function->op];
     known = version;
     reports.push_back(&side);
   };
-  for (Subject *subject : subjects)
+  for (ComparedFunction *subject : subjects)
     if (subject->stock)
       want(*subject->stock, *subject->report->stock);
-  std::map<std::string, Version> originals;
-  for (Subject *subject : subjects) {
+  std::map<std::string, FunctionVersion> originals;
+  for (ComparedFunction *subject : subjects) {
     originals.try_emplace(subject->after.function->key, subject->before);
     originals.try_emplace(subject->before.function->key, subject->before);
     want(subject->before, subject->report->before);
@@ -155,13 +154,13 @@ void estimateCosts(llvm::ArrayRef<Subject *> subjects, const CoreInfo &core,
                                other->costError = reports.front()->costError;
                              }
                            }));
-  analysis::runInChildren(jobs);
+  runInChildren(jobs);
 }
 
-void checkResults(llvm::MutableArrayRef<Subject> subjects, std::optional<double> tolerance,
+void checkResults(llvm::MutableArrayRef<ComparedFunction> subjects, std::optional<double> tolerance,
                   const analysis::PinnedArguments &arguments) {
   std::vector<ChildJob> jobs;
-  for (Subject &subject : subjects)
+  for (ComparedFunction &subject : subjects)
     jobs.push_back(packedJob<Check>(
         "the check", limits::checkTime,
         [&]() -> llvm::Expected<Check> {
@@ -172,7 +171,7 @@ void checkResults(llvm::MutableArrayRef<Subject> subjects, std::optional<double>
           subject.report->check =
               check ? *check : Check{Verdict::Unchecked, llvm::toString(check.takeError())};
         }));
-  analysis::runInChildren(jobs);
+  runInChildren(jobs);
 }
 
 } // namespace loupe::engine

@@ -41,7 +41,7 @@ llvm::Error parseInto(OpPassManager &manager, StringRef pipeline) {
                                  "; `mlir-opt --help` lists the passes and their options");
 }
 
-void restoreOtherFunctions(const Document &document, size_t part, Draft &draft, StringRef keep) {
+void restoreOtherFunctions(const FileVersion &document, size_t part, Draft &draft, StringRef keep) {
   llvm::StringMap<Operation *> originals;
   for (const Function &function : document.functions())
     if (function.part == part && function.name != keep)
@@ -91,7 +91,7 @@ llvm::Expected<std::vector<std::string>> splitPipeline(StringRef pipeline) {
   return passes;
 }
 
-llvm::Expected<Revision> runPass(const DocumentPtr &document, const std::string &pass,
+llvm::Expected<Revision> runPass(const FileVersionPtr &document, const std::string &pass,
                                  const std::optional<std::string> &function) {
   Drafts drafts;
   for (auto [index, placed] : llvm::enumerate(document->parts())) {

@@ -10,7 +10,7 @@ namespace loupe::engine {
 llvm::Expected<std::vector<std::string>> splitPipeline(llvm::StringRef pipeline);
 
 /// With `function`, every other function stays as it is.
-llvm::Expected<Revision> runPass(const DocumentPtr &document, const std::string &pass,
+llvm::Expected<Revision> runPass(const FileVersionPtr &document, const std::string &pass,
                                  const std::optional<std::string> &function);
 
 } // namespace loupe::engine

@@ -102,7 +102,7 @@ private:
     if (request.verb != Verb::Diff)
       return llvm::Error::success();
     if (llvm::Error error =
-            Document::read(workspace.context(), request.other.name, received.other, input.get())
+            FileVersion::read(workspace.context(), request.other.name, received.other, input.get())
                 .moveInto(other))
       return error;
     llvm::append_range(report.diagnostics, other->diagnostics());
@@ -115,7 +115,7 @@ private:
         llvm::none_of(input->functions(), [&](const Function &it) { return it.name == function; }))
       return passed(FailureKind::Usage, unknown("function", *function, input->functions()));
     const auto invocations =
-        llvm::map_to_vector(plan.transforms, [](const Plan::Item &it) { return it.invocation; });
+        llvm::map_to_vector(plan.transforms, [](const StepList::Item &it) { return it.invocation; });
     plan.filter = resolveSelection(*input, request.selection, invocations);
 
     if (request.verb == Verb::List)
@@ -156,7 +156,8 @@ private:
   void measure() {
     if (subjects.empty() && stepSubjects.empty())
       return;
-    const auto all = llvm::to_vector(llvm::make_pointer_range(llvm::concat<Subject>(subjects, stepSubjects)));
+    const auto all =
+        llvm::to_vector(llvm::make_pointer_range(llvm::concat<ComparedFunction>(subjects, stepSubjects)));
     const Wanted &wanted = request.wanted;
     for (auto [stage, isWanted] : {std::pair(Stage::Graphs, wanted.graphs),
                                    {Stage::Cost, wanted.cost},
@@ -192,12 +193,12 @@ private:
   Report report;
   CoreInfo core;
   analysis::PinnedArguments arguments;
-  Plan plan;
-  DocumentPtr input;
-  DocumentPtr other;
+  StepList plan;
+  FileVersionPtr input;
+  FileVersionPtr other;
   Chain chain;
-  std::vector<Subject> subjects;
-  std::vector<Subject> stepSubjects;
+  std::vector<ComparedFunction> subjects;
+  std::vector<ComparedFunction> stepSubjects;
 };
 
 } // namespace

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/serve/Workspace.h"
-#include "report/Channel.h"
+#include "process/Channel.h"
 
 namespace loupe::engine {
 

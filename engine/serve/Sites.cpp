@@ -2,7 +2,7 @@
 
 namespace loupe::engine {
 
-SiteFilter resolveSelection(const Document &input, const Selection &selection,
+SiteFilter resolveSelection(const FileVersion &input, const Selection &selection,
                             llvm::ArrayRef<passes::Invocation> invocations) {
   SiteFilter filter{selection.function};
   if (!selection.line && !selection.offset)
@@ -24,7 +24,7 @@ SiteFilter resolveSelection(const Document &input, const Selection &selection,
   return filter;
 }
 
-std::vector<FoundSite> findSites(const Document &document, const passes::Transform &transform,
+std::vector<FoundSite> findSites(const FileVersion &document, const passes::Transform &transform,
                                  const SiteFilter &filter) {
   std::vector<FoundSite> sites;
   for (const Function &function : document.functions()) {
@@ -44,7 +44,7 @@ std::vector<FoundSite> findSites(const Document &document, const passes::Transfo
   return sites;
 }
 
-Site describeSite(const Document &input, const Document &document, const FoundSite &site,
+Site describeSite(const FileVersion &input, const FileVersion &document, const FoundSite &site,
                   const passes::Transform &transform, const passes::Refusal &refusal) {
   const Range range = input.lines().range(site.origin.begin, site.origin.end);
   return {.transform = transform.name,
@@ -56,7 +56,7 @@ Site describeSite(const Document &input, const Document &document, const FoundSi
           .reason = refusal};
 }
 
-std::vector<Site> listSites(const Document &input, llvm::ArrayRef<passes::Invocation> invocations,
+std::vector<Site> listSites(const FileVersion &input, llvm::ArrayRef<passes::Invocation> invocations,
                             const SiteFilter &filter, bool withVariants) {
   std::vector<Site> sites;
   for (const passes::Invocation &invocation : invocations) {

@@ -1,7 +1,7 @@
 // Where in a document the transforms are for.
 #pragma once
 
-#include "engine/document/Document.h"
+#include "engine/document/FileVersion.h"
 #include "passes/Registry.h"
 #include "report/Request.h"
 
@@ -16,7 +16,7 @@ struct SiteFilter {
   std::optional<std::set<int64_t>> origins;
 };
 
-SiteFilter resolveSelection(const Document &input, const Selection &selection,
+SiteFilter resolveSelection(const FileVersion &input, const Selection &selection,
                             llvm::ArrayRef<passes::Invocation> invocations);
 
 struct FoundSite {
@@ -27,14 +27,14 @@ struct FoundSite {
 };
 
 /// Inner ops come before those around them.
-std::vector<FoundSite> findSites(const Document &document, const passes::Transform &transform,
+std::vector<FoundSite> findSites(const FileVersion &document, const passes::Transform &transform,
                                  const SiteFilter &filter);
 
-Site describeSite(const Document &input, const Document &document, const FoundSite &site,
+Site describeSite(const FileVersion &input, const FileVersion &document, const FoundSite &site,
                   const passes::Transform &transform, const passes::Refusal &refusal);
 
 /// In the order of the text.
-std::vector<Site> listSites(const Document &input, llvm::ArrayRef<passes::Invocation> invocations,
+std::vector<Site> listSites(const FileVersion &input, llvm::ArrayRef<passes::Invocation> invocations,
                             const SiteFilter &filter, bool withVariants);
 
 /// `invocation` with `KEY=VALUE,...` or a variant's `NAME:KEY=VALUE` on top.

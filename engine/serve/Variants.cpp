@@ -6,7 +6,7 @@ namespace loupe::engine {
 namespace {
 
 /// The function of a subject in some version, or why there is none.
-using Maker = llvm::function_ref<llvm::Expected<Version>(const Subject &, size_t core)>;
+using Maker = llvm::function_ref<llvm::Expected<FunctionVersion>(const ComparedFunction &, size_t core)>;
 
 class VariantTable {
 public:
@@ -15,14 +15,14 @@ public:
                   [](const CoreInfo &core) { return core.featured; });
   }
 
-  void addRow(const std::string &spec, llvm::ArrayRef<Subject *> subjects, Maker make) const {
-    std::vector<analysis::ChildJob> jobs;
-    for (Subject *subject : subjects) {
+  void addRow(const std::string &spec, llvm::ArrayRef<ComparedFunction *> subjects, Maker make) const {
+    std::vector<ChildJob> jobs;
+    for (ComparedFunction *subject : subjects) {
       VariantRow &row =
           subject->report->variants.emplace_back(VariantRow{spec, std::vector<VariantCost>(cores.size())});
       for (auto [index, cell] : llvm::enumerate(row.costs)) {
         cell.cpu = cores[index].name;
-        llvm::Expected<Version> version = make(*subject, index);
+        llvm::Expected<FunctionVersion> version = make(*subject, index);
         if (!version) {
           cell.error = llvm::toString(version.takeError());
           continue;
@@ -36,7 +36,7 @@ public:
             }));
       }
     }
-    analysis::runInChildren(jobs);
+    runInChildren(jobs);
   }
 
   std::vector<CoreInfo> cores;
@@ -45,8 +45,8 @@ private:
   const analysis::PinnedArguments &arguments;
 };
 
-Plan aimedAt(Plan plan, const CoreInfo &core, const passes::Transform &varied, llvm::StringRef spec) {
-  for (Plan::Item &item : plan.transforms) {
+StepList aimedAt(StepList plan, const CoreInfo &core, const passes::Transform &varied, llvm::StringRef spec) {
+  for (StepList::Item &item : plan.transforms) {
     item.invocation.settings.cpu = core.name;
     item.invocation.settings.vectorBits = core.vectorBits;
     if (item.invocation.transform == &varied && spec.contains('='))
@@ -54,8 +54,8 @@ Plan aimedAt(Plan plan, const CoreInfo &core, const passes::Transform &varied, l
   }
   // As on the stock side, nothing may clean up after MLIR's own transform.
   if (spec.split(':').second == varied.stockOptions && !varied.stockOptions.empty())
-    std::ranges::stable_partition(plan.transforms,
-                                  [&](const Plan::Item &it) { return it.invocation.transform != &varied; });
+    std::ranges::stable_partition(
+        plan.transforms, [&](const StepList::Item &it) { return it.invocation.transform != &varied; });
   return plan;
 }
 
@@ -73,22 +73,24 @@ void markBest(std::vector<VariantRow> &rows) {
 
 } // namespace
 
-void compareVariants(const DocumentPtr &input, const Plan &plan,
-                     const std::map<std::string, Effects> &effects, llvm::MutableArrayRef<Subject> subjects,
+void compareVariants(const FileVersionPtr &input, const StepList &plan,
+                     const std::map<std::string, Effects> &effects,
+                     llvm::MutableArrayRef<ComparedFunction> subjects,
                      const analysis::PinnedArguments &arguments) {
   const VariantTable table(arguments);
   const auto all = llvm::to_vector(llvm::make_pointer_range(subjects));
-  table.addRow("as written", all, [](const Subject &subject, size_t) { return subject.before; });
+  table.addRow("as written", all, [](const ComparedFunction &subject, size_t) { return subject.before; });
 
   for (const passes::Transform &transform : passes::transforms()) {
-    auto rewrittenIn = [&](const std::map<std::string, Effects> &those, const Subject &subject) -> size_t {
+    auto rewrittenIn = [&](const std::map<std::string, Effects> &those,
+                           const ComparedFunction &subject) -> size_t {
       const auto found = those.find(subject.before.function->key);
       return found != those.end() && found->second.sites.contains(&transform)
                  ? found->second.sites.at(&transform).size()
                  : 0;
     };
     const auto touched =
-        llvm::filter_to_vector(all, [&](Subject *it) { return rewrittenIn(effects, *it) > 0; });
+        llvm::filter_to_vector(all, [&](ComparedFunction *it) { return rewrittenIn(effects, *it) > 0; });
     if (touched.empty())
       continue;
     std::vector<std::string> specs = passes::variantsOf(transform);
@@ -101,20 +103,21 @@ void compareVariants(const DocumentPtr &input, const Plan &plan,
       for (auto [core, chain] : llvm::zip(table.cores, chains))
         errors.push_back(
             llvm::toString(runChain(*input, input, aimedAt(plan, core, transform, spec)).moveInto(chain)));
-      table.addRow(spec, touched, [&](const Subject &subject, size_t core) -> llvm::Expected<Version> {
-        Chain &chain = chains[core];
-        const std::string &key = subject.before.function->key;
-        if (!errors[core].empty())
-          return llvm::createStringError(errors[core]);
-        // A figure for some of the sites would pass for one of all.
-        if (rewrittenIn(chain.effects, subject) < rewrittenIn(effects, subject) ||
-            !chain.output->function(key))
-          return llvm::createStringError(chain.effects[key].refusals[&transform]);
-        return Version{chain.output, chain.output->function(key)};
-      });
+      table.addRow(spec, touched,
+                   [&](const ComparedFunction &subject, size_t core) -> llvm::Expected<FunctionVersion> {
+                     Chain &chain = chains[core];
+                     const std::string &key = subject.before.function->key;
+                     if (!errors[core].empty())
+                       return llvm::createStringError(errors[core]);
+                     // A figure for some of the sites would pass for one of all.
+                     if (rewrittenIn(chain.effects, subject) < rewrittenIn(effects, subject) ||
+                         !chain.output->function(key))
+                       return llvm::createStringError(chain.effects[key].refusals[&transform]);
+                     return FunctionVersion{chain.output, chain.output->function(key)};
+                   });
     }
   }
-  for (Subject &subject : subjects)
+  for (ComparedFunction &subject : subjects)
     markBest(subject.report->variants);
 }
 

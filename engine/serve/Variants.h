@@ -6,8 +6,9 @@
 namespace loupe::engine {
 
 /// Fills `FunctionReport::variants`. One transform varies at a time; the rest of the plan stays.
-void compareVariants(const DocumentPtr &input, const Plan &plan,
-                     const std::map<std::string, Effects> &effects, llvm::MutableArrayRef<Subject> subjects,
+void compareVariants(const FileVersionPtr &input, const StepList &plan,
+                     const std::map<std::string, Effects> &effects,
+                     llvm::MutableArrayRef<ComparedFunction> subjects,
                      const analysis::PinnedArguments &arguments);
 
 } // namespace loupe::engine

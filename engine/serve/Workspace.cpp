@@ -35,15 +35,15 @@ std::unique_ptr<mlir::MLIRContext> Workspace::newContext() const {
   return context;
 }
 
-llvm::Expected<DocumentPtr> Workspace::open(const std::string &name,
-                                            std::shared_ptr<const std::string> bytes) {
+llvm::Expected<FileVersionPtr> Workspace::open(const std::string &name,
+                                               std::shared_ptr<const std::string> bytes) {
   if (input && input->name() == name && *inputBytes == *bytes && ++uses < usesPerContext)
     return input;
   input.reset();
   current = spare ? std::move(spare) : newContext();
   uses = 0;
   inputBytes = std::move(bytes);
-  if (llvm::Error error = Document::read(*current, name, inputBytes).moveInto(input))
+  if (llvm::Error error = FileVersion::read(*current, name, inputBytes).moveInto(input))
     return error;
   return input;
 }

@@ -1,7 +1,7 @@
 // What the worker keeps between requests: the dialects, and the last input, parsed.
 #pragma once
 
-#include "engine/document/Document.h"
+#include "engine/document/FileVersion.h"
 #include "report/Request.h"
 
 namespace loupe::engine {
@@ -14,7 +14,7 @@ public:
   llvm::Error extend(const Extensions &extensions);
 
   /// No document from before this call may be in use.
-  llvm::Expected<DocumentPtr> open(const std::string &name, std::shared_ptr<const std::string> bytes);
+  llvm::Expected<FileVersionPtr> open(const std::string &name, std::shared_ptr<const std::string> bytes);
   mlir::MLIRContext &context() { return *current; }
 
   /// For idle time: makes the context that the next new input will need.
@@ -28,7 +28,7 @@ private:
   std::unique_ptr<mlir::MLIRContext> spare;
   std::unique_ptr<mlir::MLIRContext> current;
   std::shared_ptr<const std::string> inputBytes;
-  DocumentPtr input;
+  FileVersionPtr input;
   int uses = 0;
 };
 

@@ -1,7 +1,7 @@
 // What the panes show: one comparison of one function, and the one selection that runs through it.
 #pragma once
 
-#include "gui/model/Lane.h"
+#include "gui/model/WorkerThread.h"
 
 #include <array>
 

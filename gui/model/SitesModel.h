@@ -1,8 +1,8 @@
 // The sites of a text under the names of their functions, after the entries for the whole file.
 #pragma once
 
-#include "gui/model/Lane.h"
 #include "gui/model/Recipe.h"
+#include "gui/model/WorkerThread.h"
 
 #include <QAbstractListModel>
 

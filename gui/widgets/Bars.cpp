@@ -1,6 +1,6 @@
 #include "gui/widgets/Bars.h"
 
-#include "gui/model/Session.h"
+#include "gui/model/PreviewSession.h"
 #include "gui/model/Strings.h"
 #include "gui/widgets/Theme.h"
 #include "report/Phrases.h"
@@ -10,7 +10,7 @@
 namespace loupe::gui {
 namespace {
 
-QStringList stepTitles(const Session &session) {
+QStringList stepTitles(const PreviewSession &session) {
   if (!session.comparedName().isEmpty())
     return {QObject::tr("Compared with %1").arg(session.comparedName())};
   QStringList titles;
@@ -47,7 +47,7 @@ Tone headlineTone(const FunctionReport &function) {
   return better ? Tone::Good : Tone::Plain;
 }
 
-std::pair<QString, Tone> verdictOf(const Session &session) {
+std::pair<QString, Tone> verdictOf(const PreviewSession &session) {
   const Status &status = session.status();
   switch (status.state) {
   case Status::Applied:
@@ -82,7 +82,7 @@ std::pair<QString, Tone> verdictOf(const Session &session) {
 
 } // namespace
 
-QWidget *makeStepBar(Session &session) {
+QWidget *makeStepBar(PreviewSession &session) {
   auto *tabs = new QTabBar;
   tabs->setObjectName("steps");
   tabs->setAccessibleName(QObject::tr("Steps"));
@@ -93,7 +93,7 @@ QWidget *makeStepBar(Session &session) {
   tabs->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
   QObject::connect(tabs, &QTabBar::currentChanged, &session,
                    [&session](int step) { session.goToStep(step); });
-  QObject::connect(&session, &Session::changed, tabs, [tabs, &session] {
+  QObject::connect(&session, &PreviewSession::changed, tabs, [tabs, &session] {
     const QSignalBlocker notTheUser(tabs);
     const QStringList titles = stepTitles(session);
     while (tabs->count() > titles.size())
@@ -112,7 +112,7 @@ QWidget *makeStepBar(Session &session) {
   return tabs;
 }
 
-QWidget *makeCoreChooser(Session &session) {
+QWidget *makeCoreChooser(PreviewSession &session) {
   auto *cores = new QComboBox;
   cores->setObjectName("core");
   cores->setAccessibleName(QObject::tr("Core"));
@@ -121,7 +121,7 @@ QWidget *makeCoreChooser(Session &session) {
   cores->addItem(qs(session.options().cpu));
   QObject::connect(cores, &QComboBox::textActivated, &session,
                    [&session](const QString &name) { session.setCpu(name.toStdString()); });
-  QObject::connect(&session, &Session::catalogChanged, cores, [cores, &session] {
+  QObject::connect(&session, &PreviewSession::catalogChanged, cores, [cores, &session] {
     if (!session.catalog())
       return;
     cores->clear();
@@ -140,7 +140,7 @@ QWidget *makeCoreChooser(Session &session) {
   return cores;
 }
 
-QWidget *makeVerdictBar(Session &session) {
+QWidget *makeVerdictBar(PreviewSession &session) {
   auto *functions = new QComboBox;
   functions->setObjectName("function");
   functions->setToolTip(QObject::tr("The functions that changed"));
@@ -167,7 +167,7 @@ QWidget *makeVerdictBar(Session &session) {
   layout->addWidget(functions, 0, 1, 2, 1, Qt::AlignTop);
   layout->setColumnStretch(0, 1);
 
-  QObject::connect(&session, &Session::changed, bar, [=, &session, listed = ReportPtr()]() mutable {
+  QObject::connect(&session, &PreviewSession::changed, bar, [=, &session, listed = ReportPtr()]() mutable {
     const Preview &preview = session.preview();
     const FunctionReport *function = preview.function();
     bar->setVisible(function != nullptr);
@@ -199,7 +199,7 @@ QWidget *makeVerdictBar(Session &session) {
   return bar;
 }
 
-QWidget *makeBusyBar(Session &session, QAction *cancel) {
+QWidget *makeBusyBar(PreviewSession &session, QAction *cancel) {
   auto *activity = new QLabel;
   auto *progress = new QProgressBar;
   progress->setRange(0, 0);
@@ -220,7 +220,7 @@ QWidget *makeBusyBar(Session &session, QAction *cancel) {
   QSizePolicy policy = bar->sizePolicy();
   policy.setRetainSizeWhenHidden(true);
   bar->setSizePolicy(policy);
-  QObject::connect(&session, &Session::changed, bar, [=, &session] {
+  QObject::connect(&session, &PreviewSession::changed, bar, [=, &session] {
     activity->setText(session.activity());
     bar->setVisible(!activity->text().isEmpty());
     cancel->setEnabled(!activity->text().isEmpty());

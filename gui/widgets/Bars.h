@@ -7,14 +7,14 @@ class QAction;
 
 namespace loupe::gui {
 
-class Session;
+class PreviewSession;
 
 /// A tab for each step, and one for all of them.
-QWidget *makeStepBar(Session &session);
-QWidget *makeCoreChooser(Session &session);
+QWidget *makeStepBar(PreviewSession &session);
+QWidget *makeCoreChooser(PreviewSession &session);
 /// The function, its headline, and the check's verdict or why the preview is stale.
-QWidget *makeVerdictBar(Session &session);
+QWidget *makeVerdictBar(PreviewSession &session);
 /// What is being worked on, with a button for `cancel`. Hidden while nothing is.
-QWidget *makeBusyBar(Session &session, QAction *cancel);
+QWidget *makeBusyBar(PreviewSession &session, QAction *cancel);
 
 } // namespace loupe::gui

@@ -1,6 +1,6 @@
 #include "gui/widgets/FigurePanes.h"
 
-#include "gui/model/Session.h"
+#include "gui/model/PreviewSession.h"
 #include "gui/model/Strings.h"
 #include "gui/widgets/CycleChart.h"
 #include "gui/widgets/Theme.h"
@@ -47,14 +47,15 @@ QTreeView *makeTable(const QString &name, QAbstractItemModel *model) {
 
 /// Calls `show` when what is shown is another function or comparison, or another answer about it.
 template <typename Show>
-void onNewFigures(Session &session, QWidget *pane, ReportPtr Results::*answer, Show show) {
+void onNewFigures(PreviewSession &session, QWidget *pane, ReportPtr Results::*answer, Show show) {
   using Key = std::tuple<ReportPtr, size_t, size_t>;
-  QObject::connect(&session, &Session::changed, pane, [=, &session, last = std::optional<Key>()]() mutable {
-    const Preview &preview = session.preview();
-    const Key key{preview.results.*answer, preview.functionIndex, preview.comparisonIndex};
-    if (std::exchange(last, key) != key)
-      show(preview);
-  });
+  QObject::connect(&session, &PreviewSession::changed, pane,
+                   [=, &session, last = std::optional<Key>()]() mutable {
+                     const Preview &preview = session.preview();
+                     const Key key{preview.results.*answer, preview.functionIndex, preview.comparisonIndex};
+                     if (std::exchange(last, key) != key)
+                       show(preview);
+                   });
 }
 
 /// What all sides assume comes first and once; the rest is under its side's name.
@@ -85,7 +86,7 @@ QString missingCostsOf(const FunctionReport &function) {
   return lines.join('\n');
 }
 
-QLineEdit *makeArgumentsField(Session &session) {
+QLineEdit *makeArgumentsField(PreviewSession &session) {
   auto *field = new QLineEdit;
   field->setObjectName("arguments");
   field->setAccessibleName(QObject::tr("Pinned arguments"));
@@ -107,7 +108,7 @@ QLineEdit *makeArgumentsField(Session &session) {
 
 } // namespace
 
-QWidget *makeCostPane(Session &session) {
+QWidget *makeCostPane(PreviewSession &session) {
   auto *chart = new CycleChart;
   auto *model = new CostModel;
   QTreeView *table = makeTable("costs", model);
@@ -151,7 +152,7 @@ QWidget *makeCostPane(Session &session) {
   return pane;
 }
 
-QWidget *makeOpCountPane(Session &session) {
+QWidget *makeOpCountPane(PreviewSession &session) {
   auto *model = new OpCountModel;
   QTreeView *table = makeTable("opCounts", model);
   table->header()->setSortIndicator(-1, Qt::AscendingOrder);
@@ -165,7 +166,7 @@ QWidget *makeOpCountPane(Session &session) {
   return table;
 }
 
-QWidget *makeVariantsPane(Session &session) {
+QWidget *makeVariantsPane(PreviewSession &session) {
   auto *model = new VariantsModel;
   QTreeView *table = makeTable("variants", model);
   auto *note = new ToneLabel;
@@ -179,7 +180,7 @@ QWidget *makeVariantsPane(Session &session) {
 
   onNewFigures(session, pane, &Results::variants,
                [=](const Preview &preview) { model->show(preview.functionIn(preview.results.variants)); });
-  QObject::connect(&session, &Session::changed, pane, [=, &session] {
+  QObject::connect(&session, &PreviewSession::changed, pane, [=, &session] {
     const ReportPtr &answer = session.preview().results.variants;
     if (model->rowCount() > 0)
       note->say(QObject::tr("★ is the cheapest; double-click a row to preview it. ") + qs(estimateCaveat),

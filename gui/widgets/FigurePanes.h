@@ -5,10 +5,10 @@
 
 namespace loupe::gui {
 
-class Session;
+class PreviewSession;
 
-QWidget *makeCostPane(Session &session);
-QWidget *makeOpCountPane(Session &session);
-QWidget *makeVariantsPane(Session &session);
+QWidget *makeCostPane(PreviewSession &session);
+QWidget *makeOpCountPane(PreviewSession &session);
+QWidget *makeVariantsPane(PreviewSession &session);
 
 } // namespace loupe::gui

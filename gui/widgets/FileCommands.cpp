@@ -19,7 +19,8 @@ QMessageBox::StandardButton showBox(QWidget *window, QMessageBox::Icon icon, con
 
 } // namespace
 
-FileCommands::FileCommands(QWidget *window, Document &document, Session &session, QStringList &recentFiles)
+FileCommands::FileCommands(QWidget *window, EditedFile &document, PreviewSession &session,
+                           QStringList &recentFiles)
     : window(window), document(document), session(session), recentFiles(recentFiles) {
   diskPause.setSingleShot(true);
   diskPause.setInterval(150);
@@ -107,7 +108,7 @@ void FileCommands::askToCompare() {
 
 bool FileCommands::save() {
   // The examples belong to the installation.
-  if (document.path().isEmpty() || document.form() != Document::Form::Text ||
+  if (document.path().isEmpty() || document.form() != EditedFile::Form::Text ||
       examples().contains(document.path()))
     return saveAs();
   if (document.changedOnDisk() && QFileInfo::exists(document.path()) &&
@@ -119,7 +120,7 @@ bool FileCommands::save() {
 }
 
 bool FileCommands::saveAs() {
-  const bool decoded = document.form() == Document::Form::Decoded;
+  const bool decoded = document.form() == EditedFile::Form::Decoded;
   const QString path = askForTarget(decoded ? tr("Save the Bytecode's Text As") : tr("Save As"),
                                     tr("MLIR text (*.mlir);;All files (*)"), "mlir");
   return !path.isEmpty() && saveTo(path);
@@ -187,7 +188,7 @@ void FileCommands::onDiskChange() {
   const QScopedValueRollback guard(engaged, true);
   if (!QFileInfo::exists(document.path())) {
     // This is now the only copy, so closing must ask.
-    document.text()->setModified(document.form() != Document::Form::Binary);
+    document.text()->setModified(document.form() != EditedFile::Form::Binary);
     document.acknowledgeDisk();
     emit told(tr("%1 is no longer on disk").arg(document.name()));
     return;

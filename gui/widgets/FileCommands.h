@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gui/model/Exports.h"
-#include "gui/model/Session.h"
+#include "gui/model/PreviewSession.h"
 
 #include <QFileSystemWatcher>
 
@@ -13,7 +13,7 @@ namespace loupe::gui {
 class FileCommands : public QObject {
   Q_OBJECT
 public:
-  FileCommands(QWidget *window, Document &document, Session &session, QStringList &recentFiles);
+  FileCommands(QWidget *window, EditedFile &document, PreviewSession &session, QStringList &recentFiles);
 
   static QStringList examples();
 
@@ -46,8 +46,8 @@ private:
   void onDiskChange();
 
   QWidget *window;
-  Document &document;
-  Session &session;
+  EditedFile &document;
+  PreviewSession &session;
   QStringList &recentFiles;
   QFileSystemWatcher watcher;
   /// Other programs write a file in several steps.

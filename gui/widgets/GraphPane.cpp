@@ -78,7 +78,7 @@ bool mentions(const Node &node, const QString &words) {
 
 } // namespace
 
-GraphPane::GraphPane(Session &session)
+GraphPane::GraphPane(PreviewSession &session)
     : session(session), views{new GraphView, new GraphView}, titles{new ToneLabel, new ToneLabel},
       pages(new QStackedLayout), placeholder(new ToneLabel), bases(new QComboBox), searchField(new QLineEdit),
       searchResult(new ToneLabel) {
@@ -102,8 +102,8 @@ GraphPane::GraphPane(Session &session)
   pages->addWidget(message);
   pages->addWidget(graphs);
 
-  connect(&session, &Session::changed, this, &GraphPane::showSession);
-  connect(&session, &Session::focusChanged, this, &GraphPane::showFocus);
+  connect(&session, &PreviewSession::changed, this, &GraphPane::showSession);
+  connect(&session, &PreviewSession::focusChanged, this, &GraphPane::showFocus);
 }
 
 QToolBar *GraphPane::makeToolBar() {
@@ -200,7 +200,7 @@ QWidget *GraphPane::makeViews() {
   return both;
 }
 
-GraphPane::Subject GraphPane::subject() const {
+GraphPane::GraphIdentity GraphPane::subject() const {
   const FunctionReport *function = session.preview().function();
   return {session.showsWhole() ? std::nullopt : session.recipeOf(session.currentStep()),
           function ? function->name : "", session.preview().comparisonIndex};

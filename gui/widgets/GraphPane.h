@@ -1,7 +1,7 @@
 // The graphs of the preview, side by side or overlaid, with their controls and legend.
 #pragma once
 
-#include "gui/model/Session.h"
+#include "gui/model/PreviewSession.h"
 #include "gui/widgets/GraphView.h"
 
 class QComboBox;
@@ -16,14 +16,14 @@ class ToneLabel;
 /// Its `actions()` belong in a menu.
 class GraphPane : public QWidget {
 public:
-  explicit GraphPane(Session &session);
+  explicit GraphPane(PreviewSession &session);
 
 private:
   /// The recipe, the function and the comparison.
-  using Subject = std::tuple<std::optional<Recipe>, std::string, size_t>;
+  using GraphIdentity = std::tuple<std::optional<Recipe>, std::string, size_t>;
   using NodeFilter = std::function<bool(const Node &)>;
 
-  Subject subject() const;
+  GraphIdentity subject() const;
   QToolBar *makeToolBar();
   QWidget *makeViews();
   void showSession();
@@ -44,7 +44,7 @@ private:
   void select(const Node *node);
   void toggleFold(const std::string &group);
 
-  Session &session;
+  PreviewSession &session;
   std::array<GraphView *, 2> views;
   std::array<ToneLabel *, 2> titles;
   QStackedLayout *pages;
@@ -59,7 +59,7 @@ private:
   std::shared_ptr<const Comparison> drawn;
   const Node *selected = nullptr;
   /// What the user has panned or zoomed in. The view stays put while this is still what is shown.
-  std::optional<Subject> movedIn;
+  std::optional<GraphIdentity> movedIn;
   std::string toggledGroup;
 };
 

@@ -1,7 +1,7 @@
 #include "gui/widgets/ListingPanes.h"
 
 #include "gui/model/ListingModel.h"
-#include "gui/model/Session.h"
+#include "gui/model/PreviewSession.h"
 #include "gui/model/Strings.h"
 #include "gui/widgets/Syntax.h"
 #include "gui/widgets/Theme.h"
@@ -51,7 +51,7 @@ private:
 /// A table of one column, as only a table lays out any number of rows in no time.
 class ListingView : public QTableView {
 public:
-  ListingView(Session &session, Language language) : session(session) {
+  ListingView(PreviewSession &session, Language language) : session(session) {
     setFont(codeFont());
     setModel(&lines);
     setItemDelegate(new CodeDelegate(language, this));
@@ -78,7 +78,7 @@ public:
         scrollToFocus();
       });
     });
-    connect(&session, &Session::focusChanged, this, [this](const QObject *origin) {
+    connect(&session, &PreviewSession::focusChanged, this, [this](const QObject *origin) {
       lines.setFocus(this->session.focus());
       if (origin == this)
         return;
@@ -132,21 +132,21 @@ private:
       scrollTo(row, PositionAtCenter);
   }
 
-  Session &session;
+  PreviewSession &session;
 };
 
 } // namespace
 
-QWidget *makeDiffPane(Session &session) {
+QWidget *makeDiffPane(PreviewSession &session) {
   auto *view = new ListingView(session, Language::Mlir);
   view->setObjectName("diff");
   view->setAccessibleName(QObject::tr("IR diff"));
-  QObject::connect(&session, &Session::changed, view,
+  QObject::connect(&session, &PreviewSession::changed, view,
                    [view, &session] { view->lines.showDiff(session.preview().comparison()); });
   return view;
 }
 
-QWidget *makeAssemblyPane(Session &session) {
+QWidget *makeAssemblyPane(PreviewSession &session) {
   auto *view = new ListingView(session, Language::Assembly);
   view->setObjectName("assembly");
   view->setAccessibleName(QObject::tr("Assembly"));
@@ -193,7 +193,7 @@ QWidget *makeAssemblyPane(Session &session) {
     else
       note->say(report ? QObject::tr("Not compiled yet.") : "", Tone::Muted);
   };
-  QObject::connect(&session, &Session::changed, pane, show);
+  QObject::connect(&session, &PreviewSession::changed, pane, show);
   QObject::connect(sides, &QComboBox::activated, pane, show);
   return pane;
 }

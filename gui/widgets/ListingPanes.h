@@ -5,9 +5,9 @@
 
 namespace loupe::gui {
 
-class Session;
+class PreviewSession;
 
-QWidget *makeDiffPane(Session &session);
-QWidget *makeAssemblyPane(Session &session);
+QWidget *makeDiffPane(PreviewSession &session);
+QWidget *makeAssemblyPane(PreviewSession &session);
 
 } // namespace loupe::gui

@@ -50,9 +50,9 @@ MainWindow::MainWindow(const Request &options, Settings remembered)
     resize(QSize(1600, 1000).boundedTo(screen()->availableSize()));
 
   connect(&fileCommands, &FileCommands::opened, this, &MainWindow::showWorkspace);
-  connect(&source, &Document::stateChanged, this, &MainWindow::showTitle);
-  connect(&source, &Document::stateChanged, this, &MainWindow::updateCommands);
-  connect(&work, &Session::changed, this, &MainWindow::updateCommands);
+  connect(&source, &EditedFile::stateChanged, this, &MainWindow::showTitle);
+  connect(&source, &EditedFile::stateChanged, this, &MainWindow::updateCommands);
+  connect(&work, &PreviewSession::changed, this, &MainWindow::updateCommands);
   updateCommands();
 }
 
@@ -176,7 +176,8 @@ void MainWindow::makeStatusBar() {
       position->setText(
           tr("Line %1, column %2").arg(cursor.blockNumber() + 1).arg(cursor.positionInBlock() + 1));
   });
-  connect(&source, &Document::stateChanged, format, [this, format] { format->setText(source.formatName()); });
+  connect(&source, &EditedFile::stateChanged, format,
+          [this, format] { format->setText(source.formatName()); });
   connect(&fileCommands, &FileCommands::told, this,
           [this](const QString &message) { statusBar()->showMessage(message, 8000); });
 }

@@ -23,8 +23,8 @@ public:
   MainWindow(const Request &options, Settings remembered);
   ~MainWindow() override;
 
-  Document &document() { return source; }
-  Session &session() { return work; }
+  EditedFile &document() { return source; }
+  PreviewSession &session() { return work; }
   FileCommands &files() { return fileCommands; }
 
 protected:
@@ -55,8 +55,8 @@ private:
   Settings settings;
   /// A core from the command line is for this run only.
   std::string firstCpu;
-  Document source;
-  Session work;
+  EditedFile source;
+  PreviewSession work;
   FileCommands fileCommands;
 
   QStackedWidget *pages = nullptr;

@@ -54,7 +54,7 @@ void MainWindow::makeFileMenu() {
   listFiles(menu->addMenu(tr("Open E&xample")), *files, FileCommands::examples(), false);
   menu->addAction(tr("&Compare Two Files…"), tr("Ctrl+Shift+O"), files, &FileCommands::askToCompare);
   menu->addSeparator();
-  auto isText = [this] { return source.form() != Document::Form::Binary; };
+  auto isText = [this] { return source.form() != EditedFile::Form::Binary; };
   commands.save = when(isText, menu->addAction(actionIcon("save"), tr("&Save"), QKeySequence::Save, files,
                                                &FileCommands::save));
   when(isText, menu->addAction(tr("Save &As…"), tr("Ctrl+Shift+S"), files, &FileCommands::saveAs));
@@ -169,7 +169,7 @@ void MainWindow::makeTransformMenu() {
                           add("forward", tr("&Next Step"), tr("Alt+Right"), tr("Next step"),
                               [this] { work.goToStep(work.currentStep() + 1); }));
   menu->addSeparator();
-  when([] { return true; }, menu->addAction(tr("&Run Again"), Qt::Key_F5, &work, &Session::refresh));
+  when([] { return true; }, menu->addAction(tr("&Run Again"), Qt::Key_F5, &work, &PreviewSession::refresh));
   commands.cancel =
       add("", tr("Cance&l"), tr("Ctrl+."), tr("Stop the work in progress"), [this] { work.cancel(); });
 }

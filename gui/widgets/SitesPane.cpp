@@ -78,7 +78,7 @@ void setControl(QWidget *control, const QString &value) {
 
 } // namespace
 
-SitesPane::SitesPane(Session &session)
+SitesPane::SitesPane(PreviewSession &session)
     : session(session), list(new QListView), options(new QFormLayout), pipeline(new QLineEdit) {
   list->setObjectName("sites");
   list->setAccessibleName(tr("Sites"));
@@ -117,8 +117,8 @@ SitesPane::SitesPane(Session &session)
   layout->addWidget(list, 1);
   layout->addLayout(below);
 
-  connect(&session, &Session::changed, this, &SitesPane::showSession);
-  connect(&session, &Session::catalogChanged, this, [this] {
+  connect(&session, &PreviewSession::changed, this, &SitesPane::showSession);
+  connect(&session, &PreviewSession::catalogChanged, this, [this] {
     model.show(model.listing(), this->session.catalog());
     shownRecipe.reset();
   });

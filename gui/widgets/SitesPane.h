@@ -1,7 +1,7 @@
 // Chooses what the current step does: a site and its transform's options, or a pass pipeline.
 #pragma once
 
-#include "gui/model/Session.h"
+#include "gui/model/PreviewSession.h"
 #include "gui/model/SitesModel.h"
 
 #include <QWidget>
@@ -14,7 +14,7 @@ namespace loupe::gui {
 
 class SitesPane : public QWidget {
 public:
-  explicit SitesPane(Session &session);
+  explicit SitesPane(PreviewSession &session);
 
   void focusPipeline();
 
@@ -25,7 +25,7 @@ private:
   void showOptions(const std::string &spec);
   void chooseOptions();
 
-  Session &session;
+  PreviewSession &session;
   SitesModel model;
   QListView *list;
   QFormLayout *options;

@@ -24,7 +24,7 @@ QColor severityColour(Severity severity) {
 
 } // namespace
 
-SourceEditor::SourceEditor(Document &source, Session &session)
+SourceEditor::SourceEditor(EditedFile &source, PreviewSession &session)
     : source(source), session(session), gutter(new QWidget(this)) {
   setObjectName("editor");
   setAccessibleName(tr("Source"));
@@ -41,9 +41,9 @@ SourceEditor::SourceEditor(Document &source, Session &session)
     if (!movingCursor)
       this->session.focusOnSource(cursorLine, this);
   });
-  connect(&source, &Document::replaced, this, &SourceEditor::adoptText);
-  connect(&session, &Session::changed, this, &SourceEditor::showListing);
-  connect(&session, &Session::focusChanged, this, &SourceEditor::showFocus);
+  connect(&source, &EditedFile::replaced, this, &SourceEditor::adoptText);
+  connect(&session, &PreviewSession::changed, this, &SourceEditor::showListing);
+  connect(&session, &PreviewSession::focusChanged, this, &SourceEditor::showFocus);
   adoptText(false);
 }
 
@@ -57,7 +57,7 @@ void SourceEditor::adoptText(bool sameFile) {
     source.text()->setDefaultFont(font());
   setDocument(source.text());
   setTabStopDistance(4 * fontMetrics().horizontalAdvance(' '));
-  const bool binary = source.form() == Document::Form::Binary;
+  const bool binary = source.form() == EditedFile::Form::Binary;
   setReadOnly(binary);
   setPlaceholderText(binary ? tr("This file is not text.") : tr("Type or paste MLIR here."));
   placeGutter();

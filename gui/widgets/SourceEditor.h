@@ -1,7 +1,7 @@
 // The text, with line numbers, colours, the diagnostics and a mark at each site.
 #pragma once
 
-#include "gui/model/Session.h"
+#include "gui/model/PreviewSession.h"
 
 #include <QPlainTextEdit>
 
@@ -9,7 +9,7 @@ namespace loupe::gui {
 
 class SourceEditor : public QPlainTextEdit {
 public:
-  SourceEditor(Document &source, Session &session);
+  SourceEditor(EditedFile &source, PreviewSession &session);
 
   void goTo(int line, int column);
   /// The middle of a line's mark, in the gutter.
@@ -43,8 +43,8 @@ private:
   QString tipFor(const Marks &lineMarks) const;
   template <typename Visit> void forVisibleBlocks(Visit visit);
 
-  Document &source;
-  Session &session;
+  EditedFile &source;
+  PreviewSession &session;
   QWidget *gutter;
   ReportPtr listing;
   std::map<int, Marks> marks;

@@ -8,7 +8,7 @@
 
 namespace loupe::gui {
 
-SourcePane::SourcePane(Document &source, Session &session)
+SourcePane::SourcePane(EditedFile &source, PreviewSession &session)
     : source(source), session(session), text(new SourceEditor(source, session)), findBar(new QToolBar),
       findField(new QLineEdit), findResult(new ToneLabel), problems(new QListWidget) {
   findField->setObjectName("find");
@@ -49,7 +49,7 @@ SourcePane::SourcePane(Document &source, Session &session)
         text->goTo(problem.range.line, problem.range.column);
     });
   connect(problems, &QWidget::customContextMenuRequested, this, &SourcePane::showProblemMenu);
-  connect(&session, &Session::changed, this, &SourcePane::showProblems);
+  connect(&session, &PreviewSession::changed, this, &SourcePane::showProblems);
 
   auto *layout = new QVBoxLayout(this);
   layout->setContentsMargins({});

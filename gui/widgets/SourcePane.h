@@ -13,7 +13,7 @@ class ToneLabel;
 
 class SourcePane : public QWidget {
 public:
-  SourcePane(Document &source, Session &session);
+  SourcePane(EditedFile &source, PreviewSession &session);
 
   SourceEditor *editor() const { return text; }
   void startFind();
@@ -25,8 +25,8 @@ private:
   void showProblems();
   void showProblemMenu(QPoint point);
 
-  Document &source;
-  Session &session;
+  EditedFile &source;
+  PreviewSession &session;
   SourceEditor *text;
   QToolBar *findBar;
   QLineEdit *findField;

@@ -35,7 +35,7 @@ std::optional<std::string> refusalOf(const Site &site, const Form &form) {
 
 class ActionList {
 public:
-  ActionList(Engine &engine, const Editor &editor, const Subject &subject, const json::Value &params)
+  ActionList(Engine &engine, const Editor &editor, const TextOnCore &subject, const json::Value &params)
       : engine(engine), editor(editor), subject(subject), document(*subject.document), params(params),
         begin(document.text.offsetOf(*positionAt(params, "range.start"))),
         end(document.text.offsetOf(*positionAt(params, "range.end"))),
@@ -121,8 +121,8 @@ private:
 
   Engine &engine;
   const Editor &editor;
-  const Subject &subject;
-  const Document &document;
+  const TextOnCore &subject;
+  const OpenText &document;
   const json::Value &params;
   const int64_t begin;
   const int64_t end;
@@ -142,7 +142,7 @@ bool admitsKind(const json::Value &params, llvm::StringRef kind) {
          });
 }
 
-llvm::Expected<json::Array> codeActions(Engine &engine, const Editor &editor, const Subject &subject,
+llvm::Expected<json::Array> codeActions(Engine &engine, const Editor &editor, const TextOnCore &subject,
                                         const json::Value &params) {
   llvm::Expected<Engine::Survey> survey = engine.survey(subject);
   if (!survey)
@@ -156,7 +156,7 @@ llvm::Expected<json::Array> codeActions(Engine &engine, const Editor &editor, co
 }
 
 llvm::Expected<json::Value> editFor(Engine &engine, const Editor &editor, const Target &target) {
-  const Document &document = *target.subject.document;
+  const OpenText &document = *target.subject.document;
   if (document.superseded)
     return textChanged();
   llvm::Expected<Report> report = engine.run(target, {});
@@ -167,7 +167,7 @@ llvm::Expected<json::Value> editFor(Engine &engine, const Editor &editor, const 
   return editor.workspaceEdit(document, report->edits);
 }
 
-llvm::Expected<json::Value> applyThroughEditor(Engine &engine, Session &session, const Target &target) {
+llvm::Expected<json::Value> applyThroughEditor(Engine &engine, ServerState &session, const Target &target) {
   llvm::Expected<json::Value> edit = editFor(engine, session.editor, target);
   if (!edit)
     return edit;

@@ -14,13 +14,13 @@ inline constexpr llvm::StringLiteral previewKind = "refactor.preview";
 bool admitsKind(const json::Value &params, llvm::StringRef kind);
 
 /// Cheap: a rewrite's edit is left for `editFor`, unless the editor has no way to ask for it later.
-llvm::Expected<json::Array> codeActions(Engine &engine, const Editor &editor, const Subject &subject,
+llvm::Expected<json::Array> codeActions(Engine &engine, const Editor &editor, const TextOnCore &subject,
                                         const json::Value &params);
 
 /// A workspace edit. Fails if the text changes before it is ready.
 llvm::Expected<json::Value> editFor(Engine &engine, const Editor &editor, const Target &target);
 
 /// Has the editor apply that edit.
-llvm::Expected<json::Value> applyThroughEditor(Engine &engine, Session &session, const Target &target);
+llvm::Expected<json::Value> applyThroughEditor(Engine &engine, ServerState &session, const Target &target);
 
 } // namespace loupe::lsp

@@ -10,7 +10,7 @@ json::Value plainLabel(std::string title) {
 }
 
 llvm::Expected<std::string> gainOf(Engine &engine, const Target &target) {
-  Document &document = *target.subject.document;
+  OpenText &document = *target.subject.document;
   const std::string key =
       llvm::formatv("{0} {1} {2}", target.subject.cpu, target.transform, target.offset.value_or(-1));
   if (const auto known = document.lensTitles.find(key))
@@ -25,7 +25,7 @@ llvm::Expected<std::string> gainOf(Engine &engine, const Target &target) {
 
 } // namespace
 
-llvm::Expected<json::Array> codeLenses(Engine &engine, const Subject &subject) {
+llvm::Expected<json::Array> codeLenses(Engine &engine, const TextOnCore &subject) {
   llvm::Expected<Engine::Survey> survey = engine.survey(subject);
   if (!survey)
     return survey.takeError();

@@ -14,7 +14,7 @@ struct Progress::State {
   bool ended = false;
 };
 
-Progress::Progress(Session &session, Call &call, std::string title)
+Progress::Progress(ServerState &session, Call &call, std::string title)
     : state(new State{session.connection, call.progressToken()}) {
   // The editor's consent may come after the work is done. It still waits for an end then.
   const auto begin = [state = state, title = std::move(title)](const json::Value *consent) {

@@ -1,13 +1,13 @@
 // Shows in the editor that a request is being worked on, with a way to cancel it.
 #pragma once
 
-#include "lsp/Session.h"
+#include "lsp/ServerState.h"
 
 namespace loupe::lsp {
 
 class Progress {
 public:
-  Progress(Session &session, Call &call, std::string title);
+  Progress(ServerState &session, Call &call, std::string title);
   ~Progress() { end(); }
 
   void end();

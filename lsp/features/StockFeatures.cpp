@@ -11,7 +11,7 @@ bool isParserError(const json::Value &diagnostic) {
 }
 
 /// Gives each of the parser's errors the engine's words for the same place. Returns whether any differ.
-bool useEngineWords(json::Array &diagnostics, const Document &document, const Report &report) {
+bool useEngineWords(json::Array &diagnostics, const OpenText &document, const Report &report) {
   std::map<int64_t, std::vector<const Diagnostic *>> errorsByLine;
   for (const Diagnostic &ours : report.diagnostics)
     if (ours.severity == Severity::Error)
@@ -66,7 +66,7 @@ std::vector<Edit> editsOfStockAction(const json::Value &action, const TextBuffer
 
 } // namespace
 
-void StockFeatures::publish(const Document &document, json::Array diagnostics) {
+void StockFeatures::publish(const OpenText &document, json::Array diagnostics) {
   const std::lock_guard lock(publishing);
   if (!document.superseded)
     session.connection.notify("textDocument/publishDiagnostics",
@@ -75,11 +75,11 @@ void StockFeatures::publish(const Document &document, json::Array diagnostics) {
                                            {"diagnostics", std::move(diagnostics)}});
 }
 
-void StockFeatures::diagnose(const Subject &subject) {
+void StockFeatures::diagnose(const TextOnCore &subject) {
   // Held weakly, so that a queue of skipped versions takes no memory.
   const auto job = [this, weak = std::weak_ptr(subject.document),
                     cpu = subject.cpu](const std::stop_source &stop) {
-    const DocumentPtr document = weak.lock();
+    const OpenTextPtr document = weak.lock();
     if (!document || document->superseded)
       return;
     json::Array diagnostics = server.diagnose(document, stop.get_token());
@@ -90,7 +90,7 @@ void StockFeatures::diagnose(const Subject &subject) {
   jobs.add(job, subject.document);
 }
 
-void StockFeatures::clarify(const Subject &subject, json::Array diagnostics) {
+void StockFeatures::clarify(const TextOnCore &subject, json::Array diagnostics) {
   worker.add(subject.document, [this, subject, diagnostics = std::move(diagnostics)](Engine &engine) mutable {
     if (subject.document->superseded)
       return;
@@ -100,7 +100,7 @@ void StockFeatures::clarify(const Subject &subject, json::Array diagnostics) {
   });
 }
 
-void StockFeatures::close(const Document &document) {
+void StockFeatures::close(const OpenText &document) {
   {
     const std::lock_guard lock(publishing);
     session.connection.notify(
@@ -110,7 +110,7 @@ void StockFeatures::close(const Document &document) {
   jobs.add([this, uri = document.uri](const std::stop_source &stop) { server.close(uri, stop.get_token()); });
 }
 
-void StockFeatures::answer(CallPtr call, const DocumentPtr &document,
+void StockFeatures::answer(CallPtr call, const OpenTextPtr &document,
                            std::function<llvm::Expected<json::Value>(const std::stop_token &)> answer) {
   jobs.add(
       [call = std::move(call), answer = std::move(answer)](const std::stop_source &stop) {
@@ -120,14 +120,14 @@ void StockFeatures::answer(CallPtr call, const DocumentPtr &document,
       document);
 }
 
-void StockFeatures::forward(const DocumentPtr &document, Message message) {
+void StockFeatures::forward(const OpenTextPtr &document, Message message) {
   answer(std::move(message.call), document,
          [this, document, method = message.method, params = *message.params.getAsObject()](const auto &stop) {
            return server.ask(document, method, params, stop);
          });
 }
 
-void StockFeatures::toBytecode(const DocumentPtr &document, CallPtr call) {
+void StockFeatures::toBytecode(const OpenTextPtr &document, CallPtr call) {
   answer(std::move(call), document,
          [this, document](const auto &stop) { return server.toBytecode(document, stop); });
 }
@@ -137,7 +137,7 @@ void StockFeatures::fromBytecode(std::string uri, CallPtr call) {
          [this, uri = std::move(uri)](const auto &stop) { return server.fromBytecode(uri, stop); });
 }
 
-void StockFeatures::quickFixes(const DocumentPtr &document, const json::Value &params, const CallPtr &call,
+void StockFeatures::quickFixes(const OpenTextPtr &document, const json::Value &params, const CallPtr &call,
                                std::function<void(json::Array)> next) {
   json::Array diagnostics = inStockWords(arrayAt(params, "context.diagnostics"));
   if (diagnostics.empty() || !session.editor.wantsStockFeatures)

@@ -9,36 +9,36 @@ namespace loupe::lsp {
 class StockFeatures {
 public:
   /// `worker` is asked for clearer words, and only about text that has errors.
-  StockFeatures(Session &session, Worker &worker)
+  StockFeatures(ServerState &session, Worker &worker)
       : session(session), worker(worker), server(session.extensions) {}
 
   /// Skipped if the version is superseded before its turn.
-  void diagnose(const Subject &subject);
-  void close(const Document &document);
+  void diagnose(const TextOnCore &subject);
+  void close(const OpenText &document);
 
   /// Hover, definition, references, completion and symbols.
-  void forward(const DocumentPtr &document, Message message);
-  void toBytecode(const DocumentPtr &document, CallPtr call);
+  void forward(const OpenTextPtr &document, Message message);
+  void toBytecode(const OpenTextPtr &document, CallPtr call);
   void fromBytecode(std::string uri, CallPtr call);
   /// Gives `next` the quick fixes that add `expected-error` comments, for the parameters of a code action
   /// request.
-  void quickFixes(const DocumentPtr &document, const json::Value &params, const CallPtr &call,
+  void quickFixes(const OpenTextPtr &document, const json::Value &params, const CallPtr &call,
                   std::function<void(json::Array)> next);
 
-  Lane &lane() { return jobs; }
+  JobQueue &queue() { return jobs; }
 
 private:
-  void answer(CallPtr call, const DocumentPtr &document,
+  void answer(CallPtr call, const OpenTextPtr &document,
               std::function<llvm::Expected<json::Value>(const std::stop_token &)> answer);
-  void publish(const Document &document, json::Array diagnostics);
-  void clarify(const Subject &subject, json::Array diagnostics);
+  void publish(const OpenText &document, json::Array diagnostics);
+  void clarify(const TextOnCore &subject, json::Array diagnostics);
 
-  Session &session;
+  ServerState &session;
   Worker &worker;
   /// Keeps an old version's diagnostics from following a newer one's.
   std::mutex publishing;
   StockServer server;
-  Lane jobs;
+  JobQueue jobs;
 };
 
 } // namespace loupe::lsp

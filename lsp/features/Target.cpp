@@ -6,8 +6,8 @@ llvm::Error textChanged() {
   return protocolError(ErrorCode::ContentModified, "the text has changed since this was offered");
 }
 
-llvm::Expected<Target> Target::read(const json::Value &value, Subject subject) {
-  const Document &document = *subject.document;
+llvm::Expected<Target> Target::read(const json::Value &value, TextOnCore subject) {
+  const OpenText &document = *subject.document;
   if (member(value, "version").getAsInteger().value_or(document.version) != document.version)
     return textChanged();
   Target target{std::move(subject), stringAt(value, "transform")};
@@ -21,7 +21,7 @@ llvm::Expected<Target> Target::read(const json::Value &value, Subject subject) {
 }
 
 json::Value Target::asJson() const {
-  const Document &document = *subject.document;
+  const OpenText &document = *subject.document;
   json::Object object{{"uri", document.uri}, {"version", document.version}};
   if (!transform.empty())
     object["transform"] = transform;
@@ -40,17 +40,17 @@ json::Value Target::previewCommand(const std::string &title, const Editor &edito
   return command(title, editor.previewCommand.empty() ? walkthroughCommand.str() : editor.previewCommand);
 }
 
-Target targetAt(const Subject &subject, const Site &site) {
+Target targetAt(const TextOnCore &subject, const Site &site) {
   return {subject, site.transform, site.range.begin};
 }
 
-bool sharesLine(const Document &document, const Range &range, int64_t begin, int64_t end) {
+bool sharesLine(const OpenText &document, const Range &range, int64_t begin, int64_t end) {
   const TextBuffer &text = document.text;
   return text.lineOf(range.begin) <= text.lineOf(end) &&
          text.lineOf(begin) <= text.lineOf(std::max(range.begin, range.end - 1));
 }
 
-const Site *siteNear(const Document &document, const std::vector<Site> &sites, llvm::StringRef transform,
+const Site *siteNear(const OpenText &document, const std::vector<Site> &sites, llvm::StringRef transform,
                      int64_t begin, int64_t end) {
   // A cursor in the indentation means the op on its line, not the one around it.
   const std::string &bytes = document.text.bytes();

@@ -1,7 +1,7 @@
 // Which transform, and where: the argument of each of our actions, lenses, commands and requests.
 #pragma once
 
-#include "lsp/Session.h"
+#include "lsp/ServerState.h"
 
 namespace loupe::lsp {
 
@@ -10,28 +10,28 @@ inline constexpr llvm::StringLiteral walkthroughCommand = "mlir-loupe.showWalkth
 
 struct Target {
   /// Fails where the JSON names another version than the subject's.
-  static llvm::Expected<Target> read(const json::Value &value, Subject subject);
+  static llvm::Expected<Target> read(const json::Value &value, TextOnCore subject);
 
   json::Value asJson() const;
   json::Value command(const std::string &title, llvm::StringRef name) const;
   /// The command that shows this target's walkthrough in this editor.
   json::Value previewCommand(const std::string &title, const Editor &editor) const;
 
-  Subject subject;
+  TextOnCore subject;
   /// `NAME[:KEY=VALUE,...]`; empty for every transform.
   std::string transform;
   /// A place in the site; nothing for the whole file.
   std::optional<int64_t> offset;
 };
 
-Target targetAt(const Subject &subject, const Site &site);
+Target targetAt(const TextOnCore &subject, const Site &site);
 
 /// Whether a range has a line in common with the bytes from `begin` to `end`.
-bool sharesLine(const Document &document, const Range &range, int64_t begin, int64_t end);
+bool sharesLine(const OpenText &document, const Range &range, int64_t begin, int64_t end);
 
 /// The site of `transform` that the user means: the innermost around `begin`, or else the first on those
 /// lines.
-const Site *siteNear(const Document &document, const std::vector<Site> &sites, llvm::StringRef transform,
+const Site *siteNear(const OpenText &document, const std::vector<Site> &sites, llvm::StringRef transform,
                      int64_t begin, int64_t end);
 
 llvm::Error textChanged();

@@ -14,7 +14,7 @@ Wanted wantedForPage(const json::Value &options) {
 }
 
 /// One file for each document, so that they don't pile up.
-llvm::Expected<llvm::lsp::URIForFile> writePage(const Document &document, const Report &report) {
+llvm::Expected<llvm::lsp::URIForFile> writePage(const OpenText &document, const Report &report) {
   llvm::SmallString<256> path;
   if (!llvm::sys::path::cache_directory(path))
     return llvm::createStringError("there is no cache folder for the walkthrough; set XDG_CACHE_HOME");
@@ -28,7 +28,7 @@ llvm::Expected<llvm::lsp::URIForFile> writePage(const Document &document, const 
   return llvm::lsp::URIForFile::fromFile(path);
 }
 
-json::Value stageJson(const Document &document, const Report &report, bool withHtml) {
+json::Value stageJson(const OpenText &document, const Report &report, bool withHtml) {
   json::Object stage{{"version", document.version}, {"data", viz::pageData(report)}};
   if (withHtml)
     stage["html"] = viz::writeHtml(report);
@@ -37,7 +37,7 @@ json::Value stageJson(const Document &document, const Report &report, bool withH
 
 } // namespace
 
-llvm::Expected<json::Value> showWalkthrough(Engine &engine, Session &session, const Target &target,
+llvm::Expected<json::Value> showWalkthrough(Engine &engine, ServerState &session, const Target &target,
                                             const json::Value &options) {
   llvm::Expected<Report> report = engine.run(target, wantedForPage(options));
   if (!report)
@@ -61,7 +61,7 @@ llvm::Expected<json::Value> showWalkthrough(Engine &engine, Session &session, co
 
 llvm::Expected<json::Value> preview(Engine &engine, Connection &connection, const Target &target,
                                     const json::Value &params) {
-  const Document &document = *target.subject.document;
+  const OpenText &document = *target.subject.document;
   const json::Value &token = member(params, "partialResultToken");
   const bool needsPage = flagAt(params, "html");
   const auto sendStage = [&](const Report &stage) {

@@ -6,7 +6,7 @@
 namespace loupe::lsp {
 
 /// Writes the page to the user's cache folder, asks the editor to show it, and answers with its URI.
-llvm::Expected<json::Value> showWalkthrough(Engine &engine, Session &session, const Target &target,
+llvm::Expected<json::Value> showWalkthrough(Engine &engine, ServerState &session, const Target &target,
                                             const json::Value &options);
 
 /// Answers `mlirLoupe/preview`. Earlier stages go out as partial results.

@@ -31,7 +31,7 @@ std::string titleOf(const Catalog &catalog, llvm::StringRef transform) {
   return found == catalog.transforms.end() ? transform.str() : found->title;
 }
 
-Request Engine::requestFor(Verb verb, const Subject &subject) const {
+Request Engine::requestFor(Verb verb, const TextOnCore &subject) const {
   return {.verb = verb,
           .input = {fileNameOf(subject.document->uri), subject.document->text.bytes()},
           .cpu = subject.cpu,
@@ -39,11 +39,11 @@ Request Engine::requestFor(Verb verb, const Subject &subject) const {
 }
 
 Report Engine::ask(const Request &request, const Client::StageHandler &onStage) {
-  const Lane::Clock::time_point start = Lane::Clock::now();
+  const JobQueue::Clock::time_point start = JobQueue::Clock::now();
   Report report = client.ask(request, onStage, stop);
   // A worker that fails at once may have been dying of something else.
   const bool diedAtOnce = report.failure && report.failure->kind == FailureKind::Worker &&
-                          Lane::Clock::now() - start < std::chrono::seconds(5);
+                          JobQueue::Clock::now() - start < std::chrono::seconds(5);
   return diedAtOnce ? client.ask(request, onStage, stop) : std::move(report);
 }
 
@@ -56,7 +56,7 @@ llvm::Expected<std::shared_ptr<const Catalog>> Engine::catalog() {
   return session.catalog.keep("", std::move(*report.catalog));
 }
 
-llvm::Expected<std::shared_ptr<const Report>> Engine::list(const Subject &subject) {
+llvm::Expected<std::shared_ptr<const Report>> Engine::list(const TextOnCore &subject) {
   if (auto known = subject.document->sitesByCore.find(subject.cpu))
     return known;
   Request request = requestFor(Verb::List, subject);
@@ -67,7 +67,7 @@ llvm::Expected<std::shared_ptr<const Report>> Engine::list(const Subject &subjec
   return subject.document->sitesByCore.keep(subject.cpu, std::move(report));
 }
 
-llvm::Expected<Engine::Survey> Engine::survey(const Subject &subject) {
+llvm::Expected<Engine::Survey> Engine::survey(const TextOnCore &subject) {
   Survey result;
   if (llvm::Error error = catalog().moveInto(result.catalog))
     return error;
@@ -122,7 +122,7 @@ llvm::Expected<Report> Engine::run(const Target &target, const Wanted &wanted,
                                  (refused == report.sites.end() ? "" : ": " + *refused->reason));
 }
 
-void Worker::add(const DocumentPtr &document, std::function<void(Engine &)> job) {
+void Worker::add(const OpenTextPtr &document, std::function<void(Engine &)> job) {
   jobs.add(
       [this, job = std::move(job)](const std::stop_source &stop) {
         Engine engine(session, client, stop.get_token());
@@ -131,7 +131,7 @@ void Worker::add(const DocumentPtr &document, std::function<void(Engine &)> job)
       document);
 }
 
-void Worker::answer(CallPtr call, const DocumentPtr &document, Answer answer) {
+void Worker::answer(CallPtr call, const OpenTextPtr &document, Answer answer) {
   add(document, [call = std::move(call), answer = std::move(answer)](Engine &engine) {
     if (!call->cancelled())
       call->reply(answer(engine));

@@ -1,8 +1,8 @@
 #include "lsp/stock/StockProcess.h"
 
 #include "client/Files.h"
+#include "process/ProcessEnd.h"
 #include "report/Limits.h"
-#include "report/ProcessEnd.h"
 
 #include <llvm/Support/Errno.h>
 

@@ -21,7 +21,7 @@ void positionsToChild(json::Value &value, const TextBuffer &text) {
 }
 
 /// Gives the child's answer the editor's URI, columns and op names.
-void answerToEditor(json::Value &value, const Document &document, const URIForFile &childUri) {
+void answerToEditor(json::Value &value, const OpenText &document, const URIForFile &childUri) {
   if (json::Array *array = value.getAsArray())
     for (json::Value &element : *array)
       answerToEditor(element, document, childUri);
@@ -55,7 +55,7 @@ void hideOurDialect(json::Value &completions) {
     items->erase(ours);
 }
 
-json::Value errorAt(const Document &document, int64_t offset, std::string message) {
+json::Value errorAt(const OpenText &document, int64_t offset, std::string message) {
   return json::Object{{"range", rangeJson(document, {offset, offset + 1})},
                       {"severity", static_cast<int>(llvm::lsp::DiagnosticSeverity::Error)},
                       {"source", "mlir-loupe"},
@@ -100,7 +100,7 @@ llvm::Expected<json::Value> StockServer::withChild(Exchange exchange, const std:
   }
 }
 
-StockServer::Shadow &StockServer::show(const DocumentPtr &document, const std::stop_token &stop) {
+StockServer::Shadow &StockServer::show(const OpenTextPtr &document, const std::stop_token &stop) {
   Shadow &shadow = shadowOf(document->uri);
   if (shadow.document.lock() == document && (shadow.current || shadow.refused))
     return shadow;
@@ -141,11 +141,11 @@ StockServer::Shadow &StockServer::show(const DocumentPtr &document, const std::s
   return shadow;
 }
 
-json::Array StockServer::diagnose(const DocumentPtr &document, const std::stop_token &stop) {
+json::Array StockServer::diagnose(const OpenTextPtr &document, const std::stop_token &stop) {
   return show(document, stop).diagnostics;
 }
 
-llvm::Expected<json::Value> StockServer::request(const DocumentPtr &document, llvm::StringRef method,
+llvm::Expected<json::Value> StockServer::request(const OpenTextPtr &document, llvm::StringRef method,
                                                  const json::Object &params, const std::stop_token &stop) {
   llvm::Expected<json::Value> response = withChild(
       [&]() -> llvm::Expected<json::Value> {
@@ -162,7 +162,7 @@ llvm::Expected<json::Value> StockServer::request(const DocumentPtr &document, ll
   return result ? std::move(*result) : json::Value(nullptr);
 }
 
-llvm::Expected<json::Value> StockServer::ask(const DocumentPtr &document, llvm::StringRef method,
+llvm::Expected<json::Value> StockServer::ask(const OpenTextPtr &document, llvm::StringRef method,
                                              json::Object params, const std::stop_token &stop) {
   const Shadow &shadow = show(document, stop);
   if (shadow.refused)
@@ -178,7 +178,7 @@ llvm::Expected<json::Value> StockServer::ask(const DocumentPtr &document, llvm::
   return result;
 }
 
-llvm::Expected<json::Value> StockServer::toBytecode(const DocumentPtr &document,
+llvm::Expected<json::Value> StockServer::toBytecode(const OpenTextPtr &document,
                                                     const std::stop_token &stop) {
   const Shadow &shadow = show(document, stop);
   if (shadow.refused)

@@ -12,11 +12,11 @@ public:
   explicit StockServer(Extensions extensions) : extensions(std::move(extensions)) {}
 
   /// Text that the child can't survive gets a diagnostic that says so.
-  json::Array diagnose(const DocumentPtr &document, const std::stop_token &stop);
+  json::Array diagnose(const OpenTextPtr &document, const std::stop_token &stop);
   /// A request with a `textDocument`, which is filled in here. Null where the text can't be parsed at all.
-  llvm::Expected<json::Value> ask(const DocumentPtr &document, llvm::StringRef method, json::Object params,
+  llvm::Expected<json::Value> ask(const OpenTextPtr &document, llvm::StringRef method, json::Object params,
                                   const std::stop_token &stop);
-  llvm::Expected<json::Value> toBytecode(const DocumentPtr &document, const std::stop_token &stop);
+  llvm::Expected<json::Value> toBytecode(const OpenTextPtr &document, const std::stop_token &stop);
   llvm::Expected<json::Value> fromBytecode(const std::string &uri, const std::stop_token &stop);
   void close(const std::string &uri, const std::stop_token &stop);
 
@@ -25,7 +25,7 @@ private:
   struct Shadow {
     llvm::lsp::URIForFile uri;
     /// The version that the fields below are about.
-    std::weak_ptr<Document> document;
+    std::weak_ptr<OpenText> document;
     json::Array diagnostics;
     std::string notExact;
     /// Whether this version is kept from the child.
@@ -37,10 +37,10 @@ private:
   using Exchange = llvm::function_ref<llvm::Expected<json::Value>()>;
 
   Shadow &shadowOf(const std::string &uri);
-  Shadow &show(const DocumentPtr &document, const std::stop_token &stop);
+  Shadow &show(const OpenTextPtr &document, const std::stop_token &stop);
   /// Tries a second child, as the first may have died of something else.
   llvm::Expected<json::Value> withChild(Exchange exchange, const std::stop_token &stop);
-  llvm::Expected<json::Value> request(const DocumentPtr &document, llvm::StringRef method,
+  llvm::Expected<json::Value> request(const OpenTextPtr &document, llvm::StringRef method,
                                       const json::Object &params, const std::stop_token &stop);
   void dropChild();
 

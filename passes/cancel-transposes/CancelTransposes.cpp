@@ -1,6 +1,6 @@
 #include "passes/cancel-transposes/CancelTransposes.h"
 
-#include "passes/cancel-transposes/Plan.h"
+#include "passes/cancel-transposes/RelayPlan.h"
 
 #include <llvm/Support/FormatVariadic.h>
 #include <mlir/Dialect/Utils/IndexingUtils.h>
@@ -15,7 +15,7 @@ using namespace transposes;
 /// Builds the relaid ops beside the old ones, and only then moves uses over and erases.
 class Relayer {
 public:
-  Relayer(RewriterBase &rewriter, const Plan &plan, Location site)
+  Relayer(RewriterBase &rewriter, const RelayPlan &plan, Location site)
       : rewriter(rewriter), plan(plan), site(site) {}
 
   void run() {
@@ -104,7 +104,7 @@ private:
   }
 
   RewriterBase &rewriter;
-  const Plan &plan;
+  const RelayPlan &plan;
   /// A transpose that only moves keeps this place in the text.
   Location site;
   DenseMap<Value, Value> relaidForms;
@@ -120,7 +120,7 @@ Refusal matchTranspose(Operation *op, const Settings &) {
   const auto site = cast<vector::TransposeOp>(op);
   if (movesNoElement(site))
     return std::nullopt;
-  llvm::Expected<Plan> plan = planAround(site);
+  llvm::Expected<RelayPlan> plan = planAround(site);
   return plan ? Refusal() : llvm::toString(plan.takeError());
 }
 
@@ -130,7 +130,7 @@ std::string counted(int64_t count, StringRef noun) {
 
 llvm::Expected<Outcome> cancelAround(RewriterBase &rewriter, Operation *op, const Settings &) {
   auto site = cast<vector::TransposeOp>(op);
-  llvm::Expected<Plan> plan = planAround(site);
+  llvm::Expected<RelayPlan> plan = planAround(site);
   if (!plan) {
     // `match` lets no other transpose through without a plan.
     llvm::consumeError(plan.takeError());

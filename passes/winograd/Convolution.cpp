@@ -13,7 +13,7 @@ namespace {
 
 class ConvolutionWriter {
 public:
-  ConvolutionWriter(Emitter &emitter, const Convolution &convolution, const Plan &plan)
+  ConvolutionWriter(Emitter &emitter, const Convolution &convolution, const WinogradPlan &plan)
       : emitter(emitter), convolution(convolution), plan(plan),
         crossesToTensors(!plan.form.decomposed && !isTensor(convolution.output.value)) {}
 
@@ -142,7 +142,7 @@ private:
 
   Emitter &emitter;
   const Convolution &convolution;
-  const Plan &plan;
+  const WinogradPlan &plan;
   /// `linalg.winograd_*` takes no memrefs.
   const bool crossesToTensors;
   SmallVector<Value> buffersSeenAsTensors;
@@ -150,7 +150,7 @@ private:
 
 } // namespace
 
-Value emitConvolution(Emitter &emitter, const Convolution &convolution, const Plan &plan) {
+Value emitConvolution(Emitter &emitter, const Convolution &convolution, const WinogradPlan &plan) {
   return ConvolutionWriter(emitter, convolution, plan).emit();
 }
 

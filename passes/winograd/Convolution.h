@@ -19,7 +19,7 @@ struct Convolution {
 /// What the innermost loops run over.
 enum class Lanes { Channels, Tiles };
 
-struct Plan {
+struct WinogradPlan {
   Algorithm algorithm;
   Lanes lanes = Lanes::Channels;
   Form form;
@@ -41,9 +41,9 @@ struct Work {
   double time = 0;
 };
 
-Work workOf(const Convolution &convolution, const Plan &plan);
+Work workOf(const Convolution &convolution, const WinogradPlan &plan);
 
 /// Returns the output as written.
-mlir::Value emitConvolution(Emitter &emitter, const Convolution &convolution, const Plan &plan);
+mlir::Value emitConvolution(Emitter &emitter, const Convolution &convolution, const WinogradPlan &plan);
 
 } // namespace loupe::passes::winograd

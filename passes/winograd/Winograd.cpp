@@ -132,7 +132,7 @@ template <typename Number> Number directMultiplications(const Convolution &convo
 }
 
 /// Those that the settings allow and that fit the filter.
-SmallVector<Plan> plansFor(const Convolution &convolution, const Settings &settings) {
+SmallVector<WinogradPlan> plansFor(const Convolution &convolution, const Settings &settings) {
   const Form form = formOf(settings);
   const Type element = getElementTypeOrSelf(convolution.output.value);
   const int64_t lanesPerRegister = std::max(settings.vectorBits, 128U) / element.getIntOrFloatBitWidth();
@@ -143,7 +143,7 @@ SmallVector<Plan> plansFor(const Convolution &convolution, const Settings &setti
     return settings.text(option) == "auto" || settings.text(option) == choice;
   };
 
-  SmallVector<Plan> plans;
+  SmallVector<WinogradPlan> plans;
   for (Fmr fmr : allFmrs) {
     const Algorithm algorithm{fmr, {filterSizes[Vertical] != 1, filterSizes[Horizontal] != 1}};
     if (!allows("fmr", stringifyEnum(fmr)) || !llvm::is_contained(algorithm.transforms, true) ||
@@ -193,7 +193,7 @@ Refusal matchConvolution(Operation *op, const Convolution &convolution, const Se
   return std::nullopt;
 }
 
-Outcome describe(const Convolution &convolution, const Plan &plan) {
+Outcome describe(const Convolution &convolution, const WinogradPlan &plan) {
   const Work work = workOf(convolution, plan);
   const auto before = directMultiplications<int64_t>(convolution);
   const int64_t after = work.matmulMultiplications + work.transformMultiplications;
@@ -234,8 +234,9 @@ llvm::Expected<Outcome> rewriteSite(RewriterBase &rewriter, Operation *op, const
                                     stringifyEnum(stageOp->algorithm.fmr), formPhrase(formOf(settings)));
   } else {
     const Convolution convolution = *convolutionOf(op);
-    const Plan plan = std::ranges::min(plansFor(convolution, settings), {},
-                                       [&](const Plan &each) { return workOf(convolution, each).time; });
+    const WinogradPlan plan =
+        std::ranges::min(plansFor(convolution, settings), {},
+                         [&](const WinogradPlan &each) { return workOf(convolution, each).time; });
     result = emitConvolution(emitter, convolution, plan);
     outcome = describe(convolution, plan);
   }

@@ -5,9 +5,9 @@
 #include "engine/text/Tokens.h"
 #include "lsp/text/TextBuffer.h"
 #include "passes/vector-index/VectorIndex.h"
-#include "report/Channel.h"
+#include "process/Channel.h"
+#include "process/Packed.h"
 #include "report/Json.h"
-#include "report/Packed.h"
 
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/xxhash.h>

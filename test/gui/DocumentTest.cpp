@@ -12,11 +12,11 @@ class DocumentTest : public QObject {
 
   Folder folder;
 
-  static QByteArray bytesOf(const Document &document) {
+  static QByteArray bytesOf(const EditedFile &document) {
     return QByteArray::fromStdString(document.bytes().get());
   }
 
-  void load(Document &document, const QByteArray &bytes) {
+  void load(EditedFile &document, const QByteArray &bytes) {
     require(!llvm::errorToBool(document.open(folder.write("in.mlir", bytes))), "cannot open");
   }
 
@@ -37,7 +37,7 @@ private slots:
   void editingEveryLineChangesNoOtherByte_data() { addAwkwardTexts(); }
   void editingEveryLineChangesNoOtherByte() {
     QFETCH(QByteArray, text);
-    Document document;
+    EditedFile document;
     load(document, text);
     QVERIFY(document.text()->characterCount() < 10'000);
     QTextCursor cursor(document.text());
@@ -60,7 +60,7 @@ private slots:
   void appliedEditsGiveTheWorkersBytes_data() { addAwkwardTexts(); }
   void appliedEditsGiveTheWorkersBytes() {
     QFETCH(QByteArray, text);
-    Document document;
+    EditedFile document;
     load(document, text);
     const std::string newline = document.formatName().endsWith("CRLF") ? "\r\n" : "\n";
     std::mt19937 random(1);
@@ -88,7 +88,7 @@ private slots:
   }
 
   void newLinesTakeTheFilesLineEnd() {
-    Document document;
+    EditedFile document;
     load(document, "a\r\nb\r\n");
     document.paste(QTextCursor(document.text()), "x\ny\r\n");
     QCOMPARE(bytesOf(document), "x\r\ny\r\na\r\nb\r\n");
@@ -96,7 +96,7 @@ private slots:
 
   void anEllipsisTypedAfterFoldedWeightsIsJustThat() {
     const QByteArray weights = "dense<\"0x" + QByteArray(5000, '7') + "\">";
-    Document document;
+    EditedFile document;
     load(document, weights);
     QTextCursor cursor = document.text()->find("…");
     const QByteArray folded = document.bytesOf(cursor);
@@ -108,13 +108,13 @@ private slots:
   }
 
   void columnsCountBytes() {
-    Document document;
+    EditedFile document;
     load(document, "\xEF\xBB\xBF\xC3\xA9\xFF" + QByteArray(2000, '0') + "%x");
     QCOMPARE(document.text()->characterAt(document.positionOf(1, 2004)), '%');
   }
 
   void aFailedOpenOrSaveLosesNothing() {
-    Document document;
+    EditedFile document;
     load(document, "kept\n");
     QTextCursor(document.text()).insertText("still ");
     QVERIFY(qs(llvm::toString(document.open(folder.path()))).contains("folder"));

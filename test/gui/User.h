@@ -106,7 +106,7 @@ struct User {
     return widget;
   }
 
-  Session &session() { return window.session(); }
+  PreviewSession &session() { return window.session(); }
   SourceEditor *editor() { return find<SourceEditor>("editor"); }
   QString label(const QString &name) {
     return find<QLabel>(name)->isVisible() ? find<QLabel>(name)->text() : "";

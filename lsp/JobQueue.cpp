@@ -1,4 +1,4 @@
-#include "lsp/Lane.h"
+#include "lsp/JobQueue.h"
 
 namespace loupe::lsp {
 namespace {
@@ -8,29 +8,29 @@ constexpr std::chrono::seconds patienceWithStaleWork{5};
 
 } // namespace
 
-Lane::Lane() : thread([this] { serve(); }) {}
+JobQueue::JobQueue() : thread([this] { serve(); }) {}
 
-void Lane::add(Job job, const DocumentPtr &subject) {
+void JobQueue::add(Job job, const OpenTextPtr &subject) {
   const std::lock_guard lock(mutex);
   if (!closed)
     waiting.push_back({std::move(job), subject, subject != nullptr});
   changed.notify_all();
 }
 
-void Lane::stopIfStale() {
+void JobQueue::stopIfStale() {
   const std::lock_guard lock(mutex);
   if (!running || !running->hasSubject || Clock::now() - running->start < patienceWithStaleWork)
     return;
-  if (const DocumentPtr subject = running->subject.lock(); !subject || subject->superseded)
+  if (const OpenTextPtr subject = running->subject.lock(); !subject || subject->superseded)
     running->stop.request_stop();
 }
 
-void Lane::waitUntilIdle(Clock::time_point deadline) {
+void JobQueue::waitUntilIdle(Clock::time_point deadline) {
   std::unique_lock lock(mutex);
   changed.wait_until(lock, deadline, [&] { return !running && waiting.empty(); });
 }
 
-void Lane::close() {
+void JobQueue::close() {
   std::unique_lock lock(mutex);
   closed = true;
   if (running)
@@ -42,7 +42,7 @@ void Lane::close() {
   waiting.clear();
 }
 
-void Lane::serve() {
+void JobQueue::serve() {
   std::unique_lock lock(mutex);
   while (true) {
     changed.wait(lock, [&] { return closed || !waiting.empty(); });

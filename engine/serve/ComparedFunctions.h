@@ -7,18 +7,18 @@
 namespace loupe::engine {
 
 /// A function, and the document that keeps it alive.
-struct Version {
-  DocumentPtr document;
+struct FunctionVersion {
+  FileVersionPtr document;
   const Function *function = nullptr;
 
   analysis::FunctionText text() const { return {function->op, document.get()}; }
 };
 
 /// What the later stages need of one `FunctionReport`.
-struct Subject {
-  Version before;
-  std::optional<Version> stock;
-  Version after;
+struct ComparedFunction {
+  FunctionVersion before;
+  std::optional<FunctionVersion> stock;
+  FunctionVersion after;
   /// One for each comparison.
   std::vector<analysis::Matching> matchings;
   double tolerance = 0;
@@ -27,12 +27,13 @@ struct Subject {
 };
 
 /// The functions whose text differs.
-std::vector<Subject> rewrittenFunctions(const DocumentPtr &before, const DocumentPtr &after,
-                                        const Stock &stock, const std::map<std::string, Effects> &effects,
-                                        std::vector<FunctionReport> &reports);
+std::vector<ComparedFunction> rewrittenFunctions(const FileVersionPtr &before, const FileVersionPtr &after,
+                                                 const Stock &stock,
+                                                 const std::map<std::string, Effects> &effects,
+                                                 std::vector<FunctionReport> &reports);
 
 /// The functions whose IR or globals differ, into `report.functions`. One that a side lacks gets a warning.
-std::vector<Subject> differingFunctions(const DocumentPtr &before, const DocumentPtr &after,
-                                        const std::optional<std::string> &only, Report &report);
+std::vector<ComparedFunction> differingFunctions(const FileVersionPtr &before, const FileVersionPtr &after,
+                                                 const std::optional<std::string> &only, Report &report);
 
 } // namespace loupe::engine

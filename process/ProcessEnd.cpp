@@ -1,4 +1,4 @@
-#include "report/ProcessEnd.h"
+#include "process/ProcessEnd.h"
 
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/ErrorHandling.h>

@@ -1,4 +1,4 @@
-#include "report/Packed.h"
+#include "process/Packed.h"
 
 #include "report/Fields.h"
 

@@ -1,4 +1,4 @@
-#include "passes/cancel-transposes/Plan.h"
+#include "passes/cancel-transposes/RelayPlan.h"
 
 #include "passes/cancel-transposes/MinimumCut.h"
 
@@ -32,7 +32,7 @@ public:
     }
   }
 
-  std::optional<Plan> solve() {
+  std::optional<RelayPlan> solve() {
     keepInOrder(chooseOps());
     return count() ? std::optional(std::move(plan)) : std::nullopt;
   }
@@ -183,20 +183,20 @@ private:
   }
 
   vector::TransposeOp site;
-  Plan plan;
+  RelayPlan plan;
   llvm::MapVector<Operation *, OpLayouts> candidates;
   std::deque<std::pair<Operation *, Value>> pending;
 };
 
 } // namespace
 
-llvm::Expected<Plan> planAround(vector::TransposeOp site) {
+llvm::Expected<RelayPlan> planAround(vector::TransposeOp site) {
   if (!plainVectorOf(site.getResult()) || isa<vector::MaskOp>(site->getParentOp()))
     return llvm::createStringError("scalable, 0-D and masked transposes are left as they are");
   Neighbourhood downstream(site, true);
-  if (std::optional<Plan> plan = downstream.solve())
+  if (std::optional<RelayPlan> plan = downstream.solve())
     return std::move(*plan);
-  if (std::optional<Plan> plan = Neighbourhood(site, false).solve())
+  if (std::optional<RelayPlan> plan = Neighbourhood(site, false).solve())
     return std::move(*plan);
   if (!downstream.obstacle)
     return llvm::createStringError(

@@ -9,8 +9,8 @@ namespace {
 int64_t countOf(const ByDim<int64_t> &sizes, const Layout &dims) { return llvm::product_of(sizes.in(dims)); }
 
 /// Adds a stage's loop nest along one axis. `points` is the layout of the side that has points along it.
-void addPass(Work &work, const Plan &plan, Stage stage, Axis axis, const ByDim<int64_t> &sizes, Layout points,
-             Layout pixels) {
+void addPass(Work &work, const WinogradPlan &plan, Stage stage, Axis axis, const ByDim<int64_t> &sizes,
+             Layout points, Layout pixels) {
   const Recipe recipe = recipeFor(stage, plan.algorithm.fmr, plan.scaling);
   llvm::erase_if(points, [&](Dim dim) { return dim == pointDim(axis) || sizes[dim] == 1; });
   const int64_t trips = countOf(sizes, points);
@@ -34,7 +34,7 @@ void addPass(Work &work, const Plan &plan, Stage stage, Axis axis, const ByDim<i
 
 } // namespace
 
-Layout Plan::pointLayout(Stage stage) const {
+Layout WinogradPlan::pointLayout(Stage stage) const {
   if (lanes == Lanes::Channels)
     return mlirPointLayout(stage);
   if (stage == Stage::Filter)
@@ -42,7 +42,7 @@ Layout Plan::pointLayout(Stage stage) const {
   return {PointRow, PointColumn, stage == Stage::Input ? Channel : Feature, Batch, TileRow, TileColumn};
 }
 
-ByDim<int64_t> Plan::sizes(const Convolution &convolution, Stage stage) const {
+ByDim<int64_t> WinogradPlan::sizes(const Convolution &convolution, Stage stage) const {
   ByDim<int64_t> sizes{};
   sizes[Batch] = convolution.output.size(Batch);
   sizes[Feature] = convolution.output.size(Feature);
@@ -55,12 +55,12 @@ ByDim<int64_t> Plan::sizes(const Convolution &convolution, Stage stage) const {
   return sizes;
 }
 
-bool Plan::isPadded(const Convolution &convolution) const {
+bool WinogradPlan::isPadded(const Convolution &convolution) const {
   return llvm::any_of(axes,
                       [&](Axis axis) { return convolution.output.size(pixelDim(axis)) % algorithm.m(axis); });
 }
 
-Work workOf(const Convolution &convolution, const Plan &plan) {
+Work workOf(const Convolution &convolution, const WinogradPlan &plan) {
   Work work;
   for (Stage stage : {Stage::Filter, Stage::Input, Stage::Output}) {
     const ByDim<int64_t> sizes = plan.sizes(convolution, stage);

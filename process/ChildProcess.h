@@ -8,7 +8,7 @@
 #include <functional>
 #include <string>
 
-namespace loupe::analysis {
+namespace loupe {
 
 struct ChildJob {
   /// Runs in the child, which may change any IR, and ends without destructors. Its standard output and
@@ -25,4 +25,4 @@ struct ChildJob {
 /// No other thread of this process may hold a lock meanwhile, so MLIR contexts must not use threads.
 void runInChildren(llvm::ArrayRef<ChildJob> jobs);
 
-} // namespace loupe::analysis
+} // namespace loupe

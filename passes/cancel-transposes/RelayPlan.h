@@ -10,7 +10,7 @@
 
 namespace loupe::passes::transposes {
 
-struct Plan {
+struct RelayPlan {
   /// Of every value that the ops below use or define.
   llvm::MapVector<mlir::Value, Layout> layouts;
   /// The ops to build again on relaid values, each after those that it uses.
@@ -26,6 +26,6 @@ struct Plan {
 
 /// A plan in which `site` goes, and after which there are fewer transposes, of no more elements.
 /// An error says why there is none.
-llvm::Expected<Plan> planAround(mlir::vector::TransposeOp site);
+llvm::Expected<RelayPlan> planAround(mlir::vector::TransposeOp site);
 
 } // namespace loupe::passes::transposes

@@ -7,24 +7,24 @@
 
 namespace loupe::lsp {
 
-class Documents {
+class OpenTexts {
 public:
   /// Null where it is not open.
-  DocumentPtr find(const std::string &uri) const;
+  OpenTextPtr find(const std::string &uri) const;
 
   /// Each takes the parameters of its notification.
-  llvm::Expected<DocumentPtr> open(const json::Value &params);
+  llvm::Expected<OpenTextPtr> open(const json::Value &params);
   /// After an error the text is unknown, and counts as closed until the editor sends all of it.
-  llvm::Expected<DocumentPtr> change(const json::Value &params);
+  llvm::Expected<OpenTextPtr> change(const json::Value &params);
   /// The last version; null where it was not open.
-  DocumentPtr close(const std::string &uri);
+  OpenTextPtr close(const std::string &uri);
   /// It may have been a change, so a gap in a text's next version counts as a malformed change.
   void noteLostMessage();
 
 private:
-  DocumentPtr replace(const json::Value &params, TextBuffer text);
+  OpenTextPtr replace(const json::Value &params, TextBuffer text);
 
-  std::map<std::string, DocumentPtr> newest;
+  std::map<std::string, OpenTextPtr> newest;
   std::set<std::string> doubted;
 };
 

@@ -14,7 +14,7 @@ struct Function {
   size_t part = 0;
 };
 
-class Document final : public analysis::SourceMap {
+class FileVersion final : public analysis::SourceMap {
 public:
   struct PlacedPart {
     Span span;
@@ -23,12 +23,12 @@ public:
 
   /// `bytes` may be bytecode. With `like`, this is the after side of a diff: ops have no origin, and equal
   /// resources are shared. An error means that nothing could be read; otherwise see `diagnostics`.
-  static llvm::Expected<std::shared_ptr<const Document>> read(mlir::MLIRContext &context,
-                                                              const std::string &name,
-                                                              std::shared_ptr<const std::string> bytes,
-                                                              const Document *like = nullptr);
+  static llvm::Expected<std::shared_ptr<const FileVersion>> read(mlir::MLIRContext &context,
+                                                                 const std::string &name,
+                                                                 std::shared_ptr<const std::string> bytes,
+                                                                 const FileVersion *like = nullptr);
 
-  Document(std::string name, std::shared_ptr<const std::string> text, std::vector<PlacedPart> parts);
+  FileVersion(std::string name, std::shared_ptr<const std::string> text, std::vector<PlacedPart> parts);
 
   const std::string &name() const { return fileName; }
   bool wasBytecode() const { return decoded; }
@@ -65,7 +65,7 @@ private:
   llvm::StringMap<size_t> functionByKey;
 };
 
-using DocumentPtr = std::shared_ptr<const Document>;
+using FileVersionPtr = std::shared_ptr<const FileVersion>;
 
 /// `%sum` or `%r#1`, from the text of the name's part.
 std::string spell(const WrittenName &name, std::string_view partText);

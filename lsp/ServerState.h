@@ -8,7 +8,7 @@
 namespace loupe::lsp {
 
 /// Fixed once `initialize` is answered, so any thread may read it.
-struct Session {
+struct ServerState {
   Connection &connection;
   Extensions extensions;
   Editor editor;
@@ -16,8 +16,8 @@ struct Session {
 };
 
 /// What a request is about, as things stood when it came.
-struct Subject {
-  DocumentPtr document;
+struct TextOnCore {
+  OpenTextPtr document;
   std::string cpu;
 };
 

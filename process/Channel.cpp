@@ -1,7 +1,7 @@
-#include "report/Channel.h"
+#include "process/Channel.h"
 
+#include "process/Packed.h"
 #include "report/Limits.h"
-#include "report/Packed.h"
 
 #include <llvm/Support/Errno.h>
 

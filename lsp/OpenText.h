@@ -29,8 +29,8 @@ private:
   std::map<std::string, std::shared_ptr<const T>> values;
 };
 
-struct Document {
-  Document(std::string uri, int64_t version, TextBuffer text)
+struct OpenText {
+  OpenText(std::string uri, int64_t version, TextBuffer text)
       : uri(std::move(uri)), version(version), text(std::move(text)) {}
 
   const std::string uri;
@@ -43,6 +43,6 @@ struct Document {
   Memo<Report> sitesByCore;
   Memo<std::string> lensTitles;
 };
-using DocumentPtr = std::shared_ptr<Document>;
+using OpenTextPtr = std::shared_ptr<OpenText>;
 
 } // namespace loupe::lsp

@@ -1,7 +1,7 @@
-#include "analysis/ChildProcess.h"
+#include "process/ChildProcess.h"
 
+#include "process/ProcessEnd.h"
 #include "report/Limits.h"
-#include "report/ProcessEnd.h"
 
 #include <llvm/Support/Chrono.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -16,7 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-namespace loupe::analysis {
+namespace loupe {
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -135,4 +135,4 @@ void runInChildren(llvm::ArrayRef<ChildJob> jobs) {
   }
 }
 
-} // namespace loupe::analysis
+} // namespace loupe

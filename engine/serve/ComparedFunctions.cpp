@@ -1,4 +1,4 @@
-#include "engine/serve/Subjects.h"
+#include "engine/serve/ComparedFunctions.h"
 
 #include "analysis/lowering/Extract.h"
 
@@ -9,17 +9,17 @@ namespace {
 
 using namespace mlir;
 
-std::string_view textOf(const Version &version) {
+std::string_view textOf(const FunctionVersion &version) {
   const Range range = *version.document->rangeOf(version.function->op);
   return version.document->text().substr(range.begin, range.end - range.begin);
 }
 
-FunctionReport describe(Subject &subject) {
+FunctionReport describe(ComparedFunction &subject) {
   FunctionReport report{.name = subject.before.function->name,
                         .line = subject.before.document->rangeOf(subject.before.function->op)->line};
   report.before.ops = analysis::countOps(subject.before.text());
   report.after.ops = analysis::countOps(subject.after.text());
-  auto compare = [&](const Version &base, Side side) {
+  auto compare = [&](const FunctionVersion &base, Side side) {
     subject.matchings.push_back(analysis::matchOps(base.text(), subject.after.text()));
     Comparison &comparison = report.comparisons.emplace_back(analysis::summarize(subject.matchings.back()));
     comparison.base = side;
@@ -34,7 +34,7 @@ FunctionReport describe(Subject &subject) {
   return report;
 }
 
-void link(std::vector<Subject> &subjects, std::vector<FunctionReport> &reports) {
+void link(std::vector<ComparedFunction> &subjects, std::vector<FunctionReport> &reports) {
   for (auto [subject, report] : llvm::zip_equal(subjects, reports))
     subject.report = &report;
 }
@@ -44,7 +44,7 @@ bool equivalent(Operation *a, Operation *b) {
 }
 
 /// A function that only calls one that differs is not listed itself.
-bool differ(const Version &before, const Version &after) {
+bool differ(const FunctionVersion &before, const FunctionVersion &after) {
   auto globalsOf = [](FunctionOpInterface function) {
     auto symbols = analysis::symbolsUsedBy({function});
     llvm::erase_if(symbols, llvm::IsaPred<FunctionOpInterface>);
@@ -56,16 +56,17 @@ bool differ(const Version &before, const Version &after) {
 
 } // namespace
 
-std::vector<Subject> rewrittenFunctions(const DocumentPtr &before, const DocumentPtr &after,
-                                        const Stock &stock, const std::map<std::string, Effects> &effects,
-                                        std::vector<FunctionReport> &reports) {
+std::vector<ComparedFunction> rewrittenFunctions(const FileVersionPtr &before, const FileVersionPtr &after,
+                                                 const Stock &stock,
+                                                 const std::map<std::string, Effects> &effects,
+                                                 std::vector<FunctionReport> &reports) {
   double loosest = 0;
   for (const Effects &function : llvm::make_second_range(effects))
     loosest = std::max(loosest, function.tolerance);
 
-  std::vector<Subject> subjects;
+  std::vector<ComparedFunction> subjects;
   for (const Function &function : before->functions()) {
-    Subject subject{.before = {before, &function}, .after = {after, after->function(function.key)}};
+    ComparedFunction subject{.before = {before, &function}, .after = {after, after->function(function.key)}};
     if (!subject.after.function || textOf(subject.before) == textOf(subject.after))
       continue;
     const auto stockError = stock.errors.find(function.key);
@@ -94,12 +95,12 @@ std::vector<Subject> rewrittenFunctions(const DocumentPtr &before, const Documen
   return subjects;
 }
 
-std::vector<Subject> differingFunctions(const DocumentPtr &before, const DocumentPtr &after,
-                                        const std::optional<std::string> &only, Report &report) {
+std::vector<ComparedFunction> differingFunctions(const FileVersionPtr &before, const FileVersionPtr &after,
+                                                 const std::optional<std::string> &only, Report &report) {
   // A file's only function may have been renamed.
   const bool lone = before->functions().size() == 1 && after->functions().size() == 1;
-  auto twinOf = [&](const Function &function, const Document &own,
-                    const Document &other) -> const Function * {
+  auto twinOf = [&](const Function &function, const FileVersion &own,
+                    const FileVersion &other) -> const Function * {
     if (only.value_or(function.name) != function.name)
       return nullptr;
     const Function *twin = lone ? &other.functions().front() : other.function(function.key);
@@ -111,11 +112,11 @@ std::vector<Subject> differingFunctions(const DocumentPtr &before, const Documen
     return twin;
   };
 
-  std::vector<Subject> subjects;
+  std::vector<ComparedFunction> subjects;
   for (const Function &function : before->functions()) {
-    Subject subject{.before = {before, &function},
-                    .after = {after, twinOf(function, *before, *after)},
-                    .tolerance = foreignTolerance};
+    ComparedFunction subject{.before = {before, &function},
+                             .after = {after, twinOf(function, *before, *after)},
+                             .tolerance = foreignTolerance};
     if (!subject.after.function || !differ(subject.before, subject.after))
       continue;
     report.functions.push_back(describe(subject));

@@ -1,12 +1,12 @@
-#include "gui/model/Lane.h"
+#include "gui/model/WorkerThread.h"
 
 namespace loupe::gui {
 
-Lane::Lane() : server([this](const std::stop_token &closing) { serve(closing); }) {}
+WorkerThread::WorkerThread() : server([this](const std::stop_token &closing) { serve(closing); }) {}
 
-Lane::~Lane() { cancel(); }
+WorkerThread::~WorkerThread() { cancel(); }
 
-void Lane::ask(Question question, Handler handler) {
+void WorkerThread::ask(Question question, Handler handler) {
   cancel();
   busy = true;
   onAnswer = std::move(handler);
@@ -16,13 +16,13 @@ void Lane::ask(Question question, Handler handler) {
   wake.notify_one();
 }
 
-void Lane::cancel() {
+void WorkerThread::cancel() {
   ++generation;
   if (std::exchange(busy, false))
     stopJob.request_stop();
 }
 
-void Lane::serve(const std::stop_token &closing) {
+void WorkerThread::serve(const std::stop_token &closing) {
   while (!closing.stop_requested()) {
     client.warmUp();
     std::unique_lock lock(mutex);
@@ -35,7 +35,7 @@ void Lane::serve(const std::stop_token &closing) {
   }
 }
 
-void Lane::run(Job &job) {
+void WorkerThread::run(Job &job) {
   Request &request = job.question.request;
   if (job.question.input.valid())
     request.input.bytes = job.question.input.get();

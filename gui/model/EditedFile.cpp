@@ -1,4 +1,4 @@
-#include "gui/model/Document.h"
+#include "gui/model/EditedFile.h"
 
 #include "client/Files.h"
 #include "gui/model/Strings.h"
@@ -61,15 +61,15 @@ Bytes joinedBytes(const QByteArrayList &lines) {
   });
 }
 
-Document::Document() { clear(); }
-Document::~Document() = default;
+EditedFile::EditedFile() { clear(); }
+EditedFile::~EditedFile() = default;
 
-void Document::clear() {
+void EditedFile::clear() {
   filePath.clear();
   load({QByteArray()}, Form::Text, false);
 }
 
-llvm::Error Document::open(const QString &path) {
+llvm::Error EditedFile::open(const QString &path) {
   const auto stamp = stampOf(path);
   QByteArrayList lines;
   if (llvm::Error error = readLines(path, lines))
@@ -84,13 +84,13 @@ llvm::Error Document::open(const QString &path) {
   return llvm::Error::success();
 }
 
-void Document::showAsText(const std::string &text, Form form) {
+void EditedFile::showAsText(const std::string &text, Form form) {
   QByteArrayList lines;
   whilePainting([&] { lines = splitLines(text); });
   load(std::move(lines), form, true);
 }
 
-void Document::load(QByteArrayList lines, Form form, bool sameFile) {
+void EditedFile::load(QByteArrayList lines, Form form, bool sameFile) {
   Content next{.form = form, .lines = std::move(lines)};
   // Each setting costs the editor a walk over all lines, so the new text starts with those of the old.
   const QFont font = content.text ? text()->defaultFont() : QFont();
@@ -125,13 +125,13 @@ void Document::load(QByteArrayList lines, Form form, bool sameFile) {
   // The editor lets go of the old text during the signal.
   std::swap(content, next);
   snapshot = {};
-  connect(text(), &QTextDocument::contentsChange, this, &Document::follow);
-  connect(text(), &QTextDocument::modificationChanged, this, &Document::stateChanged);
+  connect(text(), &QTextDocument::contentsChange, this, &EditedFile::follow);
+  connect(text(), &QTextDocument::modificationChanged, this, &EditedFile::stateChanged);
   emit replaced(sameFile);
   emit stateChanged();
 }
 
-void Document::Content::insert(QTextCursor &cursor, const QByteArrayList &newLines) {
+void EditedFile::Content::insert(QTextCursor &cursor, const QByteArrayList &newLines) {
   for (const QByteArray &line : newLines) {
     const qsizetype ending = crlf && line.endsWith("\r\n") ? 2 : line.endsWith('\n') ? 1 : 0;
     standIns.insert(cursor, line, line.size() - ending);
@@ -140,7 +140,7 @@ void Document::Content::insert(QTextCursor &cursor, const QByteArrayList &newLin
   }
 }
 
-void Document::follow(int position, int, int added) {
+void EditedFile::follow(int position, int, int added) {
   if (content.form == Form::Binary)
     return;
   const int end = text()->characterCount() - 1;
@@ -166,13 +166,13 @@ void Document::follow(int position, int, int added) {
   emit edited();
 }
 
-Bytes Document::bytes() const {
+Bytes EditedFile::bytes() const {
   if (!snapshot.valid())
     snapshot = joinedBytes(content.marked ? QByteArrayList{markBytes()} + content.lines : content.lines);
   return snapshot;
 }
 
-llvm::Error Document::save(const QString &path) {
+llvm::Error EditedFile::save(const QString &path) {
   if (content.form != Form::Text && QFileInfo(path) == QFileInfo(filePath))
     return llvm::createStringError(path.toStdString() + " is not a text file. Save under another name.");
   std::optional<std::string> failure;
@@ -191,26 +191,26 @@ llvm::Error Document::save(const QString &path) {
   return llvm::Error::success();
 }
 
-QString Document::name() const {
+QString EditedFile::name() const {
   return filePath.isEmpty() ? tr("untitled.mlir") : QFileInfo(filePath).fileName();
 }
 
-QString Document::formatName() const {
+QString EditedFile::formatName() const {
   if (content.form != Form::Text)
     return content.form == Form::Decoded ? tr("Bytecode, shown as text") : tr("Not text");
   return (content.marked ? tr("UTF-8 with BOM") : "UTF-8") + (content.crlf ? " · CRLF" : " · LF");
 }
 
-bool Document::changedOnDisk() const { return !filePath.isEmpty() && stampOf(filePath) != diskStamp; }
+bool EditedFile::changedOnDisk() const { return !filePath.isEmpty() && stampOf(filePath) != diskStamp; }
 
-void Document::acknowledgeDisk() { diskStamp = stampOf(filePath); }
+void EditedFile::acknowledgeDisk() { diskStamp = stampOf(filePath); }
 
-int Document::positionOf(int line, int column) const {
+int EditedFile::positionOf(int line, int column) const {
   const QTextBlock block = text()->findBlockByNumber(std::clamp(line, 1, text()->blockCount()) - 1);
   return content.standIns.positionOf(block, std::max(0, column - 1));
 }
 
-QTextCursor Document::cursorOver(const Range &range) const {
+QTextCursor EditedFile::cursorOver(const Range &range) const {
   const int64_t length = range.endLine > range.line ? limits::fileBytes : range.end - range.begin;
   QTextCursor cursor(text());
   cursor.setPosition(positionOf(range.line, range.column));
@@ -220,7 +220,7 @@ QTextCursor Document::cursorOver(const Range &range) const {
   return cursor;
 }
 
-QByteArray Document::bytesOf(const QTextCursor &selection) const {
+QByteArray EditedFile::bytesOf(const QTextCursor &selection) const {
   QByteArrayList lines;
   for (QTextBlock block = text()->findBlock(selection.selectionStart());
        block.isValid() && block.position() <= selection.selectionEnd(); block = block.next())
@@ -228,14 +228,14 @@ QByteArray Document::bytesOf(const QTextCursor &selection) const {
   return lines.join('\n');
 }
 
-void Document::paste(QTextCursor cursor, QByteArray bytes) {
+void EditedFile::paste(QTextCursor cursor, QByteArray bytes) {
   cursor.beginEditBlock();
   cursor.removeSelectedText();
   content.insert(cursor, splitLines(bytes.replace("\r\n", "\n")));
   cursor.endEditBlock();
 }
 
-void Document::apply(const std::vector<std::vector<Edit>> &rounds) {
+void EditedFile::apply(const std::vector<std::vector<Edit>> &rounds) {
   QTextCursor cursor(text());
   bool begun = false;
   for (const std::vector<Edit> &edits : rounds) {
@@ -252,7 +252,7 @@ void Document::apply(const std::vector<std::vector<Edit>> &rounds) {
 }
 
 // Whole lines are replaced, as an edit may begin or end inside a stand-in or a CRLF.
-void Document::applyRound(QTextCursor &cursor, const std::vector<Edit> &edits) {
+void EditedFile::applyRound(QTextCursor &cursor, const std::vector<Edit> &edits) {
   const QByteArrayList lines = content.lines;
   std::vector<int64_t> starts{content.marked ? std::ssize(byteOrderMark) : 0};
   for (qsizetype index = 0; index + 1 < lines.size(); ++index)

@@ -1,5 +1,5 @@
 // Finds the first answer that a session lacks, and asks for it.
-#include "gui/model/Session.h"
+#include "gui/model/PreviewSession.h"
 
 #include "gui/model/Strings.h"
 
@@ -28,17 +28,17 @@ std::optional<Status> troubleIn(const Report &report) {
 
 QString whyUnchanged(const Report &report) {
   if (!report.otherFile.empty())
-    return Session::tr("No function differs.");
+    return PreviewSession::tr("No function differs.");
   for (const Site &site : report.sites)
     if (site.reason)
-      return Session::tr("Line %1 is left as it is: %2").arg(site.line).arg(qs(*site.reason));
-  return report.edits.empty() ? Session::tr("This changes nothing.")
-                              : Session::tr("This changes no function.");
+      return PreviewSession::tr("Line %1 is left as it is: %2").arg(site.line).arg(qs(*site.reason));
+  return report.edits.empty() ? PreviewSession::tr("This changes nothing.")
+                              : PreviewSession::tr("This changes no function.");
 }
 
 } // namespace
 
-void Session::update() {
+void PreviewSession::update() {
   if (!described && !extras.isBusy() && !cancelled)
     describe();
   state = advance();
@@ -53,7 +53,7 @@ void Session::update() {
   emit changed();
 }
 
-Status Session::advance() {
+Status PreviewSession::advance() {
   if (typingPause.isActive())
     return {Status::Working};
   for (size_t index = 0; index < steps.size(); ++index) {
@@ -65,11 +65,11 @@ Status Session::advance() {
   return advanceResults(steps.size());
 }
 
-Status Session::advanceStep(size_t index) {
+Status PreviewSession::advanceStep(size_t index) {
   ChainStep &step = steps[index];
   if (!step.input.valid())
     step.input = index == 0 ? document.bytes() : outputOf(index - 1);
-  if (!step.listing || document.form() == Document::Form::Binary) {
+  if (!step.listing || document.form() == EditedFile::Form::Binary) {
     if (step.listing && step.listing->failure)
       return *troubleIn(*step.listing);
     if (!step.listing && !quick.isBusy() && !cancelled)
@@ -97,7 +97,7 @@ Status Session::advanceStep(size_t index) {
   return advanceResults(index);
 }
 
-Status Session::advanceResults(size_t index) {
+Status PreviewSession::advanceResults(size_t index) {
   auto stepAt = [this, index]() -> ChainStep & { return index < steps.size() ? steps[index] : whole; };
   const bool visible = index == current;
   const bool missing = visible ? !stepAt().complete : !stepAt().results.report;
@@ -120,7 +120,7 @@ Status Session::advanceResults(size_t index) {
   return troubleIn(*report).value_or(Status{Status::Empty, whyUnchanged(*report)});
 }
 
-void Session::advanceExtras() {
+void PreviewSession::advanceExtras() {
   if (cancelled)
     return;
   if (!active().groupsDrawn && !quick.isBusy()) {
@@ -150,7 +150,7 @@ void Session::advanceExtras() {
     askFor({.variants = true}, &Results::variants);
 }
 
-void Session::describe() {
+void PreviewSession::describe() {
   Request request = common;
   request.verb = Verb::Describe;
   extras.ask({request}, [this](const Answer &answer) {
@@ -160,7 +160,7 @@ void Session::describe() {
   });
 }
 
-void Session::list(size_t index) {
+void PreviewSession::list(size_t index) {
   Request request = common;
   request.verb = Verb::List;
   request.input.name = document.name().toStdString();
@@ -170,15 +170,15 @@ void Session::list(size_t index) {
     const ReportPtr listing = answer.report;
     steps[index].listing = listing;
     if (listing->decodedText)
-      document.showAsText(*listing->decodedText, Document::Form::Decoded);
-    else if (document.form() == Document::Form::Binary && !listing->failure)
-      document.showAsText(Bytes(steps[index].input).get(), Document::Form::Text);
+      document.showAsText(*listing->decodedText, EditedFile::Form::Decoded);
+    else if (document.form() == EditedFile::Form::Binary && !listing->failure)
+      document.showAsText(Bytes(steps[index].input).get(), EditedFile::Form::Text);
     else
       update();
   });
 }
 
-void Session::pickFirstSite() {
+void PreviewSession::pickFirstSite() {
   const Report &listing = *steps.front().listing;
   const auto site = std::ranges::find_if(listing.sites, &Site::applies);
   if (site == listing.sites.end())
@@ -190,7 +190,7 @@ void Session::pickFirstSite() {
     setFocus({.source = LineSet({{site->range.line, site->range.endLine}})}, this);
 }
 
-Bytes Session::outputOf(size_t index) const {
+Bytes PreviewSession::outputOf(size_t index) const {
   const ChainStep &step = steps[index];
   if (!step.results.report || step.results.report->edits.empty())
     return step.input;
@@ -198,7 +198,7 @@ Bytes Session::outputOf(size_t index) const {
       [input = step.input, report = step.results.report] { return applyEdits(input.get(), report->edits); });
 }
 
-Question Session::questionFor(size_t index, Wanted wanted) const {
+Question PreviewSession::questionFor(size_t index, Wanted wanted) const {
   Request request = common;
   request.input.name = document.name().toStdString();
   request.wanted = wanted;
@@ -218,7 +218,7 @@ Question Session::questionFor(size_t index, Wanted wanted) const {
   return {request, step.input};
 }
 
-void Session::present() {
+void PreviewSession::present() {
   Preview next{.results = active().results};
   for (size_t index = 0; index <= current && index < steps.size(); ++index)
     if (const auto &lines = steps[index].results.lines)
@@ -239,7 +239,7 @@ void Session::present() {
   shown = std::move(next);
 }
 
-void Session::collect(const std::function<void(Report)> &receive) {
+void PreviewSession::collect(const std::function<void(Report)> &receive) {
   if (!canCollect())
     return;
   if (showsWhole() || shown.results.report->steps.size() <= 1) {
@@ -265,7 +265,7 @@ void Session::collect(const std::function<void(Report)> &receive) {
   emit changed();
 }
 
-QString Session::activity() const {
+QString PreviewSession::activity() const {
   if (checkWanted)
     return tr("Running both sides…");
   if (previews.isBusy() && state.state == Status::Fresh)

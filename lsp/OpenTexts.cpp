@@ -1,4 +1,4 @@
-#include "lsp/Documents.h"
+#include "lsp/OpenTexts.h"
 
 namespace loupe::lsp {
 namespace {
@@ -10,23 +10,23 @@ int64_t versionIn(const json::Value &params) {
 
 } // namespace
 
-DocumentPtr Documents::find(const std::string &uri) const {
+OpenTextPtr OpenTexts::find(const std::string &uri) const {
   const auto found = newest.find(uri);
   return found == newest.end() ? nullptr : found->second;
 }
 
-llvm::Expected<DocumentPtr> Documents::open(const json::Value &params) {
+llvm::Expected<OpenTextPtr> OpenTexts::open(const json::Value &params) {
   const std::optional<llvm::StringRef> text = member(params, "textDocument.text").getAsString();
   if (!text || stringAt(params, "textDocument.uri").empty())
     return llvm::createStringError("a document was opened without its uri or its text");
   return replace(params, TextBuffer(text->str()));
 }
 
-llvm::Expected<DocumentPtr> Documents::change(const json::Value &params) {
+llvm::Expected<OpenTextPtr> OpenTexts::change(const json::Value &params) {
   const std::string uri = stringAt(params, "textDocument.uri");
   std::optional<TextBuffer> text;
   const bool mustFollow = doubted.contains(uri);
-  const DocumentPtr last = close(uri);
+  const OpenTextPtr last = close(uri);
   if (last && member(params, "contentChanges").getAsArray() &&
       (!mustFollow || versionIn(params) == last->version + 1))
     text = last->text;
@@ -47,12 +47,12 @@ llvm::Expected<DocumentPtr> Documents::change(const json::Value &params) {
   return replace(params, std::move(*text));
 }
 
-void Documents::noteLostMessage() {
+void OpenTexts::noteLostMessage() {
   for (const auto &[uri, document] : newest)
     doubted.insert(uri);
 }
 
-DocumentPtr Documents::close(const std::string &uri) {
+OpenTextPtr OpenTexts::close(const std::string &uri) {
   doubted.erase(uri);
   const auto entry = newest.extract(uri);
   if (!entry)
@@ -61,10 +61,10 @@ DocumentPtr Documents::close(const std::string &uri) {
   return entry.mapped();
 }
 
-DocumentPtr Documents::replace(const json::Value &params, TextBuffer text) {
+OpenTextPtr OpenTexts::replace(const json::Value &params, TextBuffer text) {
   const std::string uri = stringAt(params, "textDocument.uri");
   close(uri);
-  return newest[uri] = std::make_shared<Document>(uri, versionIn(params), std::move(text));
+  return newest[uri] = std::make_shared<OpenText>(uri, versionIn(params), std::move(text));
 }
 
 } // namespace loupe::lsp

@@ -29,12 +29,12 @@ struct Answer {
   bool last = false;
 };
 
-class Lane : public QObject {
+class WorkerThread : public QObject {
 public:
   using Handler = std::function<void(const Answer &)>;
 
-  Lane();
-  ~Lane() override;
+  WorkerThread();
+  ~WorkerThread() override;
 
   /// `handler` gets each stage on the UI thread, unless it was superseded or cancelled by then.
   void ask(Question question, Handler handler);

@@ -1,7 +1,7 @@
-// A thread that runs jobs in order. Each child process belongs to one lane, so that none waits for another.
+// A thread that runs jobs in order. Each child process belongs to one queue, so that none waits for another.
 #pragma once
 
-#include "lsp/Document.h"
+#include "lsp/OpenText.h"
 
 #include <chrono>
 #include <condition_variable>
@@ -11,17 +11,17 @@
 
 namespace loupe::lsp {
 
-class Lane {
+class JobQueue {
 public:
   using Clock = std::chrono::steady_clock;
   /// A stop asks the job to kill its child process.
   using Job = std::function<void(std::stop_source stop)>;
 
-  Lane();
-  ~Lane() { close(); }
+  JobQueue();
+  ~JobQueue() { close(); }
 
   /// `subject` is the version that the job is about, if its work is void once that is superseded.
-  void add(Job job, const DocumentPtr &subject = nullptr);
+  void add(Job job, const OpenTextPtr &subject = nullptr);
   /// Stops the running job if it has been on a superseded version for long: it may never end.
   void stopIfStale();
   void waitUntilIdle(Clock::time_point deadline);
@@ -31,11 +31,11 @@ public:
 private:
   struct Entry {
     Job job;
-    std::weak_ptr<Document> subject;
+    std::weak_ptr<OpenText> subject;
     bool hasSubject = false;
   };
   struct Running {
-    std::weak_ptr<Document> subject;
+    std::weak_ptr<OpenText> subject;
     bool hasSubject = false;
     Clock::time_point start = Clock::now();
     std::stop_source stop;

@@ -1,4 +1,4 @@
-#include "engine/document/Document.h"
+#include "engine/document/FileVersion.h"
 
 #include "engine/document/Bytecode.h"
 #include "engine/text/Explain.h"
@@ -13,11 +13,11 @@ namespace {
 using namespace mlir;
 
 /// Makes the resources that both sides of a diff hold identical, as equal attributes are.
-void shareResources(Part &part, const Document &like) {
+void shareResources(Part &part, const FileVersion &like) {
   AttrTypeReplacer replacer;
   replacer.addReplacement([&](DenseResourceElementsAttr attribute) -> Attribute {
     DenseResourceElementsHandle handle = attribute.getRawHandle();
-    for (const Document::PlacedPart &placed : like.parts()) {
+    for (const FileVersion::PlacedPart &placed : like.parts()) {
       DialectResourceBlobManager::BlobEntry *twin = placed.part->resources->lookup(handle.getKey());
       if (twin && (twin->getBlob() ? twin->getBlob()->getData() : ArrayRef<char>()) == attribute.getData())
         return DenseResourceElementsAttr::get(attribute.getType(), {twin, handle.getDialect()});
@@ -37,8 +37,9 @@ llvm::StringRef functionNameIn(llvm::StringRef function) {
 
 } // namespace
 
-llvm::Expected<DocumentPtr> Document::read(MLIRContext &context, const std::string &name,
-                                           std::shared_ptr<const std::string> bytes, const Document *like) {
+llvm::Expected<FileVersionPtr> FileVersion::read(MLIRContext &context, const std::string &name,
+                                                 std::shared_ptr<const std::string> bytes,
+                                                 const FileVersion *like) {
   const bool decoded = isBytecode(*bytes);
   if (decoded) {
     llvm::Expected<std::string> text = decodeBytecode(context, *bytes);
@@ -65,7 +66,7 @@ llvm::Expected<DocumentPtr> Document::read(MLIRContext &context, const std::stri
       shareResources(part, *like);
     parts.push_back({piece.span, std::make_shared<Part>(std::move(part))});
   }
-  auto document = std::make_shared<Document>(name, std::move(bytes), std::move(parts));
+  auto document = std::make_shared<FileVersion>(name, std::move(bytes), std::move(parts));
   document->decoded = decoded;
   if (const std::vector<Span> &metadata = outline.parts.back().metadata;
       !metadata.empty() && llvm::StringRef(document->text()).substr(metadata.back().end).trim().empty())
@@ -73,7 +74,8 @@ llvm::Expected<DocumentPtr> Document::read(MLIRContext &context, const std::stri
   return document;
 }
 
-Document::Document(std::string name, std::shared_ptr<const std::string> text, std::vector<PlacedPart> parts)
+FileVersion::FileVersion(std::string name, std::shared_ptr<const std::string> text,
+                         std::vector<PlacedPart> parts)
     : fileName(std::move(name)), content(std::move(text)), lineIndex(*content),
       placedParts(std::move(parts)) {
   llvm::StringMap<int> namesakes;
@@ -95,12 +97,12 @@ Document::Document(std::string name, std::shared_ptr<const std::string> text, st
   }
 }
 
-const Function *Document::function(llvm::StringRef key) const {
+const Function *FileVersion::function(llvm::StringRef key) const {
   const auto found = functionByKey.find(key);
   return found == functionByKey.end() ? nullptr : &functionList[found->second];
 }
 
-std::vector<Diagnostic> Document::diagnostics() const {
+std::vector<Diagnostic> FileVersion::diagnostics() const {
   std::vector<Diagnostic> all;
   for (const auto &[span, part] : placedParts) {
     const llvm::StringRef partText = span.of(text());
@@ -129,7 +131,7 @@ std::vector<Diagnostic> Document::diagnostics() const {
   return all;
 }
 
-const Document::PlacedPart &Document::partOf(Operation *op) const {
+const FileVersion::PlacedPart &FileVersion::partOf(Operation *op) const {
   if (placedParts.size() == 1)
     return placedParts.front();
   while (Operation *parent = op->getParentOp())
@@ -137,7 +139,7 @@ const Document::PlacedPart &Document::partOf(Operation *op) const {
   return placedParts[partByRoot.lookup(op)];
 }
 
-std::optional<Range> Document::rangeOf(Operation *op) const {
+std::optional<Range> FileVersion::rangeOf(Operation *op) const {
   const auto &[span, part] = partOf(op);
   const WrittenOp *written = part->find(op);
   if (!written)
@@ -145,23 +147,23 @@ std::optional<Range> Document::rangeOf(Operation *op) const {
   return lineIndex.range(span.begin + written->span.begin, span.begin + written->span.end);
 }
 
-std::string Document::nameOf(Value value) const {
+std::string FileVersion::nameOf(Value value) const {
   const auto &[span, part] = partOf(value.getParentBlock()->getParentOp());
   const auto found = part->names.find(value);
   return found == part->names.end() ? "" : spell(found->second, span.of(text()));
 }
 
-std::optional<Span> Document::originSpanOf(Operation *op) const {
+std::optional<Span> FileVersion::originSpanOf(Operation *op) const {
   const WrittenOp *written = partOf(op).part->find(op);
   return written ? written->origin : std::nullopt;
 }
 
-std::optional<int64_t> Document::originOf(Operation *op) const {
+std::optional<int64_t> FileVersion::originOf(Operation *op) const {
   const std::optional<Span> origin = originSpanOf(op);
   return origin ? std::optional(origin->begin) : std::nullopt;
 }
 
-llvm::StringRef Document::spellingOf(Operation *op) const {
+llvm::StringRef FileVersion::spellingOf(Operation *op) const {
   const llvm::StringRef name = op->getName().getStringRef();
   if (!name.starts_with(vector_index::dialectName))
     return name;

@@ -1,20 +1,21 @@
-// What the user can do to a session. SessionJobs.cpp fetches the answers.
-#include "gui/model/Session.h"
+// What the user can do to a session. PreviewSessionJobs.cpp fetches the answers.
+#include "gui/model/PreviewSession.h"
 
 #include "report/Stages.h"
 
 namespace loupe::gui {
 
-Session::Session(Document &document, Request options) : document(document), common(std::move(options)) {
+PreviewSession::PreviewSession(EditedFile &document, Request options)
+    : document(document), common(std::move(options)) {
   typingPause.setSingleShot(true);
   typingPause.setInterval(250);
-  connect(&typingPause, &QTimer::timeout, this, &Session::update);
-  connect(&document, &Document::replaced, this, &Session::onReplaced);
-  connect(&document, &Document::edited, this, &Session::onEdited);
+  connect(&typingPause, &QTimer::timeout, this, &PreviewSession::update);
+  connect(&document, &EditedFile::replaced, this, &PreviewSession::onReplaced);
+  connect(&document, &EditedFile::edited, this, &PreviewSession::onEdited);
   update();
 }
 
-void Session::onReplaced(bool sameFile) {
+void PreviewSession::onReplaced(bool sameFile) {
   if (!sameFile) {
     steps.assign(1, {});
     current = 0;
@@ -29,7 +30,7 @@ void Session::onReplaced(bool sameFile) {
   update();
 }
 
-void Session::onEdited() {
+void PreviewSession::onEdited() {
   if (std::exchange(applied, false))
     picksSite = true;
   typingPause.start();
@@ -37,7 +38,7 @@ void Session::onEdited() {
   update();
 }
 
-void Session::stopLanes() {
+void PreviewSession::stopWorkers() {
   quick.cancel();
   previews.cancel();
   if (described)
@@ -46,8 +47,8 @@ void Session::stopLanes() {
   checkWanted = false;
 }
 
-void Session::forget(size_t firstStep, bool withListing) {
-  stopLanes();
+void PreviewSession::forget(size_t firstStep, bool withListing) {
+  stopWorkers();
   for (size_t index = firstStep; index < steps.size(); ++index) {
     ChainStep &step = steps[index];
     ChainStep fresh{.recipe = step.recipe, .openGroups = step.openGroups};
@@ -61,25 +62,25 @@ void Session::forget(size_t firstStep, bool withListing) {
   setFocus({}, this);
 }
 
-void Session::setCpu(const std::string &cpu) {
+void PreviewSession::setCpu(const std::string &cpu) {
   if (std::exchange(common.cpu, cpu) != cpu)
     refresh();
 }
 
-void Session::setArguments(const std::map<std::string, std::string> &arguments) {
+void PreviewSession::setArguments(const std::map<std::string, std::string> &arguments) {
   if (std::exchange(common.arguments, arguments) != arguments)
     refresh();
 }
 
-void Session::refresh() {
+void PreviewSession::refresh() {
   if (!catalog())
     described = nullptr;
   forget(0, true);
   update();
 }
 
-void Session::cancel() {
-  stopLanes();
+void PreviewSession::cancel() {
+  stopWorkers();
   extras.cancel();
   typingPause.stop();
   cancelled = true;
@@ -92,7 +93,7 @@ void Session::cancel() {
   update();
 }
 
-void Session::choose(const Recipe &recipe) {
+void PreviewSession::choose(const Recipe &recipe) {
   if (!showsWhole() && steps[current].recipe == recipe && state.state == Status::Fresh && !cancelled)
     return;
   current = std::min(current, steps.size() - 1);
@@ -106,7 +107,7 @@ void Session::choose(const Recipe &recipe) {
   update();
 }
 
-void Session::addStep() {
+void PreviewSession::addStep() {
   if (!canAddStep())
     return;
   steps.emplace_back();
@@ -114,7 +115,7 @@ void Session::addStep() {
   goToStep(steps.size() - 1);
 }
 
-void Session::removeStep() {
+void PreviewSession::removeStep() {
   if (showsWhole())
     return;
   const size_t removed = current;
@@ -126,17 +127,17 @@ void Session::removeStep() {
   update();
 }
 
-void Session::goToStep(size_t step) {
+void PreviewSession::goToStep(size_t step) {
   const size_t last = steps.size() > 1 ? steps.size() : 0;
   if (step > last || !otherName.isEmpty())
     return;
-  stopLanes();
+  stopWorkers();
   current = step;
   setFocus({}, this);
   update();
 }
 
-void Session::compareWith(const QString &name, const Bytes &bytes) {
+void PreviewSession::compareWith(const QString &name, const Bytes &bytes) {
   steps.assign(1, {});
   current = steps.size();
   otherName = name;
@@ -147,7 +148,7 @@ void Session::compareWith(const QString &name, const Bytes &bytes) {
   update();
 }
 
-void Session::apply() {
+void PreviewSession::apply() {
   if (!canApply())
     return;
   std::vector<std::vector<Edit>> rounds;
@@ -163,19 +164,19 @@ void Session::apply() {
   update();
 }
 
-void Session::showFunction(size_t index) {
+void PreviewSession::showFunction(size_t index) {
   if (std::exchange(shown.functionIndex, index) == index)
     return;
   setFocus({}, this);
   emit changed();
 }
 
-void Session::showComparison(size_t index) {
+void PreviewSession::showComparison(size_t index) {
   if (std::exchange(shown.comparisonIndex, index) != index)
     emit changed();
 }
 
-void Session::toggleGroup(const std::string &group) {
+void PreviewSession::toggleGroup(const std::string &group) {
   if (state.state != Status::Fresh)
     return;
   ChainStep &step = active();
@@ -187,7 +188,7 @@ void Session::toggleGroup(const std::string &group) {
   update();
 }
 
-void Session::runCheck() {
+void PreviewSession::runCheck() {
   if (state.state != Status::Fresh || checkWanted)
     return;
   extras.cancel();
@@ -197,12 +198,12 @@ void Session::runCheck() {
   update();
 }
 
-void Session::setVariantsWanted(bool wanted) {
+void PreviewSession::setVariantsWanted(bool wanted) {
   if (std::exchange(variantsWanted, wanted) != wanted)
     update();
 }
 
-bool Session::hasVariants() const {
+bool PreviewSession::hasVariants() const {
   if (showsWhole() || !steps[current].recipe || steps[current].recipe->transforms.size() != 1 || !catalog())
     return false;
   const std::string name = transformOf(steps[current].recipe->transforms.front());
@@ -211,12 +212,12 @@ bool Session::hasVariants() const {
   });
 }
 
-void Session::setFocus(Focus focus, const QObject *origin) {
+void PreviewSession::setFocus(Focus focus, const QObject *origin) {
   selection = std::move(focus);
   emit focusChanged(origin);
 }
 
-void Session::focusOnSource(int line, const QObject *origin) {
+void PreviewSession::focusOnSource(int line, const QObject *origin) {
   if (state.state != Status::Fresh)
     return;
   if (const std::optional<size_t> index = shown.functionAtSource(line))

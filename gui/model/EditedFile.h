@@ -19,7 +19,7 @@ namespace loupe::gui {
 llvm::Error readLines(const QString &path, QByteArrayList &lines);
 Bytes joinedBytes(const QByteArrayList &lines);
 
-class Document : public QObject {
+class EditedFile : public QObject {
   Q_OBJECT
 public:
   enum class Form {
@@ -30,8 +30,8 @@ public:
     Decoded,
   };
 
-  Document();
-  ~Document() override;
+  EditedFile();
+  ~EditedFile() override;
 
   /// On an error the document stays as it was.
   llvm::Error open(const QString &path);

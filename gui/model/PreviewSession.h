@@ -3,7 +3,7 @@
 // Each change forgets the answers that it spoils. `advance` then asks for the first one that is missing.
 #pragma once
 
-#include "gui/model/Document.h"
+#include "gui/model/EditedFile.h"
 #include "gui/model/Preview.h"
 #include "gui/model/Recipe.h"
 
@@ -29,11 +29,11 @@ struct Status {
   bool usage = false;
 };
 
-class Session : public QObject {
+class PreviewSession : public QObject {
   Q_OBJECT
 public:
   /// `options` gives the core, the pinned arguments, the tolerance and the extensions.
-  Session(Document &document, Request options);
+  PreviewSession(EditedFile &document, Request options);
 
   /// Null until the worker has said.
   const Catalog *catalog() const { return described && described->catalog ? &*described->catalog : nullptr; }
@@ -117,7 +117,7 @@ private:
   void onEdited();
   ChainStep &active() { return showsWhole() ? whole : steps[current]; }
   void forget(size_t firstStep, bool withListing);
-  void stopLanes();
+  void stopWorkers();
   void update();
 
   Status advance();
@@ -131,7 +131,7 @@ private:
   Question questionFor(size_t index, Wanted wanted) const;
   void present();
 
-  Document &document;
+  EditedFile &document;
   Request common;
   ReportPtr described;
   std::vector<ChainStep> steps{1};
@@ -151,9 +151,9 @@ private:
   QTimer typingPause;
 
   /// Listings and folds; previews; the catalog, the check and the variants.
-  Lane quick;
-  Lane previews;
-  Lane extras;
+  WorkerThread quick;
+  WorkerThread previews;
+  WorkerThread extras;
 };
 
 } // namespace loupe::gui

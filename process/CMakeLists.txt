@@ -1,0 +1,1 @@
+loupe_library(loupe-process SOURCES *.cpp LINK loupe-report)
