@@ -6,7 +6,6 @@
 #include "client/Client.h"
 #include "client/Files.h"
 #include "report/Json.h"
-#include "report/Phrases.h"
 #include "viz/page/Html.h"
 #include "viz/page/Markdown.h"
 #include "viz/writers/Writers.h"
@@ -21,6 +20,7 @@ namespace {
 constexpr llvm::StringRef bytecodeMagic = "ML\xefR";
 
 llvm::Error write(const std::string &path, llvm::ArrayRef<std::string_view> pieces) {
+  llvm::outs().flush();
   if (path != "-")
     return writeAtomically(path, pieces);
   for (std::string_view piece : pieces)
@@ -28,16 +28,21 @@ llvm::Error write(const std::string &path, llvm::ArrayRef<std::string_view> piec
   return llvm::Error::success();
 }
 
-auto versionOf(const std::string &path) {
-  llvm::sys::fs::file_status status;
-  std::ignore = llvm::sys::fs::status(path, status);
-  return std::pair(status.getLastModificationTime(), status.getSize());
+/// The largest rise in cycles of any function, as a percentage of the function as written; 0 if none rose.
+double worstRegression(const Report &report) {
+  double worst = 0;
+  for (const FunctionReport &function : report.functions) {
+    if (!function.before.cost || !function.after.cost)
+      continue;
+    const auto before = static_cast<double>(std::max<int64_t>(1, function.before.cost->cycles));
+    worst = std::max(worst, 100 * (static_cast<double>(function.after.cost->cycles) - before) / before);
+  }
+  return worst;
 }
 
 class Command {
 public:
-  explicit Command(const Options &options)
-      : options(options), request(options.request), inputVersion(versionOf(options.files.front())) {}
+  explicit Command(const Options &options) : options(options), request(options.request) {}
 
   ExitStatus run() {
     Client client;
@@ -54,11 +59,12 @@ public:
     if (report.failure)
       return fail(report.failure->kind == FailureKind::Usage ? BadUsage : BadInput, report.failure->message);
 
+    const view::ReportView shown(report);
     if (!options.writesToStandardOutput())
       request.verb == Verb::List ? printSites(llvm::outs(), report)
-                                 : printSummary(llvm::outs(), report, request);
+                                 : printSummary(llvm::outs(), shown, request);
     const ExitStatus status = judge();
-    llvm::Error error = writeReports();
+    llvm::Error error = writeReports(shown);
     if (!error)
       error = writeOutput(status);
     return error ? fail(BadInput, llvm::toString(std::move(error))) : status;
@@ -74,6 +80,9 @@ private:
     for (auto [path, source] : llvm::zip(options.files, std::array{&request.input, &request.other})) {
       auto buffer =
           llvm::MemoryBuffer::getFileOrSTDIN(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+      // Mapped, the bytes would follow a change to the file, and that would go unseen.
+      if (buffer && options.inPlace)
+        buffer = llvm::MemoryBuffer::getMemBufferCopy((*buffer)->getBuffer());
       if (!buffer)
         return llvm::createStringError("cannot read " + path + ": " + buffer.getError().message());
       *source = {path == "-" ? "<stdin>" : path, (*buffer)->getBuffer()};
@@ -90,7 +99,8 @@ private:
   ExitStatus judge() const {
     for (const FunctionReport &function : report.functions)
       if (function.check.verdict == Verdict::Different)
-        return fail(ResultsDiffer, "the results of @" + function.name + " differ: " + function.check.detail);
+        return fail(ResultsDiffer, "the results of " + view::nameOf(function.name, function.id) +
+                                       " differ: " + function.check.detail);
     // A gate must not pass what it could not see.
     if (hasErrors() && (request.verb == Verb::Diff || options.allowedRegression))
       return fail(BadInput, "what was skipped could not be compared");
@@ -102,23 +112,28 @@ private:
     for (const FunctionReport &function : report.functions)
       for (const SideReport *side : {&function.before, &function.after})
         if (!side->cost)
-          return fail(BadInput, "cannot tell whether @" + function.name + " regressed: " + side->costError);
+          return fail(BadInput, "cannot tell whether " + view::nameOf(function.name, function.id) +
+                                    " regressed: " + side->costError);
+    for (const InventoryEntry &entry : report.inventory)
+      if (entry.change == Change::Removed)
+        return fail(BadInput, "cannot tell whether " + view::nameOf(entry.name, entry.id) +
+                                  " regressed: it has no counterpart");
     return Done;
   }
 
-  llvm::Error writeReports() const {
-    using Writer = std::string (*)(const Report &);
-    const Writer listJson = [](const Report &it) { return sitesToJson(it, 2) + "\n"; };
-    const Writer fullJson = [](const Report &it) { return toJson(it, 2) + "\n"; };
+  llvm::Error writeReports(const view::ReportView &shown) const {
+    using Writer = std::string (*)(const view::ReportView &);
+    const Writer listJson = [](const view::ReportView &it) { return sitesToJson(it.source, 2) + "\n"; };
+    const Writer fullJson = [](const view::ReportView &it) { return toJson(it.source, 2) + "\n"; };
     for (const auto &[path, writer] :
          {std::pair(options.json, request.verb == Verb::List ? listJson : fullJson),
-          {options.svg, viz::writeSvg},
+          {options.svg, [](const view::ReportView &it) { return viz::writeSvg(it); }},
           {options.dot, viz::writeDot},
           {options.assembly, assemblyListing},
           {options.html, viz::writeHtml},
           {options.markdown, viz::writeMarkdown}})
       if (!path.empty())
-        if (llvm::Error error = write(path, {writer(report)}))
+        if (llvm::Error error = write(path, {writer(shown)}))
           return error;
     return llvm::Error::success();
   }
@@ -126,21 +141,19 @@ private:
   llvm::Error writeOutput(ExitStatus status) const {
     const std::string &input = options.files.front();
     if (options.inPlace && status != Done)
-      llvm::errs() << Cell{input + " is unchanged"} << '\n';
+      llvm::errs() << Styled{input + " is unchanged"} << '\n';
     if (options.inPlace ? status != Done || report.edits.empty() : options.output.empty())
       return llvm::Error::success();
-    if (options.inPlace && versionOf(input) != inputVersion)
-      return llvm::createStringError(input + " changed on disk meanwhile, so it was not replaced");
-    const std::string &path = options.inPlace ? input : options.output;
-    if (report.rewrittenBytecode)
-      return write(path, {*report.rewrittenBytecode});
-    return write(path,
-                 editedPieces(report.decodedText ? *report.decodedText : request.input.bytes, report.edits));
+    const std::vector<std::string_view> pieces =
+        report.rewrittenBytecode
+            ? std::vector<std::string_view>{*report.rewrittenBytecode}
+            : editedPieces(report.decodedText ? *report.decodedText : request.input.bytes, report.edits);
+    return options.inPlace ? writeAtomically(input, pieces, request.input.bytes)
+                           : write(options.output, pieces);
   }
 
   const Options &options;
   Request request;
-  std::pair<llvm::sys::TimePoint<>, uint64_t> inputVersion;
   std::vector<std::unique_ptr<llvm::MemoryBuffer>> buffers;
   Report report;
 };
@@ -151,7 +164,7 @@ ExitStatus runCommand(const Options &options) { return Command(options).run(); }
 
 ExitStatus fail(ExitStatus status, const std::string &message) {
   llvm::outs().flush();
-  llvm::errs() << "mlir-loupe: " << Cell{"error: ", Tone::Bad} << Cell{message} << '\n';
+  llvm::errs() << "mlir-loupe: " << Styled{"error: ", Style::Bad} << Styled{message} << '\n';
   return status;
 }
 

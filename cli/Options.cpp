@@ -1,5 +1,7 @@
 #include "cli/Options.h"
 
+#include "client/Files.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -46,10 +48,10 @@ bool readShare(StringRef text, std::optional<double> &share) {
 // clang-format off
 const std::vector<Flag> flags = {
   {"Choose", 't', "transform", "NAME[:KEY=VALUE,...]", Verbs(ForList | ForRun), "repeat it to chain; without it, every transform",
-   [](Options &it, StringRef value) { it.request.transforms.push_back(value.str()); return true; }},
+   [](Options &it, StringRef value) { it.request.steps.push_back(transformStep(value)); return true; }},
   {"", 0, "pipeline", "PIPELINE", ForRun, "MLIR passes, as mlir-opt spells them, after any -t",
-   [](Options &it, StringRef value) { it.request.pipeline = value; return !value.trim().empty(); }},
-  {"", 0, "function", "NAME", ForAll, "only this function",
+   [](Options &it, StringRef value) { it.pipeline = value; return !value.trim().empty(); }},
+  {"", 0, "function", "NAME", ForAll, "only this function; a::g for one in a nested module",
    [](Options &it, StringRef value) { value.consume_front("@"); it.request.selection.function = value; return true; }},
   {"", 0, "line", "N", Verbs(ForList | ForRun), "only the site on this line",
    [](Options &it, StringRef value) { auto &line = it.request.selection.line; return llvm::to_integer(value, line.emplace(), 10) && line > 0; }},
@@ -57,7 +59,7 @@ const std::vector<Flag> flags = {
   {"Measure", 0, "cpu", "NAME", ForAll, "the core to estimate for and to aim at (spacemit-x60)",
    [](Options &it, StringRef value) { it.request.cpu = value; return true; }},
   {"", 0, "arg", "INDEX=VALUE", ForBoth, "pin a scalar argument (0=100) or a shape (1=1x8x64)",
-   [](Options &it, StringRef value) { it.request.arguments[value.split('=').first.str()] = value.split('=').second; return value.contains('='); }},
+   [](Options &it, StringRef value) { it.pins.push_back(value.str()); return true; }},
   {"", 0, "tolerance", "T", ForBoth, "float error allowed, as a share of the largest result",
    [](Options &it, StringRef value) { return readShare(value, it.request.tolerance); }},
   {"", 0, "no-cost", "", ForBoth, "skip the estimate",
@@ -147,8 +149,7 @@ llvm::Error checkCombinations(const Options &options) {
   if (!wanted.cost && (options.allowedRegression || wanted.variants || !options.assembly.empty()))
     return llvm::createStringError(
         "--asm, --compare and --fail-on-regression need the cost that --no-cost skips");
-  if (options.request.selection.line && !options.request.pipeline.empty() &&
-      options.request.transforms.empty())
+  if (options.request.selection.line && !options.pipeline.empty() && options.request.steps.size() == 1)
     return llvm::createStringError("a pass has no sites for --line to choose from; use --function");
 
   std::vector<StringRef> taken = {options.output};
@@ -165,7 +166,10 @@ llvm::Error checkCombinations(const Options &options) {
 } // namespace
 
 bool Options::writesToStandardOutput() const {
-  return output == "-" || llvm::is_contained(reportPaths(*this), "-");
+  const auto isStandardOutput = [](StringRef path) {
+    return path == "-" || descriptorNamedBy(path.str()) == 1;
+  };
+  return isStandardOutput(output) || llvm::any_of(reportPaths(*this), isStandardOutput);
 }
 
 llvm::Expected<Options> readOptions(int argc, char **argv) {
@@ -192,6 +196,11 @@ llvm::Expected<Options> readOptions(int argc, char **argv) {
     return llvm::createStringError(verb +
                                    (request.verb == Verb::Diff ? " takes two files" : " takes one file"));
 
+  if (!options.pipeline.empty())
+    request.steps.push_back(passesStep(options.pipeline));
+  for (const std::string &pin : options.pins)
+    if (llvm::Error error = addPin(request.arguments, pin))
+      return error;
   request.wanted.graphs = !options.svg.empty() || !options.dot.empty() || !options.html.empty();
   request.wanted.steps = !options.html.empty() || !options.markdown.empty();
   if (llvm::Error error = checkCombinations(options))
@@ -225,7 +234,7 @@ A FILE of - is standard input or output.
   }
   text += "\nCores:\n";
   for (const CoreInfo &core : catalog.cores)
-    text += llvm::formatv("  {0,-24} {1}-bit vectors\n", core.name, core.vectorBits);
+    text += llvm::formatv("  {0,-24} {1}\n", core.name, core.description);
   return text + R"(
 Exit status:
   0 done, even if nothing applied   1 bad input or a failed transform   2 bad usage

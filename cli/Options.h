@@ -17,6 +17,10 @@ struct Options {
   std::vector<std::string> files;
   /// All but its sources.
   Request request;
+  /// As given. `request` has them too, read.
+  std::string pipeline;
+  std::vector<std::string> pins;
+
   std::string output;
   bool inPlace = false;
   bool emitBytecode = false;

@@ -2,7 +2,7 @@
 
 #include "cli/Terminal.h"
 #include "report/Json.h"
-#include "report/Phrases.h"
+#include "report/Numbers.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringExtras.h>
@@ -11,141 +11,91 @@
 namespace loupe::cli {
 namespace {
 
-using Rows = std::vector<std::vector<Cell>>;
+using Rows = std::vector<std::vector<Styled>>;
 
 /// The JSON has them all.
 constexpr size_t mostLines = 12;
 
-std::vector<Side> sidesOf(const FunctionReport &function) {
-  if (function.stock)
-    return {Side::Before, Side::Stock, Side::After};
-  return {Side::Before, Side::After};
+Style styleOf(view::Tone tone) {
+  constexpr std::array styles = {Style::Plain,   Style::Faint,   Style::Good, Style::Bad,
+                                 Style::Warning, Style::Warning, Style::Faint};
+  return styles[static_cast<size_t>(tone)];
 }
 
-Tone toneOf(Trend trend) {
-  return trend == Trend::Better ? Tone::Good : trend == Trend::Worse ? Tone::Bad : Tone::Plain;
-}
+Styled styled(const view::Toned &words) { return {words.text, styleOf(words.tone)}; }
 
-void printLines(llvm::raw_ostream &out, const std::vector<std::string> &lines, Tone tone = Tone::Plain) {
+void printLines(llvm::raw_ostream &out, const std::vector<std::string> &lines, Style style = Style::Plain) {
   for (const std::string &line : llvm::ArrayRef(lines).take_front(mostLines))
-    out << "  " << Cell{line, tone} << '\n';
+    out << "  " << Styled{line, style} << '\n';
   if (lines.size() > mostLines)
     out << "  … and " << withCommas(std::ssize(lines) - int64_t{mostLines}) << " more\n";
 }
 
-void printFigures(llvm::raw_ostream &out, const FunctionReport &function) {
-  const std::vector<Side> sides = sidesOf(function);
-  Rows rows = {{Cell{}}};
-  for (Side side : sides)
-    rows[0].push_back({std::string(sideLabel(function, side)), Tone::Strong});
-  for (Side base : llvm::drop_end(sides))
-    rows[0].push_back({!function.stock       ? "change"
-                       : base == Side::Stock ? "vs stock"
-                                             : "vs written",
-                       Tone::Strong});
-
-  using Figure = std::optional<int64_t>;
-  auto addRow = [&](const Cell &label, bool fewerIsBetter,
-                    llvm::function_ref<Figure(const SideReport &)> figureOf) {
-    if (llvm::none_of(sides, [&](Side side) { return figureOf(function.side(side)).has_value(); }))
-      return;
-    std::vector<Cell> &row = rows.emplace_back(1, label);
-    for (Side side : sides) {
-      const Figure figure = figureOf(function.side(side));
-      row.push_back({figure ? withCommas(*figure) : "–"});
-    }
-    for (Side base : llvm::drop_end(sides)) {
-      const Figure before = figureOf(function.side(base));
-      const Figure after = figureOf(function.after);
-      row.push_back(before && after ? Cell{signedDelta(*after - *before),
-                                           fewerIsBetter ? toneOf(trendOf(*before, *after)) : Tone::Plain}
-                                    : Cell{"–"});
-    }
+void printFigures(llvm::raw_ostream &out, const view::FunctionView &function) {
+  Rows rows = {{}};
+  for (const view::Column &column : function.figures.columns)
+    rows[0].push_back({column.title, Style::Strong});
+  const auto addRow = [&](const std::vector<view::Cell> &cells, const Styled &label) {
+    std::vector<Styled> &row = rows.emplace_back(1, label);
+    for (const view::Cell &cell : llvm::drop_begin(cells))
+      row.push_back({cell.text, styleOf(cell.tone)});
   };
-  for (auto [label, field] : {std::pair("Cycles", &Cost::cycles),
-                              {"Instructions", &Cost::instructions},
-                              {"Permutes", &Cost::permutes}})
-    addRow({label, Tone::Strong}, true,
-           [&](const SideReport &side) { return side.cost ? Figure(*side.cost.*field) : Figure(); });
-  addRow({"Multiplications", Tone::Strong}, true,
-         [](const SideReport &side) { return side.multiplications; });
-  addRow({"Ops", Tone::Strong}, false, opCount);
-  for (const OpCountRow &row : opCountRows(function))
-    if (row.before != row.after || (function.stock && row.stock != row.after))
-      addRow({"  " + row.op}, row.op == "vector.transpose", [&](const SideReport &side) {
-        return &side == &function.before ? row.before : &side == &function.after ? row.after : row.stock;
-      });
+  for (const std::vector<view::Cell> &cells : function.figures.rows)
+    if (llvm::any_of(cells, [](const view::Cell &cell) { return cell.number.has_value(); }))
+      addRow(cells, {cells.front().text, Style::Strong});
+  for (const std::vector<view::Cell> &cells :
+       llvm::ArrayRef(function.ops.rows).take_front(function.changedOps))
+    addRow(cells, {"  " + cells.front().text});
   printTable(out, rows);
 }
 
-void printVariants(llvm::raw_ostream &out, const FunctionReport &function) {
-  Rows rows = {{{"Cycles by variant (* fewest)", Tone::Strong}}};
-  for (const VariantCost &cell : function.variants.front().costs)
-    rows[0].push_back({cell.cpu + "  ", Tone::Strong});
+void printVariants(llvm::raw_ostream &out, const view::Table &variants) {
+  Rows rows = {{{"Cycles by variant (* fewest)", Style::Strong}}};
+  for (const view::Column &column : llvm::drop_begin(variants.columns))
+    rows[0].push_back({column.title + "  ", Style::Strong});
   std::vector<std::string> notes;
-  for (const VariantRow &variant : function.variants) {
-    std::vector<Cell> &row = rows.emplace_back(1, Cell{variant.spec});
-    for (const VariantCost &cell : variant.costs) {
-      row.push_back({(cell.cycles ? withCommas(*cell.cycles) : "–") + (cell.best ? " *" : "  "),
-                     cell.best ? Tone::Good : Tone::Plain});
-      if (const std::string note = variant.spec + ": " + cell.error;
-          !cell.cycles && !llvm::is_contained(notes, note))
+  for (const std::vector<view::Cell> &cells : variants.rows) {
+    std::vector<Styled> &row = rows.emplace_back(1, Styled{cells.front().text});
+    for (const view::Cell &cell : llvm::drop_begin(cells)) {
+      row.push_back({cell.text + (cell.best ? " *" : "  "), styleOf(cell.tone)});
+      if (const std::string note = cells.front().text + ": " + cell.reason;
+          !cell.number && !llvm::is_contained(notes, note))
         notes.push_back(note);
     }
   }
   out << '\n';
   printTable(out, rows);
-  printLines(out, notes, Tone::Faint);
+  printLines(out, notes, Style::Faint);
 }
 
-/// Each sentence once, with its sides unless it holds for all.
-std::vector<std::string> costNotes(const FunctionReport &function) {
-  llvm::MapVector<std::string, std::vector<std::string>, std::map<std::string, unsigned>> notes;
-  for (Side side : sidesOf(function)) {
-    const SideReport &report = function.side(side);
-    for (const std::string &note :
-         report.cost ? report.cost->assumptions : std::vector{"No cost: " + report.costError})
-      notes[note].emplace_back(sideLabel(function, side));
+void printFunction(llvm::raw_ostream &out, const view::FunctionView &function, const Wanted &wanted) {
+  const FunctionReport &report = *function.report;
+  out << Styled{function.name, Style::Strong} << (report.edited ? ": " : ", through what it uses: ")
+      << styled(function.headline) << '\n';
+  printLines(out, function.rewrites);
+  for (const auto &[sentence, use] : llvm::zip_equal(function.uses, report.changedUses)) {
+    out << "  " << Styled{sentence} << '\n';
+    if (!use.before.empty())
+      out << "    " << Styled{"- " + use.before, Style::Faint} << '\n';
+    if (!use.after.empty())
+      out << "    " << Styled{"+ " + use.after, Style::Faint} << '\n';
   }
-  std::vector<std::string> lines;
-  for (const auto &[note, sides] : notes)
-    lines.push_back(sides.size() == sidesOf(function).size() ? note
-                                                             : "(" + llvm::join(sides, ", ") + ") " + note);
-  return lines;
-}
-
-void printFunction(llvm::raw_ostream &out, const Report &report, const FunctionReport &function,
-                   const Request &request, const std::vector<std::string> &rewrites) {
-  Trend trend = Trend::Better;
-  for (const Comparison &comparison : function.comparisons) {
-    const std::optional<Cost> &base = function.side(comparison.base).cost;
-    trend = std::max(trend, base && function.after.cost ? trendOf(base->cycles, function.after.cost->cycles)
-                                                        : Trend::Same);
-  }
-  out << Cell{"@" + function.name, Tone::Strong} << ": "
-      << Cell{headline(function, report.cpu), toneOf(trend)} << '\n';
-  printLines(out, rewrites);
-  const Verdict verdict = function.check.verdict;
-  out << "  "
-      << Cell{checkSentence(function.check), verdict == Verdict::Same        ? Tone::Good
-                                             : verdict == Verdict::Different ? Tone::Bad
-                                                                             : Tone::Warning}
-      << '\n';
-  for (llvm::StringRef line : llvm::split(function.check.input, '\n'))
+  out << "  " << styled(function.check) << '\n';
+  for (llvm::StringRef line : llvm::split(report.check.input, '\n'))
     if (!line.empty())
-      out << "    " << Cell{line.str()} << '\n';
+      out << "    " << Styled{line.str()} << '\n';
   out << '\n';
   printFigures(out, function);
-  if (!function.variants.empty())
-    printVariants(out, function);
+  if (!function.variants.rows.empty())
+    printVariants(out, function.variants);
 
-  std::vector<std::string> notes = request.wanted.cost ? costNotes(function) : std::vector<std::string>();
-  if (!function.stockError.empty())
-    notes.push_back("No stock side: " + function.stockError);
-  if (request.wanted.graphs && !function.comparisons.front().graph)
-    notes.push_back("No graph: " + function.comparisons.front().graphError);
+  std::vector<std::string> notes = function.missingBaselines;
+  if (wanted.cost)
+    llvm::append_range(notes, llvm::concat<const std::string>(function.missingCosts, function.assumptions));
+  if (wanted.graphs && !report.comparisons.front().graph)
+    notes.push_back("No graph: " + report.comparisons.front().graphError);
   out << (notes.empty() ? "" : "\n");
-  printLines(out, notes, Tone::Faint);
+  printLines(out, notes, Style::Faint);
   out << '\n';
 }
 
@@ -153,61 +103,54 @@ void printFunction(llvm::raw_ostream &out, const Report &report, const FunctionR
 
 void printSites(llvm::raw_ostream &out, const Report &report) {
   if (report.sites.empty()) {
-    out << "No sites in " << Cell{report.file} << ".\n";
+    out << "No sites in " << Styled{report.file} << ".\n";
     return;
   }
   Rows rows = {{}};
   for (const char *title : {"Line", "Function", "Transform", "Op", "Applies"})
-    rows[0].push_back({title, Tone::Strong});
+    rows[0].push_back({title, Style::Strong});
   for (const Site &site : report.sites)
-    rows.push_back(
-        {{std::to_string(site.line)},
-         {"@" + site.function},
-         {site.transform},
-         {site.op},
-         site.applies ? Cell{"yes", Tone::Good} : Cell{"no: " + site.reason.value_or(""), Tone::Faint}});
+    rows.push_back({{std::to_string(site.line)},
+                    {view::nameOf(site.function, site.functionId)},
+                    {site.transform},
+                    {site.op},
+                    site.applies ? Styled{"yes", Style::Good}
+                                 : Styled{"no: " + site.reason.value_or(""), Style::Faint}});
   printTable(out, rows, rows[0].size());
 }
 
-void printSummary(llvm::raw_ostream &out, const Report &report, const Request &request) {
-  // Names repeat across split parts, so a rewrite goes to the last function of its name above it.
-  std::map<std::pair<std::string, int>, std::vector<std::string>> rewrites;
-  for (const FunctionReport &function : report.functions)
-    rewrites[{function.name, function.line}];
-  for (const Step &step : report.steps)
-    for (const Rewrite &rewrite : step.rewrites)
-      if (const auto next = rewrites.upper_bound({rewrite.function, rewrite.line});
-          next != rewrites.begin() && std::prev(next)->first.first == rewrite.function)
-        std::prev(next)->second.push_back(
-            llvm::formatv("Line {0}, {1}: {2}", rewrite.line, step.spec, rewrite.summary));
-  for (const FunctionReport &function : report.functions)
-    printFunction(out, report, function, request, rewrites[{function.name, function.line}]);
+void printSummary(llvm::raw_ostream &out, const view::ReportView &report, const Request &request) {
+  const view::Summary &summary = report.summary;
+  for (const view::FunctionView &function : report.functions)
+    printFunction(out, function, request.wanted);
+  if (report.functions.empty())
+    out << Styled{!summary.untouched           ? summary.sentence
+                  : request.verb == Verb::Diff ? "No function differs."
+                                               : "Nothing applied."}
+        << '\n';
+  for (const std::string &line : llvm::concat<const std::string>(summary.idleSteps, summary.inventory))
+    out << Styled{line} << '\n';
 
   std::vector<std::string> declined;
-  for (const Site &site : report.sites)
+  for (const Site &site : report.source.sites)
     if (!site.applies)
       declined.push_back(
           llvm::formatv("Line {0}, {1}: {2}", site.line, site.transform, site.reason.value_or("")));
-  if (report.functions.empty())
-    out << (request.verb == Verb::Diff ? "No function differs.\n"
-            : report.edits.empty()     ? "Nothing applied.\n"
-                                       : "The file changed, but no function that both sides have.\n");
   if (!declined.empty())
-    out << Cell{"Not applied:", Tone::Strong} << '\n';
+    out << Styled{"Not applied:", Style::Strong} << '\n';
   printLines(out, declined);
-  if (llvm::any_of(report.functions,
-                   [](const FunctionReport &it) { return it.before.cost || it.after.cost; }))
-    out << Cell{std::string(estimateCaveat), Tone::Faint} << '\n';
+  for (const std::string &footnote : summary.footnotes)
+    out << Styled{footnote, Style::Faint} << '\n';
 }
 
 void printDiagnostics(llvm::raw_ostream &out, const Report &report, const Request &request) {
   constexpr int64_t reach = 100;
   for (const Diagnostic &diagnostic : report.diagnostics) {
     const Range &range = diagnostic.range;
-    out << Cell{llvm::formatv("{0}:{1}:{2}: ", diagnostic.file, range.line, range.column), Tone::Strong}
-        << Cell{std::string(nameOf(diagnostic.severity)) + ": ",
-                diagnostic.severity == Severity::Error ? Tone::Bad : Tone::Warning}
-        << Cell{diagnostic.message} << '\n';
+    out << Styled{llvm::formatv("{0}:{1}:{2}: ", diagnostic.file, range.line, range.column), Style::Strong}
+        << Styled{std::string(nameOf(diagnostic.severity)) + ": ",
+                  diagnostic.severity == Severity::Error ? Style::Bad : Style::Warning}
+        << Styled{diagnostic.message} << '\n';
     const llvm::StringRef text = diagnostic.file != report.file ? request.other.bytes
                                  : report.decodedText           ? *report.decodedText
                                                                 : request.input.bytes;
@@ -215,20 +158,20 @@ void printDiagnostics(llvm::raw_ostream &out, const Report &report, const Reques
       continue;
     std::string before =
         text.slice(range.begin - std::min<int64_t>(range.column - 1, reach), range.begin).str();
-    std::string after = text.substr(range.begin, reach).split('\n').first.rtrim().str();
+    std::string after = text.slice(range.begin, endOfLine(text, range.begin)).take_front(reach).rtrim().str();
     for (std::string *piece : {&before, &after})
       std::ranges::replace(*piece, '\t', ' ');
-    printTable(out, {{{before + after}}, {{std::string(widthOf({before}), ' ') + "^", Tone::Good}}});
+    printTable(out, {{{before + after}}, {{std::string(widthOf({before}), ' ') + "^", Style::Good}}});
   }
 }
 
-std::string assemblyListing(const Report &report) {
-  std::string text = "# " + std::string(estimateCaveat) + "\n";
-  for (const FunctionReport &function : report.functions)
-    for (Side which : sidesOf(function)) {
-      const SideReport &side = function.side(which);
-      text += llvm::formatv("\n# @{0}, {1}, on {2}: ", printable(function.name), sideLabel(function, which),
-                            report.cpu);
+std::string assemblyListing(const view::ReportView &report) {
+  std::string text = "# " + std::string(view::estimateCaveat) + "\n";
+  for (const view::FunctionView &function : report.functions)
+    for (const view::SideView &shown : function.sides) {
+      const SideReport &side = *shown.report;
+      text +=
+          llvm::formatv("\n# {0}, {1}, on {2}: ", printable(function.name), shown.label, report.source.cpu);
       if (!side.cost) {
         text += "no cost: " + printable(side.costError) + "\n";
         continue;

@@ -1,20 +1,20 @@
 // A report as plain text.
 #pragma once
 
-#include "report/Report.h"
 #include "report/Request.h"
+#include "view/View.h"
 
 #include <llvm/Support/raw_ostream.h>
 
 namespace loupe::cli {
 
 void printSites(llvm::raw_ostream &out, const Report &report);
-void printSummary(llvm::raw_ostream &out, const Report &report, const Request &request);
+void printSummary(llvm::raw_ostream &out, const view::ReportView &report, const Request &request);
 
 /// Each as `file:line:column: error: message`, over its line of the source.
 void printDiagnostics(llvm::raw_ostream &out, const Report &report, const Request &request);
 
 /// Every side's assembly, with how often each instruction runs and the line that it comes from.
-std::string assemblyListing(const Report &report);
+std::string assemblyListing(const view::ReportView &report);
 
 } // namespace loupe::cli

@@ -7,7 +7,7 @@
 
 namespace loupe::cli {
 
-size_t widthOf(const Cell &cell) {
+size_t widthOf(const Styled &cell) {
   const std::string text = printable(cell.text);
   const int width = llvm::sys::unicode::columnWidthUTF8(text);
   return width < 0 ? text.size() : width;
@@ -25,21 +25,21 @@ std::string printable(llvm::StringRef text) {
   return shown;
 }
 
-llvm::raw_ostream &operator<<(llvm::raw_ostream &out, const Cell &cell) {
+llvm::raw_ostream &operator<<(llvm::raw_ostream &out, const Styled &cell) {
   constexpr std::array codes = {"", "\033[1m", "\033[2m", "\033[1;32m", "\033[1;31m", "\033[1;33m"};
-  if (cell.tone == Tone::Plain || !out.colors_enabled())
+  if (cell.style == Style::Plain || !out.colors_enabled())
     return out << printable(cell.text);
-  return out << codes[static_cast<size_t>(cell.tone)] << printable(cell.text) << "\033[0m";
+  return out << codes[static_cast<size_t>(cell.style)] << printable(cell.text) << "\033[0m";
 }
 
-void printTable(llvm::raw_ostream &out, const std::vector<std::vector<Cell>> &rows, size_t leftColumns) {
+void printTable(llvm::raw_ostream &out, const std::vector<std::vector<Styled>> &rows, size_t leftColumns) {
   std::vector<size_t> widths;
-  for (const std::vector<Cell> &row : rows) {
+  for (const std::vector<Styled> &row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
     for (auto [width, cell] : llvm::zip(widths, row))
       width = std::max(width, widthOf(cell));
   }
-  for (const std::vector<Cell> &row : rows) {
+  for (const std::vector<Styled> &row : rows) {
     size_t pending = 0;
     for (auto [column, cell] : llvm::enumerate(row)) {
       const size_t slack = widths[column] - widthOf(cell);

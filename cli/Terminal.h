@@ -8,20 +8,20 @@
 
 namespace loupe::cli {
 
-enum class Tone { Plain, Strong, Faint, Good, Bad, Warning };
+enum class Style { Plain, Strong, Faint, Good, Bad, Warning };
 
-struct Cell {
+struct Styled {
   std::string text;
-  Tone tone = Tone::Plain;
+  Style style = Style::Plain;
 };
 
-llvm::raw_ostream &operator<<(llvm::raw_ostream &out, const Cell &cell);
+llvm::raw_ostream &operator<<(llvm::raw_ostream &out, const Styled &cell);
 
 /// In columns.
-size_t widthOf(const Cell &cell);
+size_t widthOf(const Styled &cell);
 
 /// The first `leftColumns` are aligned left, and the rest right.
-void printTable(llvm::raw_ostream &out, const std::vector<std::vector<Cell>> &rows, size_t leftColumns = 1);
+void printTable(llvm::raw_ostream &out, const std::vector<std::vector<Styled>> &rows, size_t leftColumns = 1);
 
 /// Each control character as `\1B`.
 std::string printable(llvm::StringRef text);

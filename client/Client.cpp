@@ -2,6 +2,7 @@
 
 #include "client/Files.h"
 #include "process/Channel.h"
+#include "process/Environment.h"
 #include "process/ProcessEnd.h"
 #include "report/Limits.h"
 #include "report/Stages.h"
@@ -25,6 +26,8 @@ struct Client::Worker {
   int socket = -1;
   int log = -1;
   std::string startError;
+  /// It ended by a fault of its own, and not by a signal from outside.
+  bool faulted = false;
   /// Those of its requests so far. A plugin can't be unloaded.
   std::optional<Extensions> extensions;
 
@@ -62,7 +65,8 @@ struct Client::Worker {
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
     std::array<char *, 2> arguments = {path.data(), nullptr};
-    const int error = posix_spawn(&pid, path.c_str(), &actions, &attributes, arguments.data(), environ);
+    const int error =
+        posix_spawn(&pid, path.c_str(), &actions, &attributes, arguments.data(), neededEnvironment().data());
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return error;
@@ -80,6 +84,8 @@ struct Client::Worker {
     kill(-pid, SIGKILL);
     int status = 0;
     llvm::sys::RetryAfterSignal(-1, ::waitpid, std::exchange(pid, 0), &status, 0);
+    faulted = WIFSIGNALED(status) &&
+              llvm::is_contained({SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP}, WTERMSIG(status));
     return "the worker " + describeEnd(status, log);
   }
 
@@ -140,9 +146,15 @@ Report Client::ask(const Request &request, const StageHandler &onStage, const st
     return std::move(*report);
 
   const std::string end = worker->end();
+  const bool faulted = worker->faulted;
   worker.reset();
   pid = 0;
   const bool stopped = stop.stop_requested();
+  if (faulted && !report && !request.wary) {
+    Request again = request;
+    again.wary = true;
+    return ask(again, onStage, stop);
+  }
   const std::string reason = stopped ? "cancelled" : problem->empty() ? end : *problem;
   if (!report)
     return refuse(stopped ? FailureKind::Cancelled : FailureKind::Worker, reason);

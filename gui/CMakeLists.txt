@@ -2,7 +2,7 @@ set(CMAKE_AUTOMOC ON)
 set(icons "${PROJECT_SOURCE_DIR}/resources/icons")
 
 # The models make no widget. They link Qt's for the precompiled header and the plain text layout.
-loupe_library(loupe-gui-model PCH Qt SOURCES model/*.cpp LINK loupe-client loupe-writers loupe-page Qt6::Widgets Qt6::Svg)
+loupe_library(loupe-gui-model PCH Qt SOURCES model/*.cpp LINK loupe-client loupe-view loupe-writers loupe-page Qt6::Widgets Qt6::Svg)
 
 loupe_library(loupe-gui-widgets PCH Qt SOURCES widgets/*.cpp LINK loupe-gui-model)
 qt_add_resources(loupe-gui-widgets icons PREFIX /icons BASE "${icons}" FILES "${icons}/actions.svg" "${icons}/mlir-loupe.svg")

@@ -49,7 +49,7 @@ QSize sizeOf(const QCommandLineParser &parser) {
   return {sides.first().toInt(), sides.size() == 2 ? sides.last().toInt() : 0};
 }
 
-/// Empty if all is well. The worker judges transforms, cores and arguments.
+/// Empty if all is well. The worker judges transforms and cores.
 QString usageError(const QCommandLineParser &parser) {
   const qsizetype files = parser.positionalArguments().size();
   bool isNumber = false;
@@ -64,6 +64,9 @@ QString usageError(const QCommandLineParser &parser) {
     return "--size is WIDTHxHEIGHT, such as 1366x768";
   if (parser.isSet("tolerance") && (!(parser.value("tolerance").toDouble(&isNumber) >= 0) || !isNumber))
     return "--tolerance is a number of at least 0";
+  for (PinnedArguments pins; const std::string &pin : valuesOf(parser, "arg"))
+    if (llvm::Error error = addPin(pins, pin))
+      return qs(llvm::toString(std::move(error)));
   return {};
 }
 
@@ -71,8 +74,8 @@ Request requestOf(const QCommandLineParser &parser, const Settings &settings) {
   Request request;
   if (const QString cpu = parser.isSet("cpu") ? parser.value("cpu") : settings.cpu; !cpu.isEmpty())
     request.cpu = cpu.toStdString();
-  for (const QString &pin : parser.values("arg"))
-    request.arguments[pin.section('=', 0, 0).toStdString()] = pin.section('=', 1).toStdString();
+  for (const std::string &pin : valuesOf(parser, "arg"))
+    llvm::cantFail(addPin(request.arguments, pin));
   if (parser.isSet("tolerance"))
     request.tolerance = parser.value("tolerance").toDouble();
   request.extensions = {valuesOf(parser, "load-dialect-plugin"), valuesOf(parser, "load-pass-plugin"),
@@ -88,8 +91,13 @@ llvm::Error openFiles(MainWindow &window, const QCommandLineParser &parser) {
     return error;
   if (files.size() == 2)
     return window.files().loadOther(files.last());
-  if (parser.isSet("transform") || parser.isSet("pipeline"))
-    window.session().choose({valuesOf(parser, "transform"), parser.value("pipeline").toStdString()});
+  Recipe recipe;
+  for (const std::string &transform : valuesOf(parser, "transform"))
+    recipe.steps.push_back(transformStep(transform));
+  if (parser.isSet("pipeline"))
+    recipe.steps.push_back(passesStep(parser.value("pipeline").toStdString()));
+  if (!recipe.steps.empty())
+    window.session().choose(recipe);
   return llvm::Error::success();
 }
 

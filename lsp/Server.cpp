@@ -337,7 +337,7 @@ llvm::Error Server::rewrittenText(Message &message) {
     return target.takeError();
   actions.answerWithProgress(message.call, "Rewriting",
                              [target = *target](Engine &engine) -> llvm::Expected<json::Value> {
-                               llvm::Expected<Report> report = engine.run(target, {});
+                               llvm::Expected<Report> report = engine.run(target, editsOnly);
                                if (!report)
                                  return report.takeError();
                                return applyEdits(target.subject.document->text.bytes(), report->edits);

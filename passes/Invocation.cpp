@@ -21,41 +21,46 @@ llvm::Error checkValue(const Option &option, llvm::StringRef value) {
 
 } // namespace
 
-llvm::Expected<Invocation> parseInvocation(llvm::StringRef spec, llvm::StringRef cpu, unsigned vectorBits) {
-  const auto [name, assignments] = spec.split(':');
-  const Transform *transform =
-      llvm::find_if(transforms(), [&](const Transform &it) { return it.name == name; });
-  if (transform == transforms().end())
-    return llvm::createStringError("unknown transform '" + name + "'; valid: " + namesOf(transforms()));
+const Transform *findTransform(llvm::StringRef name) {
+  const Transform *found = llvm::find_if(transforms(), [&](const Transform &it) { return it.name == name; });
+  return found == transforms().end() ? nullptr : found;
+}
 
-  Invocation invocation{transform, {{}, cpu.str(), vectorBits}};
+llvm::Expected<Invocation> resolve(const StepSpec &step, const Core &core) {
+  const Transform *transform = findTransform(step.name);
+  if (!transform)
+    return llvm::createStringError("unknown transform '" + step.name + "'; valid: " + namesOf(transforms()));
+
+  Invocation invocation{transform, {.core = &core}};
   for (const Option &option : transform->options)
     invocation.settings.options[option.name] = option.defaultValue;
-
-  llvm::SmallVector<llvm::StringRef> pairs;
-  assignments.split(pairs, ',', /*MaxSplit=*/-1, /*KeepEmpty=*/false);
-  for (llvm::StringRef pair : pairs) {
-    const auto [key, value] = pair.split('=');
-    const auto option =
-        llvm::find_if(transform->options, [&](const Option &it) { return it.name == key.trim(); });
+  for (const auto &[key, value] : step.options) {
+    const auto option = std::ranges::find(transform->options, key, &Option::name);
     if (option == transform->options.end())
       return llvm::createStringError(
-          "unknown option '" + key + "' for " + name + "; " +
+          "unknown option '" + key + "' for " + step.name + "; " +
           (transform->options.empty() ? "it has none" : "valid: " + namesOf(transform->options)));
-    if (llvm::Error error = checkValue(*option, value.trim()))
+    if (llvm::Error error = checkValue(*option, value))
       return error;
-    invocation.settings.options[option->name] = value.trim();
+  }
+  return withOptions(std::move(invocation), step.options);
+}
+
+Invocation withOptions(Invocation invocation, llvm::ArrayRef<StepOption> options) {
+  for (const auto &[key, value] : options) {
+    assert(invocation.settings.options.contains(key) && "the transform declares the option");
+    invocation.settings.options[key] = value;
   }
   return invocation;
 }
 
-std::vector<std::string> variantsOf(const Transform &transform) {
-  std::vector<std::string> specs;
+std::vector<StepSpec> variantsOf(const Transform &transform) {
+  std::vector<StepSpec> variants;
   for (const Option &option : transform.options)
     if (option.isVariant)
       for (const std::string &choice : option.choices)
-        specs.push_back(transform.name + ":" + option.name + "=" + choice);
-  return specs;
+        variants.push_back({.name = transform.name, .options = {{option.name, choice}}});
+  return variants;
 }
 
 } // namespace loupe::passes

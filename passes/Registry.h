@@ -7,17 +7,23 @@ namespace loupe::passes {
 /// In the order in which a run without `-t` applies them.
 llvm::ArrayRef<Transform> transforms();
 
+/// Null if there is none of that name.
+const Transform *findTransform(llvm::StringRef name);
+
 /// A transform with every option settled.
 struct Invocation {
   const Transform *transform = nullptr;
   Settings settings;
 };
 
-/// Reads `NAME[:KEY=VALUE,...]`. An error lists the valid names or values.
-llvm::Expected<Invocation> parseInvocation(llvm::StringRef spec, llvm::StringRef cpu, unsigned vectorBits);
+/// An error lists the valid names or values.
+llvm::Expected<Invocation> resolve(const StepSpec &step, const Core &core);
 
-/// `NAME:KEY=VALUE` for each choice of the transform's variant option.
-std::vector<std::string> variantsOf(const Transform &transform);
+/// `invocation` with `options`, which its transform declares, on top.
+Invocation withOptions(Invocation invocation, llvm::ArrayRef<StepOption> options);
+
+/// One for each choice of the transform's variant option.
+std::vector<StepSpec> variantsOf(const Transform &transform);
 
 /// Registers every dialect and extension of MLIR, and ours.
 void registerDialects(mlir::DialectRegistry &registry);

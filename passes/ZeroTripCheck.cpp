@@ -2,8 +2,12 @@
 #include "passes/ZeroTripCheck.h"
 
 #include <llvm/Support/FormatVariadic.h>
+#include <mlir/Dialect/Func/IR/FuncOps.h>
 #include <mlir/Dialect/SCF/IR/SCF.h>
 #include <mlir/Dialect/SCF/Transforms/Transforms.h>
+#include <mlir/IR/IRMapping.h>
+#include <mlir/Transforms/GreedyPatternRewriteDriver.h>
+#include <mlir/Transforms/RegionUtils.h>
 
 using namespace mlir;
 
@@ -41,14 +45,70 @@ Refusal refuseLargeCondition(scf::WhileOp loop) {
   return refusal;
 }
 
-Refusal matchWhile(Operation *op, const Settings &settings) {
+Refusal matchWhile(Operation *op, const Settings &settings, Memo &) {
   auto loop = cast<scf::WhileOp>(op);
   if (isDoWhile(loop) && !settings.flag("force"))
     return "the loop is already in do-while form; force=true wraps it all the same";
   return refuseLargeCondition(loop);
 }
 
-llvm::Expected<Outcome> rotateWhile(RewriterBase &rewriter, Operation *op, const Settings &) {
+/// For each value that the condition forwards, the first position that forwards the same result of an op,
+/// once the block is canonicalized. That is tried on a copy.
+SmallVector<unsigned> firstEqualPositions(scf::WhileOp loop) {
+  OpBuilder builder(loop.getContext());
+  SetVector<Value> inputs(llvm::from_range, loop.getBeforeArguments());
+  getUsedValuesDefinedAbove(loop.getBefore(), loop.getBefore(), inputs);
+  const OperandRange forwarded = loop.getConditionOp().getArgs();
+  OwningOpRef<func::FuncOp> copy = func::FuncOp::create(
+      loop.getLoc(), "copy", builder.getFunctionType(ValueRange(inputs.getArrayRef()), forwarded.getTypes()));
+  builder.setInsertionPointToStart(copy->addEntryBlock());
+  IRMapping copies;
+  copies.map(inputs, copy->getArguments());
+  for (const Value input : inputs)
+    if (matchPattern(input, m_Constant()))
+      builder.clone(*input.getDefiningOp(), copies);
+  for (Operation &op : loop.getBeforeBody()->without_terminator())
+    builder.clone(op, copies);
+  func::ReturnOp::create(builder, loop.getLoc(),
+                         llvm::map_to_vector(forwarded, [&](Value value) { return copies.lookup(value); }));
+
+  RewritePatternSet patterns(loop.getContext());
+  for (const RegisteredOperationName name : loop.getContext()->getRegisteredOperations())
+    if (name.getStringRef() != scf::WhileOp::getOperationName())
+      name.getCanonicalizationPatterns(patterns, loop.getContext());
+  std::ignore = applyPatternsGreedily(*copy, std::move(patterns));
+
+  DenseMap<Value, unsigned> first;
+  SmallVector<unsigned> positions;
+  for (auto [position, value] : llvm::enumerate(copy->front().getTerminator()->getOperands()))
+    positions.push_back(value.getDefiningOp() ? first.try_emplace(value, position).first->second : position);
+  return positions;
+}
+
+/// MLIR's `canonicalize` miscompiles a loop whose condition forwards a result of an `scf.if` twice (LLVM's
+/// bug 219456), and rotating can make one. So each value is forwarded once.
+void forwardEachValueOnce(RewriterBase &rewriter, scf::WhileOp loop) {
+  if (loop.getNumResults() < 2 || loop.getBeforeBody()->getOps<scf::IfOp>().empty())
+    return;
+  const SmallVector<unsigned> firsts = firstEqualPositions(loop);
+  BitVector repeated(firsts.size());
+  for (auto [position, first] : llvm::enumerate(firsts)) {
+    if (first == position)
+      continue;
+    repeated.set(position);
+    rewriter.replaceAllUsesWith(loop.getResult(position), loop.getResult(first));
+    rewriter.replaceAllUsesWith(loop.getAfterArguments()[position], loop.getAfterArguments()[first]);
+  }
+  if (repeated.none())
+    return;
+  for (unsigned position = repeated.size(); position-- > 0;)
+    if (repeated[position])
+      loop.getConditionOp().getArgsMutable().erase(position);
+  loop.getAfterBody()->eraseArguments(repeated);
+  rewriter.eraseOpResults(loop, repeated);
+}
+
+llvm::Expected<Outcome> rotateWhile(RewriterBase &rewriter, Operation *op, const Settings &, Memo &) {
   auto loop = cast<scf::WhileOp>(op);
   const DictionaryAttr attributes = loop->getDiscardableAttrDictionary();
   const SmallVector<Location> bodyArguments =
@@ -63,8 +123,9 @@ llvm::Expected<Outcome> rotateWhile(RewriterBase &rewriter, Operation *op, const
   (*rotated)->setDiscardableAttrs(attributes);
   for (auto [argument, location] : llvm::zip_equal(rotated->getBeforeArguments(), bodyArguments))
     argument.setLoc(location);
+  forwardEachValueOnce(rewriter, *rotated);
   return Outcome{
-      "The condition is tested once ahead, in an scf.if, and the loop inside tests it at its end."};
+      {"The condition is tested once ahead, in an scf.if, and the loop inside tests it at its end."}};
 }
 
 } // namespace

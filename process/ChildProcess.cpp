@@ -135,4 +135,14 @@ void runInChildren(llvm::ArrayRef<ChildJob> jobs) {
   }
 }
 
+std::optional<std::string> crashOf(llvm::function_ref<void()> work) {
+  std::optional<std::string> end;
+  runInChildren({{[&] { return work(), std::string(); }, limits::editTime, limits::workerMemory,
+                  [&](llvm::Expected<std::string> answer) {
+                    if (!answer)
+                      end = llvm::toString(answer.takeError());
+                  }}});
+  return end;
+}
+
 } // namespace loupe

@@ -25,4 +25,7 @@ struct ChildJob {
 /// No other thread of this process may hold a lock meanwhile, so MLIR contexts must not use threads.
 void runInChildren(llvm::ArrayRef<ChildJob> jobs);
 
+/// Tries `work` in a child, only to see whether it gets through. If not, a clause that says how it ended.
+std::optional<std::string> crashOf(llvm::function_ref<void()> work);
+
 } // namespace loupe

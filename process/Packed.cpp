@@ -65,7 +65,7 @@ template <typename T> bool take(std::string_view &in, T &value) {
         if constexpr (isA<T, std::vector>) {
           good = take(in, value.emplace_back());
         } else {
-          std::string key;
+          typename T::key_type key{};
           good = take(in, key) && take(in, value[key]);
         }
     }

@@ -1,6 +1,8 @@
 // What the worker can do. Flags, code actions and controls are made from this.
 #pragma once
 
+#include "report/Steps.h"
+
 #include <string>
 #include <vector>
 
@@ -20,8 +22,8 @@ struct TransformInfo {
   std::string title;
   std::string description;
   std::vector<OptionInfo> options;
-  /// The forms worth comparing, each as `NAME:KEY=VALUE`. May be empty.
-  std::vector<std::string> variants;
+  /// The forms worth comparing. May be empty.
+  std::vector<StepSpec> variants;
 };
 
 struct CoreInfo {
@@ -29,6 +31,8 @@ struct CoreInfo {
   int vectorBits = 0;
   /// One of the three cores that variants are compared on.
   bool featured = false;
+  /// What is known of it, and from where.
+  std::string description;
 };
 
 struct Catalog {

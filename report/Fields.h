@@ -25,7 +25,8 @@ ENUM(Change, "kept", "changed", "added", "removed")
 ENUM(EdgeKind, "data", "loopCarried", "memory")
 ENUM(Verdict, "unchecked", "same", "different")
 ENUM(Severity, "error", "warning", "note")
-ENUM(Side, "before", "stock", "after")
+ENUM(StepKind, "transform", "passes")
+ENUM(UseKind, "callee", "global", "alias", "weight")
 ENUM(DiffKind, "same", "removed", "added", "skipped")
 ENUM(Stage, "edit", "graphs", "cost", "check", "variants")
 ENUM(FailureKind, "usage", "input", "transform", "worker", "cancelled")
@@ -34,10 +35,15 @@ STRUCT(Range, FIELD(begin), FIELD(end), FIELD(line), FIELD(column), FIELD(endLin
 STRUCT(Edit, FIELD(begin), FIELD(end), FIELD(text))
 
 STRUCT(Source, FIELD(name))
-STRUCT(Selection, FIELD(function), FIELD(line), FIELD(offset))
+STRUCT(Selection, FIELD(function), FIELD(line))
+STRUCT(FunctionId, FIELD(part), FIELD(path), FIELD(sharesName))
+STRUCT(StepOption, FIELD(key), FIELD(value))
+STRUCT(StepSpec, FIELD(kind), FIELD(name), FIELD(options), FIELD(site))
+STRUCT(ArgumentPin, FIELD(text), FIELD(integer), FIELD(real), FIELD(shape))
 STRUCT(Extensions, FIELD(dialectPlugins), FIELD(passPlugins), FIELD(irdlFiles))
-STRUCT(Wanted, FIELD(graphs), FIELD(cost), FIELD(check), FIELD(variants), FIELD(steps), FIELD(bytecode))
-STRUCT(Request, FIELD(verb), FIELD(input), FIELD(other), FIELD(transforms), FIELD(pipeline), FIELD(selection),
+STRUCT(Wanted, FIELD(graphs), FIELD(cost), FIELD(check), FIELD(variants), FIELD(steps), FIELD(bytecode),
+       FIELD(baselines), FIELD(callers))
+STRUCT(Request, FIELD(verb), FIELD(input), FIELD(other), FIELD(steps), FIELD(selection), FIELD(wary),
        FIELD(cpu), FIELD(arguments), FIELD(tolerance), FIELD(wanted), FIELD(openGroups), FIELD(extensions))
 
 STRUCT(Point, FIELD(x), FIELD(y))
@@ -58,27 +64,32 @@ STRUCT(Check, FIELD(verdict), FIELD(detail), FIELD(input))
 
 STRUCT(OptionInfo, FIELD(name), FIELD(description), FIELD(defaultValue), FIELD(choices))
 STRUCT(TransformInfo, FIELD(name), FIELD(title), FIELD(description), FIELD(options), FIELD(variants))
-STRUCT(CoreInfo, FIELD(name), FIELD(vectorBits), FIELD(featured))
+STRUCT(CoreInfo, FIELD(name), FIELD(vectorBits), FIELD(featured), FIELD(description))
 STRUCT(Catalog, FIELD(transforms), FIELD(cores))
 
 STRUCT(Fix, FIELD(title), FIELD(edits))
 STRUCT(Diagnostic, FIELD(severity), FIELD(file), FIELD(range), FIELD(message), FIELD(fix))
 STRUCT(SiteVariant, FIELD(spec), FIELD(applies), FIELD(reason))
 STRUCT(Site, FIELD(transform), FIELD(function), FIELD(op), FIELD(line), FIELD(range), FIELD(applies),
-       FIELD(reason), FIELD(variants))
-STRUCT(SideReport, FIELD(ops), FIELD(cost), FIELD(costError), FIELD(multiplications))
+       FIELD(reason), FIELD(variants), FIELD(functionId))
+STRUCT(Metric, FIELD(name), FIELD(value))
+STRUCT(SideReport, FIELD(ops), FIELD(cost), FIELD(costError), FIELD(metrics))
+STRUCT(Baseline, FIELD(name), FIELD(description), FIELD(side), FIELD(error))
 STRUCT(DiffLine, FIELD(kind), FIELD(beforeLine), FIELD(afterLine), FIELD(text))
 STRUCT(Comparison, FIELD(base), FIELD(kept), FIELD(changed), FIELD(added), FIELD(removed),
        FIELD(removedTransposes), FIELD(diff), FIELD(graph), FIELD(graphError))
 STRUCT(VariantCost, FIELD(cpu), FIELD(cycles), FIELD(error), FIELD(best))
-STRUCT(VariantRow, FIELD(spec), FIELD(costs))
-STRUCT(FunctionReport, FIELD(name), FIELD(line), FIELD(before), FIELD(stock), FIELD(stockError), FIELD(after),
-       FIELD(removedTransposes), FIELD(check), FIELD(variants), FIELD(comparisons))
-STRUCT(Rewrite, FIELD(function), FIELD(line), FIELD(op), FIELD(summary))
-STRUCT(Step, FIELD(spec), FIELD(title), FIELD(rewrites), FIELD(functions))
+STRUCT(VariantRow, FIELD(spec), FIELD(costs), FIELD(step))
+STRUCT(ChangedUse, FIELD(kind), FIELD(name), FIELD(detail), FIELD(before), FIELD(after))
+STRUCT(FunctionReport, FIELD(name), FIELD(id), FIELD(line), FIELD(edited), FIELD(changedUses), FIELD(before),
+       FIELD(baselines), FIELD(after), FIELD(removedTransposes), FIELD(check), FIELD(variants), FIELD(comparisons))
+STRUCT(InventoryEntry, FIELD(name), FIELD(id), FIELD(line), FIELD(change))
+STRUCT(Rewrite, FIELD(function), FIELD(functionId), FIELD(line), FIELD(op), FIELD(sentences))
+STRUCT(Step, FIELD(number), FIELD(kind), FIELD(spec), FIELD(title), FIELD(rewrites), FIELD(functions))
 STRUCT(Failure, FIELD(kind), FIELD(message))
 STRUCT(Report, FIELD(version), FIELD(file), FIELD(otherFile), FIELD(cpu), FIELD(failure), FIELD(diagnostics),
-       FIELD(catalog), FIELD(sites), FIELD(functions), FIELD(steps), FIELD(edits), FIELD(pending))
+       FIELD(catalog), FIELD(sites), FIELD(inventory), FIELD(functions), FIELD(steps), FIELD(idleSteps),
+       FIELD(edits), FIELD(pending))
 // clang-format on
 
 #undef FIELD

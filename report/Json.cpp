@@ -28,11 +28,38 @@ void writeExact(json::OStream &out, const std::string &text) {
     out.object([&] { out.attribute("hex", llvm::toHex(text)); });
 }
 
+template <typename T> void writeField(json::OStream &out, llvm::StringRef key, const T &value) {
+  out.attributeBegin(key);
+  write(out, value);
+  out.attributeEnd();
+}
+
+// Keys of version 1 that are no field of a struct.
+
+void writeDerivedKeys(json::OStream &, const auto &) {}
+
+void writeDerivedKeys(json::OStream &out, const SideReport &side) {
+  const auto found = std::ranges::find(side.metrics, "multiplications", &Metric::name);
+  out.attribute("multiplications", found == side.metrics.end() ? json::Value(nullptr) : found->value);
+}
+
+void writeDerivedKeys(json::OStream &out, const FunctionReport &function) {
+  for (const Baseline &baseline : function.baselines)
+    if (baseline.side)
+      writeField(out, baseline.name, *baseline.side);
+  const auto stock = std::ranges::find(function.baselines, "stock", &Baseline::name);
+  writeField(out, "stockError", stock == function.baselines.end() ? "" : stock->error);
+}
+
+void writeDerivedKeys(json::OStream &out, const Rewrite &rewrite) {
+  writeField(out, "summary", llvm::join(rewrite.sentences, " "));
+}
+
 template <typename T> void writeFields(json::OStream &out, const T &value) {
   schema::fields(value, [&]<typename Field>(llvm::StringRef key, const Field &field) {
-    if constexpr (std::same_as<Field, std::optional<SideReport>>)
-      if (!field)
-        return;
+    // A baseline's side stands beside "before" and "after", under its name.
+    if (std::same_as<Field, std::optional<SideReport>>)
+      return;
     if constexpr (std::same_as<T, SideReport>)
       if (key == "costError" && value.cost)
         return;
@@ -43,6 +70,7 @@ template <typename T> void writeFields(json::OStream &out, const T &value) {
       write(out, field);
     out.attributeEnd();
   });
+  writeDerivedKeys(out, value);
 }
 
 template <typename T> void write(json::OStream &out, const T &value) {
@@ -66,11 +94,8 @@ template <typename T> void write(json::OStream &out, const T &value) {
     });
   } else if constexpr (isA<T, std::map>) {
     out.object([&] {
-      for (const auto &[key, element] : value) {
-        out.attributeBegin(json::isUTF8(key) ? key : json::fixUTF8(key));
-        write(out, element);
-        out.attributeEnd();
-      }
+      for (const auto &[key, element] : value)
+        writeField(out, json::isUTF8(key) ? key : json::fixUTF8(key), element);
     });
   } else {
     out.object([&] { writeFields(out, value); });
@@ -98,14 +123,14 @@ std::string sitesToJson(const Report &report, unsigned indent) {
   return render(indent, [&](json::OStream &out) {
     out.object([&] {
       out.attribute("version", report.version);
-      out.attributeBegin("sites");
-      write(out, report.sites);
-      out.attributeEnd();
+      writeField(out, "sites", report.sites);
     });
   });
 }
 
-std::string_view nameOf(Side side) { return enumName(side); }
+std::string_view nameOf(UseKind kind) { return enumName(kind); }
+std::string_view nameOf(Stage stage) { return enumName(stage); }
+std::string_view nameOf(DiffKind kind) { return enumName(kind); }
 std::string_view nameOf(Change change) { return enumName(change); }
 std::string_view nameOf(Severity severity) { return enumName(severity); }
 

@@ -13,7 +13,9 @@ template <typename T> std::string toJson(const T &value, unsigned indent = 0);
 std::string sitesToJson(const Report &report, unsigned indent);
 
 /// An enum's spelling in the JSON.
-std::string_view nameOf(Side side);
+std::string_view nameOf(UseKind kind);
+std::string_view nameOf(Stage stage);
+std::string_view nameOf(DiffKind kind);
 std::string_view nameOf(Change change);
 std::string_view nameOf(Severity severity);
 

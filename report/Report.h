@@ -4,6 +4,7 @@
 #include "report/Catalog.h"
 #include "report/Check.h"
 #include "report/Cost.h"
+#include "report/FunctionId.h"
 #include "report/Graph.h"
 #include "report/Text.h"
 
@@ -47,17 +48,36 @@ struct Site {
   bool applies = false;
   std::optional<std::string> reason;
   std::vector<SiteVariant> variants;
+  FunctionId functionId;
 };
 
-enum class Side { Before, Stock, After };
+/// A side is named by one of these, or by the name of a baseline.
+inline constexpr const char *beforeSide = "before";
+inline constexpr const char *afterSide = "after";
+
+/// A count that a transform declares, summed over the sites that it rewrote. Fewer is better.
+struct Metric {
+  /// A plural noun.
+  std::string name;
+  int64_t value = 0;
+};
 
 struct SideReport {
   std::map<std::string, int64_t> ops;
   std::optional<Cost> cost;
   /// Why there is no cost.
   std::string costError = "cost was not asked for";
-  /// Winograd only: the multiplications of the rewritten convolutions.
-  std::optional<int64_t> multiplications;
+  std::vector<Metric> metrics;
+};
+
+/// The after side, had a rival that a transform declares taken that transform's sites.
+struct Baseline {
+  std::string name;
+  /// A sentence.
+  std::string description;
+  std::optional<SideReport> side;
+  /// Why there is no side.
+  std::string error;
 };
 
 enum class DiffKind { Same, Removed, Added, Skipped };
@@ -73,7 +93,7 @@ struct DiffLine {
 
 /// One side against the after side. Inside it, "before" means `base`.
 struct Comparison {
-  Side base = Side::Before;
+  std::string base = beforeSide;
   int64_t kept = 0;
   int64_t changed = 0;
   int64_t added = 0;
@@ -98,28 +118,50 @@ struct VariantRow {
   /// `NAME:KEY=VALUE`, or "as written" in the first row.
   std::string spec;
   std::vector<VariantCost> costs;
+  /// Nothing in the first row.
+  std::optional<StepSpec> step;
+};
+
+enum class UseKind { Callee, Global, Alias, Weight };
+
+/// Something that a function uses, directly or not, and that differs between the sides.
+struct ChangedUse {
+  UseKind kind = UseKind::Callee;
+  /// As written: `@lut`, `#map`, or a resource's key.
+  std::string name;
+  /// For constants of one type: how many elements differ, and the first.
+  std::string detail;
+  /// The first lines that differ, cut around the difference. The function's diff has the rest.
+  std::string before;
+  std::string after;
 };
 
 struct FunctionReport {
   std::string name;
-  /// Where it starts in the before side; names repeat across `// -----` parts.
+  /// On the before side, as is `line`.
+  FunctionId id;
   int line = 0;
+  /// False if its own text is as it was.
+  bool edited = true;
+  std::vector<ChangedUse> changedUses;
   SideReport before;
-  /// Pooling only: the after side, had MLIR's own vectorizer taken each pooling.
-  std::optional<SideReport> stock;
-  /// Why a pooling has no stock side.
-  std::string stockError;
+  std::vector<Baseline> baselines;
   SideReport after;
-  /// Of those in `before` or `stock`.
+  /// Of those in `before` or a baseline.
   int64_t removedTransposes = 0;
-  /// Never empty. The first is the one to open on: stock against after, where there is a stock side.
+  /// Never empty. The first is the one to open on, and the last is that of the before side.
   std::vector<Comparison> comparisons;
   Check check;
   std::vector<VariantRow> variants;
+};
 
-  const SideReport &side(Side which) const {
-    return which == Side::Before ? before : which == Side::Stock ? *stock : after;
-  }
+/// What became of one function of either side.
+struct InventoryEntry {
+  std::string name;
+  /// On the before side, as is `line`, unless it was added.
+  FunctionId id;
+  int line = 0;
+  Change change = Change::Kept;
 };
 
 /// What a step did at one site.
@@ -128,11 +170,12 @@ struct Rewrite {
   int line = 0;
   /// The op that matched.
   std::string op;
-  /// A sentence on what it became.
-  std::string summary;
+  /// On what it became.
+  std::vector<std::string> sentences;
+  FunctionId functionId;
 };
 
-/// A transform over all its sites, or one pass of a pipeline, that changed something.
+/// A transform over all its sites, or one pass of a pipeline.
 struct Step {
   /// `NAME[:KEY=VALUE,...]`, or the pass as a pipeline spells it.
   std::string spec;
@@ -140,6 +183,9 @@ struct Step {
   std::vector<Rewrite> rewrites;
   /// This step's input against its output, without a check. Empty when it is the only step.
   std::vector<FunctionReport> functions;
+  StepKind kind = StepKind::Transform;
+  /// From 1, among all the steps that ran, idle or not.
+  int number = 1;
 };
 
 /// In the order in which they arrive.
@@ -175,9 +221,13 @@ struct Report {
   std::vector<Site> sites;
   /// Turn the input (or `decodedText`) into the output. Sorted, and they do not overlap.
   std::vector<Edit> edits;
+  /// Those that changed something, and those that the user named and that did not.
   std::vector<Step> steps;
-  /// Those that changed: first input against last output.
+  std::vector<Step> idleSteps;
+  /// Those that changed, the edited ones first: first input against last output.
   std::vector<FunctionReport> functions;
+  /// Every function of either side that the selection takes in.
+  std::vector<InventoryEntry> inventory;
   /// The stages still to come. Empty in the last answer.
   std::vector<Stage> pending;
   /// For bytecode input: the text that all ranges and edits refer to. Not in the JSON.

@@ -1,8 +1,10 @@
 // What a front end asks of the worker.
 #pragma once
 
+#include "report/Arguments.h"
+#include "report/Steps.h"
+
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -30,11 +32,10 @@ struct Source {
 
 /// Narrows the sites. All that are set must hold.
 struct Selection {
+  /// A name, which means every function that has it, or a path such as `a::g`.
   std::optional<std::string> function;
   /// The innermost sites whose text covers this line of the input.
   std::optional<int> line;
-  /// The one site whose `Site::range.begin` this is.
-  std::optional<int64_t> offset;
 };
 
 /// Users' own dialects and passes, as `mlir-opt` takes them. Loading a plugin runs its code.
@@ -58,6 +59,9 @@ struct Wanted {
   bool steps = false;
   /// `Report::rewrittenBytecode`.
   bool bytecode = false;
+  bool baselines = true;
+  /// A `FunctionReport` also for a function that changed only in what it uses.
+  bool callers = true;
 };
 
 struct Request {
@@ -65,19 +69,18 @@ struct Request {
   Source input;
   /// The after side of a `Diff`.
   Source other;
-  /// Each is `NAME[:KEY=VALUE,...]`. With neither these nor a pipeline, `Run` applies every transform.
-  std::vector<std::string> transforms;
-  /// An MLIR pass pipeline, run after the transforms.
-  std::string pipeline;
+  /// With none, every transform.
+  std::vector<StepSpec> steps;
   Selection selection;
   std::string cpu{defaultCpu};
-  /// Argument index, as text, to a pinned value (`100`) or shape (`1x8x64`).
-  std::map<std::string, std::string> arguments;
+  PinnedArguments arguments;
   std::optional<double> tolerance;
   Wanted wanted;
   /// `Node::group` of each fold to draw open.
   std::vector<std::string> openGroups;
   Extensions extensions;
+  /// Set by the client once this request has crashed a worker: what may crash is tried in a child first.
+  bool wary = false;
 };
 
 } // namespace loupe

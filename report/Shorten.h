@@ -10,6 +10,12 @@ namespace loupe {
 /// since that is where an op has its type.
 std::string shortened(std::string_view text, size_t maxBytes);
 
+/// Like `shortened`, but keeps the place where `text` first differs from `other`.
+std::string shortenedAroundDifference(std::string_view text, std::string_view other, size_t maxBytes);
+
+/// Symbols and file names can hold any bytes.
+std::string validUtf8(std::string_view text);
+
 /// Valid UTF-8 that any format can hold: control characters are spelled as MLIR spells them, `\0A`.
 std::string printable(std::string_view text);
 

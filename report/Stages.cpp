@@ -9,8 +9,9 @@ void explainIn(FunctionReport &function, Stage stage, const std::string &reason)
       comparison.graphError = reason;
   if (stage == Stage::Cost) {
     function.before.costError = function.after.costError = reason;
-    if (function.stock)
-      function.stock->costError = reason;
+    for (Baseline &baseline : function.baselines)
+      if (baseline.side)
+        baseline.side->costError = reason;
   }
 }
 

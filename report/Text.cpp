@@ -1,6 +1,7 @@
 #include "report/Text.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace loupe {
 
@@ -8,6 +9,8 @@ std::vector<std::string_view> editedPieces(std::string_view text, const std::vec
   std::vector<std::string_view> pieces;
   int64_t done = 0;
   for (const Edit &edit : edits) {
+    assert(done <= edit.begin && edit.begin <= edit.end && edit.end <= std::ssize(text) &&
+           "edits are sorted, apart and inside the text");
     pieces.push_back(text.substr(done, edit.begin - done));
     pieces.emplace_back(edit.text);
     done = edit.end;
@@ -26,6 +29,16 @@ std::string applyEdits(std::string_view text, const std::vector<Edit> &edits) {
   for (std::string_view piece : pieces)
     result += piece;
   return result;
+}
+
+bool spellsTheSame(std::string_view text, const std::vector<Edit> &edits) {
+  std::string_view rest = text;
+  for (const std::string_view piece : editedPieces(text, edits)) {
+    if (piece.data() != rest.data() && !rest.starts_with(piece))
+      return false;
+    rest.remove_prefix(piece.size());
+  }
+  return rest.empty();
 }
 
 std::vector<Edit> composeEdits(const std::vector<Edit> &first, std::string_view between,
@@ -60,10 +73,36 @@ std::vector<Edit> composeEdits(const std::vector<Edit> &first, std::string_view 
   return composed;
 }
 
+size_t endOfLine(std::string_view text, size_t offset) {
+  // In windows, as `find` is far quicker on megabytes of weights than `find_first_of`.
+  constexpr size_t window = 4096;
+  for (; offset < text.size(); offset += window) {
+    const std::string_view piece = text.substr(offset, window);
+    const size_t feed = piece.find('\n');
+    if (const size_t end = std::min(feed, piece.substr(0, feed).find('\r')); end != piece.npos)
+      return offset + end;
+  }
+  return text.size();
+}
+
+size_t startOfLine(std::string_view text, size_t offset) {
+  return text.substr(0, offset).find_last_of(lineEndBytes) + 1;
+}
+
+std::string_view lineEndAt(std::string_view text, size_t offset) {
+  const std::string_view rest = text.substr(endOfLine(text, offset));
+  return rest.substr(0, rest.starts_with("\r\n") ? 2 : 1);
+}
+
+std::string_view lineEndOf(std::string_view text) {
+  const std::string_view first = lineEndAt(text, 0);
+  return first.empty() ? "\n" : first;
+}
+
 LineIndex::LineIndex(std::string_view text) : text(text) {
   starts.push_back(text.starts_with(byteOrderMark) ? std::ssize(byteOrderMark) : 0);
-  for (size_t at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1))
-    starts.push_back(static_cast<int64_t>(at) + 1);
+  for (size_t end = endOfLine(text, 0); end < text.size(); end = endOfLine(text, starts.back()))
+    starts.push_back(static_cast<int64_t>(end + lineEndAt(text, end).size()));
 }
 
 int LineIndex::lineAt(int64_t offset) const {

@@ -32,10 +32,22 @@ struct Edit {
 /// The pieces whose concatenation is the edited text. `edits` are sorted and do not overlap.
 std::vector<std::string_view> editedPieces(std::string_view text, const std::vector<Edit> &edits);
 std::string applyEdits(std::string_view text, const std::vector<Edit> &edits);
+/// Whether the edited text is `text` again.
+bool spellsTheSame(std::string_view text, const std::vector<Edit> &edits);
 
 /// The edits that do to `text` what `first` and then `second` do. `between` is the text after `first`.
 std::vector<Edit> composeEdits(const std::vector<Edit> &first, std::string_view between,
                                const std::vector<Edit> &second);
+
+/// As in LSP and in MLIR's lexer, a line ends with LF, CRLF or a lone CR.
+inline constexpr std::string_view lineEndBytes = "\r\n";
+/// The offset of the next CR or LF, or else the text's size.
+size_t endOfLine(std::string_view text, size_t offset);
+size_t startOfLine(std::string_view text, size_t offset);
+/// The line end that starts at the end of the line at `offset`; empty in the last line.
+std::string_view lineEndAt(std::string_view text, size_t offset);
+/// That of the first line, for new lines to take.
+std::string_view lineEndOf(std::string_view text);
 
 /// Finds lines by offset and offsets by line. The text must outlive it.
 class LineIndex {

@@ -1,7 +1,7 @@
 // Runs two functions on the same seeded inputs, confined, and compares all that they do.
 #pragma once
 
-#include "analysis/Arguments.h"
+#include "report/Arguments.h"
 #include "report/Check.h"
 
 #include <mlir/Interfaces/FunctionInterfaces.h>

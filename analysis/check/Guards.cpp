@@ -128,7 +128,7 @@ private:
 
   void guardLinearize(affine::AffineLinearizeIndexOp op) {
     requirePositive(op.getDynamicBasis(), "basis");
-    if (!op.getDisjoint())
+    if (!op.getDisjoint() || op.getMultiIndex().empty())
       return;
     // The outermost index may be negative.
     const SmallVector<OpFoldResult> basis = op.getPaddedBasis();

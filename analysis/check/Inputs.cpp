@@ -37,13 +37,10 @@ bool isIntegerScalar(const Parameter &parameter) {
 
 std::optional<Sizes> pinnedShape(const PinnedArguments &pinned, unsigned index, const Parameter &parameter) {
   const auto found = pinned.find(index);
-  if (found == pinned.end())
+  if (found == pinned.end() || !found->second.shape ||
+      failed(verifyCompatibleShape(*found->second.shape, parameter.shape)))
     return std::nullopt;
-  Sizes shape;
-  for (const StringRef size : llvm::split(found->second, 'x'))
-    if (size.getAsInteger(10, shape.emplace_back()) || shape.back() < 0)
-      return std::nullopt;
-  return succeeded(verifyCompatibleShape(shape, parameter.shape)) ? std::optional(shape) : std::nullopt;
+  return Sizes(found->second.shape->begin(), found->second.shape->end());
 }
 
 /// One attempt at the inputs of one run.
@@ -153,13 +150,11 @@ private:
     const auto found = source.pinned.find(index);
     if (found == source.pinned.end() || parameter.form != Parameter::Scalar)
       return false;
-    const StringRef text = found->second;
-    const unsigned bits = parameter.element.bits;
-    if (double real = 0; parameter.element.isFloat() && !text.getAsDouble(real))
-      values.appendFloat(real);
-    else if (int64_t whole = 0; !parameter.element.isFloat() && !text.getAsInteger(10, whole) &&
-                                (llvm::isIntN(bits, whole) || llvm::isUIntN(bits, whole)))
-      values.appendBits(whole);
+    const ArgumentPin &pin = found->second;
+    if (parameter.element.isFloat() && pin.real)
+      values.appendFloat(*pin.real);
+    else if (!parameter.element.isFloat() && pin.integerOfWidth(parameter.element.bits))
+      values.appendBits(*pin.integer);
     return !values.bytes.empty();
   }
 

@@ -1,10 +1,10 @@
 // Draws the seeded inputs of a check.
 #pragma once
 
-#include "analysis/Arguments.h"
 #include "analysis/check/Guards.h"
 #include "analysis/check/Run.h"
 #include "analysis/check/SizeRules.h"
+#include "report/Arguments.h"
 
 namespace loupe::analysis::check {
 

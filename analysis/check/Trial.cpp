@@ -3,7 +3,7 @@
 #include "analysis/check/Differences.h"
 #include "analysis/check/Sandbox.h"
 #include "report/Limits.h"
-#include "report/Phrases.h"
+#include "report/Numbers.h"
 
 #include <llvm/Support/Format.h>
 

@@ -172,41 +172,22 @@ int64_t valueForRole(Value argument) {
   return assumedCount;
 }
 
-std::optional<int64_t> pinnedInteger(StringRef text, Type type) {
-  unsigned width = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
-  int64_t value = text == "true";
-  if (text != "true" && text != "false" && text.getAsInteger(10, value))
-    return std::nullopt;
-  return llvm::isIntN(width, value) || llvm::isUIntN(width, value) ? std::optional(value) : std::nullopt;
-}
-
-/// Empty unless `text` is a shape that `declared` allows.
-SmallVector<int64_t> pinnedShape(StringRef text, ArrayRef<int64_t> declared) {
-  SmallVector<int64_t> shape;
-  for (StringRef part : llvm::split(text, 'x')) {
-    uint32_t extent = 0;
-    if (part.getAsInteger(10, extent))
-      return {};
-    shape.push_back(extent);
-  }
-  return succeeded(verifyCompatibleShape(shape, declared)) ? shape : SmallVector<int64_t>();
-}
-
 } // namespace
 
 std::vector<AssumedArgument> assumeArguments(FunctionOpInterface function, const PinnedArguments &pins) {
   std::vector<AssumedArgument> assumed(function.getNumArguments());
   std::vector<bool> pinned(assumed.size());
   SizeSolver solver(function);
-  for (const auto &[index, text] : pins) {
+  for (const auto &[index, given] : pins) {
     if (index >= assumed.size())
       continue;
     Value argument = function.getArgument(index);
     AssumedArgument &pin = assumed[index];
     if (argument.getType().isIntOrIndex())
-      pin.value = pinnedInteger(text, argument.getType());
-    else
-      pin.shape = pinnedShape(text, rankedShape(argument));
+      pin.value = given.integerOfWidth(
+          argument.getType().isIndex() ? 64 : argument.getType().getIntOrFloatBitWidth());
+    else if (given.shape && succeeded(verifyCompatibleShape(*given.shape, rankedShape(argument))))
+      pin.shape.assign(given.shape->begin(), given.shape->end());
     pinned[index] = pin.value || !pin.shape.empty();
     if (pin.value)
       solver.suggest(SizeSolver::sizeOf(argument), *pin.value);

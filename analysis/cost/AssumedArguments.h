@@ -1,7 +1,7 @@
 // Values for the integer arguments and `?` sizes that loop counts may depend on.
 #pragma once
 
-#include "analysis/Arguments.h"
+#include "report/Arguments.h"
 
 #include <mlir/Interfaces/FunctionInterfaces.h>
 

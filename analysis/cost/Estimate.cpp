@@ -102,7 +102,7 @@ llvm::Expected<Cost> measure(CompiledFunction compiled, llvm::ArrayRef<AssumedAr
 
 } // namespace cost
 
-llvm::Expected<Cost> estimateCost(mlir::FunctionOpInterface function, const CoreInfo &core,
+llvm::Expected<Cost> estimateCost(mlir::FunctionOpInterface function, const Core &core,
                                   const PinnedArguments &arguments, mlir::FunctionOpInterface original) {
   if (function.isExternal())
     return llvm::createStringError("the function has no body");

@@ -1,8 +1,8 @@
 // The cost of a function on an RVV core, from real code generation and LLVM's MCA.
 #pragma once
 
-#include "analysis/Arguments.h"
-#include "report/Catalog.h"
+#include "cores/Cores.h"
+#include "report/Arguments.h"
 #include "report/Cost.h"
 
 #include <llvm/Support/Error.h>
@@ -10,15 +10,12 @@
 
 namespace loupe::analysis {
 
-/// Every RVV core that LLVM has a scheduling model for, the featured ones first.
-const std::vector<CoreInfo> &cores();
-
 /// One call of `function`, with the symbols that it uses. Each op's location is a `FileLineColLoc` of its
 /// place in the text. LLVM may crash or hang, so call this in a child process.
 ///
 /// `original` is the first side of a comparison. Its ops decide which arguments and sizes are assumed, so
 /// that all sides assume the same. By default it is `function`.
-llvm::Expected<Cost> estimateCost(mlir::FunctionOpInterface function, const CoreInfo &core,
+llvm::Expected<Cost> estimateCost(mlir::FunctionOpInterface function, const Core &core,
                                   const PinnedArguments &arguments, mlir::FunctionOpInterface original = {});
 
 } // namespace loupe::analysis

@@ -1,7 +1,19 @@
+// MCA simulates instruction by instruction, so a trace of billions is out of reach. But a loop soon settles:
+// once the pipeline is full, each trip takes as long as the one before. So a few trips are simulated, and
+// each step carries a weight: the number of real executions that its time stands for.
+//
+// Take a body of 8 instructions that runs 1,000 times. The first 32 trips (256 instructions) fill the
+// pipeline, with a weight of 1. The next 32 stand for the other 968, with a weight of 30.25. If an outer loop
+// runs all that 50 times, the 8,000 instructions are long enough not to depend on what came before. They
+// become a `Piece` that is simulated once, and its weights are multiplied by 50. So 512 steps give the time
+// of 400,000.
+//
+// An instruction's weights add up to its executions, so the excerpt neither loses work nor invents any.
 #include "analysis/cost/Excerpt.h"
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <cassert>
 #include <cmath>
 
 namespace loupe::analysis::cost {
@@ -31,6 +43,7 @@ public:
         pieces[use.piece].runs += pieces[piece].runs * use.weight;
     for (auto [step, owner] : llvm::zip(steps, owners))
       step.weight *= pieces[owner].runs;
+    assert(weighsAsMuchAs(root) && "the excerpt stands for each executed instruction once");
     return std::move(steps);
   }
 
@@ -50,6 +63,13 @@ private:
   };
 
   enum class Role { Whole, WarmUp, Steady };
+
+  bool weighsAsMuchAs(int root) const {
+    double weight = 0;
+    for (const ExcerptStep &step : steps)
+      weight += step.weight;
+    return std::abs(weight - trace[root].length) <= 1e-6 * trace[root].length;
+  }
 
   /// The parts of a short stretch overlap in the pipeline, so they stay together.
   void add(Repeat repeat, Place place, bool inShortStretch) {

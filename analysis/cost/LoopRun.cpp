@@ -1,8 +1,20 @@
+// A loop may run a billion times, and the walk must not. It follows trips one by one until three in a row
+// take the same path, and then works out how many more must. Each branch compares two integers. If both moved
+// by equal steps over those three trips, they go on so, and the trip in which the outcome flips is a
+// division.
+//
+// Take `for (i = 0; i < 1000; ++i)`. Trips 1 to 3 end by comparing 1, 2 and 3 with 1000. The left side gains
+// 1 a trip, so the next 996 go the same way. They are recorded as one `Repeat`, and every register that moved
+// evenly is advanced by 996 steps. Trip 1000 is followed again, and leaves: four trips followed in all.
+//
+// Where trips never repeat, as in a triangular nest, some are followed at even distances and stand for the
+// gaps between them. Only then is the count an estimate, and the report says so.
 #include "analysis/cost/LoopRun.h"
 
 #include "analysis/cost/AssumedArguments.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 
 namespace loupe::analysis::cost {
@@ -64,6 +76,8 @@ int64_t LoopRun::equalTripsAhead() const {
 void LoopRun::skipEqualTrips(int64_t count, IntegerState &state) {
   // An enclosing loop must see both ends of what is skipped.
   const FollowedTrip &second = recent[1].trip, &third = recent[2].trip;
+  assert(count > 0 && second.endDecision - second.firstDecision == third.endDecision - third.firstDecision &&
+         "trips that go alike make the same decisions");
   for (size_t index = 0; index < third.endDecision - third.firstDecision; ++index) {
     Decision last = decisions[third.firstDecision + index];
     const Decision &previous = decisions[second.firstDecision + index];
@@ -105,6 +119,7 @@ void LoopRun::skipToNextSample(IntegerState &state) {
   gap = std::max({gap, left / (hurried ? hurriedSamplesPerLoop : samplesPerLoop), length});
   int64_t count = std::min(gap, left - length + 1);
 
+  assert(count > 0 && count <= left && "a gap ends before the loop does");
   state.advanceSteadyParts(sampleStart->after, tripCount - sampleStart->number, recent[1].after, count);
   closeSample(static_cast<double>(count) / 2);
   owed = static_cast<double>(count) / 2;

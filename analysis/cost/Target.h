@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/Catalog.h"
+#include "cores/Cores.h"
 
 #include <llvm/ADT/StringRef.h>
 
@@ -12,7 +12,7 @@ class TargetMachine;
 
 namespace loupe::analysis::cost {
 
-/// `core` is one of `cores()`. `features` is as for `llc -mattr`.
-std::unique_ptr<llvm::TargetMachine> createTargetMachine(const CoreInfo &core, llvm::StringRef features = "");
+/// `features` is as for `llc -mattr`.
+std::unique_ptr<llvm::TargetMachine> createTargetMachine(const Core &core, llvm::StringRef features = "");
 
 } // namespace loupe::analysis::cost

@@ -7,19 +7,24 @@ using namespace mlir;
 
 namespace loupe::analysis {
 
+DirectUses directUsesOf(Operation *user, SymbolTableCollection &tables) {
+  DirectUses uses;
+  user->walk([&](Operation *op) {
+    op->getAttrDictionary().walk<WalkOrder::PreOrder>([&](SymbolRefAttr use) {
+      if (Operation *used = tables.lookupNearestSymbolFrom(user->getParentOp(), use))
+        uses[use] = used;
+      return WalkResult::skip();
+    });
+  });
+  return uses;
+}
+
 SmallVector<Operation *> symbolsUsedBy(ArrayRef<Operation *> users) {
   SymbolTableCollection tables;
   SetVector<Operation *> symbols(users.begin(), users.end());
-  for (size_t next = 0; next < symbols.size(); ++next) {
-    Operation *scope = symbols[next]->getParentOp();
-    symbols[next]->walk([&](Operation *op) {
-      op->getAttrDictionary().walk<WalkOrder::PreOrder>([&](SymbolRefAttr use) {
-        if (Operation *used = tables.lookupNearestSymbolFrom(scope, use))
-          symbols.insert(used);
-        return WalkResult::skip();
-      });
-    });
-  }
+  for (size_t next = 0; next < symbols.size(); ++next)
+    for (const auto &[reference, used] : directUsesOf(symbols[next], tables))
+      symbols.insert(used);
   return symbols.takeVector();
 }
 

@@ -232,6 +232,16 @@ void nameAllSliceDimensions(ModuleOp module) {
   });
 }
 
+/// MLIR crashes on lowering a sum of no indices.
+void foldEmptyLinearizations(ModuleOp module) {
+  IRRewriter rewriter(module.getContext());
+  module.walk([&](affine::AffineLinearizeIndexOp op) {
+    rewriter.setInsertionPoint(op);
+    if (op.getMultiIndex().empty())
+      rewriter.replaceOpWithNewOp<arith::ConstantIndexOp>(op, 0);
+  });
+}
+
 LogicalResult rejectLeftovers(ModuleOp module) {
   Operation *leftover = nullptr;
   module.getBody()->walk<WalkOrder::PreOrder>([&](Operation *op) {
@@ -251,6 +261,7 @@ LogicalResult rejectLeftovers(ModuleOp module) {
 llvm::Error bufferize(ModuleOp module) {
   LoweringErrors errors(module);
   nameAllSliceDimensions(module);
+  foldEmptyLinearizations(module);
   if (failed(runSteps(module, fromTosa)))
     return errors.take();
   decomposeCompositeOps(module);

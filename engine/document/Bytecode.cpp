@@ -52,15 +52,19 @@ llvm::Expected<std::string> decodeBytecode(MLIRContext &context, const std::stri
 }
 
 llvm::Expected<std::string> encodeBytecode(MLIRContext &context, const std::string &name,
-                                           std::string_view text) {
+                                           std::string_view text, std::string_view input) {
   if (text::outline(text).parts.size() > 1)
     return llvm::createStringError("cannot write bytecode: it can't hold the parts of a split file");
   if (text.starts_with(byteOrderMark))
     text.remove_prefix(byteOrderMark.size());
   // Vector index ops stay as typed, and so are refused: no other program could read our stand-ins.
   return recode(context, name, text, "write bytecode",
-                [](ModuleOp module, FallbackAsmResourceMap &resources, llvm::raw_ostream &out) {
-                  return writeBytecodeToFile(module, out, BytecodeWriterConfig(resources));
+                [&](ModuleOp module, FallbackAsmResourceMap &resources, llvm::raw_ostream &out) {
+                  BytecodeWriterConfig config(resources);
+                  // After the magic number. Up to 127, it is one byte whose lowest bit is set.
+                  if (isBytecode(input))
+                    config.setDesiredBytecodeVersion(static_cast<unsigned char>(input[4]) >> 1);
+                  return writeBytecodeToFile(module, out, config);
                 });
 }
 

@@ -3,6 +3,7 @@
 #include "engine/document/Bytecode.h"
 #include "engine/text/Explain.h"
 #include "passes/vector-index/VectorIndex.h"
+#include "process/ChildProcess.h"
 #include "report/Limits.h"
 
 #include <mlir/IR/AttrTypeSubElements.h>
@@ -38,10 +39,13 @@ llvm::StringRef functionNameIn(llvm::StringRef function) {
 } // namespace
 
 llvm::Expected<FileVersionPtr> FileVersion::read(MLIRContext &context, const std::string &name,
-                                                 std::shared_ptr<const std::string> bytes,
+                                                 std::shared_ptr<const std::string> bytes, bool wary,
                                                  const FileVersion *like) {
   const bool decoded = isBytecode(*bytes);
   if (decoded) {
+    const auto decode = [&] { llvm::consumeError(decodeBytecode(context, *bytes).takeError()); };
+    if (const std::optional<std::string> end = wary ? crashOf(decode) : std::nullopt)
+      return llvm::createStringError(name + ": cannot read the bytecode: MLIR " + *end);
     llvm::Expected<std::string> text = decodeBytecode(context, *bytes);
     if (!text)
       return llvm::createStringError(name + ": " + llvm::toString(text.takeError()));
@@ -58,7 +62,7 @@ llvm::Expected<FileVersionPtr> FileVersion::read(MLIRContext &context, const std
 
   std::vector<PlacedPart> parts;
   for (const text::Part &piece : outline.parts) {
-    Part part = readPart(context, *bytes, piece);
+    Part part = readPart(context, *bytes, piece, {.wary = wary});
     if (!like)
       for (WrittenOp &op : llvm::make_second_range(part.ops))
         op.origin = {op.span.begin + piece.span.begin, op.span.end + piece.span.begin};
@@ -78,28 +82,45 @@ FileVersion::FileVersion(std::string name, std::shared_ptr<const std::string> te
                          std::vector<PlacedPart> parts)
     : fileName(std::move(name)), content(std::move(text)), lineIndex(*content),
       placedParts(std::move(parts)) {
-  llvm::StringMap<int> namesakes;
   for (auto [index, placed] : llvm::enumerate(placedParts)) {
     if (!placed.part->root)
       continue;
     ModuleOp root = *placed.part->root;
     partByRoot[root] = index;
-    root.walk<WalkOrder::PreOrder>([&](FunctionOpInterface function) {
-      if (!function.isExternal() && placed.part->find(function) &&
-          function->getName().getDialectNamespace() != "transform") {
-        const std::string symbol = function.getName().str();
-        const std::string key = std::to_string(namesakes[symbol]++) + "@" + symbol;
-        functionByKey[key] = functionList.size();
-        functionList.push_back({symbol, key, function, index});
-      }
-      return WalkResult::skip();
-    });
+    addFunctions(placed.part->top(root), {.part = static_cast<int>(index)});
   }
+  llvm::DenseMap<std::pair<int, llvm::StringRef>, int> namesakes;
+  for (const Function &function : functionList)
+    ++namesakes[{function.id.part, function.name}];
+  for (Function &function : functionList)
+    function.id.sharesName = namesakes[{function.id.part, function.name}] > 1;
 }
 
-const Function *FileVersion::function(llvm::StringRef key) const {
-  const auto found = functionByKey.find(key);
-  return found == functionByKey.end() ? nullptr : &functionList[found->second];
+void FileVersion::addFunctions(Operation *holder, FunctionId scope) {
+  const Part &part = *placedParts[scope.part].part;
+  int unnamed = 0;
+  for (mlir::Region &region : holder->getRegions())
+    for (Operation &op : region.getOps()) {
+      if (op.getNumRegions() == 0)
+        continue;
+      const auto symbol = op.getAttrOfType<StringAttr>(SymbolTable::getSymbolAttrName());
+      scope.path.push_back(symbol ? symbol.str() : "#" + std::to_string(unnamed++));
+      if (auto function = dyn_cast<FunctionOpInterface>(op); !function) {
+        addFunctions(&op, scope);
+      } else if (!function.isExternal() && part.find(function) &&
+                 op.getName().getDialectNamespace() != "transform") {
+        // Only an op that is no symbol table can hold two of one name.
+        while (!functionById.try_emplace(scope, functionList.size()).second)
+          scope.path.back() += "'";
+        functionList.push_back({function.getName().str(), scope, function});
+      }
+      scope.path.pop_back();
+    }
+}
+
+const Function *FileVersion::function(const FunctionId &id) const {
+  const auto found = functionById.find(id);
+  return found == functionById.end() ? nullptr : &functionList[found->second];
 }
 
 std::vector<Diagnostic> FileVersion::diagnostics() const {
@@ -116,7 +137,7 @@ std::vector<Diagnostic> FileVersion::diagnostics() const {
           edit = {edit.begin + span.begin, edit.end + span.begin, edit.text};
       all.push_back(std::move(diagnostic));
     };
-    const bool announced = !part->diagnostics.empty() && partText.contains("expected-error");
+    const bool announced = !part->diagnostics.empty() && expectsError(partText);
     const std::string cause = announced ? "it has the error that it expects" : "it can't be read";
     if (!announced)
       llvm::for_each(part->diagnostics, add);
@@ -136,7 +157,13 @@ const FileVersion::PlacedPart &FileVersion::partOf(Operation *op) const {
     return placedParts.front();
   while (Operation *parent = op->getParentOp())
     op = parent;
+  assert(partByRoot.contains(op) && "the op is of this version");
   return placedParts[partByRoot.lookup(op)];
+}
+
+std::string_view FileVersion::textOf(Operation *op) const {
+  const auto &[span, part] = partOf(op);
+  return part->find(op)->span.of(span.of(text()));
 }
 
 std::optional<Range> FileVersion::rangeOf(Operation *op) const {

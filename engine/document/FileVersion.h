@@ -8,10 +8,9 @@ namespace loupe::engine {
 
 struct Function {
   std::string name;
-  /// Unique in its document: the name, and how many before it have that name.
-  std::string key;
+  /// The same in every version of the file.
+  FunctionId id;
   mlir::FunctionOpInterface op;
-  size_t part = 0;
 };
 
 class FileVersion final : public analysis::SourceMap {
@@ -23,10 +22,9 @@ public:
 
   /// `bytes` may be bytecode. With `like`, this is the after side of a diff: ops have no origin, and equal
   /// resources are shared. An error means that nothing could be read; otherwise see `diagnostics`.
-  static llvm::Expected<std::shared_ptr<const FileVersion>> read(mlir::MLIRContext &context,
-                                                                 const std::string &name,
-                                                                 std::shared_ptr<const std::string> bytes,
-                                                                 const FileVersion *like = nullptr);
+  static llvm::Expected<std::shared_ptr<const FileVersion>>
+  read(mlir::MLIRContext &context, const std::string &name, std::shared_ptr<const std::string> bytes,
+       bool wary, const FileVersion *like = nullptr);
 
   FileVersion(std::string name, std::shared_ptr<const std::string> text, std::vector<PlacedPart> parts);
 
@@ -37,7 +35,7 @@ public:
   llvm::ArrayRef<PlacedPart> parts() const { return placedParts; }
   /// Those with a body, in the order of the text. A later version lacks those that were set aside.
   llvm::ArrayRef<Function> functions() const { return functionList; }
-  const Function *function(llvm::StringRef key) const;
+  const Function *function(const FunctionId &id) const;
   /// With a note for each part or function that was skipped. The errors that a lit test announces with
   /// `expected-error` are left out.
   std::vector<Diagnostic> diagnostics() const;
@@ -51,8 +49,12 @@ public:
   std::optional<int64_t> originOf(mlir::Operation *op) const override;
   llvm::StringRef spellingOf(mlir::Operation *op) const override;
 
-private:
   const PlacedPart &partOf(mlir::Operation *op) const;
+  /// Of a written op.
+  std::string_view textOf(mlir::Operation *op) const;
+
+private:
+  void addFunctions(mlir::Operation *holder, FunctionId scope);
 
   std::string fileName;
   bool decoded = false;
@@ -62,7 +64,7 @@ private:
   std::vector<PlacedPart> placedParts;
   llvm::DenseMap<mlir::Operation *, size_t> partByRoot;
   std::vector<Function> functionList;
-  llvm::StringMap<size_t> functionByKey;
+  std::map<FunctionId, size_t> functionById;
 };
 
 using FileVersionPtr = std::shared_ptr<const FileVersion>;

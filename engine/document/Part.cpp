@@ -1,5 +1,6 @@
 #include "engine/document/Part.h"
 
+#include "engine/document/ParserCrash.h"
 #include "engine/text/Explain.h"
 #include "passes/vector-index/VectorIndex.h"
 
@@ -65,7 +66,8 @@ public:
   }
 
   /// Without a root if it fails.
-  Part read(llvm::function_ref<void(Part &)> restoreWeights, llvm::ArrayRef<Span> declared) {
+  Part read(llvm::function_ref<void(Part &)> restoreWeights, llvm::ArrayRef<Span> declared,
+            bool verifies = true) {
     const ScopedDiagnosticHandler handler(&context, [&](mlir::Diagnostic &diagnostic) { note(diagnostic); });
     part.resources = startResources(context);
     part.root = ModuleOp::create(UnknownLoc::get(&context));
@@ -73,11 +75,13 @@ public:
       part.root = nullptr;
       return std::move(part);
     }
+    part.wrapped =
+        llvm::hasSingleElement(*part.root->getBody()) && isa<ModuleOp>(part.root->getBody()->front());
     if (!declared.empty())
       hideDeclarations(declared);
     if (restoreWeights)
       restoreWeights(part);
-    if (failed(verify(*part.root)))
+    if (verifies && failed(verify(*part.root)))
       part.root = nullptr;
     return std::move(part);
   }
@@ -100,7 +104,20 @@ private:
           part.names[argument] = {input.spanOf(written.loc.Start, written.loc.End)};
           argument.setLoc(placeOf(written.loc.Start, argument.getLoc()));
         }
+    for (const auto &alias : state.getAttributeAliasDefs())
+      if (!isa_and_present<LocationAttr>(alias.value))
+        recordAlias(alias.definition).attribute = alias.value;
+    for (const auto &alias : state.getTypeAliasDefs())
+      recordAlias(alias.definition).type = alias.value;
     return true;
+  }
+
+  WrittenAlias &recordAlias(const AsmParserState::SMDefinition &definition) {
+    WrittenAlias &alias = part.aliases.emplace_back(input.spanOf(definition.loc.Start, definition.loc.End));
+    for (const SMRange use : definition.uses)
+      alias.uses.push_back(input.offsetOf(use.Start.getPointer()));
+    llvm::sort(alias.uses);
+    return alias;
   }
 
   void record(const AsmParserState::OperationDefinition &definition) {
@@ -172,7 +189,7 @@ private:
 } // namespace
 
 Part readPart(MLIRContext &context, std::string_view wholeText, const text::Part &outline,
-              const Rereading &again) {
+              const ReadOptions &options) {
   const std::string_view text = outline.span.of(wholeText);
   auto local = [&](Span span) {
     return Span{span.begin - outline.span.begin, span.end - outline.span.begin};
@@ -182,9 +199,9 @@ Part readPart(MLIRContext &context, std::string_view wholeText, const text::Part
   std::vector<Edit> unread;
   if (outline.span.begin == 0 && text.starts_with(byteOrderMark))
     unread.push_back({0, std::ssize(byteOrderMark), ""});
-  for (Span span : again.setAside)
+  for (Span span : options.setAside)
     unread.push_back({span.begin, span.end, " "});
-  if (again.restoreWeights) {
+  if (options.restoreWeights) {
     for (Span span : llvm::map_range(outline.metadata, local))
       unread.push_back({span.begin, span.end, ""});
     for (Span span : llvm::map_range(outline.weights, local))
@@ -193,6 +210,7 @@ Part readPart(MLIRContext &context, std::string_view wholeText, const text::Part
 
   std::vector<Skip> skips(outline.functions.size(), Skip::Nothing);
   std::vector<Diagnostic> diagnostics;
+  bool crashes = false;
   for (int64_t tries = 1;; ++tries) {
     std::vector<Edit> omissions = unread;
     std::vector<Span> skipped;
@@ -203,7 +221,27 @@ Part readPart(MLIRContext &context, std::string_view wholeText, const text::Part
         omissions.push_back({span.begin, span.end, " "});
         skipped.push_back(local(function.whole));
       }
-    Part part = PartReader(context, text, std::move(omissions)).read(again.restoreWeights, skipped);
+    const auto trial = [&](const ReadTrial &wanted) {
+      std::vector<Edit> left = omissions;
+      std::vector<Span> declared = skipped;
+      for (const text::FunctionSpan &function : llvm::drop_begin(outline.functions, wanted.functions)) {
+        left.push_back({local({function.body}).begin, local(function.whole).end, " "});
+        declared.push_back(local(function.whole));
+      }
+      std::erase_if(left, [&](const Edit &it) { return it.begin >= wanted.end; });
+      for (Edit &omission : left)
+        omission.end = std::min(omission.end, wanted.end);
+      PartReader(context, text.substr(0, wanted.end), std::move(left)).read({}, declared, wanted.verifies);
+    };
+    const std::optional<Diagnostic> crash = options.wary ? findCrash(text, outline, trial) : std::nullopt;
+    Part part;
+    if (crash) {
+      part.resources = startResources(context);
+      part.diagnostics = {*crash};
+      crashes = true;
+    } else {
+      part = PartReader(context, text, std::move(omissions)).read(options.restoreWeights, skipped);
+    }
 
     bool narrowed = false;
     bool repeated = false;
@@ -218,7 +256,8 @@ Part readPart(MLIRContext &context, std::string_view wholeText, const text::Part
           skips[holder - outline.functions.begin()] = repeated ? Skip::Whole : Skip::Body;
           narrowed = true;
         }
-        text::explain(diagnostic, text);
+        if (!crash)
+          text::explain(diagnostic, text);
       }
       if (!repeated)
         diagnostics.push_back(std::move(diagnostic));
@@ -226,7 +265,8 @@ Part readPart(MLIRContext &context, std::string_view wholeText, const text::Part
     if (part.root || !narrowed || (tries >= leastRetries && tries * std::ssize(text) > retryBudgetBytes)) {
       part.diagnostics = std::move(diagnostics);
       part.skipped = std::move(skipped);
-      part.setAside = again.setAside;
+      part.crashes = crashes;
+      part.setAside = options.setAside;
       return part;
     }
   }
@@ -238,9 +278,6 @@ std::shared_ptr<DialectResourceBlobManager> startResources(MLIRContext &context)
   return manager;
 }
 
-ModuleOp topModule(ModuleOp root) {
-  Block &body = *root.getBody();
-  return llvm::hasSingleElement(body) && isa<ModuleOp>(body.front()) ? cast<ModuleOp>(body.front()) : root;
-}
+bool expectsError(std::string_view partText) { return partText.find("expected-error") != partText.npos; }
 
 } // namespace loupe::engine

@@ -26,6 +26,16 @@ struct WrittenName {
   int index = -1;
 };
 
+/// `#map = …` or `!word = …`. It has one of the two values.
+struct WrittenAlias {
+  /// Its name, with the sign.
+  Span span;
+  mlir::Attribute attribute;
+  mlir::Type type;
+  /// In order.
+  std::vector<int64_t> uses;
+};
+
 /// Offsets count from the part's start, so that versions of a text share the parts that did not change.
 struct Part {
   /// Owns what `dense_resource` attributes point to, so it is declared first.
@@ -33,8 +43,14 @@ struct Part {
   /// Holds the top-level ops, and has no text itself. Null if the part can't be read. Each written op and
   /// block argument has a location of its own.
   mlir::OwningOpRef<mlir::ModuleOp> root;
+  /// As first read, it was one `module { … }`.
+  bool wrapped = false;
+  /// One of its skipped functions crashes MLIR, and will again when the part is read again.
+  bool crashes = false;
   llvm::DenseMap<mlir::Operation *, WrittenOp> ops;
   llvm::DenseMap<mlir::Value, WrittenName> names;
+  /// Without those of locations.
+  std::vector<WrittenAlias> aliases;
   /// Only `range.begin` and the fix's edits are set, from the part's start.
   std::vector<Diagnostic> diagnostics;
   /// Functions that could not be read. They are declarations in the IR, or absent.
@@ -42,14 +58,21 @@ struct Part {
   /// Functions that were not read again, as no rewrite concerns them. In order.
   std::vector<Span> setAside;
 
+  /// Of `root` or a copy of it: the module that passes run on, and that symbol paths start from.
+  mlir::ModuleOp top(mlir::ModuleOp someRoot) const {
+    return wrapped ? llvm::cast<mlir::ModuleOp>(someRoot.getBody()->front()) : someRoot;
+  }
+
   const WrittenOp *find(mlir::Operation *op) const {
     const auto found = ops.find(op);
     return found == ops.end() ? nullptr : &found->second;
   }
 };
 
-/// How to read a part again after an edit.
-struct Rereading {
+struct ReadOptions {
+  /// As `Request::wary`: a crash of the parser or the verifier becomes an error at its place.
+  bool wary = false;
+  /// The rest is for reading again after an edit.
   std::vector<Span> setAside;
   /// Resources and long constants are not read again either. Each stands as a `dense_resource` with no data
   /// until this is called, before the part is verified.
@@ -58,13 +81,13 @@ struct Rereading {
 
 /// Reads one part of `text`, skipping the functions that have errors.
 Part readPart(mlir::MLIRContext &context, std::string_view text, const text::Part &outline,
-              const Rereading &again = {});
+              const ReadOptions &options = {});
 
 /// From now on, resources that are parsed or made in this context go to a new, empty manager. Otherwise
 /// MLIR would rename each key that it has seen before.
 std::shared_ptr<mlir::DialectResourceBlobManager> startResources(mlir::MLIRContext &context);
 
-/// The module that passes run on: the part's only op if that is a module, else the root.
-mlir::ModuleOp topModule(mlir::ModuleOp root);
+/// Whether a part's text announces an error, as a lit test does. Its errors are then taken as meant.
+bool expectsError(std::string_view partText);
 
 } // namespace loupe::engine

@@ -37,22 +37,20 @@ void Draft::remember(Operation *original) {
   });
 }
 
-Operation *Draft::sourceOf(Operation *op) const {
-  if (Operation *source = opAt.lookup(op->getLoc()))
+Operation *Draft::sourceAt(Location location) const {
+  if (Operation *source = opAt.lookup(location))
     return source;
-  auto place = op->getLoc()->findInstanceOf<FileLineColLoc>();
+  auto place = location->findInstanceOf<FileLineColLoc>();
   return place ? opAt.lookup(place) : nullptr;
 }
 
 Value Draft::sourceOf(BlockArgument argument) const { return argumentAt.lookup(argument.getLoc()); }
 
-void Draft::restore(Operation *op, Operation *original) {
-  IRMapping fresh;
-  OpBuilder(op).clone(*original, fresh);
-  op->erase();
-  for (auto [from, to] : fresh.getOperationMap())
-    copies.map(from, to);
+Operation *Draft::copyAgain(Operation *original, IRMapping &values) {
+  Operation *fresh = original->clone(values);
+  original->walk([&](Operation *op) { copies.map(op, values.lookup(op)); });
   remember(original);
+  return fresh;
 }
 
 void Draft::notifyOperationInserted(Operation *, OpBuilder::InsertPoint previous) {

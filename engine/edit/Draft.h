@@ -20,14 +20,15 @@ public:
   /// The op that this one is the copy of, if any.
   mlir::Operation *originalOf(mlir::Operation *op) const { return originals.lookup(op); }
   /// The written op that this one is, or was made from, by its location.
-  mlir::Operation *sourceOf(mlir::Operation *op) const;
+  mlir::Operation *sourceOf(mlir::Operation *op) const { return sourceAt(op->getLoc()); }
+  mlir::Operation *sourceAt(mlir::Location location) const;
   /// The written block argument that this one was made from.
   mlir::Value sourceOf(mlir::BlockArgument argument) const;
   /// The original value that a rewriter replaced by this one.
   mlir::Value replacedBy(mlir::Value value) const { return replaced.lookup(value); }
 
-  /// Puts a new copy of `original` in the place of `op`.
-  void restore(mlir::Operation *op, mlir::Operation *original);
+  /// A new copy of `original`, in no block.
+  mlir::Operation *copyAgain(mlir::Operation *original, mlir::IRMapping &values);
 
   /// How many ops rewriters have made.
   int64_t inserted = 0;

@@ -103,10 +103,13 @@ llvm::Expected<std::shared_ptr<const Part>> reread(std::string_view text, const 
   bool agrees = false;
   Part part = readPart(
       *draft.root().getContext(), text, outline,
-      {std::move(setAside), [&](Part &parsed) { agrees = Lockstep(parsed, draft, hasWeights).agrees(); }});
+      {.wary = draft.part.crashes, .setAside = std::move(setAside), .restoreWeights = [&](Part &parsed) {
+         agrees = Lockstep(parsed, draft, hasWeights).agrees();
+       }});
   if (part.root && agrees && part.skipped.size() == draft.part.skipped.size()) {
     // The weights are still those of the first input.
     part.resources = draft.part.resources;
+    part.wrapped = draft.part.wrapped;
     return std::make_shared<const Part>(std::move(part));
   }
   for (const Diagnostic &diagnostic : part.diagnostics)
@@ -120,7 +123,7 @@ llvm::Expected<std::shared_ptr<const Part>> reread(std::string_view text, const 
 
 llvm::Expected<Revision> revise(const FileVersionPtr &document, const Drafts &drafts) {
   const std::string_view oldText = document->text();
-  const std::string_view lineEnd = oldText.substr(0, oldText.find('\n')).ends_with('\r') ? "\r\n" : "\n";
+  const std::string_view lineEnd = lineEndOf(oldText);
   std::vector<Edit> edits;
   std::map<size_t, std::vector<Span>> edited;
   for (const auto &[index, draft] : drafts) {
@@ -128,8 +131,10 @@ llvm::Expected<Revision> revise(const FileVersionPtr &document, const Drafts &dr
     llvm::Expected<std::vector<Edit>> local = editsFor(*draft, span.of(oldText), lineEnd);
     if (!local)
       return local.takeError();
-    if (!local->empty())
-      edited[index] = setAsideAfter(*draft, *local);
+    // A pass may erase an op and make it again.
+    if (spellsTheSame(span.of(oldText), *local))
+      continue;
+    edited[index] = setAsideAfter(*draft, *local);
     for (Edit &edit : *local)
       edits.push_back({span.begin + edit.begin, span.begin + edit.end, std::move(edit.text)});
   }

@@ -30,10 +30,13 @@ llvm::Error verifyPrintable(Operation *op) {
 /// is then replaced.
 class NamedPrinter {
 public:
-  NamedPrinter(const Alignment &alignment, const Names &names) : names(names) {
+  /// `locationOf` gives the `loc(...)` to write after an op, or nothing.
+  NamedPrinter(const Alignment &alignment, const Names &names,
+               llvm::function_ref<StringRef(Operation *)> locationOf)
+      : names(names) {
     for (const Gap &gap : alignment.gaps)
       for (Operation *op : gap.added)
-        op->walk([&](Operation *inner) { tag(inner); });
+        op->walk([&](Operation *inner) { tag(inner, locationOf(inner)); });
   }
 
   ~NamedPrinter() {
@@ -45,7 +48,7 @@ public:
     Operation *scope = op->getParentWithTrait<OpTrait::IsIsolatedFromAbove>();
     if (scope != stateScope)
       state = std::make_unique<AsmState>(
-          scope, OpPrintingFlags().useLocalScope().assumeVerified().printNameLocAsPrefix());
+          scope, OpPrintingFlags().useLocalScope().assumeVerified().printNameLocAsPrefix().enableDebugInfo());
     stateScope = scope;
 
     llvm::StringMap<Value> byTag;
@@ -69,13 +72,28 @@ public:
     // The printer leaves out `builtin.`, as if the op stood in a module.
     if (op->getName().getDialectNamespace() == "builtin" && !isa<ModuleOp>(op->getParentOp()))
       printed.insert(printed.find(op->getName().stripDialect()), "builtin.");
-    return vector_index::swapOut(applyEdits(printed, renames(printed, byTag)));
+    return withWrittenLocations(vector_index::swapOut(applyEdits(printed, renames(printed, byTag))));
   }
 
 private:
-  void tag(Operation *op) {
+  std::string withWrittenLocations(StringRef printed) const {
+    std::string result;
+    while (!printed.empty()) {
+      auto [head, rest] = printed.split(" loc(\"tag");
+      result += head;
+      if (size_t number = 0; !rest.consumeInteger(10, number) && rest.consume_front("x\")"))
+        result += written[number].empty() ? "" : " " + written[number].str();
+      else
+        result += printed.slice(head.size(), printed.size() - rest.size());
+      printed = rest;
+    }
+    return result;
+  }
+
+  void tag(Operation *op, StringRef location) {
     auto next = [&] {
-      return NameLoc::get(StringAttr::get(op->getContext(), "tag" + llvm::Twine(tags++) + "x"));
+      written.push_back(std::exchange(location, {}));
+      return NameLoc::get(StringAttr::get(op->getContext(), "tag" + llvm::Twine(written.size() - 1) + "x"));
     };
     locations.emplace_back(op, op->getLoc());
     op->setLoc(next());
@@ -116,7 +134,8 @@ private:
   }
 
   const Names &names;
-  int64_t tags = 0;
+  /// For each tag, the `loc(...)` that takes its place.
+  std::vector<StringRef> written;
   std::vector<std::pair<Operation *, Location>> locations;
   Operation *stateScope = nullptr;
   std::unique_ptr<AsmState> state;
@@ -134,7 +153,7 @@ public:
           return error;
         sources[op] = draft.sourceOf(op);
       }
-    NamedPrinter printer(alignment, names);
+    NamedPrinter printer(alignment, names, [&](Operation *op) { return locationOf(draft.sourceOf(op)); });
     for (const Gap &gap : alignment.gaps)
       fill(gap, printer);
     for (auto [op, original] : alignment.kept)
@@ -152,34 +171,29 @@ private:
 
   /// From the start of the line to `offset`.
   StringRef lineBefore(int64_t offset) const {
-    StringRef line = text.slice(text.take_front(offset).rfind('\n') + 1, offset);
+    StringRef line = text.slice(startOfLine(text, offset), offset);
     line.consume_front(byteOrderMark);
     return line;
   }
 
-  StringRef lineAfter(int64_t offset) const { return text.slice(offset, text.find('\n', offset)); }
+  StringRef lineAfter(int64_t offset) const { return text.slice(offset, endOfLine(text, offset)); }
 
   /// A line end, and the indentation of the line at `offset`.
   std::string separatorAt(int64_t offset) const {
     return (lineEnd + lineBefore(offset).take_while([](char it) { return it == ' ' || it == '\t'; })).str();
   }
 
-  /// The ` loc(...)` that the user wrote after an op, if any.
-  StringRef locationOf(Operation *original) const {
-    const StringRef op = original ? StringRef(spanOf(original).of(text)) : "";
-    if (!op.ends_with(")"))
-      return "";
-    const StringRef lastLine = op.substr(op.rfind('\n') + 1);
-    const size_t begin = lastLine.rfind(" loc(");
-    const StringRef location = lastLine.substr(begin);
-    return location.count('(') == location.count(')') && !location.contains('}') ? location : "";
+  StringRef locationOf(Operation *original) {
+    const auto [entry, isNew] = writtenLocations.try_emplace(original);
+    if (isNew && original)
+      entry->second = text::trailingLocation(spanOf(original).of(text));
+    return entry->second;
   }
 
-  void addLines(Lines &lines, Operation *op, NamedPrinter &printer) const {
+  static void addLines(Lines &lines, Operation *op, NamedPrinter &printer) {
     const std::string printed = printer.print(op);
     for (StringRef line : llvm::split(StringRef(printed).rtrim('\n'), '\n'))
-      lines.push_back(line.str());
-    lines.back() += locationOf(sources.lookup(op));
+      lines.push_back(line.rtrim('\r').str());
   }
 
   void fill(const Gap &gap, NamedPrinter &printer) {
@@ -213,7 +227,7 @@ private:
       edits.push_back({span.begin, span.end, llvm::join(lines, separator) + (breakLine ? separator : "")});
     } else if (before.trim().empty() && after.trim().empty()) {
       edits.push_back({span.begin - std::ssize(before),
-                       std::min(span.end + std::ssize(after) + 1, std::ssize(text)), ""});
+                       span.end + std::ssize(after) + std::ssize(lineEndAt(text, span.end)), ""});
     } else {
       edits.push_back({span.begin, span.end + std::ssize(after) - std::ssize(after.ltrim(" \t")), ""});
     }
@@ -230,7 +244,7 @@ private:
       return;
     }
     // After the previous op's own comment, and so above the next op's.
-    const StringRef after = lineAfter(anchor.end).rtrim('\r');
+    const StringRef after = lineAfter(anchor.end);
     const int64_t at = anchor.end + (after.ltrim().starts_with("//") ? std::ssize(after) : 0);
     edits.push_back({at, at, separator + llvm::join(lines, separator)});
   }
@@ -250,8 +264,14 @@ private:
     int64_t from = spanOf(original).begin;
     auto scanTo = [&](int64_t to) {
       text::scanTokens(text.slice(from, to), [&](const text::ValueToken &token) {
-        if (const auto found = renamed.find({token.name, token.index}); found != renamed.end())
-          edits.push_back({from + token.span.begin, from + token.span.end, found->second});
+        const auto found = renamed.find({token.name, token.index});
+        if (found == renamed.end())
+          return;
+        // A comment may stand between `%r` and `#1`.
+        const StringRef between =
+            StringRef(token.span.of(text.substr(from))).drop_front(token.name.size()).rsplit('#').first;
+        edits.push_back({from + token.span.begin, from + token.span.end,
+                         found->second + (between.trim().empty() ? "" : between.str())});
       });
     };
     for (mlir::Region &region : original->getRegions())
@@ -270,6 +290,7 @@ private:
   Names names;
   /// Of each new op that is not inside another.
   llvm::DenseMap<Operation *, Operation *> sources;
+  llvm::DenseMap<Operation *, StringRef> writtenLocations;
   std::vector<Edit> edits;
 };
 

@@ -1,123 +1,99 @@
 #include "engine/serve/Chain.h"
 
-#include "analysis/lowering/Extract.h"
+#include "engine/edit/Revise.h"
+#include "engine/serve/Bystanders.h"
+#include "engine/serve/Confine.h"
 #include "engine/serve/Pipeline.h"
+#include "process/ChildProcess.h"
 #include "report/Limits.h"
-
-#include <llvm/ADT/StringSet.h>
 
 namespace loupe::engine {
 namespace {
+
+using mlir::Operation;
 
 void record(Effects &effects, const passes::Transform &transform, const FoundSite &site,
             const passes::Outcome &outcome) {
   effects.tolerance = std::max(effects.tolerance, outcome.tolerance);
   effects.sites[&transform].insert(site.origin.begin);
-  if (outcome.multiplications) {
-    const auto [before, after] = effects.multiplications.value_or(passes::Outcome::Multiplications());
-    effects.multiplications = {before + outcome.multiplications->before,
-                               after + outcome.multiplications->after};
+  for (const auto &[name, count] : outcome.metrics) {
+    assert(llvm::is_contained(transform.metrics, name) && "a transform declares what it counts");
+    effects.metrics[name].before += count.before;
+    effects.metrics[name].after += count.after;
   }
-}
-
-/// The functions that hold no site of the plan, and that no other op needs. A pass may concern any.
-llvm::StringSet<> bystanders(const FileVersion &document, const StepList &plan) {
-  if (!plan.passes.empty() || document.functions().size() == 1)
-    return {};
-  llvm::DenseSet<mlir::Operation *> idle;
-  for (const Function &function : document.functions())
-    // A namesake's key depends on this one being there.
-    if (mlir::isa<mlir::ModuleOp>(function.op->getParentOp()) && !document.function("1@" + function.name))
-      idle.insert(function.op);
-  for (const StepList::Item &item : plan.transforms)
-    for (const FoundSite &site : findSites(document, *item.invocation.transform, plan.filter))
-      idle.erase(site.function->op);
-
-  std::vector<mlir::Operation *> users;
-  for (const FileVersion::PlacedPart &placed : document.parts())
-    if (placed.part->root && !idle.empty())
-      placed.part->root.get()->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
-        if (mlir::isa<mlir::ModuleOp>(op))
-          return mlir::WalkResult::advance();
-        if (!idle.contains(op))
-          users.push_back(op);
-        return mlir::WalkResult::skip();
-      });
-  for (mlir::Operation *symbol : analysis::symbolsUsedBy(users))
-    idle.erase(symbol);
-
-  llvm::StringSet<> keys;
-  for (const Function &function : document.functions())
-    if (idle.contains(function.op))
-      keys.insert(function.key);
-  return keys;
 }
 
 class ChainRunner {
 public:
-  ChainRunner(const FileVersion &input, const FileVersionPtr &start, const StepList &plan)
-      : input(input), unconcerned(bystanders(*start, plan)), chain{start} {}
+  ChainRunner(const FileVersion &input, const FileVersionPtr &start, const StepList &list)
+      : input(input), chain{.ran = list, .output = start, .bystanders = bystandersOf(*start, list.steps)} {}
 
-  llvm::Error applyTransform(const StepList::Item &item, const SiteFilter &filter) {
-    const passes::Transform &transform = *item.invocation.transform;
-    Chain::Link link{{item.spec, transform.title}, {{item}, {}, filter}, chain.output};
-    Drafts drafts;
-    for (const FoundSite &site : findSites(*link.input, transform, filter))
-      if (llvm::Error error = applyAt(site, item.invocation, drafts, link))
+  /// Stops after a pass that fails on a part.
+  llvm::Expected<Chain> run() {
+    for (PlannedStep &step : chain.ran.steps) {
+      Chain::Link link{.step = {.spec = spell(step.spec), .kind = step.spec.kind, .number = step.number},
+                       .input = chain.output};
+      if (llvm::Error error =
+              step.spec.kind == StepKind::Passes ? applyPass(step, link) : applyTransform(step, link))
         return error;
-    return finish(std::move(link), revise(chain.output, drafts));
+      if (!chain.failures.empty())
+        break;
+      link.alone = {{step}, chain.ran.failedParts, chain.ran.wary};
+      link.output = chain.output;
+      if (link.output == link.input)
+        chain.idleSteps.push_back(std::move(link.step));
+      else
+        chain.links.push_back(std::move(link));
+    }
+    return std::move(chain);
   }
-
-  llvm::Error applyPass(const std::string &pass, const SiteFilter &filter) {
-    Chain::Link link{{pass, "Run " + pass}, {{}, {pass}, filter}, chain.output};
-    llvm::Expected<Revision> revision = runPass(chain.output, pass, filter.function);
-    if (revision)
-      for (const Function &function : link.input->functions()) {
-        const Range range = *link.input->rangeOf(function.op);
-        const auto edit =
-            llvm::partition_point(revision->edits, [&](const Edit &it) { return it.end <= range.begin; });
-        if (edit == revision->edits.end() || edit->begin >= range.end)
-          continue;
-        double &tolerance = chain.effects[function.key].tolerance;
-        tolerance = std::max(tolerance, foreignTolerance);
-        const int line = input.lines().lineAt(link.input->originOf(function.op).value_or(0));
-        link.step.rewrites.push_back({function.name, line, function.op->getName().getStringRef().str(),
-                                      "The pass " + pass + " rewrote ops of this function."});
-      }
-    return finish(std::move(link), std::move(revision));
-  }
-
-  Chain take() { return std::move(chain); }
 
 private:
-  std::unique_ptr<Draft> startDraft(const FileVersion &document, size_t part) const {
-    llvm::DenseSet<mlir::Operation *> setAside;
-    for (const Function &function : document.functions())
-      if (function.part == part && unconcerned.contains(function.key))
-        setAside.insert(function.op);
-    return std::make_unique<Draft>(*document.parts()[part].part, std::move(setAside));
+  llvm::Error applyTransform(PlannedStep &step, Chain::Link &link) {
+    const passes::Transform &transform = *step.invocation.transform;
+    link.step.title = transform.title;
+    std::vector<FoundSite> sites = findSites(*link.input, transform, step.filter);
+    if (const std::optional<int64_t> offset = std::exchange(step.spec.site, std::nullopt)) {
+      std::erase_if(sites, [&](const FoundSite &it) { return link.input->rangeOf(it.op)->begin != *offset; });
+      step.filter.origins.emplace();
+      for (const FoundSite &site : sites)
+        step.filter.origins->insert(site.origin.begin);
+    }
+    const auto rewrite = [&]() -> llvm::Error {
+      Drafts drafts;
+      passes::Memo memo;
+      for (const FoundSite &site : sites)
+        if (llvm::Error error = applyAt(site, step.invocation, memo, drafts, link))
+          return error;
+      return advance(link, drafts);
+    };
+    if (chain.ran.wary)
+      if (const std::optional<std::string> end = crashOf([&] { llvm::consumeError(rewrite()); }))
+        return llvm::createStringError(input.name() + ": " + link.step.spec + " " + *end);
+    return rewrite();
   }
 
-  llvm::Error applyAt(const FoundSite &found, const passes::Invocation &invocation, Drafts &drafts,
-                      Chain::Link &link) {
+  llvm::Error applyAt(const FoundSite &found, const passes::Invocation &invocation, passes::Memo &memo,
+                      Drafts &drafts, Chain::Link &link) {
     const passes::Transform &transform = *invocation.transform;
-    const size_t part = found.function->part;
-    mlir::Operation *op = drafts.contains(part) ? drafts[part]->copyOf(found.op) : found.op;
+    const FunctionId &id = found.function->id;
+    Operation *op = drafts.contains(id.part) ? drafts[id.part]->copyOf(found.op) : found.op;
     // With no op left, the rewrite of another site took this one along.
-    const passes::Refusal refusal = op ? transform.match(op, invocation.settings) : std::nullopt;
+    const passes::Refusal refusal = op ? transform.match(op, invocation.settings, memo) : std::nullopt;
     const Site &site = chain.sites.emplace_back(describeSite(input, *link.input, found, transform, refusal));
     if (refusal)
-      chain.effects[found.function->key].refusals.try_emplace(&transform, *refusal);
+      chain.effects[id].refusals.try_emplace(&transform, *refusal);
     if (refusal || !op)
       return llvm::Error::success();
 
-    std::unique_ptr<Draft> &draft = drafts[part];
+    std::unique_ptr<Draft> &draft = drafts[id.part];
     if (!draft)
-      draft = startDraft(*link.input, part);
+      draft = startDraft(*link.input, id.part);
     op = draft->copyOf(found.op);
+    assert(op && "a function with a site is no bystander");
     mlir::IRRewriter rewriter(op, draft.get());
     draft->inserted = 0;
-    llvm::Expected<passes::Outcome> outcome = transform.apply(rewriter, op, invocation.settings);
+    llvm::Expected<passes::Outcome> outcome = transform.apply(rewriter, op, invocation.settings, memo);
     if (!outcome || draft->inserted > limits::addedOpsPerSite) {
       const std::string cause =
           outcome ? llvm::formatv("it adds more than the limit of {0:N} ops", limits::addedOpsPerSite)
@@ -125,83 +101,118 @@ private:
       return llvm::createStringError(llvm::formatv("{0}:{1}:{2}: {3} failed: {4}", input.name(), site.line,
                                                    site.range.column, transform.name, cause));
     }
-    record(chain.effects[found.function->key], transform, found, *outcome);
-    record(link.effects[found.function->key], transform, found, *outcome);
-    link.step.rewrites.push_back({site.function, site.line, site.op, outcome->summary});
+    record(chain.effects[id], transform, found, *outcome);
+    record(link.effects[id], transform, found, *outcome);
+    link.step.rewrites.push_back({site.function, site.line, site.op, outcome->sentences, id});
     return llvm::Error::success();
   }
 
-  llvm::Error finish(Chain::Link link, llvm::Expected<Revision> revision) {
+  std::unique_ptr<Draft> startDraft(const FileVersion &version, int part) const {
+    llvm::DenseSet<Operation *> setAside;
+    for (auto id = chain.bystanders.lower_bound({part}); id != chain.bystanders.end() && id->part == part;
+         ++id)
+      if (const Function *function = version.function(*id))
+        setAside.insert(function->op);
+    return std::make_unique<Draft>(*version.parts()[part].part, std::move(setAside));
+  }
+
+  llvm::Error applyPass(const PlannedStep &step, Chain::Link &link) {
+    const std::string &pass = step.spec.name;
+    link.step.title = "Run " + pass;
+    std::map<int, std::vector<Operation *>> selected;
+    for (const Function &function : link.input->functions())
+      if (step.filter.admits(function.id))
+        selected[function.id.part].push_back(function.op);
+
+    Drafts drafts;
+    for (int part = 0; part < std::ssize(link.input->parts()); ++part) {
+      const Part &parsed = *link.input->parts()[part].part;
+      if (!parsed.root || chain.ran.failedParts.contains(part) ||
+          (step.filter.functions && !selected.contains(part)))
+        continue;
+      Draft &draft = *(drafts[part] = std::make_unique<Draft>(parsed));
+      if (const std::optional<PassFailure> failure = tryPass(draft, pass, libraries[part]))
+        noteFailure(part, pass, *failure);
+      else if (step.filter.functions)
+        confineTo(draft, selected[part]);
+    }
+    if (!chain.failures.empty())
+      return llvm::Error::success();
+    if (llvm::Error error = advance(link, drafts))
+      return step.filter.functions
+                 ? llvm::createStringError(llvm::toString(std::move(error)) +
+                                           "; the pass may need to change more than --function allows")
+                 : std::move(error);
+
+    for (const Function &function : link.input->functions()) {
+      const Function *twin = chain.output->function(function.id);
+      if (twin && chain.output->textOf(twin->op) == link.input->textOf(function.op))
+        continue;
+      double &tolerance = chain.effects[function.id].tolerance;
+      tolerance = std::max(tolerance, foreignTolerance);
+      link.step.rewrites.push_back(
+          {function.name,
+           input.lines().lineAt(link.input->originOf(function.op).value_or(0)),
+           function.op->getName().getStringRef().str(),
+           {"The pass " + pass + (twin ? " rewrote ops of" : " removed") + " this function."},
+           function.id});
+    }
+    return llvm::Error::success();
+  }
+
+  std::optional<PassFailure> tryPass(Draft &draft, const std::string &pass, TransformLibrary &library) const {
+    // A pass sees a skipped function as a declaration, and might drop or rewrite it.
+    if (!draft.part.skipped.empty())
+      return PassFailure{"a pass needs the whole module, and a function in it can't be read"};
+    if (chain.ran.wary)
+      if (const std::optional<std::string> end = crashOf([&] { runPass(draft, pass, library); }))
+        return PassFailure{"the pass " + *end};
+    return runPass(draft, pass, library);
+  }
+
+  void noteFailure(int part, const std::string &pass, const PassFailure &failure) {
+    const Span whole = input.parts()[part].span;
+    const int64_t begin =
+        (failure.original ? chain.output->originOf(failure.original) : std::nullopt).value_or(whole.begin);
+    chain.failures[part] = {expectsError(whole.of(input.text())) ? Severity::Warning : Severity::Error,
+                            input.name(), input.lines().range(begin, begin), pass + ": " + failure.message};
+  }
+
+  llvm::Error advance(const Chain::Link &link, const Drafts &drafts) {
+    llvm::Expected<Revision> revision = revise(chain.output, drafts);
     if (!revision)
       return llvm::createStringError(input.name() + ": " + link.step.spec + ": " +
                                      llvm::toString(revision.takeError()));
-    if (revision->edits.empty())
-      return llvm::Error::success();
-    chain.edits = composeEdits(chain.edits, chain.output->text(), revision->edits);
-    chain.output = link.output = revision->document;
-    chain.links.push_back(std::move(link));
+    if (!revision->edits.empty())
+      chain.edits = composeEdits(chain.edits, chain.output->text(), revision->edits);
+    chain.output = revision->document;
     return llvm::Error::success();
   }
 
   const FileVersion &input;
-  llvm::StringSet<> unconcerned;
   Chain chain;
+  std::map<int, TransformLibrary> libraries;
 };
 
 } // namespace
 
-llvm::Expected<Chain> runChain(const FileVersion &input, const FileVersionPtr &start, const StepList &plan) {
-  ChainRunner runner(input, start, plan);
-  for (const StepList::Item &item : plan.transforms)
-    if (llvm::Error error = runner.applyTransform(item, plan.filter))
-      return error;
-  for (const std::string &pass : plan.passes)
-    if (llvm::Error error = runner.applyPass(pass, plan.filter))
-      return error;
-  return runner.take();
-}
-
-Stock runStock(const FileVersion &input, const FileVersionPtr &start, const StepList &plan,
-               const std::map<std::string, Effects> &effects) {
-  Stock stock;
-  SiteFilter rewritten{.origins = std::set<int64_t>()};
-  for (const auto &[key, function] : effects)
-    for (const auto &[transform, origins] : function.sites)
-      if (!transform->stockOptions.empty()) {
-        stock.errors[key];
-        rewritten.origins->insert(origins.begin(), origins.end());
-      }
-  if (stock.errors.empty())
-    return stock;
-
-  ChainRunner runner(input, start, plan);
-  auto run = [&]() -> llvm::Error {
-    // MLIR's own go last, or ours would clean up after them.
-    for (const bool isStock : {false, true})
-      for (const StepList::Item &item : plan.transforms) {
-        const std::string &options = item.invocation.transform->stockOptions;
-        if (options.empty() == isStock)
-          continue;
-        if (llvm::Error error =
-                isStock ? runner.applyTransform({item.spec, withOptions(item.invocation, options)}, rewritten)
-                        : runner.applyTransform(item, plan.filter))
-          return error;
-      }
-    for (const std::string &pass : plan.passes)
-      if (llvm::Error error = runner.applyPass(pass, plan.filter))
-        return error;
-    return llvm::Error::success();
-  };
-  const std::string failure = llvm::toString(run());
-  Chain chain = runner.take();
-  stock.document = chain.output;
-  for (auto &[key, error] : stock.errors) {
-    error = failure;
-    for (const auto &[transform, reason] : chain.effects[key].refusals)
-      if (!transform->stockOptions.empty())
-        error = reason;
+llvm::Expected<Chain> runChain(const FileVersion &input, const FileVersionPtr &start, StepList list) {
+  // Half a pipeline is not what was asked for. So once a pass fails on a part, all starts again without that
+  // part.
+  for (std::map<int, Diagnostic> failures;;) {
+    llvm::Expected<Chain> chain = ChainRunner(input, start, list).run();
+    if (!chain)
+      return chain;
+    if (chain->failures.empty()) {
+      chain->failures = std::move(failures);
+      if (spellsTheSame(start->text(), chain->edits))
+        chain->edits.clear();
+      return chain;
+    }
+    for (const auto &[part, failure] : chain->failures)
+      list.failedParts.insert(part);
+    failures.merge(chain->failures);
   }
-  return stock;
 }
 
 } // namespace loupe::engine

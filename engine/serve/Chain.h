@@ -1,65 +1,68 @@
 // Runs transforms and passes in turn, each on the text that the one before left.
 #pragma once
 
-#include "engine/edit/Revise.h"
 #include "engine/serve/Sites.h"
 
 namespace loupe::engine {
 
-/// For `diff` and `--pipeline`, where nothing says how exact the change is.
+/// For `diff` and passes, where nothing says how exact the change is.
 inline constexpr double foreignTolerance = 1e-4;
 
-struct StepList {
-  struct Item {
-    std::string spec;
-    passes::Invocation invocation;
-  };
-  std::vector<Item> transforms;
-  std::vector<std::string> passes;
+/// A transform with its options settled, or one pass.
+struct PlannedStep {
+  StepSpec spec;
+  /// Has no transform for a pass.
+  passes::Invocation invocation;
   SiteFilter filter;
+  int number = 1;
 };
 
-/// What transforms did to one function.
+struct StepList {
+  std::vector<PlannedStep> steps;
+  /// The parts that passes leave alone, as one of them fails there.
+  std::set<int> failedParts;
+  /// As `Request::wary`.
+  bool wary = false;
+};
+
+/// What steps did to one function.
 struct Effects {
   double tolerance = 0;
-  std::optional<passes::Outcome::Multiplications> multiplications;
+  std::map<std::string, passes::Outcome::Count> metrics;
   /// The origins of the sites that each transform rewrote.
   std::map<const passes::Transform *, std::set<int64_t>> sites;
   /// The first reason that each transform gave for leaving a site alone.
   std::map<const passes::Transform *, std::string> refusals;
 };
+using EffectsByFunction = std::map<FunctionId, Effects>;
 
 struct Chain {
   /// A step that changed something.
   struct Link {
     Step step;
     /// That step alone.
-    StepList plan;
+    StepList alone;
     FileVersionPtr input;
     FileVersionPtr output;
-    std::map<std::string, Effects> effects;
+    EffectsByFunction effects;
   };
 
+  /// As they ran: with each `StepSpec::site` turned into a filter, and with the parts that failed.
+  StepList ran;
   FileVersionPtr output;
   /// From the chain's start.
   std::vector<Edit> edits;
   std::vector<Site> sites;
   std::vector<Link> links;
-  /// By `Function::key`.
-  std::map<std::string, Effects> effects;
+  std::vector<Step> idleSteps;
+  EffectsByFunction effects;
+  /// The functions that no step can concern. Later versions may lack them.
+  std::set<FunctionId> bystanders;
+  /// By part, why a pass failed there.
+  std::map<int, Diagnostic> failures;
 };
 
 /// `start` is `input` or a later version of it. Sites are placed in `input`.
-llvm::Expected<Chain> runChain(const FileVersion &input, const FileVersionPtr &start, const StepList &plan);
-
-struct Stock {
-  FileVersionPtr document;
-  /// By `Function::key`, for each function that should have a stock side: empty, or why it has none.
-  std::map<std::string, std::string> errors;
-};
-
-/// The plan's output, had MLIR's own transform taken the sites in `effects` for which there is one.
-Stock runStock(const FileVersion &input, const FileVersionPtr &start, const StepList &plan,
-               const std::map<std::string, Effects> &effects);
+llvm::Expected<Chain> runChain(const FileVersion &input, const FileVersionPtr &start, StepList list);
 
 } // namespace loupe::engine

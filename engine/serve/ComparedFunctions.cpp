@@ -1,131 +1,174 @@
 #include "engine/serve/ComparedFunctions.h"
 
-#include "analysis/lowering/Extract.h"
-
-#include <mlir/IR/OperationSupport.h>
+#include "engine/serve/Changes.h"
 
 namespace loupe::engine {
 namespace {
 
 using namespace mlir;
 
-std::string_view textOf(const FunctionVersion &version) {
-  const Range range = *version.document->rangeOf(version.function->op);
-  return version.document->text().substr(range.begin, range.end - range.begin);
-}
+class Comparer {
+public:
+  Comparer(FileVersionPtr before, FileVersionPtr after, std::vector<FunctionPair> chosen, Sameness sameness)
+      : before(std::move(before)), after(std::move(after)), pairs(std::move(chosen)),
+        changes(*this->before, *this->after, pairs, sameness) {}
 
-FunctionReport describe(ComparedFunction &subject) {
-  FunctionReport report{.name = subject.before.function->name,
-                        .line = subject.before.document->rangeOf(subject.before.function->op)->line};
-  report.before.ops = analysis::countOps(subject.before.text());
-  report.after.ops = analysis::countOps(subject.after.text());
-  auto compare = [&](const FunctionVersion &base, Side side) {
-    subject.matchings.push_back(analysis::matchOps(base.text(), subject.after.text()));
-    Comparison &comparison = report.comparisons.emplace_back(analysis::summarize(subject.matchings.back()));
-    comparison.base = side;
-    report.removedTransposes = std::max(report.removedTransposes, comparison.removedTransposes);
-  };
-  if (subject.stock) {
-    report.stock.emplace().ops = analysis::countOps(subject.stock->text());
-    if (textOf(*subject.stock) != textOf(subject.after))
-      compare(*subject.stock, Side::Stock);
+  std::vector<InventoryEntry> inventory(const std::set<FunctionId> &bystanders = {}) const {
+    std::vector<InventoryEntry> entries;
+    for (const FunctionPair &pair : pairs) {
+      const Function &function = *(pair.before ? pair.before : pair.after);
+      const Change change = !pair.before ? Change::Added
+                            : !pair.after
+                                ? (bystanders.contains(function.id) ? Change::Kept : Change::Removed)
+                            : changes.isChanged(pair) ? Change::Changed
+                                                      : Change::Kept;
+      entries.push_back(
+          {function.name, function.id, (pair.before ? before : after)->rangeOf(function.op)->line, change});
+    }
+    return entries;
   }
-  compare(subject.before, Side::Before);
-  return report;
-}
 
-void link(std::vector<ComparedFunction> &subjects, std::vector<FunctionReport> &reports) {
-  for (auto [subject, report] : llvm::zip_equal(subjects, reports))
-    subject.report = &report;
-}
+  /// With no `precedent`, the sides are two files.
+  std::vector<ComparedFunction> compare(const Precedent *precedent, const Wanted &wanted,
+                                        std::vector<FunctionReport> &reports) const {
+    std::vector<ComparedFunction> compared;
+    for (const bool edited : {true, false})
+      for (const FunctionPair &pair : pairs)
+        if (pair.before && pair.after && changes.isChanged(pair) && changes.isEdited(pair) == edited &&
+            (edited || wanted.callers)) {
+          compared.push_back(
+              {.before = {before, pair.before}, .after = {after, pair.after}, .tolerance = foreignTolerance});
+          reports.push_back({.name = pair.before->name,
+                             .id = pair.before->id,
+                             .line = before->rangeOf(pair.before->op)->line,
+                             .edited = edited});
+        }
+    for (auto [function, report] : llvm::zip_equal(compared, reports))
+      function.report = &report;
+    if (precedent && wanted.baselines)
+      addBaselines(*precedent, compared);
+    if (precedent)
+      addEffects(precedent->effects, compared);
+    for (ComparedFunction &function : compared)
+      match(function);
+    return compared;
+  }
 
-bool equivalent(Operation *a, Operation *b) {
-  return OperationEquivalence::isEquivalentTo(a, b, OperationEquivalence::IgnoreLocations);
-}
+private:
+  static void addBaselines(const Precedent &precedent, MutableArrayRef<ComparedFunction> compared) {
+    for (const passes::Transform &transform : passes::transforms())
+      for (const passes::Baseline &declared : transform.baselines) {
+        std::vector<FunctionId> ids;
+        for (const ComparedFunction &function : compared)
+          if (rewrittenSites(precedent.effects, function.report->id, transform) > 0)
+            ids.push_back(function.report->id);
+        if (ids.empty())
+          continue;
+        const auto versions = runRival(precedent, {transform, declared.options}, ids);
+        for (ComparedFunction &function : compared)
+          if (const auto found = versions.find(function.report->id); found != versions.end()) {
+            const RivalVersion &rival = found->second;
+            function.baselines.push_back(rival.version);
+            function.report->baselines.push_back(
+                {declared.name, declared.description, std::nullopt, rival.error});
+            if (rival.error.empty())
+              function.report->baselines.back().side = {.metrics = rival.metrics};
+          }
+      }
+  }
 
-/// A function that only calls one that differs is not listed itself.
-bool differ(const FunctionVersion &before, const FunctionVersion &after) {
-  auto globalsOf = [](FunctionOpInterface function) {
-    auto symbols = analysis::symbolsUsedBy({function});
-    llvm::erase_if(symbols, llvm::IsaPred<FunctionOpInterface>);
-    return symbols;
-  };
-  return !equivalent(before.function->op, after.function->op) ||
-         !llvm::all_of_zip(globalsOf(before.function->op), globalsOf(after.function->op), equivalent);
+  static void addEffects(const EffectsByFunction &effects, MutableArrayRef<ComparedFunction> compared) {
+    double loosest = 0;
+    for (const auto &[id, function] : effects)
+      loosest = std::max(loosest, function.tolerance);
+    for (ComparedFunction &function : compared) {
+      FunctionReport &report = *function.report;
+      const Effects own = effects.contains(report.id) ? effects.at(report.id) : Effects();
+      // What it calls may have been rewritten less exactly than it was.
+      const bool calls =
+          function.before.function->op->walk([](CallOpInterface) { return WalkResult::interrupt(); })
+              .wasInterrupted();
+      function.tolerance = calls ? loosest : own.tolerance;
+      for (const auto &[name, count] : own.metrics) {
+        report.before.metrics.push_back({name, count.before});
+        report.after.metrics.push_back({name, count.after});
+      }
+    }
+  }
+
+  void match(ComparedFunction &function) const {
+    FunctionReport &report = *function.report;
+    report.before.ops = analysis::countOps(function.before.text());
+    report.after.ops = analysis::countOps(function.after.text());
+    const auto compareWith = [&](const FunctionVersion &base, const std::string &side) {
+      function.matchings.push_back(analysis::matchOps(base.text(), function.after.text()));
+      Comparison &comparison =
+          report.comparisons.emplace_back(analysis::summarize(function.matchings.back()));
+      comparison.base = side;
+      report.removedTransposes = std::max(report.removedTransposes, comparison.removedTransposes);
+    };
+    for (auto [version, baseline] : llvm::zip_equal(function.baselines, report.baselines)) {
+      if (!baseline.side)
+        continue;
+      baseline.side->ops = analysis::countOps(version.text());
+      if (version.document->textOf(version.function->op) != after->textOf(function.after.function->op))
+        compareWith(version, baseline.name);
+    }
+    compareWith(function.before, beforeSide);
+    report.changedUses = changes.changedUses({function.before.function, function.after.function},
+                                             report.comparisons.back().diff);
+  }
+
+  FileVersionPtr before;
+  FileVersionPtr after;
+  std::vector<FunctionPair> pairs;
+  Changes changes;
+};
+
+/// Why a function of `own` has no counterpart in `other`.
+Diagnostic explainAbsence(const Function &function, const FileVersion &own, const FileVersion &other) {
+  const int64_t begin = own.rangeOf(function.op)->begin;
+  const bool partlyRead = llvm::any_of(other.parts(), [](const FileVersion::PlacedPart &placed) {
+    return !placed.part->root || !placed.part->skipped.empty();
+  });
+  return {Severity::Warning, own.name(), own.lines().range(begin, begin),
+          spell(function.id) + " is not compared: " + other.name() + " lacks it" +
+              (partlyRead ? ", or it is in what was skipped there" : "")};
 }
 
 } // namespace
 
-std::vector<ComparedFunction> rewrittenFunctions(const FileVersionPtr &before, const FileVersionPtr &after,
-                                                 const Stock &stock,
-                                                 const std::map<std::string, Effects> &effects,
-                                                 std::vector<FunctionReport> &reports) {
-  double loosest = 0;
-  for (const Effects &function : llvm::make_second_range(effects))
-    loosest = std::max(loosest, function.tolerance);
-
-  std::vector<ComparedFunction> subjects;
-  for (const Function &function : before->functions()) {
-    ComparedFunction subject{.before = {before, &function}, .after = {after, after->function(function.key)}};
-    if (!subject.after.function || textOf(subject.before) == textOf(subject.after))
-      continue;
-    const auto stockError = stock.errors.find(function.key);
-    if (stockError != stock.errors.end() && stockError->second.empty() &&
-        stock.document->function(function.key))
-      subject.stock = {stock.document, stock.document->function(function.key)};
-    const auto found = effects.find(function.key);
-    const Effects own = found == effects.end() ? Effects() : found->second;
-    // What it calls may have been rewritten less exactly than it was.
-    const bool calls =
-        function.op->walk([](CallOpInterface) { return WalkResult::interrupt(); }).wasInterrupted();
-    subject.tolerance = calls ? loosest : own.tolerance;
-
-    FunctionReport &report = reports.emplace_back(describe(subject));
-    if (stockError != stock.errors.end())
-      report.stockError = stockError->second;
-    if (own.multiplications) {
-      report.before.multiplications = own.multiplications->before;
-      report.after.multiplications = own.multiplications->after;
-      if (report.stock)
-        report.stock->multiplications = report.after.multiplications;
-    }
-    subjects.push_back(std::move(subject));
-  }
-  link(subjects, reports);
-  return subjects;
+std::vector<ComparedFunction> compareRun(const FileVersionPtr &input, const Chain &chain,
+                                         const SiteFilter &filter, const Wanted &wanted, Report &report) {
+  std::vector<FunctionPair> pairs = pairVersions(*input, *chain.output);
+  std::erase_if(pairs,
+                [&](const FunctionPair &pair) { return pair.before && !filter.admits(pair.before->id); });
+  const Comparer comparer(input, chain.output, std::move(pairs), Sameness::OfText);
+  report.inventory = comparer.inventory(chain.bystanders);
+  const Precedent precedent{*input, input, chain.ran, chain.effects};
+  return comparer.compare(&precedent, wanted, report.functions);
 }
 
-std::vector<ComparedFunction> differingFunctions(const FileVersionPtr &before, const FileVersionPtr &after,
-                                                 const std::optional<std::string> &only, Report &report) {
-  // A file's only function may have been renamed.
-  const bool lone = before->functions().size() == 1 && after->functions().size() == 1;
-  auto twinOf = [&](const Function &function, const FileVersion &own,
-                    const FileVersion &other) -> const Function * {
-    if (only.value_or(function.name) != function.name)
-      return nullptr;
-    const Function *twin = lone ? &other.functions().front() : other.function(function.key);
-    if (!twin) {
-      const int64_t begin = own.rangeOf(function.op)->begin;
-      report.diagnostics.push_back({Severity::Warning, own.name(), own.lines().range(begin, begin),
-                                    "@" + function.name + " is not compared: " + other.name() + " lacks it"});
-    }
-    return twin;
-  };
+std::vector<ComparedFunction> compareStep(const FileVersion &input, const Chain::Link &link,
+                                          const Wanted &wanted, std::vector<FunctionReport> &reports) {
+  const Precedent precedent{input, link.input, link.alone, link.effects};
+  return Comparer(link.input, link.output, pairVersions(*link.input, *link.output), Sameness::OfText)
+      .compare(&precedent, {.baselines = wanted.baselines, .callers = false}, reports);
+}
 
-  std::vector<ComparedFunction> subjects;
-  for (const Function &function : before->functions()) {
-    ComparedFunction subject{.before = {before, &function},
-                             .after = {after, twinOf(function, *before, *after)},
-                             .tolerance = foreignTolerance};
-    if (!subject.after.function || !differ(subject.before, subject.after))
-      continue;
-    report.functions.push_back(describe(subject));
-    subjects.push_back(std::move(subject));
-  }
-  for (const Function &function : after->functions())
-    twinOf(function, *after, *before);
-  link(subjects, report.functions);
-  return subjects;
+std::vector<ComparedFunction> compareFiles(const FileVersionPtr &before, const FileVersionPtr &after,
+                                           const std::optional<std::string> &only, Report &report) {
+  std::vector<FunctionPair> pairs = pairFiles(*before, *after);
+  std::erase_if(pairs, [&](const FunctionPair &pair) {
+    return only && !isNamed(*(pair.before ? pair.before : pair.after), *only);
+  });
+  for (const FunctionPair &pair : pairs)
+    if (!pair.before || !pair.after)
+      report.diagnostics.push_back(pair.before ? explainAbsence(*pair.before, *before, *after)
+                                               : explainAbsence(*pair.after, *after, *before));
+  const Comparer comparer(before, after, std::move(pairs), Sameness::OfIr);
+  report.inventory = comparer.inventory();
+  return comparer.compare(nullptr, {}, report.functions);
 }
 
 } // namespace loupe::engine

@@ -1,23 +1,16 @@
-// Pairs the functions that changed, and says what can be told of them at once.
+// Accounts for every function, and says what can be told at once of those that changed.
 #pragma once
 
 #include "analysis/compare/Compare.h"
-#include "engine/serve/Chain.h"
+#include "engine/serve/Rivals.h"
 
 namespace loupe::engine {
-
-/// A function, and the document that keeps it alive.
-struct FunctionVersion {
-  FileVersionPtr document;
-  const Function *function = nullptr;
-
-  analysis::FunctionText text() const { return {function->op, document.get()}; }
-};
 
 /// What the later stages need of one `FunctionReport`.
 struct ComparedFunction {
   FunctionVersion before;
-  std::optional<FunctionVersion> stock;
+  /// One for each of the report's. Empty where that has no side.
+  std::vector<FunctionVersion> baselines;
   FunctionVersion after;
   /// One for each comparison.
   std::vector<analysis::Matching> matchings;
@@ -26,14 +19,16 @@ struct ComparedFunction {
   FunctionReport *report = nullptr;
 };
 
-/// The functions whose text differs.
-std::vector<ComparedFunction> rewrittenFunctions(const FileVersionPtr &before, const FileVersionPtr &after,
-                                                 const Stock &stock,
-                                                 const std::map<std::string, Effects> &effects,
-                                                 std::vector<FunctionReport> &reports);
+/// Fills `report.functions` and `report.inventory`, for the functions that `filter` admits.
+std::vector<ComparedFunction> compareRun(const FileVersionPtr &input, const Chain &chain,
+                                         const SiteFilter &filter, const Wanted &wanted, Report &report);
 
-/// The functions whose IR or globals differ, into `report.functions`. One that a side lacks gets a warning.
-std::vector<ComparedFunction> differingFunctions(const FileVersionPtr &before, const FileVersionPtr &after,
-                                                 const std::optional<std::string> &only, Report &report);
+/// Only the functions that the step itself edited.
+std::vector<ComparedFunction> compareStep(const FileVersion &input, const Chain::Link &link,
+                                          const Wanted &wanted, std::vector<FunctionReport> &reports);
+
+/// Like `compareRun`, for two files. A function that one of them lacks also gets a diagnostic.
+std::vector<ComparedFunction> compareFiles(const FileVersionPtr &before, const FileVersionPtr &after,
+                                           const std::optional<std::string> &only, Report &report);
 
 } // namespace loupe::engine

@@ -112,53 +112,64 @@ void drawGraphs(llvm::ArrayRef<ComparedFunction *> subjects, llvm::ArrayRef<std:
   runInChildren(jobs);
 }
 
-ChildJob costJob(const FunctionVersion &version, const FunctionVersion &original, const CoreInfo &core,
-                 const analysis::PinnedArguments &arguments, std::function<void(llvm::Expected<Cost>)> done) {
+ChildJob costJob(std::function<llvm::Expected<FunctionVersion>()> make, const FunctionVersion &original,
+                 const Core &core, const PinnedArguments &arguments,
+                 std::function<void(llvm::Expected<Cost>)> done) {
   return packedJob<Cost>(
       "the estimate", limits::costTime,
-      [version, original, &core, &arguments] {
-        const FunctionOpInterface function = prepare(version);
+      [make = std::move(make), original, &core, &arguments]() -> llvm::Expected<Cost> {
+        llvm::Expected<FunctionVersion> version = make();
+        if (!version)
+          return version.takeError();
+        const FunctionOpInterface function = prepare(*version);
         return analysis::estimateCost(function, core, arguments,
                                       original.function->op == function ? function : prepare(original));
       },
       std::move(done));
 }
 
-void estimateCosts(llvm::ArrayRef<ComparedFunction *> subjects, const CoreInfo &core,
-                   const analysis::PinnedArguments &arguments) {
-  // One step's output is the next one's input. The slow stock sides start first.
-  llvm::MapVector<Operation *, std::pair<FunctionVersion, std::vector<SideReport *>>> sides;
-  auto want = [&](const FunctionVersion &version, SideReport &side) {
-    auto &[known, reports] = sides[version.function->op];
-    known = version;
-    reports.push_back(&side);
+void estimateCosts(llvm::ArrayRef<ComparedFunction *> subjects, const Core &core,
+                   const PinnedArguments &arguments) {
+  // One step's output is the next one's input, and is estimated once.
+  struct Wish {
+    FunctionVersion version;
+    FunctionVersion original;
+    std::vector<SideReport *> sides;
+  };
+  llvm::MapVector<Operation *, Wish> wishes;
+  std::map<FunctionId, FunctionVersion> originals;
+  auto want = [&](const ComparedFunction &subject, const FunctionVersion &version, SideReport &side) {
+    const FunctionVersion &original = originals.at(subject.report->id);
+    wishes.try_emplace(version.function->op, version, original).first->second.sides.push_back(&side);
   };
   for (ComparedFunction *subject : subjects)
-    if (subject->stock)
-      want(*subject->stock, *subject->report->stock);
-  std::map<std::string, FunctionVersion> originals;
+    originals.try_emplace(subject->report->id, subject->before);
+  // Baselines tend to be slow, so they start first.
+  for (ComparedFunction *subject : subjects)
+    for (auto [version, baseline] : llvm::zip_equal(subject->baselines, subject->report->baselines))
+      if (baseline.side)
+        want(*subject, version, *baseline.side);
   for (ComparedFunction *subject : subjects) {
-    originals.try_emplace(subject->after.function->key, subject->before);
-    originals.try_emplace(subject->before.function->key, subject->before);
-    want(subject->before, subject->report->before);
-    want(subject->after, subject->report->after);
+    want(*subject, subject->before, subject->report->before);
+    want(*subject, subject->after, subject->report->after);
   }
 
   std::vector<ChildJob> jobs;
-  for (const auto &[version, reports] : llvm::make_second_range(sides))
-    jobs.push_back(costJob(version, originals.at(version.function->key), core, arguments,
-                           [&reports](llvm::Expected<Cost> cost) {
-                             store(cost, reports.front()->cost, reports.front()->costError);
-                             for (SideReport *other : llvm::drop_begin(reports)) {
-                               other->cost = reports.front()->cost;
-                               other->costError = reports.front()->costError;
+  for (const Wish &wish : llvm::make_second_range(wishes))
+    jobs.push_back(costJob([&wish] { return wish.version; }, wish.original, core, arguments,
+                           [&wish](llvm::Expected<Cost> cost) {
+                             SideReport &first = *wish.sides.front();
+                             store(cost, first.cost, first.costError);
+                             for (SideReport *other : llvm::drop_begin(wish.sides)) {
+                               other->cost = first.cost;
+                               other->costError = first.costError;
                              }
                            }));
   runInChildren(jobs);
 }
 
 void checkResults(llvm::MutableArrayRef<ComparedFunction> subjects, std::optional<double> tolerance,
-                  const analysis::PinnedArguments &arguments) {
+                  const PinnedArguments &arguments) {
   std::vector<ChildJob> jobs;
   for (ComparedFunction &subject : subjects)
     jobs.push_back(packedJob<Check>(

@@ -2,7 +2,10 @@
 
 #include "passes/vector-index/VectorIndex.h"
 
+#include <llvm/ADT/ScopeExit.h>
+#include <mlir/Dialect/Transform/IR/TransformDialect.h>
 #include <mlir/InitAllPasses.h>
+#include <mlir/Pass/Pass.h>
 #include <mlir/Pass/PassManager.h>
 #include <mlir/Pass/PassRegistry.h>
 
@@ -41,38 +44,38 @@ llvm::Error parseInto(OpPassManager &manager, StringRef pipeline) {
                                  "; `mlir-opt --help` lists the passes and their options");
 }
 
-void restoreOtherFunctions(const FileVersion &document, size_t part, Draft &draft, StringRef keep) {
-  llvm::StringMap<Operation *> originals;
-  for (const Function &function : document.functions())
-    if (function.part == part && function.name != keep)
-      originals[function.name] = function.op;
-  draft.root().walk<WalkOrder::PreOrder>([&](FunctionOpInterface function) {
-    if (Operation *original = originals.lookup(function.getName()))
-      draft.restore(function, original);
-    return WalkResult::skip();
-  });
+/// MLIR nests a pass by itself only if it is given as a flag. In a pipeline's text it does not.
+llvm::Error addNested(OpPassManager &manager, StringRef pass) {
+  if (pass.ends_with(")")) {
+    const auto [anchor, inner] = pass.drop_back().split('(');
+    return addNested(anchor == "any" ? manager.nestAny() : manager.nest(anchor), inner);
+  }
+  const auto [name, braced] = pass.split('{');
+  const PassRegistryEntry *entry = PassPipelineInfo::lookup(name.trim());
+  entry = entry ? entry : PassInfo::lookup(name.trim());
+  manager.setNesting(OpPassManager::Nesting::Implicit);
+  if (entry && succeeded(entry->addToPipeline(manager, braced.drop_back(!braced.empty()),
+                                              [](const Twine &) { return failure(); })))
+    return llvm::Error::success();
+  return parseInto(manager, pass);
 }
 
-llvm::Error runOnDraft(Draft &draft, const std::string &pass) {
-  MLIRContext *context = draft.root().getContext();
-  PassManager manager(context, ModuleOp::getOperationName(), OpPassManager::Nesting::Implicit);
-  if (llvm::Error error = parseInto(manager, pass))
-    return error;
-  std::string problem;
-  const ScopedDiagnosticHandler handler(context, [&](mlir::Diagnostic &diagnostic) {
-    if (problem.empty() && diagnostic.getSeverity() == DiagnosticSeverity::Error)
-      problem = ": " + vector_index::swapOut(diagnostic.str());
-  });
-  const auto resources = startResources(*context);
-  if (failed(manager.run(topModule(draft.root()))))
-    return llvm::createStringError("the pass failed" + problem);
-  bool madeResources = false;
-  resources->getBlobMap([&](const auto &blobs) { madeResources = !blobs.empty(); });
-  if (madeResources)
-    return llvm::createStringError(
-        "the pass makes new resources, which an edit can't add; run it with mlir-opt "
-        "and compare the files with `mlir-loupe diff`");
-  return llvm::Error::success();
+/// `canScheduleOn` is for passes and their manager alone, and a pass's name does not tell where it can run.
+struct PassScope : Pass {
+  static bool takes(const Pass &pass, Operation *op) {
+    return (pass.*static_cast<bool (Pass::*)(Operation *) const>(&PassScope::canScheduleOn))(op);
+  }
+};
+
+/// As for a pass on any kind of function, which names no op to be nested under.
+bool needsNesting(const std::string &pass, ModuleOp module) {
+  OpPassManager manager(ModuleOp::getOperationName());
+  llvm::cantFail(addNested(manager, pass));
+  return manager.size() == 1 && !PassScope::takes(*manager.begin(), module);
+}
+
+void moveOps(ModuleOp from, ModuleOp to) {
+  to.getBody()->getOperations().splice(to.getBody()->end(), from.getBody()->getOperations());
 }
 
 } // namespace
@@ -83,31 +86,49 @@ llvm::Expected<std::vector<std::string>> splitPipeline(StringRef pipeline) {
   pipeline = pipeline.trim();
   if (pipeline.starts_with("builtin.module(") && pipeline.ends_with(")"))
     pipeline = pipeline.split('(').second.drop_back();
-  OpPassManager trial(ModuleOp::getOperationName(), OpPassManager::Nesting::Implicit);
-  if (llvm::Error error = parseInto(trial, pipeline))
-    return error;
   std::vector<std::string> passes;
   flatten(pipeline, "", passes);
+  // MLIR's own parser has the words for a bracket that is missing.
+  if (pipeline.count('(') != pipeline.count(')') || pipeline.count('{') != pipeline.count('}'))
+    if (OpPassManager trial; llvm::Error error = parseInto(trial, pipeline))
+      return error;
+  for (const std::string &pass : passes)
+    if (OpPassManager trial(ModuleOp::getOperationName()); llvm::Error error = addNested(trial, pass))
+      return error;
   return passes;
 }
 
-llvm::Expected<Revision> runPass(const FileVersionPtr &document, const std::string &pass,
-                                 const std::optional<std::string> &function) {
-  Drafts drafts;
-  for (auto [index, placed] : llvm::enumerate(document->parts())) {
-    auto isSelected = [&](const Function &it) { return it.part == index && it.name == function; };
-    if (!placed.part->root || (function && llvm::none_of(document->functions(), isSelected)))
-      continue;
-    // A pass sees a skipped function as a declaration, and might drop or rewrite it.
-    if (!placed.part->skipped.empty())
-      return llvm::createStringError("a pass needs the whole module, and a function in it can't be read");
-    Draft &draft = *(drafts[index] = std::make_unique<Draft>(*placed.part));
-    if (llvm::Error error = runOnDraft(draft, pass))
-      return error;
-    if (function)
-      restoreOtherFunctions(*document, index, draft, *function);
-  }
-  return revise(document, drafts);
+std::optional<PassFailure> runPass(Draft &draft, const std::string &pass, TransformLibrary &library) {
+  MLIRContext *context = draft.root().getContext();
+  PassManager manager(context, ModuleOp::getOperationName());
+  llvm::cantFail(addNested(needsNesting(pass, draft.root()) ? manager.nestAny() : manager, pass));
+
+  const auto loaded = [&] {
+    auto *dialect = context->getLoadedDialect<transform::TransformDialect>();
+    return dialect ? dialect->getLibraryModule() : nullptr;
+  };
+  if (library)
+    moveOps(*library, loaded());
+  const llvm::scope_exit takeLibraryBack([&] {
+    if (loaded())
+      moveOps(loaded(), *(library = ModuleOp::create(UnknownLoc::get(context))));
+  });
+
+  std::optional<PassFailure> failure;
+  const ScopedDiagnosticHandler handler(context, [&](mlir::Diagnostic &diagnostic) {
+    if (!failure && diagnostic.getSeverity() == DiagnosticSeverity::Error)
+      failure = {"the pass failed: " + vector_index::swapOut(diagnostic.str()),
+                 draft.sourceAt(diagnostic.getLocation())};
+  });
+  const auto resources = startResources(*context);
+  if (failed(manager.run(draft.part.top(draft.root()))))
+    return failure.value_or(PassFailure{"the pass failed"});
+  bool madeResources = false;
+  resources->getBlobMap([&](const auto &blobs) { madeResources = !blobs.empty(); });
+  if (madeResources)
+    return PassFailure{"the pass makes new resources, which an edit can't add; run it with mlir-opt "
+                       "and compare the files with `mlir-loupe diff`"};
+  return std::nullopt;
 }
 
 } // namespace loupe::engine

@@ -1,7 +1,7 @@
-// `--pipeline`: MLIR's registered passes, run one at a time so that each is a step.
+// MLIR's registered passes, run one at a time so that each is a step.
 #pragma once
 
-#include "engine/edit/Revise.h"
+#include "engine/edit/Draft.h"
 
 namespace loupe::engine {
 
@@ -9,8 +9,17 @@ namespace loupe::engine {
 /// `builtin.module(...)` is optional. An error names what is not a pass or an option.
 llvm::Expected<std::vector<std::string>> splitPipeline(llvm::StringRef pipeline);
 
-/// With `function`, every other function stays as it is.
-llvm::Expected<Revision> runPass(const FileVersionPtr &document, const std::string &pass,
-                                 const std::optional<std::string> &function);
+struct PassFailure {
+  std::string message;
+  /// The written op that it is about, if that is known.
+  mlir::Operation *original = nullptr;
+};
+
+/// What `transform-preload-library` loaded for one part. MLIR keeps that in the context, where the next part
+/// and the next request would find it. So it is there only while a pass runs.
+using TransformLibrary = mlir::OwningOpRef<mlir::ModuleOp>;
+
+/// `pass` is one of those from `splitPipeline`.
+std::optional<PassFailure> runPass(Draft &draft, const std::string &pass, TransformLibrary &library);
 
 } // namespace loupe::engine

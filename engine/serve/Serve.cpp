@@ -1,18 +1,17 @@
 #include "engine/serve/Serve.h"
 
-#include "analysis/cost/Estimate.h"
 #include "engine/document/Bytecode.h"
 #include "engine/serve/Pipeline.h"
 #include "engine/serve/Variants.h"
 #include "report/Stages.h"
 
-#include <llvm/Support/Regex.h>
-
 namespace loupe::engine {
 namespace {
 
 Catalog describeCatalog() {
-  Catalog catalog{.cores = analysis::cores()};
+  Catalog catalog;
+  for (const Core &core : cores())
+    catalog.cores.push_back({core.name, core.vectorBits, core.featured, describe(core)});
   for (const passes::Transform &transform : passes::transforms()) {
     TransformInfo info{
         transform.name, transform.title, transform.description, {}, passes::variantsOf(transform)};
@@ -63,47 +62,38 @@ private:
   }
 
   llvm::Error readOptions() {
-    const auto found =
-        llvm::find_if(analysis::cores(), [&](const CoreInfo &it) { return it.name == request.cpu; });
-    if (found == analysis::cores().end())
-      return unknown("core", request.cpu, analysis::cores());
-    core = *found;
+    core = llvm::find_if(cores(), [&](const Core &it) { return it.name == request.cpu; });
+    if (core == cores().end())
+      return unknown("core", request.cpu, cores());
 
-    static const llvm::Regex scalarOrShape(
-        "^(-?[0-9]+([.][0-9]*)?([eE][-+]?[0-9]+)?|[0-9]+(x[0-9]+)+|true|false)$");
-    for (const auto &[index, value] : request.arguments) {
-      unsigned number = 0;
-      if (!llvm::to_integer(index, number, 10) || !scalarOrShape.match(value))
-        return llvm::createStringError("bad argument '" + index + "=" + value +
-                                       "'; write one as 0=100 or 1=1x8x64");
-      arguments[number] = value;
-    }
-
-    std::vector<std::string> specs = request.transforms;
-    if (specs.empty() && request.pipeline.empty())
+    std::vector<StepSpec> specs = request.steps;
+    if (specs.empty())
       for (const passes::Transform &transform : passes::transforms())
-        specs.push_back(transform.name);
-    for (const std::string &spec : specs) {
-      plan.transforms.push_back({spec});
-      if (llvm::Error error = passes::parseInvocation(spec, core.name, core.vectorBits)
-                                  .moveInto(plan.transforms.back().invocation))
+        specs.push_back({.name = transform.name});
+    for (const StepSpec &spec : specs) {
+      std::vector<std::string> passes;
+      if (llvm::Error error =
+              spec.kind == StepKind::Passes
+                  ? splitPipeline(spec.name).moveInto(passes)
+                  : passes::resolve(spec, *core).moveInto(list.steps.emplace_back(spec).invocation))
         return error;
+      for (std::string &pass : passes)
+        list.steps.push_back({passesStep(std::move(pass))});
     }
-    return request.pipeline.empty() ? llvm::Error::success()
-                                    : splitPipeline(request.pipeline).moveInto(plan.passes);
+    return llvm::Error::success();
   }
 
   llvm::Error readInputs() {
-    if (llvm::Error error = workspace.open(request.input.name, received.input).moveInto(input))
+    if (llvm::Error error = workspace.open(request.input.name, received.input, request.wary).moveInto(input))
       return error;
     report.diagnostics = input->diagnostics();
     if (input->wasBytecode())
       report.decodedText = input->text();
     if (request.verb != Verb::Diff)
       return llvm::Error::success();
-    if (llvm::Error error =
-            FileVersion::read(workspace.context(), request.other.name, received.other, input.get())
-                .moveInto(other))
+    if (llvm::Error error = FileVersion::read(workspace.context(), request.other.name, received.other,
+                                              request.wary, input.get())
+                                .moveInto(other))
       return error;
     llvm::append_range(report.diagnostics, other->diagnostics());
     return llvm::Error::success();
@@ -112,44 +102,70 @@ private:
   bool edit() {
     const std::optional<std::string> &function = request.selection.function;
     if (function && !hasErrors() &&
-        llvm::none_of(input->functions(), [&](const Function &it) { return it.name == function; }))
+        llvm::none_of(input->functions(), [&](const Function &it) { return isNamed(it, *function); }))
       return passed(FailureKind::Usage, unknown("function", *function, input->functions()));
-    const auto invocations =
-        llvm::map_to_vector(plan.transforms, [](const StepList::Item &it) { return it.invocation; });
-    plan.filter = resolveSelection(*input, request.selection, invocations);
+    std::vector<passes::Invocation> invocations;
+    for (const PlannedStep &step : list.steps)
+      if (step.spec.kind == StepKind::Transform)
+        invocations.push_back(step.invocation);
+    const SiteFilter filter = resolveSelection(*input, request.selection, invocations);
 
     if (request.verb == Verb::List)
-      report.sites = listSites(*input, invocations, plan.filter, request.wanted.variants);
+      report.sites = listSites(*input, invocations, filter, request.wanted.variants);
     else if (request.verb == Verb::Diff)
-      subjects = differingFunctions(input, other, function, report);
-    else if (!passed(FailureKind::Transform, transform()))
+      subjects = compareFiles(input, other, function, report);
+    else if (!passed(FailureKind::Transform, transform(filter)))
       return false;
+
     // An error stops only what it is in. But where nothing else gave an answer, it may hide the one wanted.
-    if (hasErrors() && report.functions.empty() && (request.verb != Verb::List || report.sites.empty()))
+    if (hasErrors() && report.functions.empty() && report.edits.empty() &&
+        (request.verb != Verb::List || report.sites.empty()))
       return passed(FailureKind::Input, llvm::createStringError("the input has errors"));
     return true;
   }
 
-  llvm::Error transform() {
-    if (llvm::Error error = runChain(*input, input, plan).moveInto(chain))
+  llvm::Error transform(const SiteFilter &filter) {
+    list.wary = request.wary;
+    for (auto [index, step] : llvm::enumerate(list.steps)) {
+      step.filter = filter;
+      step.number = static_cast<int>(index) + 1;
+    }
+    if (llvm::Error error = runChain(*input, input, list).moveInto(chain))
+      return error;
+    if (llvm::Error error = reportFailedParts(filter))
       return error;
     report.edits = chain.edits;
     report.sites = chain.sites;
     llvm::stable_sort(report.sites,
                       [](const Site &a, const Site &b) { return a.range.begin < b.range.begin; });
-    subjects = rewrittenFunctions(input, chain.output, runStock(*input, input, plan, chain.effects),
-                                  chain.effects, report.functions);
+    subjects = compareRun(input, chain, filter, request.wanted, report);
+
     for (const Chain::Link &link : chain.links)
       report.steps.push_back(link.step);
+    if (!request.steps.empty())
+      report.idleSteps = chain.idleSteps;
     if (request.wanted.steps && chain.links.size() > 1)
-      for (auto [link, step] : llvm::zip(chain.links, report.steps)) {
-        const Stock stock = runStock(*input, link.input, link.plan, link.effects);
-        llvm::append_range(stepSubjects,
-                           rewrittenFunctions(link.input, link.output, stock, link.effects, step.functions));
-      }
+      for (auto [link, step] : llvm::zip(chain.links, report.steps))
+        llvm::append_range(stepSubjects, compareStep(*input, link, request.wanted, step.functions));
     if (request.wanted.bytecode)
-      return encodeBytecode(workspace.context(), input->name(), applyEdits(input->text(), chain.edits))
+      return encodeBytecode(workspace.context(), input->name(), applyEdits(input->text(), chain.edits),
+                            request.input.bytes)
           .moveInto(report.rewrittenBytecode);
+    return llvm::Error::success();
+  }
+
+  /// An error if the passes got through no part.
+  llvm::Error reportFailedParts(const SiteFilter &filter) {
+    const bool anyPassed = llvm::any_of(input->functions(), [&](const Function &it) {
+      return filter.admits(it.id) && !chain.failures.contains(it.id.part);
+    });
+    for (const auto &[part, failure] : chain.failures) {
+      if (!anyPassed && failure.severity == Severity::Error)
+        return llvm::createStringError(llvm::formatv("{0}:{1}:{2}: {3}", failure.file, failure.range.line,
+                                                     failure.range.column, failure.message));
+      report.diagnostics.push_back(failure);
+      report.diagnostics.back().message += "; no pass is applied to this part of the file";
+    }
     return llvm::Error::success();
   }
 
@@ -174,13 +190,13 @@ private:
         drawGraphs(all, request.openGroups);
         break;
       case Stage::Cost:
-        estimateCosts(all, core, arguments);
+        estimateCosts(all, *core, request.arguments);
         break;
       case Stage::Check:
-        checkResults(subjects, request.tolerance, arguments);
+        checkResults(subjects, request.tolerance, request.arguments);
         break;
       default:
-        compareVariants(input, plan, chain.effects, subjects, arguments);
+        compareVariants({*input, input, chain.ran, chain.effects}, subjects, request.arguments);
       }
       report.pending.erase(report.pending.begin());
     }
@@ -191,9 +207,8 @@ private:
   const Request &request;
   llvm::function_ref<void(const Report &)> answer;
   Report report;
-  CoreInfo core;
-  analysis::PinnedArguments arguments;
-  StepList plan;
+  const Core *core = nullptr;
+  StepList list;
   FileVersionPtr input;
   FileVersionPtr other;
   Chain chain;

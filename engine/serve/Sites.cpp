@@ -2,20 +2,29 @@
 
 namespace loupe::engine {
 
+bool isNamed(const Function &function, llvm::StringRef name) {
+  return function.name == name || llvm::join(function.id.path, "::") == name ||
+         llvm::join(function.id.path, "::@") == name;
+}
+
 SiteFilter resolveSelection(const FileVersion &input, const Selection &selection,
                             llvm::ArrayRef<passes::Invocation> invocations) {
-  SiteFilter filter{selection.function};
-  if (!selection.line && !selection.offset)
+  SiteFilter filter;
+  if (selection.function) {
+    filter.functions.emplace();
+    for (const Function &function : input.functions())
+      if (isNamed(function, *selection.function))
+        filter.functions->insert(function.id);
+  }
+  if (!selection.line)
     return filter;
+
   std::vector<Span> covering;
   for (const passes::Invocation &invocation : invocations)
-    for (const FoundSite &site : findSites(input, *invocation.transform, filter)) {
-      const Range range = input.lines().range(site.origin.begin, site.origin.end);
-      const int line = selection.line.value_or(range.line);
-      if (range.line <= line && line <= range.endLine &&
-          selection.offset.value_or(range.begin) == range.begin)
+    for (const FoundSite &site : findSites(input, *invocation.transform, filter))
+      if (const Range range = input.lines().range(site.origin.begin, site.origin.end);
+          range.line <= *selection.line && *selection.line <= range.endLine)
         covering.push_back(site.origin);
-    }
   filter.origins.emplace();
   for (Span span : covering)
     if (llvm::none_of(covering,
@@ -28,7 +37,7 @@ std::vector<FoundSite> findSites(const FileVersion &document, const passes::Tran
                                  const SiteFilter &filter) {
   std::vector<FoundSite> sites;
   for (const Function &function : document.functions()) {
-    if (filter.function.value_or(function.name) != function.name)
+    if (!filter.admits(function.id))
       continue;
     function.op->walk([&](mlir::Operation *op) {
       if (!transform.isSite(op) || !document.rangeOf(op))
@@ -53,7 +62,8 @@ Site describeSite(const FileVersion &input, const FileVersion &document, const F
           .line = range.line,
           .range = range,
           .applies = !refusal,
-          .reason = refusal};
+          .reason = refusal,
+          .functionId = site.function->id};
 }
 
 std::vector<Site> listSites(const FileVersion &input, llvm::ArrayRef<passes::Invocation> invocations,
@@ -61,27 +71,21 @@ std::vector<Site> listSites(const FileVersion &input, llvm::ArrayRef<passes::Inv
   std::vector<Site> sites;
   for (const passes::Invocation &invocation : invocations) {
     const passes::Transform &transform = *invocation.transform;
+    passes::Memo memo;
     for (const FoundSite &found : findSites(input, transform, filter)) {
       sites.push_back(
-          describeSite(input, input, found, transform, transform.match(found.op, invocation.settings)));
+          describeSite(input, input, found, transform, transform.match(found.op, invocation.settings, memo)));
       if (!withVariants)
         continue;
-      for (const std::string &spec : passes::variantsOf(transform)) {
-        const passes::Refusal refusal = transform.match(found.op, withOptions(invocation, spec).settings);
-        sites.back().variants.push_back({spec, !refusal, refusal});
+      for (const StepSpec &variant : passes::variantsOf(transform)) {
+        const passes::Refusal refusal =
+            transform.match(found.op, withOptions(invocation, variant.options).settings, memo);
+        sites.back().variants.push_back({spell(variant), !refusal, refusal});
       }
     }
   }
   llvm::stable_sort(sites, [](const Site &a, const Site &b) { return a.range.begin < b.range.begin; });
   return sites;
-}
-
-passes::Invocation withOptions(passes::Invocation invocation, llvm::StringRef options) {
-  for (llvm::StringRef option : llvm::split(options.substr(options.find(':') + 1), ',')) {
-    const auto [key, value] = option.split('=');
-    invocation.settings.options[key.str()] = value;
-  }
-  return invocation;
 }
 
 } // namespace loupe::engine

@@ -9,12 +9,17 @@
 
 namespace loupe::engine {
 
-/// A `Selection` in terms that hold for every version of the input.
+/// Narrows a step, in terms that hold for every version of the input.
 struct SiteFilter {
-  std::optional<std::string> function;
+  std::optional<std::set<FunctionId>> functions;
   /// Offsets in the input.
   std::optional<std::set<int64_t>> origins;
+
+  bool admits(const FunctionId &id) const { return !functions || functions->contains(id); }
 };
+
+/// Whether `--function` means it: by its name, or by its path.
+bool isNamed(const Function &function, llvm::StringRef name);
 
 SiteFilter resolveSelection(const FileVersion &input, const Selection &selection,
                             llvm::ArrayRef<passes::Invocation> invocations);
@@ -36,8 +41,5 @@ Site describeSite(const FileVersion &input, const FileVersion &document, const F
 /// In the order of the text.
 std::vector<Site> listSites(const FileVersion &input, llvm::ArrayRef<passes::Invocation> invocations,
                             const SiteFilter &filter, bool withVariants);
-
-/// `invocation` with `KEY=VALUE,...` or a variant's `NAME:KEY=VALUE` on top.
-passes::Invocation withOptions(passes::Invocation invocation, llvm::StringRef options);
 
 } // namespace loupe::engine

@@ -5,58 +5,29 @@
 namespace loupe::engine {
 namespace {
 
-/// The function of a subject in some version, or why there is none.
-using Maker = llvm::function_ref<llvm::Expected<FunctionVersion>(const ComparedFunction &, size_t core)>;
-
-class VariantTable {
-public:
-  explicit VariantTable(const analysis::PinnedArguments &arguments) : arguments(arguments) {
-    llvm::copy_if(analysis::cores(), std::back_inserter(cores),
-                  [](const CoreInfo &core) { return core.featured; });
+std::vector<VariantRow> rowsFor(const Precedent &precedent, const FunctionId &id) {
+  const std::set<FunctionId> concerned = withCallees(*precedent.start, id);
+  std::vector<VariantRow> rows = {{"as written"}};
+  for (const passes::Transform &transform : passes::transforms()) {
+    if (llvm::none_of(concerned,
+                      [&](const FunctionId &it) { return rewrittenSites(precedent.effects, it, transform); }))
+      continue;
+    std::vector<StepSpec> variants = passes::variantsOf(transform);
+    if (variants.empty())
+      variants.push_back({.name = transform.name});
+    for (const StepSpec &variant : variants)
+      rows.push_back({.spec = spell(variant), .step = variant});
   }
+  return rows;
+}
 
-  void addRow(const std::string &spec, llvm::ArrayRef<ComparedFunction *> subjects, Maker make) const {
-    std::vector<ChildJob> jobs;
-    for (ComparedFunction *subject : subjects) {
-      VariantRow &row =
-          subject->report->variants.emplace_back(VariantRow{spec, std::vector<VariantCost>(cores.size())});
-      for (auto [index, cell] : llvm::enumerate(row.costs)) {
-        cell.cpu = cores[index].name;
-        llvm::Expected<FunctionVersion> version = make(*subject, index);
-        if (!version) {
-          cell.error = llvm::toString(version.takeError());
-          continue;
-        }
-        jobs.push_back(
-            costJob(*version, subject->before, cores[index], arguments, [&cell](llvm::Expected<Cost> cost) {
-              if (cost)
-                cell.cycles = cost->cycles;
-              else
-                cell.error = llvm::toString(cost.takeError());
-            }));
-      }
-    }
-    runInChildren(jobs);
-  }
-
-  std::vector<CoreInfo> cores;
-
-private:
-  const analysis::PinnedArguments &arguments;
-};
-
-StepList aimedAt(StepList plan, const CoreInfo &core, const passes::Transform &varied, llvm::StringRef spec) {
-  for (StepList::Item &item : plan.transforms) {
-    item.invocation.settings.cpu = core.name;
-    item.invocation.settings.vectorBits = core.vectorBits;
-    if (item.invocation.transform == &varied && spec.contains('='))
-      item.invocation = withOptions(item.invocation, spec);
-  }
-  // As on the stock side, nothing may clean up after MLIR's own transform.
-  if (spec.split(':').second == varied.stockOptions && !varied.stockOptions.empty())
-    std::ranges::stable_partition(
-        plan.transforms, [&](const StepList::Item &it) { return it.invocation.transform != &varied; });
-  return plan;
+llvm::Expected<FunctionVersion> rewriteAs(const StepSpec &variant, const Core &core,
+                                          const Precedent &precedent, const FunctionId &id) {
+  const passes::Transform &transform = *passes::findTransform(variant.name);
+  RivalVersion rival = runRival(precedent, {transform, variant.options, &core}, id).at(id);
+  if (!rival.error.empty())
+    return llvm::createStringError(rival.error);
+  return rival.version;
 }
 
 void markBest(std::vector<VariantRow> &rows) {
@@ -73,50 +44,29 @@ void markBest(std::vector<VariantRow> &rows) {
 
 } // namespace
 
-void compareVariants(const FileVersionPtr &input, const StepList &plan,
-                     const std::map<std::string, Effects> &effects,
-                     llvm::MutableArrayRef<ComparedFunction> subjects,
-                     const analysis::PinnedArguments &arguments) {
-  const VariantTable table(arguments);
-  const auto all = llvm::to_vector(llvm::make_pointer_range(subjects));
-  table.addRow("as written", all, [](const ComparedFunction &subject, size_t) { return subject.before; });
-
-  for (const passes::Transform &transform : passes::transforms()) {
-    auto rewrittenIn = [&](const std::map<std::string, Effects> &those,
-                           const ComparedFunction &subject) -> size_t {
-      const auto found = those.find(subject.before.function->key);
-      return found != those.end() && found->second.sites.contains(&transform)
-                 ? found->second.sites.at(&transform).size()
-                 : 0;
-    };
-    const auto touched =
-        llvm::filter_to_vector(all, [&](ComparedFunction *it) { return rewrittenIn(effects, *it) > 0; });
-    if (touched.empty())
-      continue;
-    std::vector<std::string> specs = passes::variantsOf(transform);
-    if (specs.empty())
-      specs.push_back(transform.name);
-
-    for (const std::string &spec : specs) {
-      std::vector<Chain> chains(table.cores.size());
-      std::vector<std::string> errors;
-      for (auto [core, chain] : llvm::zip(table.cores, chains))
-        errors.push_back(
-            llvm::toString(runChain(*input, input, aimedAt(plan, core, transform, spec)).moveInto(chain)));
-      table.addRow(spec, touched,
-                   [&](const ComparedFunction &subject, size_t core) -> llvm::Expected<FunctionVersion> {
-                     Chain &chain = chains[core];
-                     const std::string &key = subject.before.function->key;
-                     if (!errors[core].empty())
-                       return llvm::createStringError(errors[core]);
-                     // A figure for some of the sites would pass for one of all.
-                     if (rewrittenIn(chain.effects, subject) < rewrittenIn(effects, subject) ||
-                         !chain.output->function(key))
-                       return llvm::createStringError(chain.effects[key].refusals[&transform]);
-                     return FunctionVersion{chain.output, chain.output->function(key)};
-                   });
+void compareVariants(const Precedent &precedent, llvm::MutableArrayRef<ComparedFunction> subjects,
+                     const PinnedArguments &arguments) {
+  const llvm::ArrayRef<Core> featured = cores().take_while(std::mem_fn(&Core::featured));
+  std::vector<ChildJob> jobs;
+  for (const ComparedFunction &subject : subjects) {
+    subject.report->variants = rowsFor(precedent, subject.report->id);
+    for (VariantRow &row : subject.report->variants) {
+      row.costs.resize(featured.size());
+      for (auto [core, cell] : llvm::zip_equal(featured, row.costs)) {
+        cell.cpu = core.name;
+        const auto make = [&]() -> llvm::Expected<FunctionVersion> {
+          return row.step ? rewriteAs(*row.step, core, precedent, subject.report->id) : subject.before;
+        };
+        jobs.push_back(costJob(make, subject.before, core, arguments, [&cell](llvm::Expected<Cost> cost) {
+          if (cost)
+            cell.cycles = cost->cycles;
+          else
+            cell.error = llvm::toString(cost.takeError());
+        }));
+      }
     }
   }
+  runInChildren(jobs);
   for (ComparedFunction &subject : subjects)
     markBest(subject.report->variants);
 }

@@ -5,10 +5,8 @@
 
 namespace loupe::engine {
 
-/// Fills `FunctionReport::variants`. One transform varies at a time; the rest of the plan stays.
-void compareVariants(const FileVersionPtr &input, const StepList &plan,
-                     const std::map<std::string, Effects> &effects,
-                     llvm::MutableArrayRef<ComparedFunction> subjects,
-                     const analysis::PinnedArguments &arguments);
+/// Fills `FunctionReport::variants`. One transform varies at a time; the other steps stay.
+void compareVariants(const Precedent &precedent, llvm::MutableArrayRef<ComparedFunction> subjects,
+                     const PinnedArguments &arguments);
 
 } // namespace loupe::engine

@@ -36,14 +36,14 @@ std::unique_ptr<mlir::MLIRContext> Workspace::newContext() const {
 }
 
 llvm::Expected<FileVersionPtr> Workspace::open(const std::string &name,
-                                               std::shared_ptr<const std::string> bytes) {
+                                               std::shared_ptr<const std::string> bytes, bool wary) {
   if (input && input->name() == name && *inputBytes == *bytes && ++uses < usesPerContext)
     return input;
   input.reset();
   current = spare ? std::move(spare) : newContext();
   uses = 0;
   inputBytes = std::move(bytes);
-  if (llvm::Error error = FileVersion::read(*current, name, inputBytes).moveInto(input))
+  if (llvm::Error error = FileVersion::read(*current, name, inputBytes, wary).moveInto(input))
     return error;
   return input;
 }

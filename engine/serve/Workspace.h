@@ -14,7 +14,8 @@ public:
   llvm::Error extend(const Extensions &extensions);
 
   /// No document from before this call may be in use.
-  llvm::Expected<FileVersionPtr> open(const std::string &name, std::shared_ptr<const std::string> bytes);
+  llvm::Expected<FileVersionPtr> open(const std::string &name, std::shared_ptr<const std::string> bytes,
+                                      bool wary);
   mlir::MLIRContext &context() { return *current; }
 
   /// For idle time: makes the context that the next new input will need.

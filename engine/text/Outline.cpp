@@ -2,6 +2,7 @@
 
 #include "engine/text/Tokens.h"
 #include "report/Limits.h"
+#include "report/Text.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -62,7 +63,7 @@ private:
   }
 
   void comment() {
-    const size_t end = std::min(text.find('\n', at), text.size());
+    const size_t end = endOfLine(text, at);
     const bool splits = braces == 0 && lookingAt(marker);
     if (splits) {
       part().span.end = here();

@@ -1,9 +1,17 @@
 #include "engine/text/Tokens.h"
 
+#include "report/Text.h"
+
 #include <llvm/ADT/StringExtras.h>
 
 namespace loupe::text {
 namespace {
+
+llvm::StringRef withoutLeadingBlanks(llvm::StringRef text) {
+  while ((text = text.ltrim()).starts_with("//"))
+    text = text.drop_front(endOfLine(text, 0));
+  return text;
+}
 
 ValueToken valueAt(std::string_view text, size_t begin) {
   const llvm::StringRef rest = text.substr(begin + 1);
@@ -16,10 +24,10 @@ ValueToken valueAt(std::string_view text, size_t begin) {
           .size();
   ValueToken token{{}, text.substr(begin, length + 1)};
   size_t end = begin + length + 1;
-  if (llvm::StringRef after = rest.drop_front(length); after.consume_front("#")) {
+  if (llvm::StringRef after = withoutLeadingBlanks(rest.drop_front(length)); after.consume_front("#")) {
     const llvm::StringRef digits = after.take_while(llvm::isDigit);
     if (!digits.getAsInteger(10, token.index))
-      end += digits.size() + 1;
+      end = digits.end() - text.data();
   }
   token.span = {static_cast<int64_t>(begin), static_cast<int64_t>(end)};
   return token;
@@ -31,7 +39,7 @@ size_t endOfString(std::string_view text, size_t begin) {
   // `find` skips megabytes of weights at the speed of memory.
   for (size_t from = begin + 1;;) {
     const size_t quote = std::min(text.find('"', from), text.size());
-    if (const size_t lineEnd = text.substr(0, quote).find('\n', from); lineEnd != text.npos)
+    if (const size_t lineEnd = endOfLine(text.substr(0, quote), from); lineEnd < quote)
       return lineEnd;
     if (quote == text.size())
       return quote;
@@ -39,6 +47,32 @@ size_t endOfString(std::string_view text, size_t begin) {
       return quote + 1;
     from = quote + 1;
   }
+}
+
+std::string_view trailingLocation(std::string_view op) {
+  if (!op.ends_with(')'))
+    return {};
+  size_t keyword = op.npos;
+  size_t owner = op.npos;
+  int depth = 0;
+  for (size_t at = 0; at < op.size();) {
+    const llvm::StringRef rest = op.substr(at);
+    if (rest.starts_with("//")) {
+      at = endOfLine(op, at);
+    } else if (rest.front() == '"') {
+      at = endOfString(op, at);
+    } else {
+      if (depth == 0 && rest.starts_with("loc") &&
+          withoutLeadingBlanks(rest.drop_front(3)).starts_with("(") && at > 0 && !llvm::isAlnum(op[at - 1]) &&
+          !llvm::StringRef("%@#^!$._-").contains(op[at - 1]))
+        keyword = at;
+      if (rest.front() == '(' && depth++ == 0)
+        owner = std::exchange(keyword, op.npos);
+      depth -= rest.front() == ')';
+      ++at;
+    }
+  }
+  return owner == op.npos ? std::string_view() : op.substr(owner);
 }
 
 void scanTokens(std::string_view text, llvm::function_ref<void(const ValueToken &)> onValue,
@@ -50,9 +84,9 @@ void scanTokens(std::string_view text, llvm::function_ref<void(const ValueToken 
       const ValueToken token = valueAt(text, at);
       if (onValue)
         onValue(token);
-      at = token.span.end;
+      at += token.name.size();
     } else if (text.substr(at).starts_with("//")) {
-      const size_t end = std::min(text.find_first_of("\r\n", at), text.size());
+      const size_t end = endOfLine(text, at);
       if (onComment)
         onComment({static_cast<int64_t>(at), static_cast<int64_t>(end)});
       at = end;

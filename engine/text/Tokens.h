@@ -8,7 +8,7 @@
 namespace loupe::text {
 
 struct ValueToken {
-  /// With its `#N`, if it has one.
+  /// With its `#N`, if it has one, and any blanks and comments before that.
   Span span;
   /// `%r`.
   std::string_view name;
@@ -18,6 +18,9 @@ struct ValueToken {
 
 /// The end of the string literal that opens at `begin`: past its quote, or at the end of its line.
 size_t endOfString(std::string_view text, size_t begin);
+
+/// The `loc(...)` that ends an op's text; empty if it has none.
+std::string_view trailingLocation(std::string_view op);
 
 /// Skips strings. A comment comes without its line end.
 void scanTokens(std::string_view text, llvm::function_ref<void(const ValueToken &)> onValue,

@@ -149,9 +149,9 @@ std::optional<Fix> castFix(StringRef text, const Reading &reading) {
   if (head.empty())
     return std::nullopt;
   const int64_t begin = offsetOf(head[0].begin());
-  const StringRef line = text.slice(text.take_front(begin).rfind('\n') + 1, begin);
-  const std::string separator = (text.contains("\r\n") ? "\r\n" : "\n") +
-                                line.take_while([](char it) { return llvm::isSpace(it); }).str();
+  const StringRef line = text.slice(startOfLine(text, begin), begin);
+  const std::string separator =
+      std::string(lineEndOf(text)) + line.take_while([](char it) { return llvm::isSpace(it); }).str();
 
   Fix fix{"Cast to a ranked tensor", {{begin, begin, ""}}};
   auto replace = [&](StringRef piece, std::string by) {

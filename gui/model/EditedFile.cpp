@@ -3,7 +3,7 @@
 #include "client/Files.h"
 #include "gui/model/Strings.h"
 #include "report/Limits.h"
-#include "report/Phrases.h"
+#include "report/Numbers.h"
 
 #include <QFileInfo>
 #include <QPlainTextDocumentLayout>
@@ -12,13 +12,17 @@ namespace loupe::gui {
 namespace {
 
 /// The last has no line end, and may be empty.
-QByteArrayList splitLines(QByteArrayView bytes) {
+QByteArrayList splitLines(QByteArrayView bytes, char last) {
   QByteArrayList lines;
   qsizetype begin = 0;
-  for (qsizetype end = 0; (end = bytes.indexOf('\n', begin) + 1) > 0; begin = end)
+  for (qsizetype end = 0; (end = bytes.indexOf(last, begin) + 1) > 0; begin = end)
     lines.append(bytes.sliced(begin, end - begin).toByteArray());
   lines.append(bytes.sliced(begin).toByteArray());
   return lines;
+}
+
+QByteArrayList splitFile(QByteArrayView bytes) {
+  return splitLines(bytes, bytes.contains('\n') ? '\n' : '\r');
 }
 
 std::pair<QDateTime, qint64> stampOf(const QString &path) {
@@ -42,7 +46,7 @@ llvm::Error readLines(const QString &path, QByteArrayList &lines) {
   if (file.size() > limits::fileBytes)
     return failure("it is larger than the limit of " + withCommas(limits::fileBytes / limits::mebibyte) +
                    " MiB");
-  whilePainting([&] { lines = splitLines(file.readAll()); });
+  whilePainting([&] { lines = splitFile(file.readAll()); });
   if (file.error() != QFile::NoError)
     return failure(file.errorString().toStdString());
   return llvm::Error::success();
@@ -86,7 +90,7 @@ llvm::Error EditedFile::open(const QString &path) {
 
 void EditedFile::showAsText(const std::string &text, Form form) {
   QByteArrayList lines;
-  whilePainting([&] { lines = splitLines(text); });
+  whilePainting([&] { lines = splitFile(text); });
   load(std::move(lines), form, true);
 }
 
@@ -104,9 +108,10 @@ void EditedFile::load(QByteArrayList lines, Form form, bool sameFile) {
       next.marked = next.lines.first().startsWith(markBytes());
       if (next.marked)
         next.lines.first().remove(0, std::ssize(byteOrderMark));
-      next.crlf =
-          next.lines.size() > 1 && std::all_of(next.lines.cbegin(), next.lines.cend() - 1,
-                                               [](const auto &line) { return line.endsWith("\r\n"); });
+      for (const char *lineEnd : {"\r\n", "\r"})
+        if (next.lines.size() > 1 && std::all_of(next.lines.cbegin(), next.lines.cend() - 1,
+                                                 [&](const auto &line) { return line.endsWith(lineEnd); }))
+          next.lineEnd = lineEnd;
       QTextCursor cursor(next.text.get());
       cursor.beginEditBlock();
       next.insert(cursor, next.lines);
@@ -133,7 +138,7 @@ void EditedFile::load(QByteArrayList lines, Form form, bool sameFile) {
 
 void EditedFile::Content::insert(QTextCursor &cursor, const QByteArrayList &newLines) {
   for (const QByteArray &line : newLines) {
-    const qsizetype ending = crlf && line.endsWith("\r\n") ? 2 : line.endsWith('\n') ? 1 : 0;
+    const qsizetype ending = line.endsWith(lineEnd) ? lineEnd.size() : line.endsWith(lineEnd.back()) ? 1 : 0;
     standIns.insert(cursor, line, line.size() - ending);
     if (ending > 0)
       cursor.insertBlock(QTextBlockFormat(), QTextCharFormat());
@@ -150,7 +155,7 @@ void EditedFile::follow(int position, int, int added) {
   for (QTextBlock block = first; block != last.next(); block = block.next()) {
     fresh.append(content.standIns.bytesOf(block));
     if (block.next().isValid())
-      fresh.last() += content.crlf ? "\r\n" : "\n";
+      fresh.last() += content.lineEnd;
   }
   QByteArrayList &lines = content.lines;
   const qsizetype at = first.blockNumber();
@@ -198,7 +203,8 @@ QString EditedFile::name() const {
 QString EditedFile::formatName() const {
   if (content.form != Form::Text)
     return content.form == Form::Decoded ? tr("Bytecode, shown as text") : tr("Not text");
-  return (content.marked ? tr("UTF-8 with BOM") : "UTF-8") + (content.crlf ? " · CRLF" : " · LF");
+  return (content.marked ? tr("UTF-8 with BOM") : "UTF-8") + " · " +
+         QString(content.lineEnd).replace('\r', "CR").replace('\n', "LF");
 }
 
 bool EditedFile::changedOnDisk() const { return !filePath.isEmpty() && stampOf(filePath) != diskStamp; }
@@ -231,7 +237,8 @@ QByteArray EditedFile::bytesOf(const QTextCursor &selection) const {
 void EditedFile::paste(QTextCursor cursor, QByteArray bytes) {
   cursor.beginEditBlock();
   cursor.removeSelectedText();
-  content.insert(cursor, splitLines(bytes.replace("\r\n", "\n")));
+  content.insert(cursor, splitLines(bytes.replace("\r\n", "\n").replace('\n', content.lineEnd.back()),
+                                    content.lineEnd.back()));
   cursor.endEditBlock();
 }
 
@@ -278,7 +285,7 @@ void EditedFile::applyRound(QTextCursor &cursor, const std::vector<Edit> &edits)
     cursor.setPosition(following.isValid() ? following.position() : text()->characterCount() - 1,
                        QTextCursor::KeepAnchor);
     cursor.removeSelectedText();
-    content.insert(cursor, splitLines(result));
+    content.insert(cursor, splitLines(result, content.lineEnd.back()));
     end = begin;
   }
 }

@@ -76,8 +76,8 @@ private:
   struct Content {
     Form form = Form::Text;
     bool marked = false;
-    /// Every line ends in CRLF. In a file of mixed line ends, each CR has a stand-in.
-    bool crlf = false;
+    /// CRLF or CR if every line ends so. In a file of mixed line ends, each CR has a stand-in.
+    QByteArray lineEnd = "\n";
     /// One for each block, with its line end and without the byte order mark.
     QByteArrayList lines;
     StandIns standIns;

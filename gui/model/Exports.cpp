@@ -32,17 +32,15 @@ std::string rasterized(const std::string &svg) {
 
 } // namespace
 
-llvm::Error exportReport(Report report, Side base, ExportFormat format, const QString &path) {
+llvm::Error exportReport(const Report &report, const std::string &base, ExportFormat format,
+                         const QString &path) {
   std::string bytes;
   if (format == ExportFormat::Html) {
     bytes = viz::writeHtml(report);
   } else if (format == ExportFormat::Markdown) {
     bytes = viz::writeMarkdown(report);
   } else {
-    for (FunctionReport &function : report.functions)
-      std::ranges::stable_partition(function.comparisons,
-                                    [&](const Comparison &each) { return each.base == base; });
-    bytes = viz::writeSvg(report);
+    bytes = viz::writeSvg(report, base);
     if (format == ExportFormat::Png)
       bytes = rasterized(bytes);
   }

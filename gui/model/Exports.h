@@ -14,6 +14,7 @@ namespace loupe::gui {
 enum class ExportFormat { Svg, Png, Html, Markdown };
 
 /// Pictures show each function against `base`, where it has that side.
-llvm::Error exportReport(Report report, Side base, ExportFormat format, const QString &path);
+llvm::Error exportReport(const Report &report, const std::string &base, ExportFormat format,
+                         const QString &path);
 
 } // namespace loupe::gui

@@ -27,11 +27,11 @@ LineMap::LineMap(std::string_view text, const std::vector<Edit> &edits) {
   for (const Edit &edit : edits) {
     const int first = index.lineAt(edit.begin);
     const int last = index.lineAt(edit.end);
-    const int added = static_cast<int>(std::ranges::count(edit.text, '\n'));
+    const int added = LineIndex(edit.text).lineCount() - 1;
     // An edit of whole lines leaves the line at its end alone.
-    const bool wholeLines =
-        edit.end == index.startOf(last) &&
-        (edit.text.empty() ? edit.begin == index.startOf(first) : edit.text.ends_with('\n'));
+    const bool wholeLines = edit.end == index.startOf(last) &&
+                            (edit.text.empty() ? edit.begin == index.startOf(first)
+                                               : lineEndBytes.find(edit.text.back()) != lineEndBytes.npos);
     const int spared = wholeLines ? 1 : 0;
     const LineSpan after{first + shift, first + shift + added - spared};
     shift += added - (last - first);

@@ -1,7 +1,7 @@
 #include "gui/model/ListingModel.h"
 
 #include "gui/model/Strings.h"
-#include "report/Phrases.h"
+#include "report/Numbers.h"
 
 namespace loupe::gui {
 namespace {
@@ -36,7 +36,7 @@ void ListingModel::showDiff(std::shared_ptr<const Comparison> comparison) {
   endResetModel();
 }
 
-void ListingModel::showAssembly(std::shared_ptr<const Cost> cost, Side side) {
+void ListingModel::showAssembly(std::shared_ptr<const Cost> cost, const std::string &side) {
   if (cost == assembly)
     return;
   beginResetModel();
@@ -59,13 +59,14 @@ void ListingModel::setFocus(const Focus &focus) {
     emit dataChanged(index(0), index(rowCount() - 1), {FocusedRole});
 }
 
-std::pair<Side, int> ListingModel::lineAt(int row) const {
+std::pair<std::string, int> ListingModel::lineAt(int row) const {
   if (assembly)
     return {assemblySide, assembly->assembly[row].line};
   const DiffLine &line = diff->diff[row];
   if (line.kind == DiffKind::Skipped)
-    return {Side::After, 0};
-  return line.afterLine > 0 ? std::pair{Side::After, line.afterLine} : std::pair{diff->base, line.beforeLine};
+    return {afterSide, 0};
+  return line.afterLine > 0 ? std::pair{std::string(afterSide), line.afterLine}
+                            : std::pair{diff->base, line.beforeLine};
 }
 
 bool ListingModel::isFocused(int row) const {

@@ -17,11 +17,11 @@ public:
   };
 
   void showDiff(std::shared_ptr<const Comparison> comparison);
-  void showAssembly(std::shared_ptr<const Cost> cost, Side side);
+  void showAssembly(std::shared_ptr<const Cost> cost, const std::string &side);
   void setFocus(const Focus &focus);
 
   /// The line of IR that a row is, or was made from; 0 for none.
-  std::pair<Side, int> lineAt(int row) const;
+  std::pair<std::string, int> lineAt(int row) const;
   /// Invalid if no row is selected.
   QModelIndex firstFocused() const;
   /// The first row of a diff that is added or removed; otherwise 0.
@@ -38,7 +38,7 @@ private:
 
   std::shared_ptr<const Comparison> diff;
   std::shared_ptr<const Cost> assembly;
-  Side assemblySide = Side::After;
+  std::string assemblySide;
   Focus selection;
   int widest = 0;
   int numberWidth = 0;

@@ -48,6 +48,10 @@ const FunctionReport *Preview::functionIn(const ReportPtr &report) const {
   return report && functionIndex < report->functions.size() ? &report->functions[functionIndex] : nullptr;
 }
 
+const view::FunctionView *Preview::viewIn(const ReportPtr &report) const {
+  return functionIn(report) ? &report->shown.functions[functionIndex] : nullptr;
+}
+
 std::shared_ptr<const Comparison> Preview::comparison() const {
   const ReportPtr &report = results.graphs ? results.graphs : results.report;
   const FunctionReport *shown = functionIn(report);
@@ -97,20 +101,20 @@ Focus Preview::focusOnOps(const std::vector<OpPair> &ops) const {
       after.push_back(spanOf(*pair.after));
   }
   Focus focus;
-  focus.sides[static_cast<size_t>(shown->base)] = LineSet(base);
-  focus.sides[static_cast<size_t>(Side::After)] = LineSet(after);
+  focus.sides[shown->base] = LineSet(base);
+  focus.sides[afterSide] = LineSet(after);
 
   // Ops that the user did not write lead to the op that they were made from.
   std::vector<LineSpan> written;
-  if (shown->base == Side::Before && !base.empty()) {
-    written = focus.on(Side::Before).spans();
+  if (shown->base == beforeSide && !base.empty()) {
+    written = focus.on(beforeSide).spans();
   } else if (!toAfter.empty()) {
     if (const int line = after.empty() && !base.empty() ? afterLineNear(*shown, base.front().first) : 0)
       after.push_back({line, line});
     for (const LineSpan &span : after)
       written.push_back(backwardThrough(toAfter, span));
-    if (shown->base == Side::Stock)
-      focus.sides[static_cast<size_t>(Side::Before)] = LineSet(written);
+    if (shown->base != beforeSide)
+      focus.sides[beforeSide] = LineSet(written);
   }
   for (LineSpan &span : written)
     span = backwardThrough(toBefore, span);
@@ -118,7 +122,7 @@ Focus Preview::focusOnOps(const std::vector<OpPair> &ops) const {
   return focus;
 }
 
-Focus Preview::focusOnLine(Side side, int line) const {
+Focus Preview::focusOnLine(const std::string &side, int line) const {
   if (!function() || line <= 0)
     return {};
   Preview holder = *this;
@@ -126,19 +130,18 @@ Focus Preview::focusOnLine(Side side, int line) const {
   if (const auto based = std::ranges::find(all, side, &Comparison::base); based != all.end())
     holder.comparisonIndex = based - all.begin();
 
-  const auto member = side == Side::After ? &OpPair::after : &OpPair::before;
+  const auto member = side == afterSide ? &OpPair::after : &OpPair::before;
   OpPair bare;
   bare.*member = OpView{.range = {.line = line, .endLine = line}};
   const OpPair *op = holder.graph() ? innermostOp(*holder.graph(), member, line) : nullptr;
   Focus focus = holder.focusOnOps({op ? *op : bare});
-  if (side == Side::Before && focus.on(Side::After).empty() && !toAfter.empty())
-    focus.sides[static_cast<size_t>(Side::After)] =
-        LineSet({forwardThrough(toAfter, focus.on(Side::Before).spans().front())});
+  if (side == beforeSide && focus.on(afterSide).empty() && !toAfter.empty())
+    focus.sides[afterSide] = LineSet({forwardThrough(toAfter, focus.on(beforeSide).spans().front())});
   return focus;
 }
 
 Focus Preview::focusOnSource(int line) const {
-  return focusOnLine(Side::Before, forwardThrough(toBefore, {line, line}).first);
+  return focusOnLine(beforeSide, forwardThrough(toBefore, {line, line}).first);
 }
 
 std::optional<size_t> Preview::functionAtSource(int line) const {
@@ -146,10 +149,11 @@ std::optional<size_t> Preview::functionAtSource(int line) const {
     return std::nullopt;
   const int before = forwardThrough(toBefore, {line, line}).first;
   const std::vector<FunctionReport> &functions = results.report->functions;
-  for (size_t index = functions.size(); index > 0; --index)
-    if (functions[index - 1].line <= before)
-      return index - 1;
-  return std::nullopt;
+  std::optional<size_t> nearest;
+  for (size_t index = 0; index < functions.size(); ++index)
+    if (functions[index].line <= before && (!nearest || functions[index].line > functions[*nearest].line))
+      nearest = index;
+  return nearest;
 }
 
 } // namespace loupe::gui

@@ -21,9 +21,13 @@ struct Results {
 /// The selection, as lines of the editor's text and of each side's.
 struct Focus {
   LineSet source;
-  std::array<LineSet, 3> sides;
+  /// By the side's name.
+  std::map<std::string, LineSet> sides;
 
-  const LineSet &on(Side side) const { return sides[static_cast<size_t>(side)]; }
+  const LineSet &on(const std::string &side) const {
+    static const LineSet none;
+    return sides.contains(side) ? sides.at(side) : none;
+  }
 };
 
 struct Preview {
@@ -37,6 +41,8 @@ struct Preview {
   /// Each is null while there is none.
   const FunctionReport *function() const { return functionIn(results.report); }
   const FunctionReport *functionIn(const ReportPtr &report) const;
+  const view::FunctionView *functionView() const { return viewIn(results.report); }
+  const view::FunctionView *viewIn(const ReportPtr &report) const;
   /// Stays the same object while later stages arrive.
   std::shared_ptr<const Comparison> comparison() const;
   const Graph *graph() const;
@@ -48,7 +54,7 @@ struct Preview {
   Report merged() const;
 
   Focus focusOnOps(const std::vector<OpPair> &ops) const;
-  Focus focusOnLine(Side side, int line) const;
+  Focus focusOnLine(const std::string &side, int line) const;
   Focus focusOnSource(int line) const;
   /// The changed function that a line of the editor's text is in.
   std::optional<size_t> functionAtSource(int line) const;

@@ -67,7 +67,7 @@ void PreviewSession::setCpu(const std::string &cpu) {
     refresh();
 }
 
-void PreviewSession::setArguments(const std::map<std::string, std::string> &arguments) {
+void PreviewSession::setArguments(const PinnedArguments &arguments) {
   if (std::exchange(common.arguments, arguments) != arguments)
     refresh();
 }
@@ -88,7 +88,7 @@ void PreviewSession::cancel() {
     Report closed = *report;
     for (const Stage stage : std::exchange(closed.pending, {}))
       explainMissing(closed, stage, "cancelled; F5 runs it again");
-    report = std::make_shared<Report>(std::move(closed));
+    report = std::make_shared<ViewedReport>(std::move(closed));
   }
   update();
 }
@@ -204,9 +204,9 @@ void PreviewSession::setVariantsWanted(bool wanted) {
 }
 
 bool PreviewSession::hasVariants() const {
-  if (showsWhole() || !steps[current].recipe || steps[current].recipe->transforms.size() != 1 || !catalog())
+  if (showsWhole() || !steps[current].recipe || !steps[current].recipe->onlyTransform() || !catalog())
     return false;
-  const std::string name = transformOf(steps[current].recipe->transforms.front());
+  const std::string &name = steps[current].recipe->onlyTransform()->name;
   return std::ranges::any_of(catalog()->transforms, [&](const TransformInfo &transform) {
     return transform.name == name && !transform.variants.empty();
   });

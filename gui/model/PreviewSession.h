@@ -39,7 +39,7 @@ public:
   const Catalog *catalog() const { return described && described->catalog ? &*described->catalog : nullptr; }
   const Request &options() const { return common; }
   void setCpu(const std::string &cpu);
-  void setArguments(const std::map<std::string, std::string> &arguments);
+  void setArguments(const PinnedArguments &arguments);
 
   /// The sites and diagnostics of the editor's text, and of the current step's input. Null while not known.
   ReportPtr sourceListing() const { return steps.front().listing; }
@@ -129,6 +129,7 @@ private:
   void pickFirstSite();
   Bytes outputOf(size_t index) const;
   Question questionFor(size_t index, Wanted wanted) const;
+  std::vector<StepSpec> specsOf(const ChainStep &step) const;
   void present();
 
   EditedFile &document;

@@ -3,6 +3,8 @@
 
 #include "gui/model/Strings.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace loupe::gui {
 namespace {
 
@@ -26,14 +28,15 @@ std::optional<Status> troubleIn(const Report &report) {
   return std::nullopt;
 }
 
-QString whyUnchanged(const Report &report) {
+QString whyUnchanged(const ViewedReport &report) {
+  if (const view::Summary &summary = report.shown.summary; !summary.untouched)
+    return qs(summary.sentence + "\n" + llvm::join(summary.inventory, "\n"));
   if (!report.otherFile.empty())
     return PreviewSession::tr("No function differs.");
   for (const Site &site : report.sites)
     if (site.reason)
       return PreviewSession::tr("Line %1 is left as it is: %2").arg(site.line).arg(qs(*site.reason));
-  return report.edits.empty() ? PreviewSession::tr("This changes nothing.")
-                              : PreviewSession::tr("This changes no function.");
+  return PreviewSession::tr("This changes nothing.");
 }
 
 } // namespace
@@ -198,24 +201,41 @@ Bytes PreviewSession::outputOf(size_t index) const {
       [input = step.input, report = step.results.report] { return applyEdits(input.get(), report->edits); });
 }
 
+std::vector<StepSpec> PreviewSession::specsOf(const ChainStep &step) const {
+  if (!step.recipe)
+    return {};
+  std::vector<StepSpec> specs = step.recipe->steps;
+  if (specs.empty() && showsWhole() && catalog())
+    for (const TransformInfo &transform : catalog()->transforms)
+      specs.push_back({.name = transform.name});
+  if (const Site *site = step.recipe->site ? findSite(*step.listing, *step.recipe->site) : nullptr)
+    specs.front().site = site->range.begin;
+  return specs;
+}
+
 Question PreviewSession::questionFor(size_t index, Wanted wanted) const {
   Request request = common;
+  request.verb = otherName.isEmpty() ? Verb::Run : Verb::Diff;
   request.input.name = document.name().toStdString();
+  request.other.name = otherName.toStdString();
   request.wanted = wanted;
-  if (index == steps.size()) {
-    request.verb = Verb::Diff;
-    request.other.name = (otherName.isEmpty() ? tr("all steps") : otherName).toStdString();
-    request.openGroups = whole.openGroups;
-    return {request, steps.front().input, otherName.isEmpty() ? outputOf(index - 1) : otherBytes};
+  if (index < steps.size()) {
+    request.steps = specsOf(steps[index]);
+    request.openGroups = steps[index].openGroups;
+    return {request, steps[index].input};
   }
-  const ChainStep &step = steps[index];
-  request.verb = Verb::Run;
-  request.transforms = step.recipe->transforms;
-  request.pipeline = step.recipe->pipeline;
-  request.openGroups = step.openGroups;
-  if (step.recipe->site)
-    request.selection.offset = findSite(*step.listing, *step.recipe->site)->range.begin;
-  return {request, step.input};
+  // One run of all the steps knows what each allows, such as Winograd's rounding. Each has shown its
+  // baselines.
+  for (const ChainStep &step : steps)
+    if (step.results.report && !step.results.report->edits.empty())
+      llvm::append_range(request.steps, specsOf(step));
+  if (request.steps.empty() && otherName.isEmpty()) {
+    request.verb = Verb::Diff;
+    return {request, steps.front().input, steps.front().input};
+  }
+  request.wanted.baselines = false;
+  request.openGroups = whole.openGroups;
+  return {request, steps.front().input, otherBytes};
 }
 
 void PreviewSession::present() {
@@ -227,12 +247,8 @@ void PreviewSession::present() {
   // The user's choice of function and before side outlives the answer that it was made in.
   if (const FunctionReport *old = shown.function()) {
     const std::vector<FunctionReport> &functions = next.results.report->functions;
-    const bool inPlace =
-        shown.functionIndex < functions.size() && functions[shown.functionIndex].name == old->name;
-    const auto named = std::ranges::find(functions, old->name, &FunctionReport::name);
-    next.functionIndex = inPlace                    ? shown.functionIndex
-                         : named == functions.end() ? 0
-                                                    : named - functions.begin();
+    const auto same = std::ranges::find(functions, old->id, &FunctionReport::id);
+    next.functionIndex = same == functions.end() ? 0 : same - functions.begin();
     if (next.function()->comparisons.size() == old->comparisons.size())
       next.comparisonIndex = shown.comparisonIndex;
   }
@@ -242,15 +258,8 @@ void PreviewSession::present() {
 void PreviewSession::collect(const std::function<void(Report)> &receive) {
   if (!canCollect())
     return;
-  if (showsWhole() || shown.results.report->steps.size() <= 1) {
-    Report report = shown.merged();
-    for (size_t index = 0; showsWhole() && index < steps.size(); ++index)
-      if (const Results &results = steps[index].results; results.report && !results.report->steps.empty()) {
-        Report part = Preview{results}.merged();
-        report.steps.push_back(part.steps.front());
-        report.steps.back().functions = std::move(part.functions);
-      }
-    receive(std::move(report));
+  if (shown.results.report->steps.size() <= 1) {
+    receive(shown.merged());
     return;
   }
   previews.ask(questionFor(current, {.graphs = true, .cost = true, .steps = true}),

@@ -1,7 +1,7 @@
 #include "gui/model/SitesModel.h"
 
 #include "gui/model/Strings.h"
-#include "report/Phrases.h"
+#include "report/Numbers.h"
 
 namespace loupe::gui {
 
@@ -20,8 +20,8 @@ void SitesModel::show(ReportPtr listing, const Catalog *catalog) {
   std::vector<Row> sites;
   if (shown)
     for (const Site &site : shown->sites) {
-      if (sites.empty() || sites.back().site->function != site.function)
-        sites.push_back({.title = "@" + qs(site.function), .heading = true});
+      if (sites.empty() || sites.back().site->functionId != site.functionId)
+        sites.push_back({.title = qs(view::nameOf(site.function, site.functionId)), .heading = true});
       sites.push_back({.title = titleOf(site.transform), .site = &site});
       applicable[site.transform] += site.applies ? 1 : 0;
       total += site.applies ? 1 : 0;
@@ -42,13 +42,13 @@ Recipe SitesModel::recipeAt(const QModelIndex &index) const {
   const Row &row = rows[index.row()];
   if (row.site)
     return recipeFor(*shown, *row.site);
-  return row.transform.empty() ? Recipe{} : Recipe{{row.transform}};
+  return row.transform.empty() ? Recipe{} : Recipe{{{.name = row.transform}}};
 }
 
 QModelIndex SitesModel::indexOf(const Recipe &recipe) const {
-  if (!shown || !recipe.pipeline.empty() || recipe.transforms.size() > 1)
+  if (!shown || (!recipe.steps.empty() && !recipe.onlyTransform()))
     return {};
-  const std::string name = recipe.transforms.empty() ? "" : transformOf(recipe.transforms.front());
+  const std::string name = recipe.steps.empty() ? "" : recipe.steps.front().name;
   const Site *site = recipe.site ? findSite(*shown, *recipe.site) : nullptr;
   auto row = std::ranges::find_if(rows, [&](const Row &each) {
     return recipe.site ? site && each.site == site : each.count > 0 && each.transform == name;

@@ -1,7 +1,7 @@
 #include "gui/model/StandIns.h"
 
 #include "gui/model/Strings.h"
-#include "report/Phrases.h"
+#include "report/Numbers.h"
 
 #include <llvm/Support/ConvertUTF.h>
 

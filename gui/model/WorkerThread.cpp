@@ -46,7 +46,7 @@ void WorkerThread::run(Job &job) {
   auto deliver = [&](Report report, bool last) {
     if (!lines)
       lines = std::make_shared<LineMap>(request.input.bytes, report.edits);
-    const Answer answer{std::make_shared<Report>(std::move(report)), lines, last};
+    const Answer answer{std::make_shared<ViewedReport>(std::move(report)), lines, last};
     QMetaObject::invokeMethod(this, [this, answer, asked = job.generation] {
       if (asked != generation)
         return;

@@ -4,6 +4,7 @@
 #include "client/Client.h"
 #include "gui/model/Background.h"
 #include "gui/model/Lines.h"
+#include "view/View.h"
 
 #include <QObject>
 
@@ -13,7 +14,14 @@
 
 namespace loupe::gui {
 
-using ReportPtr = std::shared_ptr<const Report>;
+/// A report with its view, which points into it.
+struct ViewedReport : Report {
+  explicit ViewedReport(Report report) : Report(std::move(report)), shown(*this) {}
+  ViewedReport(const ViewedReport &) = delete;
+
+  const view::ReportView shown;
+};
+using ReportPtr = std::shared_ptr<const ViewedReport>;
 
 struct Question {
   /// Without its sources' bytes.

@@ -3,7 +3,9 @@
 #include "gui/model/PreviewSession.h"
 #include "gui/model/Strings.h"
 #include "gui/widgets/Theme.h"
-#include "report/Phrases.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <QtWidgets>
 
@@ -19,10 +21,8 @@ QStringList stepTitles(const PreviewSession &session) {
     if (const std::optional<Recipe> &recipe = session.recipeOf(step); !recipe) {
       parts << QObject::tr("not chosen");
     } else {
-      for (const std::string &spec : recipe->transforms)
-        parts << qs(spec);
-      if (!recipe->pipeline.empty())
-        parts << qs(recipe->pipeline);
+      for (const StepSpec &spec : recipe->steps)
+        parts << qs(spell(spec));
     }
     titles << QString::number(step + 1) + ". " +
                   (parts.isEmpty() ? QObject::tr("every transform") : parts.join(", "));
@@ -32,32 +32,17 @@ QStringList stepTitles(const PreviewSession &session) {
   return titles;
 }
 
-/// A win over one side and a loss to the other is neither.
-Tone headlineTone(const FunctionReport &function) {
-  bool better = false;
-  bool worse = false;
-  for (const Comparison &comparison : function.comparisons)
-    if (const std::optional<Cost> &base = function.side(comparison.base).cost; base && function.after.cost) {
-      const Trend trend = trendOf(base->cycles, function.after.cost->cycles);
-      worse = worse || trend == Trend::Worse;
-      better = better || trend == Trend::Better;
-    }
-  if (worse)
-    return better ? Tone::Warning : Tone::Bad;
-  return better ? Tone::Good : Tone::Plain;
-}
-
 std::pair<QString, Tone> verdictOf(const PreviewSession &session) {
   const Status &status = session.status();
   switch (status.state) {
   case Status::Applied:
-    return {QObject::tr("Applied to the text. Undo takes it back."), Tone::Plain};
+    return {QObject::tr("Applied to the text. Undo takes it back."), Tone::Neutral};
   case Status::TextHasErrors:
-    return {QObject::tr("Stale, as the text has errors. %1").arg(status.message), Tone::Warning};
+    return {QObject::tr("Stale, as the text has errors. %1").arg(status.message), Tone::Unknown};
   case Status::Failed:
     return {QObject::tr("%1. This is the last preview; F5 tries again.").arg(status.message), Tone::Bad};
   case Status::Cancelled:
-    return {QObject::tr("Cancelled. This is the last preview; F5 runs again."), Tone::Warning};
+    return {QObject::tr("Cancelled. This is the last preview; F5 runs again."), Tone::Unknown};
   case Status::Working:
     return {QObject::tr("Updating…"), Tone::Muted};
   default:
@@ -68,15 +53,13 @@ std::pair<QString, Tone> verdictOf(const PreviewSession &session) {
     return {QObject::tr("Checking…"), Tone::Muted};
   if (preview.hasCheck()) {
     const Check check = preview.check();
+    const view::Toned sentence = view::checkSentence(check);
+    const QString sign = sentence.tone == Tone::Good ? "✓ " : sentence.tone == Tone::Bad ? "✕ " : "";
     const QString input = check.input.empty() ? "" : QObject::tr("\nInput: %1").arg(qs(check.input));
-    if (check.verdict == Verdict::Same)
-      return {"✓ " + qs(checkSentence(check)), Tone::Good};
-    if (check.verdict == Verdict::Different)
-      return {"✕ " + qs(checkSentence(check)) + input, Tone::Bad};
-    return {qs(checkSentence(check)), Tone::Warning};
+    return {sign + qs(sentence.text) + input, sentence.tone};
   }
   if (const SideReport &after = preview.function()->after; !after.cost && !preview.awaits(Stage::Cost))
-    return {QObject::tr("Not checked. No cost: %1").arg(qs(after.costError)), Tone::Warning};
+    return {QObject::tr("Not checked. No cost: %1").arg(qs(after.costError)), Tone::Unknown};
   return {QObject::tr("Not checked. Check runs both sides and compares their results."), Tone::Muted};
 }
 
@@ -150,13 +133,15 @@ QWidget *makeVerdictBar(PreviewSession &session) {
                    [&session](int index) { session.showFunction(index); });
   auto *headlineLabel = new ToneLabel;
   headlineLabel->setObjectName("headline");
-  headlineLabel->setToolTip(qs(estimateCaveat));
+  headlineLabel->setToolTip(qs(view::estimateCaveat));
   QFont large = headlineLabel->font();
   large.setBold(true);
   large.setPointSizeF(large.pointSizeF() * 1.1);
   headlineLabel->setFont(large);
   auto *verdict = new ToneLabel;
   verdict->setObjectName("verdict");
+  auto *accounts = new ToneLabel;
+  accounts->setObjectName("accounts");
 
   auto *bar = new QWidget;
   auto *layout = new QGridLayout(bar);
@@ -164,6 +149,7 @@ QWidget *makeVerdictBar(PreviewSession &session) {
   layout->setVerticalSpacing(2);
   layout->addWidget(headlineLabel, 0, 0);
   layout->addWidget(verdict, 1, 0);
+  layout->addWidget(accounts, 2, 0);
   layout->addWidget(functions, 0, 1, 2, 1, Qt::AlignTop);
   layout->setColumnStretch(0, 1);
 
@@ -176,22 +162,26 @@ QWidget *makeVerdictBar(PreviewSession &session) {
     const ReportPtr &report = preview.results.report;
     if (std::exchange(listed, report) != report) {
       QStringList names;
-      for (const FunctionReport &each : report->functions)
-        names << "@" + qs(each.name);
+      for (const view::FunctionView &each : report->shown.functions)
+        names << qs(each.name);
       functions->clear();
       functions->addItems(names);
     }
     functions->setCurrentIndex(static_cast<int>(preview.functionIndex));
     functions->setVisible(functions->count() > 1);
-    headlineLabel->say(qs(headline(*function, report->cpu)),
-                       session.isStale() ? Tone::Muted : headlineTone(*function));
+    const view::FunctionView &shown = *preview.functionView();
+    headlineLabel->say(qs(shown.headline.text), session.isStale() ? Tone::Muted : shown.headline.tone);
+    const view::Summary &summary = report->shown.summary;
+    accounts->say(qs(
+        llvm::join(llvm::concat<const std::string>(shown.uses, summary.idleSteps, summary.inventory), " ")));
     auto [words, tone] = verdictOf(session);
     // The verdict on the function in view must not hide a worse one on another.
     if (const ReportPtr &checked = preview.results.checked; checked && !session.isStale())
       for (const FunctionReport &other : checked->functions)
         if (other.check.verdict == Verdict::Different && tone != Tone::Bad) {
-          words = QObject::tr("✕ DIFFERENT results in @%1. In this function: %2")
-                      .arg(qs(other.name), qs(checkSentence(preview.check())));
+          words =
+              QObject::tr("✕ DIFFERENT results in %1. In this function: %2")
+                  .arg(qs(view::nameOf(other.name, other.id)), qs(view::checkSentence(preview.check()).text));
           tone = Tone::Bad;
         }
     verdict->say(words, tone);

@@ -2,46 +2,45 @@
 
 #include "gui/model/Strings.h"
 #include "gui/widgets/Theme.h"
-#include "report/Phrases.h"
+#include "report/Numbers.h"
+
+#include <llvm/ADT/STLExtras.h>
 
 #include <QPainter>
 
 namespace loupe::gui {
 namespace {
 
-struct Share {
-  const char *name;
-  int64_t CycleShares::*cycles;
+struct ShareLook {
   QRgb light;
   QRgb dark;
   /// Tells the shares apart without colour.
   Qt::BrushStyle pattern;
 };
 
-constexpr Share shareKinds[] = {
-    {"permute", &CycleShares::permute, 0xcf222e, 0xf85149, Qt::BDiagPattern},
-    {"memory", &CycleShares::memory, 0x0969da, 0x4493f8, Qt::NoBrush},
-    {"arithmetic", &CycleShares::arithmetic, 0xd4a72c, 0xd29922, Qt::VerPattern},
-    {"scalar", &CycleShares::scalar, 0xafb8c1, 0x6e7681, Qt::NoBrush},
-};
+constexpr std::array<ShareLook, 4> shareLooks = {{{0xcf222e, 0xf85149, Qt::BDiagPattern},
+                                                  {0x0969da, 0x4493f8, Qt::NoBrush},
+                                                  {0xd4a72c, 0xd29922, Qt::VerPattern},
+                                                  {0xafb8c1, 0x6e7681, Qt::NoBrush}}};
 
-void fillShare(QPainter &painter, const QRectF &rect, const Share &share) {
-  painter.fillRect(rect, themed(share.light, share.dark));
-  painter.fillRect(rect, QBrush(QColor(255, 255, 255, 130), share.pattern));
+void fillShare(QPainter &painter, const QRectF &rect, size_t index) {
+  const ShareLook &look = shareLooks[index % shareLooks.size()];
+  painter.fillRect(rect, themed(look.light, look.dark));
+  painter.fillRect(rect, QBrush(QColor(255, 255, 255, 130), look.pattern));
 }
 
 } // namespace
 
-void CycleChart::showFunction(const FunctionReport *function) {
+void CycleChart::showFunction(const view::FunctionView *function) {
   bars.clear();
   QStringList tip;
   if (function)
-    for (const Side side : sidesOf(*function))
-      if (const std::optional<Cost> &cost = function->side(side).cost) {
-        bars.push_back({capitalized(qs(sideLabel(*function, side))), cost->cycles, cost->shares});
+    for (const view::SideView &side : function->sides)
+      if (const std::optional<Cost> &cost = side.report->cost) {
+        bars.push_back({capitalized(qs(side.label)), cost->cycles, side.shares});
         QStringList parts;
-        for (const Share &share : shareKinds)
-          parts.append(qs(withCommas(cost->shares.*share.cycles)) + " " + share.name);
+        for (const view::Share &share : side.shares)
+          parts.append(qs(withCommas(share.cycles) + " " + share.name));
         tip.append(bars.back().label + ": " + parts.join(", "));
       }
   setToolTip(tip.join('\n'));
@@ -52,6 +51,8 @@ void CycleChart::showFunction(const FunctionReport *function) {
 }
 
 void CycleChart::paintEvent(QPaintEvent *) {
+  if (bars.empty())
+    return;
   const QFontMetrics metrics = fontMetrics();
   int labelWidth = 0;
   int64_t most = 1;
@@ -64,24 +65,24 @@ void CycleChart::paintEvent(QPaintEvent *) {
                           static_cast<double>(most);
 
   QPainter painter(this);
-  painter.setPen(colourOf(Tone::Plain));
+  painter.setPen(colourOf(Tone::Neutral));
   QRectF row(0, 0, width(), rowHeight());
   for (const Bar &bar : bars) {
     painter.drawText(row, Qt::AlignVCenter, bar.label);
     double left = labelWidth;
-    for (const Share &share : shareKinds) {
-      const double length = perCycle * static_cast<double>(bar.shares.*share.cycles);
-      fillShare(painter, {left, row.top() + 2, length, row.height() - 4}, share);
+    for (const auto &[index, share] : llvm::enumerate(bar.shares)) {
+      const double length = perCycle * static_cast<double>(share.cycles);
+      fillShare(painter, {left, row.top() + 2, length, row.height() - 4}, index);
       left += length;
     }
     painter.drawText(row.adjusted(left + 6, 0, 0, 0), Qt::AlignVCenter, figureOf(bar.cycles));
     row.translate(0, rowHeight());
   }
   painter.setPen(colourOf(Tone::Muted));
-  for (const Share &share : shareKinds) {
-    fillShare(painter, {row.left(), row.center().y() - 5, 10, 10}, share);
-    painter.drawText(row.adjusted(14, 0, 0, 0), Qt::AlignVCenter, share.name);
-    row.setLeft(row.left() + metrics.horizontalAdvance(share.name) + 24);
+  for (const auto &[index, share] : llvm::enumerate(bars.front().shares)) {
+    fillShare(painter, {row.left(), row.center().y() - 5, 10, 10}, index);
+    painter.drawText(row.adjusted(14, 0, 0, 0), Qt::AlignVCenter, qs(share.name));
+    row.setLeft(row.left() + metrics.horizontalAdvance(qs(share.name)) + 24);
   }
 }
 

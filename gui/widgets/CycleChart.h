@@ -1,7 +1,7 @@
 // A bar for each side, split by where its cycles go.
 #pragma once
 
-#include "report/Report.h"
+#include "view/View.h"
 
 #include <QWidget>
 
@@ -9,7 +9,7 @@ namespace loupe::gui {
 
 class CycleChart : public QWidget {
 public:
-  void showFunction(const FunctionReport *function);
+  void showFunction(const view::FunctionView *function);
 
 protected:
   void paintEvent(QPaintEvent *event) override;
@@ -18,7 +18,7 @@ private:
   struct Bar {
     QString label;
     int64_t cycles = 0;
-    CycleShares shares;
+    std::vector<view::Share> shares;
   };
 
   int rowHeight() const { return fontMetrics().height() + 4; }

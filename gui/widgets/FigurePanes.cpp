@@ -4,7 +4,6 @@
 #include "gui/model/Strings.h"
 #include "gui/widgets/CycleChart.h"
 #include "gui/widgets/Theme.h"
-#include "report/Phrases.h"
 
 #include <QtWidgets>
 
@@ -58,35 +57,14 @@ void onNewFigures(PreviewSession &session, QWidget *pane, ReportPtr Results::*an
                    });
 }
 
-/// What all sides assume comes first and once; the rest is under its side's name.
-QString assumptionsOf(const FunctionReport &function) {
-  const std::vector<Side> sides = sidesOf(function);
+QString linesOf(const std::vector<std::string> &sentences, const QString &bullet = {}) {
   QStringList lines;
-  for (const Side side : sides) {
-    const std::optional<Cost> &cost = function.side(side).cost;
-    for (const std::string &sentence : cost ? cost->assumptions : std::vector<std::string>()) {
-      const bool shared = std::ranges::all_of(sides, [&](Side other) {
-        return !function.side(other).cost ||
-               std::ranges::count(function.side(other).cost->assumptions, sentence) > 0;
-      });
-      lines.append("• " + capitalized((shared ? "" : qs(sideLabel(function, side)) + ": ") + qs(sentence)));
-    }
-  }
-  lines.removeDuplicates();
+  for (const std::string &sentence : sentences)
+    lines.append(bullet + qs(sentence));
   return lines.join('\n');
 }
 
-QString missingCostsOf(const FunctionReport &function) {
-  QStringList lines;
-  for (const Side side : sidesOf(function))
-    if (const SideReport &report = function.side(side); !report.cost)
-      lines.append(QObject::tr("No cost (%1): %2").arg(qs(sideLabel(function, side)), qs(report.costError)));
-  if (!function.stockError.empty())
-    lines.append(QObject::tr("No stock side: %1").arg(qs(function.stockError)));
-  return lines.join('\n');
-}
-
-QLineEdit *makeArgumentsField(PreviewSession &session) {
+QLineEdit *makeArgumentsField(PreviewSession &session, ToneLabel *problem) {
   auto *field = new QLineEdit;
   field->setObjectName("arguments");
   field->setAccessibleName(QObject::tr("Pinned arguments"));
@@ -95,12 +73,14 @@ QLineEdit *makeArgumentsField(PreviewSession &session) {
       QObject::tr("A value for a scalar argument, or a shape for one with ? sizes, by its index"));
   QStringList given;
   for (const auto &[index, value] : session.options().arguments)
-    given.append(qs(index + "=" + value));
+    given.append(QString::number(index) + "=" + qs(value.text));
   field->setText(given.join(' '));
-  QObject::connect(field, &QLineEdit::editingFinished, &session, [field, &session] {
-    std::map<std::string, std::string> arguments;
+  QObject::connect(field, &QLineEdit::editingFinished, &session, [=, &session] {
+    PinnedArguments arguments;
     for (const QString &pin : field->text().split(' ', Qt::SkipEmptyParts))
-      arguments[pin.section('=', 0, 0).toStdString()] = pin.section('=', 1).toStdString();
+      if (llvm::Error error = addPin(arguments, pin.toStdString()))
+        return problem->say(capitalized(qs(llvm::toString(std::move(error)))), Tone::Bad);
+    problem->say("");
     session.setArguments(arguments);
   });
   return field;
@@ -110,7 +90,7 @@ QLineEdit *makeArgumentsField(PreviewSession &session) {
 
 QWidget *makeCostPane(PreviewSession &session) {
   auto *chart = new CycleChart;
-  auto *model = new CostModel;
+  auto *model = new TableModel;
   QTreeView *table = makeTable("costs", model);
   table->setSelectionMode(QAbstractItemView::NoSelection);
   table->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
@@ -120,12 +100,15 @@ QWidget *makeCostPane(PreviewSession &session) {
   auto *assumptions = new ToneLabel;
   assumptions->setObjectName("assumptions");
 
+  auto *badPin = new ToneLabel;
+  badPin->say("");
+
   auto *content = new QWidget;
   auto *layout = new QVBoxLayout(content);
   layout->setContentsMargins(8, 6, 8, 6);
   layout->setSpacing(4);
   for (QWidget *part : std::initializer_list<QWidget *>{missing, chart, caveat, assumptions, table,
-                                                        makeArgumentsField(session)})
+                                                        makeArgumentsField(session, badPin), badPin})
     layout->addWidget(part);
   layout->addStretch();
   auto *pane = new QScrollArea;
@@ -135,9 +118,9 @@ QWidget *makeCostPane(PreviewSession &session) {
   pane->setWidget(content);
 
   onNewFigures(session, pane, &Results::report, [=](const Preview &preview) {
-    const FunctionReport *function = preview.function();
+    const view::FunctionView *function = preview.functionView();
     chart->showFunction(function);
-    model->show(function);
+    model->show(function ? &function->figures : nullptr);
     table->setVisible(function != nullptr);
     if (function)
       table->setFixedHeight(table->header()->sizeHint().height() +
@@ -145,21 +128,25 @@ QWidget *makeCostPane(PreviewSession &session) {
     if (preview.awaits(Stage::Cost))
       missing->say(QObject::tr("Cycles are not estimated yet."), Tone::Muted);
     else
-      missing->say(function ? missingCostsOf(*function) : "", Tone::Warning);
-    caveat->say(chart->isHidden() ? "" : qs(estimateCaveat), Tone::Muted);
-    assumptions->sayAll(function ? assumptionsOf(*function) : "");
+      missing->say(
+          function ? (linesOf(function->missingCosts) + "\n" + linesOf(function->missingBaselines)).trimmed()
+                   : "",
+          Tone::Unknown);
+    caveat->say(chart->isHidden() ? "" : qs(view::estimateCaveat), Tone::Muted);
+    assumptions->sayAll(function ? linesOf(function->assumptions, "• ") : "");
   });
   return pane;
 }
 
 QWidget *makeOpCountPane(PreviewSession &session) {
-  auto *model = new OpCountModel;
+  auto *model = new TableModel;
   QTreeView *table = makeTable("opCounts", model);
   table->header()->setSortIndicator(-1, Qt::AscendingOrder);
   table->setSortingEnabled(true);
   onNewFigures(session, table, &Results::report, [=](const Preview &preview) {
     const int column = table->header()->sortIndicatorSection();
-    model->show(preview.function(), preview.function() ? preview.comparison()->base : Side::Before);
+    const view::FunctionView *function = preview.functionView();
+    model->show(function ? &function->ops : nullptr, function ? preview.comparison()->base : "");
     if (column < model->columnCount())
       table->sortByColumn(column, table->header()->sortIndicatorOrder());
   });
@@ -167,7 +154,7 @@ QWidget *makeOpCountPane(PreviewSession &session) {
 }
 
 QWidget *makeVariantsPane(PreviewSession &session) {
-  auto *model = new VariantsModel;
+  auto *model = new TableModel;
   QTreeView *table = makeTable("variants", model);
   auto *note = new ToneLabel;
   note->setMargin(6);
@@ -178,12 +165,19 @@ QWidget *makeVariantsPane(PreviewSession &session) {
   layout->addWidget(table, 1);
   layout->addWidget(note);
 
-  onNewFigures(session, pane, &Results::variants,
-               [=](const Preview &preview) { model->show(preview.functionIn(preview.results.variants)); });
+  onNewFigures(session, pane, &Results::variants, [=](const Preview &preview) {
+    const view::FunctionView *function = preview.viewIn(preview.results.variants);
+    model->show(function ? &function->variants : nullptr);
+    // All rows are of the step's one transform, so its name would only take room.
+    for (int row = 0; row < model->rowCount(); ++row)
+      if (const std::optional<StepSpec> &step = function->report->variants[row].step)
+        model->item(row)->setText(qs(spell(step->options)));
+  });
   QObject::connect(&session, &PreviewSession::changed, pane, [=, &session] {
     const ReportPtr &answer = session.preview().results.variants;
     if (model->rowCount() > 0)
-      note->say(QObject::tr("★ is the cheapest; double-click a row to preview it. ") + qs(estimateCaveat),
+      note->say(QObject::tr("★ is the cheapest; double-click a row to preview it. ") +
+                    qs(view::estimateCaveat),
                 Tone::Muted);
     else if (answer && answer->failure)
       note->say(capitalized(qs(answer->failure->message)), Tone::Bad);
@@ -194,11 +188,11 @@ QWidget *makeVariantsPane(PreviewSession &session) {
                 Tone::Muted);
   });
   QObject::connect(table, &QTreeView::activated, &session, [&session](const QModelIndex &index) {
-    const QString spec = index.siblingAtColumn(0).data(SpecRole).toString();
-    if (spec.isEmpty() || session.isStale() || !session.hasVariants())
+    const FunctionReport *function = session.preview().functionIn(session.preview().results.variants);
+    if (!function || !function->variants[index.row()].step || session.isStale() || !session.hasVariants())
       return;
     Recipe recipe = *session.recipeOf(session.currentStep());
-    recipe.transforms = {spec.toStdString()};
+    recipe.steps = {*function->variants[index.row()].step};
     session.choose(recipe);
   });
   return pane;

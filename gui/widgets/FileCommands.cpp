@@ -144,9 +144,9 @@ void FileCommands::askToExport(ExportFormat format) {
     succeeded(llvm::createStringError("the preview has changed in the meantime, so nothing was exported"));
     return;
   }
-  session.collect([this, format, path, base = session.preview().comparison()->base](Report report) {
+  session.collect([this, format, path, base = session.preview().comparison()->base](const Report &report) {
     std::optional<llvm::Error> outcome;
-    whilePainting([&] { outcome.emplace(exportReport(std::move(report), base, format, path)); });
+    whilePainting([&] { outcome.emplace(exportReport(report, base, format, path)); });
     if (succeeded(std::move(*outcome)))
       emit told(tr("Exported %1").arg(path));
   });

@@ -2,7 +2,7 @@
 
 #include "gui/model/Strings.h"
 #include "gui/widgets/Theme.h"
-#include "report/Phrases.h"
+#include "report/Numbers.h"
 #include "viz/writers/Style.h"
 
 #include <QApplication>
@@ -130,7 +130,7 @@ NodeLook lookOf(Change change, bool removedTranspose) {
           qs(style.marker),
           isDark() ? QColor(dark.fill) : QColor(qs(style.fill)),
           outline,
-          removedTranspose ? Qt::white : colourOf(Tone::Plain),
+          removedTranspose ? Qt::white : colourOf(Tone::Neutral),
           removedTranspose ? Qt::white : colourOf(Tone::Muted)};
 }
 

@@ -2,8 +2,8 @@
 
 #include "gui/model/Strings.h"
 #include "gui/widgets/Theme.h"
-#include "report/Phrases.h"
-#include "viz/writers/Captions.h"
+
+#include <llvm/ADT/StringExtras.h>
 
 #include <QtWidgets>
 
@@ -110,7 +110,6 @@ QToolBar *GraphPane::makeToolBar() {
   auto *bar = new QToolBar;
   bar->setIconSize({16, 16});
   bases->setObjectName("base");
-  bases->setToolTip(tr("Stock is what MLIR's own vectorizer makes of the function."));
   bases->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   connect(bases, &QComboBox::activated, this, [this](int index) { session.showComparison(index); });
   basesAction = bar->addWidget(bases);
@@ -203,7 +202,7 @@ QWidget *GraphPane::makeViews() {
 GraphPane::GraphIdentity GraphPane::subject() const {
   const FunctionReport *function = session.preview().function();
   return {session.showsWhole() ? std::nullopt : session.recipeOf(session.currentStep()),
-          function ? function->name : "", session.preview().comparisonIndex};
+          function ? function->id : FunctionId(), session.preview().comparisonIndex};
 }
 
 void GraphPane::showSession() {
@@ -228,7 +227,7 @@ void GraphPane::showSession() {
   if (const QString activity = session.activity(); !activity.isEmpty() && (layingOut || !preview.function()))
     placeholder->say(activity, Tone::Muted);
   else if (preview.function())
-    placeholder->say(tr("No graph: %1").arg(qs(preview.comparison()->graphError)), Tone::Warning);
+    placeholder->say(tr("No graph: %1").arg(qs(preview.comparison()->graphError)), Tone::Unknown);
   else
     placeholder->say(status.message, status.state == Status::Failed || status.state == Status::TextHasErrors
                                          ? Tone::Bad
@@ -237,26 +236,27 @@ void GraphPane::showSession() {
 
 void GraphPane::showTitles() {
   const Preview &preview = session.preview();
-  const FunctionReport &function = *preview.function();
+  const view::FunctionView &function = *preview.functionView();
   const Status::State state = session.status().state;
   const bool stale = session.isStale() && state != Status::Working && state != Status::Applied;
   const bool updating = state == Status::Working || preview.awaits(Stage::Graphs);
-  const QString before = qs(viz::panelTitle(function, preview.comparison()->base));
-  const QString after = qs(viz::panelTitle(function, Side::After));
+  const QString before = qs(function.side(preview.comparison()->base).title);
+  const QString after = qs(function.side(afterSide).title);
   const QStringList texts{overlay->isChecked() ? before + "   →   " + after : before, after};
   for (const int index : {0, 1}) {
     views[index]->setStale(stale || preview.awaits(Stage::Graphs));
     titles[index]->say(stale      ? tr("Stale: %1").arg(texts[index])
                        : updating ? tr("Updating…")
                                   : capitalized(texts[index]),
-                       stale      ? Tone::Warning
+                       stale      ? Tone::Unknown
                        : updating ? Tone::Muted
-                                  : Tone::Plain);
+                                  : Tone::Neutral);
   }
 
   QStringList choices;
-  for (const Comparison &comparison : function.comparisons)
-    choices.append(capitalized(qs(sideLabel(function, comparison.base))) + tr(" → after"));
+  for (const Comparison &comparison : function.report->comparisons)
+    choices.append(capitalized(qs(function.side(comparison.base).label)) + tr(" → after"));
+  bases->setToolTip(qs(llvm::join(function.baselines, " ")));
   if (bases->count() != choices.size()) {
     bases->clear();
     bases->addItems(choices);
@@ -412,7 +412,7 @@ void GraphPane::showFocus(const QObject *origin) {
   if (!drawn)
     return;
   const LineSet &before = session.focus().on(drawn->base);
-  const LineSet &after = session.focus().on(Side::After);
+  const LineSet &after = session.focus().on(afterSide);
   auto isFocused = [&](const Node &node) {
     return std::ranges::any_of(node.ops, [&](const OpPair &pair) {
       return (pair.before && before.contains(pair.before->range.line)) ||

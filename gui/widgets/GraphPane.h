@@ -20,7 +20,7 @@ public:
 
 private:
   /// The recipe, the function and the comparison.
-  using GraphIdentity = std::tuple<std::optional<Recipe>, std::string, size_t>;
+  using GraphIdentity = std::tuple<std::optional<Recipe>, FunctionId, size_t>;
   using NodeFilter = std::function<bool(const Node &)>;
 
   GraphIdentity subject() const;

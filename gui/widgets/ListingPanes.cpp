@@ -5,7 +5,7 @@
 #include "gui/model/Strings.h"
 #include "gui/widgets/Syntax.h"
 #include "gui/widgets/Theme.h"
-#include "report/Phrases.h"
+#include "report/Numbers.h"
 
 #include <QtWidgets>
 
@@ -36,7 +36,7 @@ public:
     QTextLayout layout(index.data().toString(), option.font);
     if (kind != DiffKind::Skipped) {
       layout.setFormats(highlight(layout.text(), language));
-      painter->setPen(colourOf(Tone::Plain));
+      painter->setPen(colourOf(Tone::Neutral));
     }
     layout.beginLayout();
     layout.createLine();
@@ -138,18 +138,18 @@ private:
 } // namespace
 
 QWidget *makeDiffPane(PreviewSession &session) {
-  auto *view = new ListingView(session, Language::Mlir);
-  view->setObjectName("diff");
-  view->setAccessibleName(QObject::tr("IR diff"));
-  QObject::connect(&session, &PreviewSession::changed, view,
-                   [view, &session] { view->lines.showDiff(session.preview().comparison()); });
-  return view;
+  auto *listing = new ListingView(session, Language::Mlir);
+  listing->setObjectName("diff");
+  listing->setAccessibleName(QObject::tr("IR diff"));
+  QObject::connect(&session, &PreviewSession::changed, listing,
+                   [listing, &session] { listing->lines.showDiff(session.preview().comparison()); });
+  return listing;
 }
 
 QWidget *makeAssemblyPane(PreviewSession &session) {
-  auto *view = new ListingView(session, Language::Assembly);
-  view->setObjectName("assembly");
-  view->setAccessibleName(QObject::tr("Assembly"));
+  auto *listing = new ListingView(session, Language::Assembly);
+  listing->setObjectName("assembly");
+  listing->setAccessibleName(QObject::tr("Assembly"));
   auto *sides = new QComboBox;
   sides->setObjectName("assemblySide");
   sides->setSizeAdjustPolicy(QComboBox::AdjustToContents);
@@ -165,23 +165,22 @@ QWidget *makeAssemblyPane(PreviewSession &session) {
   layout->setContentsMargins({});
   layout->setSpacing(0);
   layout->addLayout(top);
-  layout->addWidget(view, 1);
+  layout->addWidget(listing, 1);
 
   auto show = [=, &session] {
     const Preview &preview = session.preview();
-    const FunctionReport *function = preview.function();
-    const std::vector<Side> all = function ? sidesOf(*function) : std::vector<Side>();
-    if (sides->count() != std::ssize(all)) {
+    const view::FunctionView *function = preview.functionView();
+    if (sides->count() != (function ? std::ssize(function->sides) : 0)) {
       sides->clear();
-      for (const Side side : all)
-        sides->addItem(capitalized(qs(sideLabel(*function, side))));
+      for (const view::SideView &each : function ? function->sides : std::vector<view::SideView>())
+        sides->addItem(capitalized(qs(each.label)));
       sides->setCurrentIndex(sides->count() - 1);
     }
     sides->setVisible(function != nullptr);
-    const Side side = function ? all[sides->currentIndex()] : Side::After;
-    const SideReport *report = function ? &function->side(side) : nullptr;
+    const std::string side = function ? function->sides[sides->currentIndex()].name : afterSide;
+    const SideReport *report = function ? function->side(side).report : nullptr;
     const bool known = report && report->cost;
-    view->lines.showAssembly(
+    listing->lines.showAssembly(
         known ? std::shared_ptr<const Cost>(preview.results.report, &*report->cost) : nullptr, side);
     if (known)
       note->say(
@@ -189,7 +188,7 @@ QWidget *makeAssemblyPane(PreviewSession &session) {
               .arg(qs(counted(report->cost->instructions, "instruction")), qs(preview.results.report->cpu)),
           Tone::Muted);
     else if (report && !preview.awaits(Stage::Cost))
-      note->say(QObject::tr("No assembly: %1").arg(qs(report->costError)), Tone::Warning);
+      note->say(QObject::tr("No assembly: %1").arg(qs(report->costError)), Tone::Unknown);
     else
       note->say(report ? QObject::tr("Not compiled yet.") : "", Tone::Muted);
   };

@@ -6,7 +6,7 @@
 #include "gui/widgets/GraphPane.h"
 #include "gui/widgets/SitesPane.h"
 #include "gui/widgets/SourcePane.h"
-#include "report/Phrases.h"
+#include "view/Phrases.h"
 
 #include <QtWidgets>
 
@@ -181,7 +181,7 @@ void MainWindow::makeHelpMenu() {
         this, tr("About"),
         tr("<h3>MLIR Loupe %1</h3><p>Shows what an MLIR transform changes, whether it is right and "
            "whether it pays on RISC-V Vector cores.</p><p>%2</p><p>Apache-2.0 WITH LLVM-exception</p>")
-            .arg(QApplication::applicationVersion(), qs(estimateCaveat)));
+            .arg(QApplication::applicationVersion(), qs(view::estimateCaveat)));
   });
   menu->addAction(tr("About &Qt"), qApp, &QApplication::aboutQt);
 }

@@ -44,10 +44,10 @@ public:
                         QFontMetrics(font).elidedText(text, Qt::ElideRight, room.width()));
       room.setTop(room.top() + option.fontMetrics.height());
     };
-    drawLine(index.data().toString(), reason.isEmpty() ? Tone::Plain : Tone::Muted, heading);
+    drawLine(index.data().toString(), reason.isEmpty() ? Tone::Neutral : Tone::Muted, heading);
     if (!heading) {
       drawLine(index.data(SitesModel::DetailRole).toString(), Tone::Muted, false);
-      painter->setPen(colourOf(Tone::Warning));
+      painter->setPen(colourOf(Tone::Unknown));
       painter->drawText(room, Qt::TextWordWrap, reason);
     }
     painter->restore();
@@ -102,7 +102,7 @@ SitesPane::SitesPane(PreviewSession &session)
   pipeline->setToolTip(tr("Any pipeline that mlir-opt takes. Enter previews it on the whole file."));
   connect(pipeline, &QLineEdit::returnPressed, this, [this] {
     if (const QString text = pipeline->text().trimmed(); !text.isEmpty())
-      this->session.choose({.pipeline = text.toStdString()});
+      this->session.choose({{passesStep(text.toStdString())}});
   });
 
   auto *below = new QVBoxLayout;
@@ -143,7 +143,9 @@ void SitesPane::showSession() {
   if (!relisted && recipe == shownRecipe)
     return;
   if (recipe != shownRecipe)
-    pipeline->setText(recipe ? qs(recipe->pipeline) : "");
+    pipeline->setText(recipe && !recipe->steps.empty() && recipe->steps.back().kind == StepKind::Passes
+                          ? qs(recipe->steps.back().name)
+                          : "");
   shownRecipe = recipe;
 
   if (const QModelIndex index = recipe ? model.indexOf(*recipe) : QModelIndex(); index.isValid())
@@ -152,21 +154,21 @@ void SitesPane::showSession() {
     list->selectionModel()->clear();
 
   const TransformInfo *transform = nullptr;
-  if (recipe && recipe->transforms.size() == 1 && session.catalog())
+  if (recipe && recipe->onlyTransform() && session.catalog())
     for (const TransformInfo &each : session.catalog()->transforms)
-      if (each.name == transformOf(recipe->transforms.front()))
+      if (each.name == recipe->onlyTransform()->name)
         transform = &each;
   if (transform != optionsOf)
     buildOptions(transform);
   if (transform)
-    showOptions(recipe->transforms.front());
+    showOptions(*recipe->onlyTransform());
 }
 
 void SitesPane::chooseSite(const QModelIndex &index) {
   Recipe recipe = model.recipeAt(index);
   // Options carry over to the next site of the same transform.
-  if (optionsOf && !recipe.transforms.empty() && recipe.transforms.front() == optionsOf->name)
-    recipe.transforms = shownRecipe->transforms;
+  if (optionsOf && recipe.onlyTransform() && recipe.onlyTransform()->name == optionsOf->name)
+    recipe.steps = shownRecipe->steps;
   const Site *site = model.siteAt(index);
   const LineSpan lines = site ? LineSpan{site->range.line, site->range.endLine} : LineSpan{};
   session.choose(recipe);
@@ -207,10 +209,10 @@ void SitesPane::buildOptions(const TransformInfo *transform) {
   }
 }
 
-void SitesPane::showOptions(const std::string &spec) {
+void SitesPane::showOptions(const StepSpec &spec) {
   QHash<QString, QString> given;
-  for (const QString &setting : qs(spec).section(':', 1).split(','))
-    given.insert(setting.section('=', 0, 0), setting.section('=', 1));
+  for (const auto &[key, value] : spec.options)
+    given.insert(qs(key), qs(value));
   for (size_t index = 0; index < controls.size(); ++index) {
     const OptionInfo &option = optionsOf->options[index];
     setControl(controls[index], given.value(qs(option.name), qs(option.defaultValue)));
@@ -220,14 +222,14 @@ void SitesPane::showOptions(const std::string &spec) {
 void SitesPane::chooseOptions() {
   if (following)
     return;
-  QStringList settings;
+  StepSpec spec{.name = optionsOf->name};
   for (size_t index = 0; index < controls.size(); ++index) {
     const OptionInfo &option = optionsOf->options[index];
     if (const QString value = valueOfControl(controls[index]); value != qs(option.defaultValue))
-      settings.append(qs(option.name) + "=" + value);
+      spec.options.push_back({option.name, value.toStdString()});
   }
   Recipe recipe = *shownRecipe;
-  recipe.transforms = {optionsOf->name + (settings.isEmpty() ? "" : ":" + settings.join(',').toStdString())};
+  recipe.steps = {spec};
   session.choose(recipe);
 }
 

@@ -22,7 +22,7 @@ private:
   void showSession();
   void chooseSite(const QModelIndex &index);
   void buildOptions(const TransformInfo *transform);
-  void showOptions(const std::string &spec);
+  void showOptions(const StepSpec &spec);
   void chooseOptions();
 
   PreviewSession &session;

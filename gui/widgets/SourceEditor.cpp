@@ -18,7 +18,7 @@ constexpr const char *exactBytesType = "application/x-mlir-loupe-bytes";
 
 QColor severityColour(Severity severity) {
   return colourOf(severity == Severity::Error     ? Tone::Bad
-                  : severity == Severity::Warning ? Tone::Warning
+                  : severity == Severity::Warning ? Tone::Unknown
                                                   : Tone::Muted);
 }
 
@@ -183,7 +183,7 @@ void SourceEditor::paintGutter() {
   forVisibleBlocks([&](const QTextBlock &block, double top, double) {
     const int line = block.blockNumber() + 1;
     const QRectF row(0, top, gutter->width() - 5, fontMetrics().height());
-    painter.setPen(colourOf(line == cursorLine ? Tone::Plain : Tone::Muted));
+    painter.setPen(colourOf(line == cursorLine ? Tone::Neutral : Tone::Muted));
     painter.drawText(row, Qt::AlignRight, QString::number(line));
     const auto mark = marks.find(line);
     if (mark == marks.end())

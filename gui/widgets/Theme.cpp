@@ -107,7 +107,7 @@ void applyTheme(ThemeChoice choice) {
   QPalette palette(themed(0xf6f8fa, 0x2a3038), themed(0xeff1f4, 0x1c2128));
   for (const auto role :
        {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText}) {
-    palette.setColor(role, colourOf(Tone::Plain));
+    palette.setColor(role, colourOf(Tone::Neutral));
     palette.setColor(QPalette::Disabled, role, themed(0x9aa2ab, 0x646d77));
   }
   palette.setColor(QPalette::Base, themed(0xffffff, 0x0d1117));
@@ -127,12 +127,14 @@ bool isDark() { return darkTheme; }
 QColor colourOf(Tone tone) {
   switch (tone) {
   case Tone::Muted:
+  case Tone::Busy:
     return themed(0x57606a, 0x9da7b1);
   case Tone::Good:
     return themed(0x1a7f37, 0x3fb950);
   case Tone::Bad:
     return themed(0xcf222e, 0xff7b72);
-  case Tone::Warning:
+  case Tone::Mixed:
+  case Tone::Unknown:
     return themed(0x8a5c00, 0xd29922);
   default:
     return themed(0x1f2328, 0xe6edf3);

@@ -1,7 +1,7 @@
 // Colours, fonts and icons, light and dark.
 #pragma once
 
-#include "gui/model/Tables.h"
+#include "gui/model/TableModel.h"
 
 #include <QIcon>
 #include <QLabel>
@@ -30,9 +30,9 @@ class ToneLabel : public QLabel {
 public:
   ToneLabel();
   /// Hides itself while it has no text, and cuts a text that would take over the window.
-  void say(const QString &text, Tone newTone = Tone::Plain);
+  void say(const QString &text, Tone newTone = Tone::Neutral);
   /// For a label that scrolls.
-  void sayAll(const QString &text, Tone newTone = Tone::Plain);
+  void sayAll(const QString &text, Tone newTone = Tone::Neutral);
   Tone tone() const { return shownTone; }
 
 protected:
@@ -41,7 +41,7 @@ protected:
 private:
   void tint();
 
-  Tone shownTone = Tone::Plain;
+  Tone shownTone = Tone::Neutral;
 };
 
 } // namespace loupe::gui

@@ -1,32 +1,31 @@
 #include "lsp/features/CodeActions.h"
 
-#include "report/Phrases.h"
+#include "report/Numbers.h"
 
 namespace loupe::lsp {
 namespace {
 
 /// A transform with its default options, or one of its variants.
 struct Form {
-  std::string spec;
+  StepSpec spec;
   std::string title;
   bool isVariant = false;
 };
 
 std::vector<Form> formsOf(const TransformInfo &transform) {
-  std::vector<Form> forms{{transform.name, transform.title}};
-  for (const std::string &spec : transform.variants) {
-    const std::string setting = spec.substr(transform.name.size() + 1);
+  std::vector<Form> forms{{{.name = transform.name}, transform.title}};
+  for (const StepSpec &spec : transform.variants) {
     const auto isDefault = [&](const OptionInfo &option) {
-      return setting == option.name + "=" + option.defaultValue;
+      return llvm::is_contained(spec.options, StepOption{option.name, option.defaultValue});
     };
     if (llvm::none_of(transform.options, isDefault))
-      forms.push_back({spec, transform.title + " (" + setting + ")", true});
+      forms.push_back({spec, transform.title + " (" + spell(spec.options) + ")", true});
   }
   return forms;
 }
 
 std::optional<std::string> refusalOf(const Site &site, const Form &form) {
-  const auto variant = std::ranges::find(site.variants, form.spec, &SiteVariant::spec);
+  const auto variant = std::ranges::find(site.variants, spell(form.spec), &SiteVariant::spec);
   const bool listed = variant != site.variants.end();
   if (listed ? variant->applies : site.applies)
     return std::nullopt;
@@ -159,7 +158,7 @@ llvm::Expected<json::Value> editFor(Engine &engine, const Editor &editor, const 
   const OpenText &document = *target.subject.document;
   if (document.superseded)
     return textChanged();
-  llvm::Expected<Report> report = engine.run(target, {});
+  llvm::Expected<Report> report = engine.run(target, editsOnly);
   if (!report)
     return report.takeError();
   if (document.superseded)

@@ -1,6 +1,6 @@
 #include "lsp/features/CodeLenses.h"
 
-#include "report/Phrases.h"
+#include "view/Phrases.h"
 
 namespace loupe::lsp {
 namespace {
@@ -12,15 +12,15 @@ json::Value plainLabel(std::string title) {
 llvm::Expected<std::string> gainOf(Engine &engine, const Target &target) {
   OpenText &document = *target.subject.document;
   const std::string key =
-      llvm::formatv("{0} {1} {2}", target.subject.cpu, target.transform, target.offset.value_or(-1));
+      llvm::formatv("{0} {1} {2}", target.subject.cpu, spell(target.transform), target.offset.value_or(-1));
   if (const auto known = document.lensTitles.find(key))
     return *known;
-  llvm::Expected<Report> report = engine.run(target, {.cost = true});
+  llvm::Expected<Report> report = engine.run(target, {.cost = true, .callers = false});
   if (!report)
     return report.takeError();
   if (report->functions.empty())
     return *document.lensTitles.keep(key, "preview");
-  return *document.lensTitles.keep(key, headline(report->functions.front(), report->cpu));
+  return *document.lensTitles.keep(key, view::headline(report->functions.front(), report->cpu).text);
 }
 
 } // namespace
@@ -52,7 +52,7 @@ llvm::Expected<json::Value> resolveLens(Engine &engine, const Editor &editor, co
   std::shared_ptr<const Catalog> catalog;
   if (llvm::Error error = engine.catalog().moveInto(catalog))
     return error;
-  const std::string title = titleOf(*catalog, target.transform);
+  const std::string title = titleOf(*catalog, target.transform.name);
   if (llvm::Expected<std::string> gain = gainOf(engine, target))
     lens["command"] = target.previewCommand(title + ": " + *gain, editor);
   else

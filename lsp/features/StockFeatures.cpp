@@ -17,6 +17,15 @@ bool useEngineWords(json::Array &diagnostics, const OpenText &document, const Re
     if (ours.severity == Severity::Error)
       errorsByLine[document.text.lineOf(ours.range.begin)].push_back(&ours);
 
+  // The stock server can't say where it crashed, and says nothing else of that text.
+  if (diagnostics.size() == 1 && flagAt(diagnostics.front(), "data.crashed") && !errorsByLine.empty()) {
+    diagnostics.clear();
+    for (const auto &[line, errors] : errorsByLine)
+      for (const Diagnostic *ours : errors)
+        diagnostics.push_back(errorAt(document, ours->range.begin, ours->message));
+    return true;
+  }
+
   bool changed = false;
   for (json::Value &stock : llvm::make_filter_range(diagnostics, isParserError)) {
     const std::string message = stringAt(stock, "message");
@@ -84,7 +93,8 @@ void StockFeatures::diagnose(const TextOnCore &subject) {
       return;
     json::Array diagnostics = server.diagnose(document, stop.get_token());
     publish(*document, diagnostics);
-    if (llvm::any_of(diagnostics, isParserError))
+    if (llvm::any_of(diagnostics,
+                     [](const json::Value &it) { return isParserError(it) || flagAt(it, "data.crashed"); }))
       clarify({document, cpu}, std::move(diagnostics));
   };
   jobs.add(job, subject.document);

@@ -10,11 +10,11 @@ llvm::Expected<Target> Target::read(const json::Value &value, TextOnCore subject
   const OpenText &document = *subject.document;
   if (member(value, "version").getAsInteger().value_or(document.version) != document.version)
     return textChanged();
-  Target target{std::move(subject), stringAt(value, "transform")};
+  Target target{std::move(subject), transformStep(stringAt(value, "transform"))};
   if (member(value, "position").getAsNull())
     return target;
   const std::optional<Position> position = positionAt(value, "position");
-  if (!position || target.transform.empty())
+  if (!position || target.transform.name.empty())
     return protocolError(ErrorCode::InvalidParams, "a position needs a line, a character and a transform");
   target.offset = document.text.offsetOf(*position);
   return target;
@@ -23,8 +23,8 @@ llvm::Expected<Target> Target::read(const json::Value &value, TextOnCore subject
 json::Value Target::asJson() const {
   const OpenText &document = *subject.document;
   json::Object object{{"uri", document.uri}, {"version", document.version}};
-  if (!transform.empty())
-    object["transform"] = transform;
+  if (!transform.name.empty())
+    object["transform"] = spell(transform);
   if (offset)
     object["position"] = document.text.positionOf(*offset);
   return object;
@@ -41,7 +41,7 @@ json::Value Target::previewCommand(const std::string &title, const Editor &edito
 }
 
 Target targetAt(const TextOnCore &subject, const Site &site) {
-  return {subject, site.transform, site.range.begin};
+  return {subject, {.name = site.transform}, site.range.begin};
 }
 
 bool sharesLine(const OpenText &document, const Range &range, int64_t begin, int64_t end) {

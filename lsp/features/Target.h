@@ -18,8 +18,8 @@ struct Target {
   json::Value previewCommand(const std::string &title, const Editor &editor) const;
 
   TextOnCore subject;
-  /// `NAME[:KEY=VALUE,...]`; empty for every transform.
-  std::string transform;
+  /// Without a name, every transform.
+  StepSpec transform;
   /// A place in the site; nothing for the whole file.
   std::optional<int64_t> offset;
 };

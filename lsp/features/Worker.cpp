@@ -81,7 +81,7 @@ llvm::Expected<int64_t> Engine::siteStart(const Target &target) {
   if (!listed)
     return listed.takeError();
   const Report &report = **listed;
-  const llvm::StringRef name = llvm::StringRef(target.transform).split(':').first;
+  const std::string &name = target.transform.name;
   if (const Site *site =
           siteNear(*target.subject.document, report.sites, name, *target.offset, *target.offset))
     return site->range.begin;
@@ -94,29 +94,32 @@ llvm::Expected<int64_t> Engine::siteStart(const Target &target) {
 llvm::Expected<Report> Engine::run(const Target &target, const Wanted &wanted,
                                    const Client::StageHandler &onStage) {
   Request request = requestFor(Verb::Run, target.subject);
-  request.selection.offset = target.offset;
-  if (!target.transform.empty())
-    request.transforms = {target.transform};
+  std::optional<int64_t> offset = target.offset;
+  const auto askAtOffset = [&](const Client::StageHandler &onEach) {
+    if (!target.transform.name.empty())
+      request.steps = {{.name = target.transform.name, .options = target.transform.options, .site = offset}};
+    return ask(request, onEach);
+  };
   request.wanted = wanted;
   // A stage without edits is of a run that fails below.
   const auto onUsefulStage = [&](const Report &stage) {
     if (onStage && !stage.edits.empty())
       onStage(stage);
   };
-  Report report = ask(request, onUsefulStage);
+  Report report = askAtOffset(onUsefulStage);
   // Our own targets name a site's very start, which spares a listing. Any other place needs one.
   const bool inputWasRead = !report.failure || report.failure->kind == FailureKind::Input;
   if (target.offset && inputWasRead && report.sites.empty()) {
-    if (llvm::Error error = siteStart(target).moveInto(request.selection.offset))
+    if (llvm::Error error = siteStart(target).moveInto(offset))
       return error;
-    report = ask(request, onUsefulStage);
+    report = askAtOffset(onUsefulStage);
   }
   if (report.failure)
     return failureOf(report);
   if (!report.edits.empty())
     return report;
   const auto refused = llvm::find_if(report.sites, [&](const Site &site) {
-    return site.reason && site.range.begin == request.selection.offset.value_or(site.range.begin);
+    return site.reason && site.range.begin == offset.value_or(site.range.begin);
   });
   return llvm::createStringError("nothing to rewrite" +
                                  (refused == report.sites.end() ? "" : ": " + *refused->reason));

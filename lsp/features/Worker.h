@@ -7,6 +7,8 @@
 
 namespace loupe::lsp {
 
+inline constexpr Wanted editsOnly{.baselines = false, .callers = false};
+
 /// The questions that one job may ask. Each blocks.
 class Engine {
 public:

@@ -1,6 +1,7 @@
 #include "lsp/stock/StockProcess.h"
 
 #include "client/Files.h"
+#include "process/Environment.h"
 #include "process/ProcessEnd.h"
 #include "report/Limits.h"
 
@@ -72,7 +73,7 @@ llvm::Error StockProcess::spawn(const Extensions &extensions) {
   posix_spawn_file_actions_adddup2(&actions, toChild[0], STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&actions, fromChild[1], STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, log, STDERR_FILENO);
-  const int error = posix_spawn(&pid, argv[0], &actions, nullptr, argv.data(), environ);
+  const int error = posix_spawn(&pid, argv[0], &actions, nullptr, argv.data(), neededEnvironment().data());
   posix_spawn_file_actions_destroy(&actions);
   close(toChild[0]);
   close(fromChild[1]);

@@ -55,14 +55,14 @@ void hideOurDialect(json::Value &completions) {
     items->erase(ours);
 }
 
+} // namespace
+
 json::Value errorAt(const OpenText &document, int64_t offset, std::string message) {
   return json::Object{{"range", rangeJson(document, {offset, offset + 1})},
                       {"severity", static_cast<int>(llvm::lsp::DiagnosticSeverity::Error)},
                       {"source", "mlir-loupe"},
                       {"message", std::move(message)}};
 }
-
-} // namespace
 
 StockServer::Shadow &StockServer::shadowOf(const std::string &uri) {
   if (const auto found = shadows.find(uri); found != shadows.end())
@@ -131,6 +131,7 @@ StockServer::Shadow &StockServer::show(const OpenTextPtr &document, const std::s
       stop);
   if (!published) {
     shadow.diagnostics.push_back(errorAt(*document, 0, toString(published.takeError())));
+    (*shadow.diagnostics.back().getAsObject())["data"] = json::Object{{"crashed", true}};
     return shadow;
   }
   shadow.refused = false;

@@ -50,4 +50,7 @@ private:
   int64_t madeUpNames = 0;
 };
 
+/// A diagnostic of our own.
+json::Value errorAt(const OpenText &document, int64_t offset, std::string message);
+
 } // namespace loupe::lsp

@@ -1,6 +1,7 @@
 #include "passes/cancel-transposes/CancelTransposes.h"
 
 #include "passes/cancel-transposes/RelayPlan.h"
+#include "report/Numbers.h"
 
 #include <llvm/Support/FormatVariadic.h>
 #include <mlir/Dialect/Utils/IndexingUtils.h>
@@ -116,37 +117,34 @@ bool movesNoElement(vector::TransposeOp op) {
          !isa<vector::MaskOp>(op->getParentOp());
 }
 
-Refusal matchTranspose(Operation *op, const Settings &) {
+Refusal matchTranspose(Operation *op, const Settings &, Memo &memo) {
   const auto site = cast<vector::TransposeOp>(op);
   if (movesNoElement(site))
     return std::nullopt;
-  llvm::Expected<RelayPlan> plan = planAround(site);
+  auto plan = memo.get<RelayPlanner>().planAround(site);
   return plan ? Refusal() : llvm::toString(plan.takeError());
 }
 
-std::string counted(int64_t count, StringRef noun) {
-  return llvm::formatv("{0} {1}{2}", count, noun, count == 1 ? "" : "s");
-}
-
-llvm::Expected<Outcome> cancelAround(RewriterBase &rewriter, Operation *op, const Settings &) {
+llvm::Expected<Outcome> cancelAround(RewriterBase &rewriter, Operation *op, const Settings &, Memo &memo) {
   auto site = cast<vector::TransposeOp>(op);
-  llvm::Expected<RelayPlan> plan = planAround(site);
+  std::shared_ptr<const RelayPlan> plan;
+  llvm::consumeError(memo.get<RelayPlanner>().planAround(site).moveInto(plan));
+  memo.get<RelayPlanner>().forgetPlans();
   if (!plan) {
-    // `match` lets no other transpose through without a plan.
-    llvm::consumeError(plan.takeError());
+    assert(movesNoElement(site) && "`match` lets no other transpose through without a plan");
     if (site.getSourceVectorType() == site.getType())
       rewriter.replaceOp(site, site.getVector());
     else
       rewriter.replaceOpWithNewOp<vector::ShapeCastOp>(site, site.getType(), site.getVector());
-    return Outcome{"Removed 1 transpose that moved no element."};
+    return Outcome{{"Removed 1 transpose that moved no element."}};
   }
   Relayer(rewriter, *plan, site.getLoc()).run();
-  std::string summary = "Removed " + counted(plan->removed - plan->added, "transpose");
+  std::string summary = "Removed " + counted(std::ssize(plan->removed) - plan->added, "transpose");
   if (plan->added > 0)
     summary += " and moved " + std::to_string(plan->added);
   if (!plan->relaid.empty())
     summary += ", by changing the order of dimensions in " + counted(plan->relaid.size(), "op");
-  return Outcome{summary + "."};
+  return Outcome{{summary + "."}};
 }
 
 } // namespace

@@ -16,31 +16,46 @@ void MinimumCut::addEdge(int from, int to, int64_t cost) {
   edges.push_back({from, 0});
 }
 
-// Edmonds and Karp: saturate shortest paths until the sink is out of reach.
-std::vector<bool> MinimumCut::solve() {
-  while (true) {
-    std::vector<bool> reached(outgoing.size());
-    std::vector<int> arrivedBy(outgoing.size());
-    std::vector<int> queue = {source};
-    reached[source] = true;
-    for (size_t next = 0; next < queue.size() && !reached[sink]; ++next)
-      for (const int index : outgoing[queue[next]])
-        if (const Edge &edge = edges[index]; edge.spare > 0 && !reached[edge.to]) {
-          reached[edge.to] = true;
-          arrivedBy[edge.to] = index;
-          queue.push_back(edge.to);
-        }
-    if (!reached[sink])
-      return reached;
+std::vector<int> MinimumCut::distancesFromSource() const {
+  std::vector<int> distances(outgoing.size(), unreached);
+  std::vector<int> queue = {source};
+  distances[source] = 0;
+  for (size_t next = 0; next < queue.size(); ++next)
+    for (const int index : outgoing[queue[next]])
+      if (const Edge &edge = edges[index]; edge.spare > 0 && distances[edge.to] == unreached) {
+        distances[edge.to] = distances[queue[next]] + 1;
+        queue.push_back(edge.to);
+      }
+  return distances;
+}
 
-    int64_t flow = uncuttable;
-    for (int node = sink; node != source; node = edges[arrivedBy[node] ^ 1].to)
-      flow = std::min(flow, edges[arrivedBy[node]].spare);
-    for (int node = sink; node != source; node = edges[arrivedBy[node] ^ 1].to) {
-      edges[arrivedBy[node]].spare -= flow;
-      edges[arrivedBy[node] ^ 1].spare += flow;
+int64_t MinimumCut::push(int node, int64_t most, const std::vector<int> &distances,
+                         std::vector<size_t> &tried) {
+  if (node == sink)
+    return most;
+  for (; tried[node] < outgoing[node].size(); ++tried[node]) {
+    const int index = outgoing[node][tried[node]];
+    if (edges[index].spare == 0 || distances[edges[index].to] != distances[node] + 1)
+      continue;
+    if (const int64_t flow = push(edges[index].to, std::min(most, edges[index].spare), distances, tried)) {
+      edges[index].spare -= flow;
+      edges[index ^ 1].spare += flow;
+      return flow;
     }
   }
+  return 0;
+}
+
+// Dinic: saturate all the shortest paths at once, until the sink is out of reach.
+std::vector<bool> MinimumCut::solve() {
+  std::vector<int> distances;
+  while ((distances = distancesFromSource())[sink] != unreached)
+    for (std::vector<size_t> tried(outgoing.size()); push(source, uncuttable, distances, tried) > 0;) {
+    }
+  std::vector<bool> reached(distances.size());
+  std::transform(distances.begin(), distances.end(), reached.begin(),
+                 [](int distance) { return distance != unreached; });
+  return reached;
 }
 
 } // namespace loupe::passes::transposes

@@ -25,6 +25,13 @@ private:
     int to = 0;
     int64_t spare = 0;
   };
+  static constexpr int unreached = -1;
+
+  std::vector<int> distancesFromSource() const;
+  /// Sends flow along one shortest path, and says how much. `tried` counts each node's edges that lead
+  /// nowhere.
+  int64_t push(int node, int64_t most, const std::vector<int> &distances, std::vector<size_t> &tried);
+
   std::vector<Edge> edges;
   std::vector<std::vector<int>> outgoing{2};
 };

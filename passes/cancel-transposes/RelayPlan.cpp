@@ -14,12 +14,15 @@ namespace {
 /// An element to transpose outweighs any number of shape casts.
 constexpr int64_t costOfElement = 1 << 20;
 
+/// In values. Smaller neighbourhoods are searched anew from each site, on the IR as it then is.
+constexpr size_t largeNeighbourhood = 128;
+
 Layout layoutOfResult(vector::TransposeOp op) { return Layout(invertPermutationVector(op.getPermutation())); }
 
 /// The ops around a value that can work on its relaid form, and the transposes at their rim.
 class Neighbourhood {
 public:
-  Neighbourhood(vector::TransposeOp site, bool downstream) : site(site) {
+  Neighbourhood(vector::TransposeOp site, bool downstream) {
     (downstream ? plan.entries : plan.exits).insert(site);
     if (downstream)
       reach(site.getResult(), layoutOfResult(site));
@@ -32,9 +35,28 @@ public:
     }
   }
 
-  std::optional<RelayPlan> solve() {
+  /// The transposes from which a search, downstream or not, would find these ops again.
+  SmallVector<std::pair<Operation *, int>> rim() const {
+    SmallVector<std::pair<Operation *, int>> searches;
+    if (plan.layouts.size() < largeNeighbourhood)
+      return searches;
+    const auto holds = [&](Value value, const Layout &layout) {
+      return plan.layouts.contains(value) && !isFree(value) &&
+             haveSameOrder(value, plan.layouts.find(value)->second, layout);
+    };
+    for (Operation *op : llvm::concat<Operation *const>(plan.entries, plan.exits)) {
+      auto transpose = cast<vector::TransposeOp>(op);
+      if (holds(transpose.getResult(), layoutOfResult(transpose)))
+        searches.emplace_back(op, true);
+      if (holds(transpose.getVector(), Layout(transpose.getPermutation())))
+        searches.emplace_back(op, false);
+    }
+    return searches;
+  }
+
+  std::shared_ptr<const RelayPlan> solve() {
     keepInOrder(chooseOps());
-    return count() ? std::optional(std::move(plan)) : std::nullopt;
+    return count() ? std::make_shared<RelayPlan>(std::move(plan)) : nullptr;
   }
 
   /// The nearest op that a transpose can't pass.
@@ -154,35 +176,39 @@ private:
 
   /// Settles which transposes go, and returns whether that is a gain.
   bool count() {
-    DenseSet<Operation *> removed;
+    const auto isRelaid = [&](Operation *op) { return plan.relaid.contains(op); };
+    const auto elementsOf = [&](Value value) {
+      return keepsOrder(value, plan.layouts.find(value)->second) ? 0 : plainVectorOf(value).getNumElements();
+    };
+    const auto isWantedAsIs = [&](Value value) {
+      return llvm::any_of(value.getUsers(),
+                          [&](Operation *op) { return !isRelaid(op) && !isExitOf(op, value); });
+    };
     int64_t elementsSaved = 0;
-    for (const auto &[value, layout] : plan.layouts) {
-      Operation *definition = value.getDefiningOp();
-      const auto isRelaid = [&](Operation *op) { return plan.relaid.contains(op); };
-      const bool enters = isEntryOf(definition, value);
-      const bool comesRelaid = enters || isRelaid(definition);
-      const bool wantedRelaid = llvm::any_of(value.getUsers(), isRelaid);
-      const bool wantedAsIs = llvm::any_of(
-          value.getUsers(), [&](Operation *op) { return !isRelaid(op) && !isExitOf(op, value); });
-      const int64_t elements = keepsOrder(value, layout) ? 0 : plainVectorOf(value).getNumElements();
-
-      for (Operation *op : opsAt(value))
-        if (isExitOf(op, value) ? comesRelaid || wantedRelaid || isFree(value)
-                                : isEntryOf(op, value) && !wantedAsIs) {
-          removed.insert(op);
-          elementsSaved += elements;
-        }
-      if (elements > 0 && !isFree(value) && (comesRelaid ? wantedAsIs && !enters : wantedRelaid)) {
+    DenseSet<Value> withRelaidForm;
+    for (const Value value : plan.layouts.keys()) {
+      const bool enters = isEntryOf(value.getDefiningOp(), value);
+      const bool comesRelaid = enters || isRelaid(value.getDefiningOp());
+      // A free value, such as a constant, may have users all over the function.
+      if (isFree(value) || comesRelaid || llvm::any_of(value.getUsers(), isRelaid))
+        withRelaidForm.insert(value);
+      if (!isFree(value) && elementsOf(value) > 0 &&
+          (comesRelaid ? !enters && isWantedAsIs(value) : withRelaidForm.contains(value))) {
         ++plan.added;
-        elementsSaved -= elements;
+        elementsSaved -= elementsOf(value);
       }
     }
-    plan.exits.remove_if([&](Operation *op) { return !removed.contains(op); });
-    plan.removed = removed.size();
-    return removed.contains(site) && plan.removed > plan.added && elementsSaved >= 0;
+    plan.exits.remove_if([&](Operation *op) { return !withRelaidForm.contains(op->getOperand(0)); });
+    for (Operation *op : llvm::concat<Operation *const>(plan.entries, plan.exits)) {
+      const bool exits = plan.exits.contains(op);
+      if (exits || !isWantedAsIs(op->getResult(0))) {
+        plan.removed.insert(op);
+        elementsSaved += elementsOf(exits ? op->getOperand(0) : op->getResult(0));
+      }
+    }
+    return std::ssize(plan.removed) > plan.added && elementsSaved >= 0;
   }
 
-  vector::TransposeOp site;
   RelayPlan plan;
   llvm::MapVector<Operation *, OpLayouts> candidates;
   std::deque<std::pair<Operation *, Value>> pending;
@@ -190,20 +216,36 @@ private:
 
 } // namespace
 
-llvm::Expected<RelayPlan> planAround(vector::TransposeOp site) {
+RelayPlanner::Answer RelayPlanner::search(vector::TransposeOp site, bool downstream) {
+  for (const Answers *known : {&gains, &losses})
+    if (const auto found = known->find({site, downstream}); found != known->end())
+      return found->second;
+  Neighbourhood neighbourhood(site, downstream);
+  const auto rim = neighbourhood.rim();
+  Answer answer{neighbourhood.solve()};
+  if (neighbourhood.obstacle)
+    answer.obstacle = neighbourhood.obstacle->getName().getStringRef();
+  for (const auto &each : rim)
+    (answer.plan ? gains : losses)[each] = answer;
+  return answer;
+}
+
+llvm::Expected<std::shared_ptr<const RelayPlan>> RelayPlanner::planAround(vector::TransposeOp site) {
   if (!plainVectorOf(site.getResult()) || isa<vector::MaskOp>(site->getParentOp()))
     return llvm::createStringError("scalable, 0-D and masked transposes are left as they are");
-  Neighbourhood downstream(site, true);
-  if (std::optional<RelayPlan> plan = downstream.solve())
-    return std::move(*plan);
-  if (std::optional<RelayPlan> plan = Neighbourhood(site, false).solve())
-    return std::move(*plan);
-  if (!downstream.obstacle)
+  const auto removesSite = [&](const Answer &answer) {
+    return answer.plan && answer.plan->removed.contains(site);
+  };
+  const Answer downstream = search(site, true);
+  if (removesSite(downstream))
+    return downstream.plan;
+  if (const Answer upstream = search(site, false); removesSite(upstream))
+    return upstream.plan;
+  if (downstream.obstacle.empty())
     return llvm::createStringError(
         "no transpose would disappear: this one meets no inverse that would cancel it");
-  return llvm::createStringError(
-      "no transpose would disappear: " + downstream.obstacle->getName().getStringRef() +
-      " needs the elements in this order");
+  return llvm::createStringError("no transpose would disappear: " + downstream.obstacle +
+                                 " needs the elements in this order");
 }
 
 } // namespace loupe::passes::transposes

@@ -8,6 +8,8 @@
 #include <llvm/Support/Error.h>
 #include <mlir/Dialect/Vector/IR/VectorOps.h>
 
+#include <memory>
+
 namespace loupe::passes::transposes {
 
 struct RelayPlan {
@@ -19,13 +21,36 @@ struct RelayPlan {
   llvm::SetVector<mlir::Operation *> entries;
   /// Transposes whose result is the relaid form of their source. They go.
   llvm::SetVector<mlir::Operation *> exits;
-  int64_t removed = 0;
+  llvm::DenseSet<mlir::Operation *> removed;
   /// Where a relaid op meets one that is not.
   int64_t added = 0;
 };
 
-/// A plan in which `site` goes, and after which there are fewer transposes, of no more elements.
-/// An error says why there is none.
-llvm::Expected<RelayPlan> planAround(mlir::vector::TransposeOp site);
+/// Searches around each site. The transposes at the rim of a large neighbourhood would each find it again, so
+/// they share its answer.
+class RelayPlanner {
+public:
+  /// A plan in which `site` goes, and after which there are fewer transposes, of no more elements.
+  /// An error says why there is none.
+  llvm::Expected<std::shared_ptr<const RelayPlan>> planAround(mlir::vector::TransposeOp site);
+
+  /// After a rewrite, which may have erased their ops. What gained nothing is taken still not to.
+  void forgetPlans() { gains.clear(); }
+
+  struct Answer {
+    /// Null if it gains nothing.
+    std::shared_ptr<const RelayPlan> plan;
+    /// The name of the nearest op that a transpose can't pass, if any.
+    llvm::StringRef obstacle;
+  };
+
+private:
+  Answer search(mlir::vector::TransposeOp site, bool downstream);
+
+  /// By the transpose, and whether the search from it goes downstream.
+  using Answers = llvm::DenseMap<std::pair<mlir::Operation *, int>, Answer>;
+  Answers gains;
+  Answers losses;
+};
 
 } // namespace loupe::passes::transposes

@@ -15,13 +15,16 @@ namespace {
 
 /// Whether `second` gives back exactly what went into `first`.
 bool undoes(const IndexOp &second, const IndexOp &first) {
-  if (first.isDelinearize == second.isDelinearize || first.innerSizes != second.innerSizes)
+  if (first.isDelinearize == second.isDelinearize || first.indices.size() != second.indices.size() ||
+      first.innerSizes != second.innerSizes)
     return false;
   return first.isDelinearize ? first.indices == second.indices
                              : first.isDisjoint && first.linear == second.linear;
 }
 
 std::optional<IndexOp> undoneProducer(const IndexOp &index) {
+  if (index.inputs().empty())
+    return std::nullopt;
   std::optional<IndexOp> producer = IndexOp::of(index.inputs().front().getDefiningOp());
   return producer && undoes(index, *producer) ? producer : std::nullopt;
 }
@@ -36,25 +39,38 @@ bool takesOnlyAffineValues(OpOperand &use) {
              affine::AffinePrefetchOp, affine::AffineDmaStartOp, affine::AffineDmaWaitOp>(user);
 }
 
-/// An op that would become invalid if the results of `op` came from arith ops, or null.
-Operation *userThatNeedsAffine(Operation *op) {
-  llvm::SetVector<Value> affineValues;
-  const auto addResults = [&](Operation *producer) {
-    // At the top of a function, any value is a valid symbol. Below, only one made of affine values is.
-    for (Value result : producer->getResults())
-      if (result.getType().isIndex() && !affine::isTopLevelValue(result))
-        affineValues.insert(result);
-  };
-  addResults(op);
-  for (size_t next = 0; next < affineValues.size(); ++next) {
-    for (OpOperand &use : affineValues[next].getUses()) {
-      if (takesOnlyAffineValues(use))
-        return use.getOwner();
-      addResults(use.getOwner());
+/// Which ops feed a user that takes only affine values. Found for a whole function at once, from those users
+/// back.
+class AffineNeeds {
+public:
+  /// The name of an op that would become invalid if the results of `op` came from arith ops; or empty.
+  StringRef userOf(Operation *op) {
+    if (Operation *scope = op->getParentWithTrait<OpTrait::IsIsolatedFromAbove>();
+        scopes.insert(scope).second)
+      scope->walk([&](Operation *user) {
+        for (OpOperand &use : user->getOpOperands())
+          if (takesOnlyAffineValues(use))
+            markSources(use.get(), user->getName().getStringRef());
+      });
+    return users.lookup(op);
+  }
+
+private:
+  void markSources(Value needed, StringRef user) {
+    for (SmallVector<Value> pending = {needed}; !pending.empty();) {
+      const Value value = pending.pop_back_val();
+      // At the top of a function, any value is a valid symbol. Below, only one made of affine values is,
+      // which for a `dim` means the sizes of its memref.
+      Operation *source = value.getDefiningOp();
+      if (source && isa<IndexType, ShapedType>(value.getType()) && !affine::isTopLevelValue(value) &&
+          users.try_emplace(source, user).second)
+        llvm::append_range(pending, source->getOperands());
     }
   }
-  return nullptr;
-}
+
+  DenseSet<Operation *> scopes;
+  DenseMap<Operation *, StringRef> users;
+};
 
 bool hasVaryingSize(const IndexOp &index) {
   return llvm::any_of(index.innerSizes, [](OpFoldResult size) {
@@ -70,16 +86,15 @@ bool stridesOverflow(const IndexOp &index) {
   });
 }
 
-Refusal matchIndex(Operation *op, const Settings &settings) {
+Refusal matchIndex(Operation *op, const Settings &settings, Memo &memo) {
   const IndexOp index = *IndexOp::of(op);
   if (undoneProducer(index))
     return std::nullopt;
   if (stridesOverflow(index))
     return "the product of its basis does not fit in 64 bits";
 
-  if (Operation *user = userThatNeedsAffine(op)) {
-    const std::string need =
-        "an " + user->getName().getStringRef().str() + " needs its result as an affine value";
+  if (const StringRef user = memo.get<AffineNeeds>().userOf(op); !user.empty()) {
+    const std::string need = "an " + user.str() + " needs its result as an affine value";
     if (hasVaryingSize(index))
       return need + ", but no affine map can express a basis that varies with a loop";
     if (settings.text("to") == "arith")
@@ -103,7 +118,7 @@ std::string roundTripSummary(const IndexOp &first) {
 /// Sites come in program order, so the first op of a round trip has to look for the second.
 bool cancelUndoingUsers(RewriterBase &rewriter, const IndexOp &index) {
   llvm::SetVector<Operation *> undoing;
-  for (Operation *user : index.op->getResult(0).getUsers())
+  for (Operation *user : index.op->getResults().take_front().getUsers())
     if (const std::optional<IndexOp> second = IndexOp::of(user); second && undoes(*second, index))
       undoing.insert(user);
   for (Operation *user : undoing)
@@ -111,22 +126,24 @@ bool cancelUndoingUsers(RewriterBase &rewriter, const IndexOp &index) {
   return !undoing.empty();
 }
 
-llvm::Expected<Outcome> expandIndexOp(RewriterBase &rewriter, Operation *op, const Settings &settings) {
+llvm::Expected<Outcome> expandIndexOp(RewriterBase &rewriter, Operation *op, const Settings &settings,
+                                      Memo &memo) {
   const IndexOp index = *IndexOp::of(op);
+  // Asked before anything changes.
+  const bool toAffine = !memo.get<AffineNeeds>().userOf(op).empty() || settings.text("to") == "affine";
   if (const std::optional<IndexOp> producer = undoneProducer(index)) {
     rewriter.replaceOp(op, producer->inputs());
     if (producer->op->use_empty())
       rewriter.eraseOp(producer->op);
-    return Outcome{roundTripSummary(*producer)};
+    return Outcome{{roundTripSummary(*producer)}};
   }
   const bool cancelled = cancelUndoingUsers(rewriter, index);
   if (op->use_empty()) {
     rewriter.eraseOp(op);
-    return Outcome{cancelled ? roundTripSummary(index) : "Nothing uses its results, so it is removed."};
+    return Outcome{{cancelled ? roundTripSummary(index) : "Nothing uses its results, so it is removed."}};
   }
 
   op->getContext()->loadDialect<arith::ArithDialect>();
-  const bool toAffine = settings.text("to") == "affine" || userThatNeedsAffine(op);
   const SmallVector<Value> values =
       (toAffine ? expandToAffine : expandToArith)(rewriter, index.withoutUnitDimensions());
   const bool isVector = isa<VectorType>(index.linear.getType());
@@ -138,7 +155,7 @@ llvm::Expected<Outcome> expandIndexOp(RewriterBase &rewriter, Operation *op, con
                                             : "Linearizing became multiplication and addition, ";
   summary += toAffine ? (isVector ? "as affine.apply on each lane." : "as affine.apply.")
                       : (isVector ? "in arith on whole vectors." : "in arith.");
-  return Outcome{cancelled ? summary + " " + roundTripSummary(index) : summary};
+  return cancelled ? Outcome{{summary, roundTripSummary(index)}} : Outcome{{summary}};
 }
 
 } // namespace

@@ -22,7 +22,7 @@ IndexOp viewOf(auto op, bool isDelinearize, bool isDisjoint) {
   const SmallVector<Value> indices = op.getMultiIndex();
   return {op,         isDelinearize,
           isDisjoint, op.getLinearIndex(),
-          indices,    llvm::to_vector(ArrayRef(basis).take_back(indices.size() - 1))};
+          indices,    llvm::to_vector(ArrayRef(basis).take_back(std::max<size_t>(indices.size(), 1) - 1))};
 }
 
 std::optional<int64_t> staticSize(OpFoldResult size) {
@@ -156,6 +156,8 @@ SmallVector<typename Algebra::Term> delinearized(Algebra &algebra, const IndexOp
 template <typename Algebra>
 typename Algebra::Term linearized(Algebra &algebra, const IndexOp &index,
                                   ArrayRef<typename Algebra::Term> indices) {
+  if (indices.empty())
+    return algebra.zero();
   auto sum = indices.front();
   for (auto [term, size] : llvm::zip_equal(indices.drop_front(), index.innerSizes))
     sum = algebra.add(staticSize(size) == 1 ? sum : algebra.scale(sum, algebra.size(size)), term);
@@ -195,7 +197,7 @@ std::optional<IndexOp> IndexOp::of(Operation *op) {
 }
 
 IndexOp IndexOp::withoutUnitDimensions() const {
-  if (!isDisjoint)
+  if (!isDisjoint || indices.empty())
     return *this;
   IndexOp reduced = *this;
   reduced.indices.truncate(1);

@@ -25,7 +25,7 @@ StringRef strategyFor(const PoolingOp &op, const Settings &settings) {
   return !matchDirect(op) && (isTinyBatch(op) || matchRows(op)) ? "direct" : "rows";
 }
 
-Refusal matchPooling(Operation *site, const Settings &settings) {
+Refusal matchPooling(Operation *site, const Settings &settings, Memo &) {
   llvm::Expected<PoolingOp> op = PoolingOp::read(site);
   if (!op)
     return llvm::toString(op.takeError());
@@ -33,16 +33,17 @@ Refusal matchPooling(Operation *site, const Settings &settings) {
   return strategy == "rows" ? matchRows(*op) : strategy == "direct" ? matchDirect(*op) : std::nullopt;
 }
 
-llvm::Expected<Outcome> applyPooling(RewriterBase &rewriter, Operation *site, const Settings &settings) {
+llvm::Expected<Outcome> applyPooling(RewriterBase &rewriter, Operation *site, const Settings &settings,
+                                     Memo &) {
   const PoolingOp op = llvm::cantFail(PoolingOp::read(site));
   const StringRef strategy = strategyFor(op, settings);
   if (strategy == "rows")
-    return Outcome{applyRows(rewriter, op, settings)};
+    return Outcome{{applyRows(rewriter, op, settings)}};
   llvm::Expected<std::string> summary =
       strategy == "stock" ? applyStock(rewriter, op, settings) : applyDirect(rewriter, op, settings);
   if (!summary)
     return summary.takeError();
-  return Outcome{std::move(*summary)};
+  return Outcome{{std::move(*summary)}};
 }
 
 } // namespace
@@ -58,7 +59,9 @@ Transform poolingTransform() {
                        .defaultValue = "auto",
                        .choices = {"auto", "rows", "direct", "stock"},
                        .isVariant = true}},
-          .stockOptions = "strategy=stock",
+          .baselines = {{.name = "stock",
+                         .description = "Stock is the pooling as MLIR's own vectorizer writes it.",
+                         .options = {{"strategy", "stock"}}}},
           .isSite = pooling::isPooling,
           .match = matchPooling,
           .apply = applyPooling};

@@ -37,6 +37,8 @@ public:
       input = collapse(input, groups);
       output = collapse(output, groups);
     }
+    if (plan.flattensInput)
+      input = collapse(pooling.input, {llvm::to_vector<2>(llvm::seq(pooling.input.getType().getRank()))});
     const Values carried = pooling.onTensors() ? Values{output} : Values{};
     Values results = plan.access == Access::Planes ? overPlanes(shaped, carried) : overAxesFrom(0, carried);
     if (joins && pooling.onTensors()) {

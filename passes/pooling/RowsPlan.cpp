@@ -1,8 +1,7 @@
 #include "passes/pooling/RowsPlan.h"
 
+#include "passes/pooling/Provenance.h"
 #include "passes/pooling/Reduction.h"
-
-#include <mlir/Dialect/Tensor/IR/Tensor.h>
 
 using namespace mlir;
 
@@ -13,34 +12,6 @@ namespace {
 constexpr int64_t unrolledPositions = 25;
 constexpr int64_t positionsPerStep = 100;
 constexpr int64_t vectorsPerStep = 8;
-
-/// Registers for one vector of outputs (LMUL), and for all those of a step. More in flight, and LLVM spills.
-struct RegisterBudget {
-  int64_t vector = 1;
-  int64_t step = 1;
-};
-
-/// From searches over these values with the cost model, on the benchmark's layers and as many others.
-struct CoreTuning {
-  RegisterBudget contiguous;
-  /// Contiguous, where neighbouring windows share loads: more vectors pay better than longer ones.
-  RegisterBudget overlapping;
-  RegisterBudget deinterleaved;
-  RegisterBudget strided;
-  /// Up to this output width, gathers across channels beat rows.
-  int64_t planeWidth = 0;
-  bool hasFastSegmentLoads = false;
-  /// Where not, `rowsFirst` pays only for integers, which need no probe.
-  bool hasSlowPicks = false;
-};
-
-CoreTuning tuningFor(StringRef cpu) {
-  if (cpu.starts_with("sifive-x"))
-    return {{4, 16}, {4, 16}, {2, 8}, {4, 4}, 4, /*hasFastSegmentLoads=*/true};
-  if (cpu.starts_with("sifive-p"))
-    return {{4, 8}, {2, 8}, {4, 4}, {4, 4}, 2};
-  return {{4, 8}, {2, 8}, {2, 4}, {4, 4}, 6, false, /*hasSlowPicks=*/true};
-}
 
 /// Unrolls from the innermost axis outwards, and stops at the first that is too large: the order holds.
 SmallVector<int64_t, 5> windowStepsOf(const PoolingOp &pooling) {
@@ -59,25 +30,32 @@ SmallVector<int64_t, 5> windowStepsOf(const PoolingOp &pooling) {
   return steps;
 }
 
-/// A slice may bufferize to a view with gaps in its rows, from which MLIR can't lower a gather.
-bool mayHaveGaps(Value input) {
-  while (auto slice = input.getDefiningOp<tensor::ExtractSliceOp>()) {
-    if (!slice.hasUnitStride() || slice.getDroppedDims().any())
-      return true;
-    input = slice.getSource();
-  }
-  return false;
-}
-
 bool canFlatten(Value shaped) {
   const auto memref = dyn_cast<MemRefType>(shaped.getType());
-  return memref ? memref.getLayout().isIdentity() : !mayHaveGaps(shaped);
+  return memref ? memref.getLayout().isIdentity() : provenanceOf(shaped).storage != Storage::Gapped;
+}
+
+/// To flatten a tensor of unknown strides, bufferization copies it into a packed one, unless it is a single
+/// row.
+bool canGatherFlat(Value input) {
+  if (isa<MemRefType>(input.getType()))
+    return canFlatten(input);
+  const Provenance from = provenanceOf(input);
+  return from.storage == Storage::Packed || (from.storage == Storage::OfArgument && !from.isOneRow);
+}
+
+/// Flattening a slice of an argument would copy it under any pipeline.
+bool canGatherAlongRows(Value input) {
+  if (isa<MemRefType>(input.getType()))
+    return true;
+  const Provenance from = provenanceOf(input);
+  return from.storage == Storage::Packed || (canGatherFlat(input) && !from.isSlice);
 }
 
 /// The channels in one vector of `lanes`, or 0 where rows are better.
-int64_t planesPerVector(const PoolingOp &pooling, int64_t lanes, const CoreTuning &core) {
+int64_t planesPerVector(const PoolingOp &pooling, int64_t lanes, const PoolingTuning &core) {
   const std::optional<int64_t> outputs = planeOutputs(pooling);
-  if (!outputs || !canFlatten(pooling.input) || !canFlatten(pooling.output))
+  if (!outputs || !canGatherFlat(pooling.input) || !canFlatten(pooling.output))
     return 0;
   if (*outputs > 1 && llvm::any_of(pooling.input.getType().getShape().drop_front(2), ShapedType::isDynamic))
     return 0;
@@ -101,17 +79,18 @@ bool hasLongWindows(const PoolingOp &pooling) {
                                             : axis.window >= 32 && (axis.stride > 2 || axis.largestSize < 8);
 }
 
-Access accessAlongRows(const PoolingOp &pooling, const CoreTuning &core) {
+Access accessAlongRows(const PoolingOp &pooling, const PoolingTuning &core) {
   const Axis &axis = pooling.axes.back();
   if (axis.stride == 1)
     return Access::Contiguous;
   // Beyond two, only a segment load de-interleaves cheaply, and that needs whole groups.
   const bool segments = core.hasFastSegmentLoads && axis.stride <= 4 && axis.window >= axis.stride &&
                         axis.window <= unrolledPositions;
-  return axis.stride == 2 || segments || mayHaveGaps(pooling.input) ? Access::Deinterleaved : Access::Strided;
+  return axis.stride == 2 || segments || !canGatherAlongRows(pooling.input) ? Access::Deinterleaved
+                                                                            : Access::Strided;
 }
 
-bool foldsRowsFirst(const PoolingOp &pooling, const RowsPlan &plan, const CoreTuning &core) {
+bool foldsRowsFirst(const PoolingOp &pooling, const RowsPlan &plan, const PoolingTuning &core) {
   const Axis &axis = pooling.axes.back();
   const bool hasRows = pooling.channelsFirst && plan.windowSteps[pooling.rank() - 2] > 1;
   if (!hasRows || !isAssociative(pooling) || pooling.cast || axis.dilation > 1 || core.hasFastSegmentLoads)
@@ -162,7 +141,7 @@ std::optional<int64_t> planeOutputs(const PoolingOp &pooling) {
 PoolingOp withFewChannelsJoined(const PoolingOp &pooling, const Settings &settings) {
   const int64_t channels = pooling.axes.back().size;
   if (pooling.channelsFirst || ShapedType::isDynamic(channels) ||
-      channels * pooling.elementBits() >= settings.vectorBits ||
+      channels * pooling.elementBits() >= settings.core->vectorBits ||
       pooling.input.getType().getShape().back() != channels ||
       (channels > 1 && pooling.axes[pooling.widthDim()].stride > 1) || !canFlatten(pooling.input) ||
       !canFlatten(pooling.output))
@@ -178,13 +157,13 @@ PoolingOp withFewChannelsJoined(const PoolingOp &pooling, const Settings &settin
 }
 
 RowsPlan planRows(const PoolingOp &pooling, const Settings &settings) {
-  const CoreTuning core = tuningFor(settings.cpu);
+  const PoolingTuning &core = settings.core->tuning.pooling;
   RowsPlan plan;
   plan.windowSteps = windowStepsOf(pooling);
   const int64_t inputBits = bitsOf(pooling.inputElement());
   const int64_t perRegister =
-      llvm::divideCeil(settings.vectorBits, std::max(inputBits, bitsOf(workingElement(pooling))));
-  const int64_t widestGroup = 8 * settings.vectorBits / pooling.elementBits();
+      llvm::divideCeil(settings.core->vectorBits, std::max(inputBits, bitsOf(workingElement(pooling))));
+  const int64_t widestGroup = 8 * settings.core->vectorBits / pooling.elementBits();
   const Axis &lane = pooling.axes.back();
   const Axis &neighbours = pooling.axes[pooling.rank() - 2];
   if (hasLongWindows(pooling)) {
@@ -203,6 +182,8 @@ RowsPlan planRows(const PoolingOp &pooling, const Settings &settings) {
   }
 
   plan.access = accessAlongRows(pooling, core);
+  plan.flattensInput = plan.access == Access::Strided && pooling.onTensors() &&
+                       provenanceOf(pooling.input).storage == Storage::OfArgument;
   plan.rowsFirst = plan.access != Access::Strided && foldsRowsFirst(pooling, plan, core);
   plan.segmentLoads = plan.access == Access::Deinterleaved && core.hasFastSegmentLoads;
   const bool overlaps = plan.windowSteps[pooling.rank() - 2] > neighbours.stride;
@@ -215,8 +196,8 @@ RowsPlan planRows(const PoolingOp &pooling, const Settings &settings) {
 
   int64_t most = std::min(budget.vector * perRegister, widestGroup);
   if (plan.access == Access::Deinterleaved)
-    most = std::clamp<int64_t>(llvm::bit_floor<uint64_t>(8 * settings.vectorBits / inputBits / lane.stride),
-                               1, most);
+    most = std::clamp<int64_t>(
+        llvm::bit_floor<uint64_t>(8 * settings.core->vectorBits / inputBits / lane.stride), 1, most);
   const int64_t spare = plan.rowsFirst ? (lane.window - 1) / lane.stride : 0;
   const int64_t lanes = cheapestLanes(lane, plan, most, perRegister, spare);
   // With no overlap, a probe makes it dearer than sharing loads, where those can be shared.

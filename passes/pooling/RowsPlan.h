@@ -34,6 +34,8 @@ struct RowsPlan {
   /// LLVM turns the picks from a load of 2^n whole groups into one segment load, which few cores do well.
   /// So loads are shaped either to be such, or not to be.
   bool segmentLoads = false;
+  /// Strided loads read the input with all its dimensions joined, so that they can be lowered.
+  bool flattensInput = false;
 };
 
 /// Where a channel-last row is one run of neighbours and its channels can't fill a vector: a view with

@@ -222,7 +222,7 @@ private:
 llvm::Expected<std::string> vectorizeWholeOrTiled(RewriterBase &rewriter, const PoolingOp &pooling,
                                                   const Settings &settings, Vectorizer vectorizer) {
   Emitter emitter(rewriter, pooling.op);
-  Tiler tiler(emitter, pooling, settings.vectorBits, vectorizer);
+  Tiler tiler(emitter, pooling, settings.core->vectorBits, vectorizer);
   const bool whole = fitsWhole(pooling);
   const FailureOr<Values> results = whole ? vectorizer(emitter, pooling) : tiler.run();
   if (failed(results))

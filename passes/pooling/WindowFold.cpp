@@ -241,9 +241,11 @@ Value WindowFold::makeGatherOffsets() {
 }
 
 Value WindowFold::gather(ArrayRef<Index> at) {
-  Index flat = at[1];
-  if (plan.access == Access::Planes) {
-    for (unsigned dim = 2; dim < pooling.rank(); ++dim)
+  // For `Planes`, the second position counts batch and channels together.
+  const unsigned first = plan.access == Access::Planes;
+  Index flat = at[first];
+  if (plan.access == Access::Planes || plan.flattensInput) {
+    for (unsigned dim = first + 1; dim < pooling.rank(); ++dim)
       flat = emitter.add(emitter.multiply(flat, emitter.sizeOf(pooling.input, dim)), at[dim]);
     at = flat;
   }

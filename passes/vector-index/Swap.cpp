@@ -39,7 +39,7 @@ private:
       return 2;
     size_t end = 1;
     if (rest.front() == '"') {
-      while (end < rest.size() && rest[end] != '"' && rest[end] != '\n')
+      while (end < rest.size() && rest[end] != '"' && rest[end] != '\n' && rest[end] != '\r')
         end += rest[end] == '\\' ? 2 : 1;
       return end + 1;
     }

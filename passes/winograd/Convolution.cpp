@@ -107,7 +107,7 @@ private:
     const std::array shape = {shapeOf(left)[0], shapeOf(left)[1], shapeOf(right)[2]};
     const Value products = emitter.allocate(left, shape);
     if (plan.form.decomposed)
-      return emitVectorMatmul(emitter, left, right, products, plan.lanesPerRegister);
+      return emitVectorMatmul(emitter, left, right, products, plan.lanesPerRegister, plan.matmul);
     return emitter.write<linalg::BatchMatmulOp>({left, right}, zeroed(products));
   }
 

@@ -1,6 +1,7 @@
 // Rewrites a whole convolution.
 #pragma once
 
+#include "cores/Cores.h"
 #include "passes/winograd/Stage.h"
 
 namespace loupe::passes::winograd {
@@ -25,6 +26,7 @@ struct WinogradPlan {
   Form form;
   int64_t lanesPerRegister = 1;
   Scaling scaling = Scaling::Mlir;
+  MatmulTuning matmul;
 
   Layout pointLayout(Stage stage) const;
   /// The sizes that a stage works on: pixels are rounded up to whole tiles.

@@ -12,6 +12,17 @@ using namespace mlir;
 
 namespace loupe::passes::winograd {
 
+namespace {
+
+/// `buffer-deallocation-pipeline` refuses a `dealloc` without this, and with no `dealloc` other users would
+/// leak.
+Operation *markManual(Operation *op) {
+  op->setAttr(bufferization::BufferizationDialect::kManualDeallocation, UnitAttr::get(op->getContext()));
+  return op;
+}
+
+} // namespace
+
 Emitter::Emitter(OpBuilder &builder, Operation *site, Type element)
     : builder(builder), loc(site->getLoc()), element(element), block(site->getBlock()),
       lastConstant(site->getPrevNode()) {
@@ -67,7 +78,7 @@ Value Emitter::allocate(Value like, ArrayRef<OpFoldResult> shape, bool keepEleme
   const Type type = keepElement ? getElementTypeOrSelf(like) : element;
   if (isTensor(like))
     return create<tensor::EmptyOp>(shape, type);
-  return *allocations.insert(create<memref::AllocOp>(shape, type)).first;
+  return *allocations.insert(markManual(create<memref::AllocOp>(shape, type))->getResult(0)).first;
 }
 
 Value Emitter::allocate(Value like, ArrayRef<int64_t> shape, bool keepElement) {
@@ -76,7 +87,7 @@ Value Emitter::allocate(Value like, ArrayRef<int64_t> shape, bool keepElement) {
 
 void Emitter::release(Value array) {
   if (allocations.erase(array))
-    create<memref::DeallocOp>(array);
+    markManual(create<memref::DeallocOp>(array));
 }
 
 Value Emitter::load(Value array, ArrayRef<OpFoldResult> position) {

@@ -9,10 +9,6 @@ using namespace mlir;
 namespace loupe::passes::winograd {
 namespace {
 
-// Five groups of four registers: one for each row, and one for the operand that the rows share.
-constexpr int64_t mostRows = 4;
-constexpr int64_t registersPerGroup = 4;
-
 struct BlockProduct {
   Emitter &emitter;
   Value left;
@@ -61,16 +57,18 @@ Value forEachBlock(Emitter &emitter, int64_t size, int64_t step, Value result, E
 
 } // namespace
 
-RegisterBlock registerBlockFor(int64_t rows, int64_t columns, int64_t lanesPerRegister) {
+RegisterBlock registerBlockFor(int64_t rows, int64_t columns, int64_t lanesPerRegister, MatmulTuning tuning) {
   const auto evenPart = [](int64_t size, int64_t most) {
     return llvm::divideCeilSigned(size, llvm::divideCeilSigned(size, most));
   };
-  return {evenPart(rows, mostRows), std::min(columns, registersPerGroup * lanesPerRegister)};
+  return {evenPart(rows, tuning.rows), std::min(columns, tuning.registersPerGroup * lanesPerRegister)};
 }
 
-Value emitVectorMatmul(Emitter &emitter, Value left, Value right, Value result, int64_t lanesPerRegister) {
+Value emitVectorMatmul(Emitter &emitter, Value left, Value right, Value result, int64_t lanesPerRegister,
+                       MatmulTuning tuning) {
   const ArrayRef<int64_t> shape = shapeOf(result);
-  const BlockProduct product{emitter, left, right, registerBlockFor(shape[1], shape[2], lanesPerRegister)};
+  const BlockProduct product{emitter, left, right,
+                             registerBlockFor(shape[1], shape[2], lanesPerRegister, tuning)};
   return emitter.loop(emitter.fixed(shape[0]), 1, result, [&](OpFoldResult batch, Value inBatch) {
     return forEachBlock(emitter, shape[1], product.block.rows, inBatch, [&](OpFoldResult row, Value inRows) {
       return forEachBlock(

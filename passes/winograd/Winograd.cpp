@@ -13,6 +13,7 @@ namespace loupe::passes {
 namespace winograd {
 namespace {
 
+constexpr const char *multiplications = "multiplications";
 constexpr std::array allFmrs = {Fmr::F_2_3, Fmr::F_4_3, Fmr::F_2_5};
 /// Far from where a count of multiplications, padded to whole tiles, would overflow.
 constexpr double mostMultiplications = 1e16;
@@ -135,7 +136,7 @@ template <typename Number> Number directMultiplications(const Convolution &convo
 SmallVector<WinogradPlan> plansFor(const Convolution &convolution, const Settings &settings) {
   const Form form = formOf(settings);
   const Type element = getElementTypeOrSelf(convolution.output.value);
-  const int64_t lanesPerRegister = std::max(settings.vectorBits, 128U) / element.getIntOrFloatBitWidth();
+  const int64_t lanesPerRegister = settings.core->vectorBits / element.getIntOrFloatBitWidth();
   // With all factors in the filter, small weights would fall out of f16's range.
   const Scaling scaling = form.decomposed && !element.isF16() ? Scaling::InFilter : Scaling::Mlir;
   const std::array filterSizes = {convolution.filter.size(Row), convolution.filter.size(Column)};
@@ -150,9 +151,11 @@ SmallVector<WinogradPlan> plansFor(const Convolution &convolution, const Setting
         filterSizes != std::array{algorithm.r(Vertical), algorithm.r(Horizontal)})
       continue;
     if (!form.decomposed || allows("lanes", "channels"))
-      plans.push_back({algorithm, Lanes::Channels, form, lanesPerRegister, scaling});
+      plans.push_back(
+          {algorithm, Lanes::Channels, form, lanesPerRegister, scaling, settings.core->tuning.matmul});
     if (form.decomposed && allows("lanes", "tiles"))
-      plans.push_back({algorithm, Lanes::Tiles, form, lanesPerRegister, scaling});
+      plans.push_back(
+          {algorithm, Lanes::Tiles, form, lanesPerRegister, scaling, settings.core->tuning.matmul});
   }
   return plans;
 }
@@ -162,7 +165,24 @@ bool isAllOnes(Operation *op, StringRef name) {
   return !values || llvm::all_of(values, [](const APInt &value) { return value.isOne(); });
 }
 
+/// The generic form can give a named op any body.
+bool multipliesAndAdds(Block &body) {
+  const auto widened = [](Value value) {
+    auto extension = value.getDefiningOp<arith::ExtFOp>();
+    return extension ? extension.getIn() : value;
+  };
+  auto sum = body.getTerminator()->getOperand(0).getDefiningOp<arith::AddFOp>();
+  if (!sum || !llvm::is_contained(sum.getOperands(), body.getArgument(2)))
+    return false;
+  auto product = sum.getOperand(sum.getLhs() == body.getArgument(2)).getDefiningOp<arith::MulFOp>();
+  return product && llvm::all_of(body, [](Operation &op) { return isMemoryEffectFree(&op); }) &&
+         std::ranges::is_permutation(std::array{widened(product.getLhs()), widened(product.getRhs())},
+                                     std::array<Value, 2>{body.getArgument(0), body.getArgument(1)});
+}
+
 Refusal matchConvolution(Operation *op, const Convolution &convolution, const Settings &settings) {
+  if (!multipliesAndAdds(op->getRegion(0).front()))
+    return "its body is not a plain sum of products";
   if (!isAllOnes(op, "strides"))
     return "Winograd needs stride 1";
   if (!isAllOnes(op, "dilations"))
@@ -180,10 +200,10 @@ Refusal matchConvolution(Operation *op, const Convolution &convolution, const Se
     return llvm::formatv("{0} filter, not {1}×{2}", need, convolution.filter.size(Row),
                          convolution.filter.size(Column));
   }
-  const auto multiplications = directMultiplications<double>(convolution);
-  if (multiplications == 0)
+  const auto products = directMultiplications<double>(convolution);
+  if (products == 0)
     return "it is empty";
-  if (multiplications > mostMultiplications)
+  if (products > mostMultiplications)
     return "it has more than 10^16 multiplications";
   for (Axis axis : axes) {
     const Dim dim = pixelDim(axis);
@@ -198,25 +218,29 @@ Outcome describe(const Convolution &convolution, const WinogradPlan &plan) {
   const auto before = directMultiplications<int64_t>(convolution);
   const int64_t after = work.matmulMultiplications + work.transformMultiplications;
   const Algorithm &algorithm = plan.algorithm;
-  std::string summary = llvm::formatv(
-      "Winograd {0} gets each {1}×{2} tile of the output from {3} products per channel instead of {4}. The "
-      "filter, "
-      "input and output transforms are {5}, around a batched matmul{6}.",
+  Outcome outcome{.metrics = {{multiplications, {before, after}}}};
+  outcome.sentences.push_back(llvm::formatv(
+      "Winograd {0} gets each {1}×{2} tile of the output from {3} products per channel instead of {4}.",
       stringifyEnum(algorithm.fmr), algorithm.m(Vertical), algorithm.m(Horizontal),
       algorithm.points(Vertical) * algorithm.points(Horizontal),
-      algorithm.m(Vertical) * algorithm.m(Horizontal) * algorithm.r(Vertical) * algorithm.r(Horizontal),
-      formPhrase(plan.form),
+      algorithm.m(Vertical) * algorithm.m(Horizontal) * algorithm.r(Vertical) * algorithm.r(Horizontal)));
+  outcome.sentences.push_back(llvm::formatv(
+      "The filter, input and output transforms are {0}, around a batched matmul{1}.", formPhrase(plan.form),
       !plan.form.decomposed           ? ""
       : plan.lanes == Lanes::Channels ? " on vectors of channels"
-                                      : " on vectors of tiles");
+                                      : " on vectors of tiles"));
   if (after >= before)
-    summary += " Here Winograd is a loss: with so few channels or pixels, it saves no multiplications.";
-  if (plan.form.decomposed)
-    summary += " Any gain in cycles beyond that in multiplications comes from loops that suit vectors.";
-  return {summary, 0, Outcome::Multiplications{before, after}};
+    outcome.sentences.emplace_back(
+        "Here Winograd is a loss: with so few channels or pixels, it saves no multiplications.");
+  if (!plan.form.decomposed)
+    outcome.sentences.emplace_back("MLIR can bufferize linalg.winograd ops only once they are decomposed.");
+  else
+    outcome.sentences.emplace_back(
+        "Any gain in cycles beyond that in multiplications comes from loops that suit vectors.");
+  return outcome;
 }
 
-Refusal matchSite(Operation *op, const Settings &settings) {
+Refusal matchSite(Operation *op, const Settings &settings, Memo &) {
   if (Refusal refusal = refuseTypes(op, settings))
     return refusal;
   if (const std::optional<StageOp> stageOp = stageOpOf(op))
@@ -224,14 +248,14 @@ Refusal matchSite(Operation *op, const Settings &settings) {
   return matchConvolution(op, *convolutionOf(op), settings);
 }
 
-llvm::Expected<Outcome> rewriteSite(RewriterBase &rewriter, Operation *op, const Settings &settings) {
+llvm::Expected<Outcome> rewriteSite(RewriterBase &rewriter, Operation *op, const Settings &settings, Memo &) {
   Emitter emitter(rewriter, op, elementOf(op));
   Outcome outcome;
   Value result;
   if (const std::optional<StageOp> stageOp = stageOpOf(op)) {
     result = emitStage(emitter, *stageOp, formOf(settings));
-    outcome.summary = llvm::formatv("This Winograd {0} transform became {1}.",
-                                    stringifyEnum(stageOp->algorithm.fmr), formPhrase(formOf(settings)));
+    outcome.sentences = {llvm::formatv("This Winograd {0} transform became {1}.",
+                                       stringifyEnum(stageOp->algorithm.fmr), formPhrase(formOf(settings)))};
   } else {
     const Convolution convolution = *convolutionOf(op);
     const WinogradPlan plan =
@@ -276,6 +300,7 @@ Transform winogradTransform() {
             "Accept an error of up to 5% of the largest result in f16.",
             "false",
             {"true", "false"}}},
+      .metrics = {winograd::multiplications},
       .isSite = [](Operation *op) { return winograd::convolutionOf(op) || winograd::stageOpOf(op); },
       .match = winograd::matchSite,
       .apply = winograd::rewriteSite};

@@ -88,7 +88,7 @@ Work workOf(const Convolution &convolution, const WinogradPlan &plan) {
   }
   if (plan.lanes == Lanes::Tiles)
     std::swap(rows, columns);
-  const RegisterBlock block = registerBlockFor(rows, columns, plan.lanesPerRegister);
+  const RegisterBlock block = registerBlockFor(rows, columns, plan.lanesPerRegister, plan.matmul);
   const int64_t registers = llvm::PowerOf2Ceil(llvm::divideCeilSigned(block.lanes, plan.lanesPerRegister));
   const int64_t blocks =
       llvm::divideCeilSigned(rows, block.rows) * llvm::divideCeilSigned(columns, block.lanes);

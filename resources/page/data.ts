@@ -74,13 +74,13 @@ export interface Graph {
   regions: { change: Change; label: string; box: Box }[];
 }
 
-export type Share = "permute" | "memory" | "arithmetic" | "scalar";
-
 export interface Side {
+  /** "before", "after", or the name of a baseline. */
+  name: string;
   label: string;
   cost: {
     cycles: number;
-    shares: Record<Share, number>;
+    shares: [name: string, cycles: number][];
     /** An index into `PageData.listings`. */
     listing: number;
     /** For each line of the listing, the first line of the op that it was made from, or 0. */
@@ -97,7 +97,8 @@ export type DiffLine = [
 ];
 
 export interface Comparison {
-  base: "before" | "stock";
+  /** The name of a side. */
+  base: string;
   changes: string;
   diff: DiffLine[];
   /** An index into `PageData.graphs`. */
@@ -114,8 +115,10 @@ export interface View {
   /** Empty unless the results differ. */
   difference: string;
   differingInput: string;
-  stockError: string;
-  sides: { before: Side; stock?: Side; after: Side };
+  /** On what it uses, where that changed. */
+  uses: string[];
+  /** The before side is the first, and the after side the last. */
+  sides: [Side, ...Side[]];
   comparisons: [Comparison, ...Comparison[]];
   assumptions: string[];
   costs: Table;
@@ -146,6 +149,8 @@ export interface PageData {
   sentence: string;
   figures: Figure[];
   footnotes: string[];
+  inventory: string[];
+  idleSteps: string[];
   problems: string[];
   refusals: string[];
   /** A row for each function that changed. The first views are these functions', in the same order. */

@@ -1,9 +1,7 @@
 // Where the cycles go, and the tables.
 
-import type { PageData, Share, Side, Table, Tone, View } from "./data";
+import type { PageData, Side, Table, Tone, View } from "./data";
 import { type Child, html, withCommas } from "./dom";
-
-const shares: Share[] = ["permute", "memory", "arithmetic", "scalar"];
 
 /** A tone is a sign as well as a colour. */
 export function toned(text: string, tone: Tone): HTMLElement {
@@ -47,14 +45,14 @@ function drawChart(sides: Side[]): Child {
   if (costed.length === 0) return undefined;
   const most = Math.max(1, ...costed.map(({ cost }) => cost.cycles));
   const rows = costed.map(({ label, cost }) => {
-    const segments = shares
-      .filter((share) => cost.shares[share] > 0)
-      .map((share) => {
+    const segments = cost.shares
+      .filter(([, cycles]) => cycles > 0)
+      .map(([share, cycles]) => {
         const segment = html("span", {
           class: `share-${share}`,
-          title: `${share}: ${withCommas(cost.shares[share])}`,
+          title: `${share}: ${withCommas(cycles)}`,
         });
-        segment.style.width = `${(100 * cost.shares[share]) / most}%`;
+        segment.style.width = `${(100 * cycles) / most}%`;
         return segment;
       });
     return html(
@@ -62,10 +60,12 @@ function drawChart(sides: Side[]): Child {
       "",
       html("th", { scope: "row" }, label),
       html("td", "bar", html("div", "", ...segments)),
-      ...shares.map((share) => html("td", "", withCommas(cost.shares[share]))),
+      ...cost.shares.map(([, cycles]) => html("td", "", withCommas(cycles))),
     );
   });
-  const keys = shares.map((share) => html("th", { scope: "col" }, html("span", `key share-${share}`), share));
+  const keys = (costed[0]?.cost.shares ?? []).map(([share]) =>
+    html("th", { scope: "col" }, html("span", `key share-${share}`), share),
+  );
   const head = html("tr", "", html("th", { scope: "col" }, "Side"), html("th", "bar", "Cycles"), ...keys);
   return html("div", "table chart", html("table", "", html("thead", "", head), html("tbody", "", ...rows)));
 }
@@ -76,24 +76,22 @@ function card(id: string, title: string, note: string, ...body: Child[]): HTMLEl
 }
 
 export function drawFigures(data: PageData, view: View): Child[] {
-  const { before, stock, after } = view.sides;
   const assumptions = html(
     "div",
     "assumptions",
     html("h3", "", "Assumptions"),
     drawList([data.caveat, ...view.assumptions]),
-    view.stockError && html("p", "note", `No stock side: ${view.stockError}`),
   );
   const estimating = data.pending.includes("cost");
   const cycles = html(
     "div",
     "",
-    drawChart(stock ? [before, stock, after] : [before, after]),
+    drawChart(view.sides),
     drawTable(view.costs),
     estimating ? html("p", "", toned("Estimating…", "busy")) : drawReasons(view.costs),
   );
   return [
-    card("cycles", "Where the cycles go", `one call of @${view.name} on ${data.cpu}`, cycles, assumptions),
+    card("cycles", "Where the cycles go", `one call of ${view.name} on ${data.cpu}`, cycles, assumptions),
     view.variants.rows.length > 0 &&
       card(
         "variants",

@@ -7,7 +7,7 @@ import { drawFigures } from "./figures";
 import { Masthead } from "./masthead";
 import { Steps, linkTo, placeOf } from "./steps";
 import { unpack } from "./unpack";
-import { drawDifference, drawRefusals, drawVerdict } from "./verdict";
+import { drawDifference, drawRefusals, drawUses, drawVerdict } from "./verdict";
 import { Workspace } from "./workspace";
 
 const keyHelp = [
@@ -50,7 +50,8 @@ function showPlace(keepPlace: boolean): void {
   const previous = view;
   view = data.views[step ? step.view : place.function];
   steps.mark(place);
-  setChildren(difference, drawDifference(data.views[step ? step.whole : place.function]));
+  const whole = data.views[step ? step.whole : place.function];
+  setChildren(difference, drawDifference(whole), !step && drawUses(whole));
   workspace.show(data, view, view === previous || (keepPlace && view?.name === previous?.name));
   setChildren(figures, ...(view ? drawFigures(data, view) : []), drawRefusals(data));
 }

@@ -64,7 +64,7 @@ export class Steps {
         { step: index + 1, function: 0 },
         html("span", "count", String(index + 1)),
         step.title,
-        several && step.function && html("code", "", `@${step.function}`),
+        several && step.function && html("code", "", step.function),
       ),
     );
     setChildren(this.links, this.link({ step: 0, function: 0 }, "Overview"), ...stepLinks);

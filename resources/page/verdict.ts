@@ -15,10 +15,13 @@ export function drawVerdict(data: PageData): Child[] {
     ),
   );
 
+  const accounts = [...data.idleSteps, ...data.inventory];
+
   return [
     html("h1", "", data.sentence),
     figures.length > 0 && html("dl", "figures", ...figures),
     data.footnotes.length > 0 && html("p", "note caveat", data.footnotes.join(" ")),
+    accounts.length > 0 && html("p", { id: "accounts" }, accounts.join(" ")),
     data.problems.length > 0 &&
       html("div", "alert", html("strong", "", "Problems in the input"), drawList(data.problems)),
   ];
@@ -28,7 +31,11 @@ export function drawDifference(view: View | undefined): Child {
   if (!view?.difference) return undefined;
   const input =
     view.differingInput && html("span", "", ", on the input ", html("code", "", view.differingInput));
-  return html("div", "alert", html("strong", "", `@${view.name}`), ` · ${view.difference}`, input);
+  return html("div", "alert", html("strong", "", view.name), ` · ${view.difference}`, input);
+}
+
+export function drawUses(view: View | undefined): Child {
+  return view?.uses.length ? html("p", { id: "uses" }, view.uses.join(" ")) : undefined;
 }
 
 export function drawRefusals({ refusals, views }: PageData): Child {

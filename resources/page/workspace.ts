@@ -1,7 +1,7 @@
 // Graph, diff and assembly of one function, and the selection that runs through them.
 
 import { AssemblyPanel, DiffPanel } from "./codePanels";
-import type { Comparison, Graph, Half, PageData, View } from "./data";
+import type { Comparison, Graph, Half, PageData, Side, View } from "./data";
 import { Switch, html } from "./dom";
 import { GraphPanel } from "./graphPanel";
 import { Inspector } from "./inspector";
@@ -45,13 +45,14 @@ export class Workspace {
     if (!view) return;
     if (view.name !== this.content?.view.name) this.selection = undefined;
     const comparison = view.comparisons.find((each) => each.base === this.base) ?? view.comparisons[0];
-    const sides = { before: view.sides[comparison.base] ?? view.sides.before, after: view.sides.after };
+    const sideNamed = (name: string): Side => view.sides.find((side) => side.name === name) ?? view.sides[0];
+    const sides = { before: sideNamed(comparison.base), after: sideNamed("after") };
     const labels = { before: sides.before.label, after: sides.after.label };
     this.content = { data, view, comparison, labels };
 
     const bases = view.comparisons.map(({ base }): [Base, string] => [
       base,
-      `Against ${view.sides[base]?.label}`,
+      `Against ${sideNamed(base).label}`,
     ]);
     this.baseSwitch.show(bases, comparison.base);
     const graph = this.graphOf(comparison);

@@ -90,6 +90,23 @@ def with_weights(megabytes: int, inline: bool) -> str:
     return f"{text}{{-#\n  dialect_resources: {{ builtin: {{\n{entries}\n  }} }}\n#-}}\n"
 
 
+def transpose_chain(links: int, cancels: bool) -> str:
+    """x = x + transpose(x), in which nothing cancels; or one long run of sums between transposes that all do."""
+    vector = "vector<4x4xf32>"
+    lines = []
+    for n in range(links):
+        lines.append(f"  %t{n} = vector.transpose {'%x0' if cancels else f'%x{n}'}, [1, 0] : {vector} to {vector}\n")
+        lines.append(f"  %x{n + 1} = arith.addf {'%t0' if cancels and n == 0 else f'%x{n}'}, %t{n} : {vector}\n")
+    return (f"func.func @f(%x0: {vector}) -> {vector} {{\n{''.join(lines)}"
+            f"  %r = vector.transpose %x{links}, [1, 0] : {vector} to {vector}\n  return %r : {vector}\n}}\n")
+
+
+def index_chain(ops: int) -> str:
+    links = "".join(f"    %q{n}, %i{n + 1} = affine.delinearize_index %i{n} into (4, {1000 + n}) : index, index\n" for n in range(ops))
+    return (f"func.func @f(%m: memref<index>) {{\n  affine.for %i0 = 0 to 4 {{\n{links}"
+            f"    memref.store %i{ops}, %m[] : memref<index>\n  }}\n  return\n}}\n")
+
+
 def by_hand(path: Path) -> str:
     """One side's graph and cost."""
     target = "-mtriple=riscv64 -mcpu=spacemit-x60"
@@ -113,7 +130,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bin", type=Path, required=True)
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--only", choices=["examples", "ops", "weights", "sites"])
+    parser.add_argument("--only", choices=["examples", "ops", "weights", "sites", "chains"])
     options = parser.parse_args()
     loupe = shlex.quote(str(options.bin.resolve() / "mlir-loupe"))
     print("| Work | Loupe | Peer | Ratio | Goal | Met |\n|---|---|---|---|---|---|")
@@ -159,6 +176,18 @@ def main() -> None:
                     ours(function("model", 1, 100)), 12)
             large, small = (ours("".join(function(f"f{n}", 1, 1) for n in range(count))) for count in (1000, 100))
             at_most("1,000 functions with a site each; itself on 100", large, small, 12)
+        if options.only in (None, "chains"):
+            for work, small_text, large_text in (
+                ("10,000 transposes that stay; itself on 1,000", transpose_chain(1000, False), transpose_chain(10_000, False)),
+                ("10,000 transposes that cancel; itself on 1,000", transpose_chain(1000, True), transpose_chain(10_000, True)),
+                ("20,000 index ops in an `affine.for`; itself on 2,000", index_chain(2000), index_chain(20_000)),
+            ):
+                for verb, flags in (("list", ""), ("run", f"--no-cost --no-check -o {after}")):
+                    uses = []
+                    for text in (large_text, small_text):
+                        source.write_text(text)
+                        uses.append(measure(f"{loupe} {verb} {source} {flags}", options.runs))
+                    at_most(f"`{verb}` on {work}", uses[0], uses[1], 12)
 
 
 if __name__ == "__main__":

@@ -4,8 +4,11 @@
 
 #include <gmock/gmock.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/MemoryBuffer.h>
 
 #include <csignal>
+#include <fstream>
+#include <unistd.h>
 
 namespace loupe {
 namespace {
@@ -72,6 +75,52 @@ TEST(Client, AStopEndsTheWorkerAndTheNextRequestStartsAnother) {
   EXPECT_EQ(report.failure->kind, FailureKind::Cancelled);
   EXPECT_NE(kill(stopped, 0), 0);
   EXPECT_FALSE(client.ask(everyStage()).failure);
+}
+
+TEST(Client, TheWorkerGetsNoSecret) {
+  setenv("DEPLOY_TOKEN", "hunter2", 1);
+  Client client;
+  ASSERT_FALSE(client.ask(everyStage()).failure);
+  const auto environment =
+      llvm::MemoryBuffer::getFileAsStream("/proc/" + llvm::Twine(client.workerPid()) + "/environ");
+  ASSERT_TRUE(environment);
+  EXPECT_TRUE((*environment)->getBuffer().contains("PATH="));
+  EXPECT_FALSE((*environment)->getBuffer().contains("hunter2"));
+}
+
+TEST(Client, APreloadedLibraryEndsWithItsRequest) {
+  const std::string library = testing::TempDir() + "library" + std::to_string(getpid()) + ".mlir";
+  Request request{.verb = Verb::Run,
+                  .input = {"in.mlir", "func.func @f(%x: i32) { %dead = arith.addi %x, %x : i32  return }"},
+                  .steps = {passesStep("transform-preload-library{transform-library-paths=" + library +
+                                       "},transform-interpreter")}};
+  Client client;
+  for (const std::string script : {"transform.apply_cse to %root : !transform.any_op", ""}) {
+    std::ofstream(library) << "module attributes {transform.with_named_sequence} { transform.named_sequence "
+                              "@__transform_main(%root: !transform.any_op) { "
+                           << script << " transform.yield } }";
+    const Report report = client.ask(request);
+    EXPECT_FALSE(report.failure) << report.failure->message;
+    EXPECT_EQ(report.edits.empty(), script.empty());
+  }
+  std::remove(library.c_str());
+}
+
+TEST(Client, StepsRunInTheirOrderEachOnItsOwnSite) {
+  const std::string text = std::string(indexing) + R"(
+func.func @g(%x: index) -> index {
+  %a, %b = affine.delinearize_index %x into (4, 8) : index, index
+  return %b : index
+})";
+  StepSpec last = transformStep("expand-index:to=affine");
+  last.site = text.rfind("%a,");
+  StepSpec first = transformStep("expand-index:to=arith");
+  first.site = text.find("%a,");
+  const Report report = Client().ask(
+      {.verb = Verb::Run, .input = {"in.mlir", text}, .steps = {last, passesStep("symbol-dce"), first}});
+  EXPECT_THAT(applyEdits(text, report.edits), testing::ContainsRegex("arith.andi.*@g.*affine.apply"));
+  EXPECT_EQ(report.steps.at(1).number, 3);
+  EXPECT_EQ(report.idleSteps.at(0).spec, "symbol-dce");
 }
 
 /// The op, on an unranked %x, and its result's type.

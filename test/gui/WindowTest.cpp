@@ -2,9 +2,9 @@
 #include "gui/model/ListingModel.h"
 #include "gui/model/SitesModel.h"
 
-#include "report/Phrases.h"
 #include "test/gui/Suites.h"
 #include "test/gui/User.h"
+#include "view/Phrases.h"
 
 #include <QAbstractItemModelTester>
 
@@ -12,6 +12,7 @@
 
 using namespace loupe;
 using namespace loupe::gui;
+using view::cycleChange;
 
 class WindowTest : public QObject {
   Q_OBJECT
@@ -266,9 +267,60 @@ private slots:
     user.press("Ctrl+Z");
     QCOMPARE(user.bytes(), example("pooling"));
 
-    user.session().choose({{"pooling:strategy=stock", "cancel-transposes"}});
+    user.session().choose({{transformStep("pooling:strategy=stock"), transformStep("cancel-transposes")}});
     user.wait();
     QCOMPARE(exportedSteps(user), 2);
+  }
+
+  void allStepsKeepWhatEachAllows() {
+    const QByteArray half = example("winograd").replace("f32", "f16");
+    User user;
+    user.open(folder.write("half.mlir", half + example("zero-trip-check")));
+    user.session().choose({{transformStep("winograd:allow-f16=true")}});
+    user.wait();
+    user.click("addStep");
+    user.wait();
+    user.clickRow("sites", user.rowWith("sites", "scf.while", SitesModel::DetailRole));
+    user.wait();
+    user.press("Alt+Right");
+    user.wait();
+    QCOMPARE(user.find<QComboBox>("function")->count(), 2);
+    user.session().showFunction(0);
+    QVERIFY(user.rowWith("costs", "Multiplications") >= 0);
+    user.click("check");
+    user.wait();
+    QVERIFY2(user.label("verdict").contains("Same results") &&
+                 user.label("verdict").contains("tolerance 0.05"),
+             qPrintable(user.label("verdict")));
+  }
+
+  void everyFunctionAndStepIsAccountedFor() {
+    const QString inputs = qEnvironmentVariable("LOUPE_SOURCE_DIR") + "/test/faults/Inputs/";
+    User user;
+    user.open(inputs + "other-function-deleted.mlir");
+    user.enter("pipeline", "symbol-dce");
+    user.wait();
+    QVERIFY2(user.label("placeholder").contains("Removed: @other"), qPrintable(user.label("placeholder")));
+    user.open(inputs + "idle-pass.mlir");
+    user.enter("pipeline", "sccp,cse");
+    user.wait();
+    QCOMPARE(user.label("accounts"), "Step 1, sccp, changed nothing.");
+    QVERIFY(user.window.files().compare(inputs + "diff-global.a.mlir", inputs + "diff-global.b.mlir"));
+    user.wait();
+    QVERIFY(user.label("accounts").startsWith("The global @lut changed"));
+    QVERIFY(user.rowWith("diff", "[1, 2, 5, 4]") >= 0);
+  }
+
+  void linesThatEndInALoneCarriageReturn() {
+    const QString path = folder.write("cr.mlir", example("zero-trip-check").replace('\n', '\r'));
+    commandLine({"run", path});
+    User user;
+    user.open(path);
+    QVERIFY(user.editor()->textCursor().block().text().contains("scf.while"));
+    QVERIFY(user.editor()->textCursor().blockNumber() > 0);
+    user.click("apply");
+    QCOMPARE(user.bytes(), contentsOf(folder.filePath("cli.mlir")));
+    QVERIFY(!user.bytes().contains('\n'));
   }
 
   void theCheckRunsOnlyOnAClickAndSaysWhatItFound() {

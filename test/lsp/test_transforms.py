@@ -8,7 +8,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from editor import BIN, CAPABILITIES, Editor, example, with_edits
+from editor import BIN, CAPABILITIES, ROOT, Editor, example, with_edits
 
 TRANSPOSES = """func.func @twice(%v: vector<4x8xf32>) -> vector<4x8xf32> {
   // There and back.
@@ -176,6 +176,16 @@ class Transforms(unittest.TestCase):
         buffer.apply(cast["edit"])
         self.assertIn("tensor.cast %x", buffer.text)
         self.assertEqual(buffer.diagnostics(), [])
+
+    def test_a_crash_of_the_parser_is_put_on_its_line(self):
+        buffer = self.open((ROOT / "test/faults/Inputs/parser-reduce-bad-dimensions.mlir").read_text())
+        buffer.diagnostics()
+        (placed,) = buffer.diagnostics()
+        self.assertEqual(placed["range"]["start"], buffer.position("%r = linalg.reduce"))
+        self.assertIn("crashed", placed["message"])
+        action = titled(buffer.actions("%r = linalg.pooling"), "Vectorize pooling")
+        buffer.apply(self.editor.ask("codeAction/resolve", action)["edit"])
+        self.assertNotIn("linalg.pooling", buffer.text)
 
     def test_walkthrough_command(self):
         buffer = self.open(example("pooling"))

@@ -1,7 +1,7 @@
 """Draws functions and options for every transform, and has `mlir-loupe run` execute both sides.
 
-Each function must come out `same`, or be refused with a reason. A seed always draws the same cases, and a
-larger count only adds more.
+Each function must come out `same` and stay right downstream, or be refused with a reason. A seed always draws the
+same cases, and a larger count only adds more.
 """
 
 import argparse
@@ -18,6 +18,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from downstream import Downstream
 from draw import indices, loops, transposes, windows
 from draw.builder import Function
 
@@ -87,6 +88,14 @@ def judge(report: dict[str, Any], name: str) -> tuple[str, str]:
     return "failed", "neither changed nor refused with a reason"
 
 
+def rewritten(function: str, offset: int, report: dict[str, Any]) -> str:
+    """The function's text after the report's edits. It starts at `offset` of the batch's."""
+    for edit in reversed(report["edits"]):
+        if offset <= edit["begin"] < offset + len(function):
+            function = function[: edit["begin"] - offset] + edit["text"] + function[edit["end"] - offset :]
+    return function
+
+
 def run_batch(program: Path, batch: Batch) -> list[Result]:
     command = [str(program), "run", "-", "--no-cost", "--json", "-", *batch.options]
     text = "".join(batch.functions.values())
@@ -102,6 +111,10 @@ def run_batch(program: Path, batch: Batch) -> list[Result]:
     results = []
     for name, function in batch.functions.items():
         outcome, detail = judge(report, name) if report else ("failed", f"status {run.returncode}: {run.stderr[:600]}")
+        if report and outcome == "same":
+            downstream = Downstream(program, "0.05" if "allow-f16=true" in " ".join(batch.options) else "1e-4")
+            if problem := downstream.problem(function, rewritten(function, text.index(function), report)):
+                outcome, detail = "failed", problem
         if outcome == "failed":
             print(f"// FAILED: {detail.strip()}\n// {shlex.join(batch.options)}\n{function}", flush=True)
         results.append(Result(batch.family, outcome, detail))

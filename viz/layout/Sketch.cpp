@@ -1,6 +1,6 @@
 #include "viz/layout/Sketch.h"
 
-#include "report/Phrases.h"
+#include "report/Numbers.h"
 #include "report/Shorten.h"
 #include "viz/layout/Wires.h"
 

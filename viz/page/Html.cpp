@@ -1,6 +1,6 @@
 #include "viz/page/Html.h"
 
-#include "viz/page/Summary.h"
+#include "report/Shorten.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Base64.h>
@@ -23,7 +23,7 @@ std::string policyHash(llvm::StringRef text) {
 
 } // namespace
 
-std::string writeHtml(const Report &report) {
+std::string writeHtml(const view::ReportView &report) {
   std::string page;
   llvm::raw_string_ostream out(page);
   out << "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
@@ -31,9 +31,9 @@ std::string writeHtml(const Report &report) {
       << "form-action 'none'; script-src " << policyHash(pageScript) << "; style-src "
       << policyHash(pageStyle)
       << "\">\n<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>";
-  llvm::printHTMLEscaped(validUtf8(subjectOf(report)), out);
+  llvm::printHTMLEscaped(validUtf8(report.title), out);
   out << " · MLIR Loupe</title>\n<style>" << pageStyle << "</style>\n</head>\n<body>\n<noscript><h1>";
-  llvm::printHTMLEscaped(validUtf8(summarize(report).sentence), out);
+  llvm::printHTMLEscaped(validUtf8(report.summary.sentence), out);
   out << "</h1><p>The graphs, the diff and the tables need JavaScript.</p></noscript>\n"
       << R"(<script type="application/json" id="data">)";
   // Without a `<`, nothing in the data can end its element.

@@ -1,8 +1,7 @@
 #include "viz/page/Markdown.h"
 
-#include "report/Phrases.h"
+#include "report/Numbers.h"
 #include "viz/page/MarkdownText.h"
-#include "viz/page/Stops.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -10,6 +9,7 @@ namespace loupe::viz {
 namespace {
 
 using namespace markdown;
+using namespace view;
 
 // Bytes are counted, which are never fewer than characters. No one list or table may crowd out the rest.
 constexpr size_t listBytes = 4'000;
@@ -17,16 +17,14 @@ constexpr size_t functionTableBytes = 16'000;
 constexpr size_t leastDiffBytes = 1'000;
 constexpr size_t closingBytes = 500;
 
-std::string openingOf(const Report &report, const std::vector<Stop> &stops) {
-  const Summary summary = summarize(report);
-  std::string text = "### MLIR Loupe: " + code(subjectOf(report)) + "\n\n";
-  // In one piece, so that the name stays one run of text.
-  const auto [before, after] =
-      report.functions.size() == 1
-          ? llvm::StringRef(summary.sentence).split("@" + report.functions.front().name)
-          : std::pair<llvm::StringRef, llvm::StringRef>(summary.sentence, "");
-  text += prose(before) + (after.empty() ? "" : code("@" + report.functions.front().name) + prose(after)) +
-          "\n\n";
+std::string sentenceList(const std::vector<std::string> &items) {
+  return list(llvm::to_vector(llvm::map_range(items, prose)), listBytes);
+}
+
+std::string openingOf(const ReportView &report) {
+  const Summary &summary = report.summary;
+  std::string text = "### MLIR Loupe: " + code(report.title) + "\n\n" + code(summary.subject) +
+                     prose(summary.sentence.substr(summary.subject.size())) + "\n\n";
 
   std::vector<std::string> figures;
   figures.reserve(summary.figures.size());
@@ -37,47 +35,45 @@ std::string openingOf(const Report &report, const std::vector<Stop> &stops) {
   if (!summary.footnotes.empty())
     text += "<sub>" + llvm::join(summary.footnotes, " ") + "</sub>\n\n";
   if (report.functions.size() > 1)
-    text += table(functionTable(report), functionTableBytes);
+    text += table(report.functionTable, functionTableBytes);
+  text += sentenceList(summary.inventory);
 
-  auto sentences = [](const std::vector<std::string> &items) {
-    return list(llvm::to_vector(llvm::map_range(items, prose)), listBytes);
-  };
   if (!summary.problems.empty())
-    text += "**Problems in the input**\n\n" + sentences(summary.problems);
+    text += "**Problems in the input**\n\n" + sentenceList(summary.problems);
 
   std::vector<std::string> steps;
-  for (const Stop &stop : stops)
+  for (const Stop &stop : report.stops)
     if (!stop.spec.empty())
       steps.push_back(code(stop.spec) + " matched " + prose(stop.matched + " " + stop.rewritten) +
-                      (report.steps.size() > 1 ? " Cost: " + prose(stop.cost) : ""));
+                      (report.source.steps.size() > 1 ? " Cost: " + prose(stop.cost) : ""));
   if (steps.size() > 3)
     text += folded(counted(static_cast<int64_t>(steps.size()), "step"), list(steps, listBytes));
   else if (!steps.empty())
     text += "**Steps**\n\n" + list(steps, listBytes);
+  text += sentenceList(summary.idleSteps);
   if (!summary.refusals.empty())
     text += folded(counted(static_cast<int64_t>(summary.refusals.size()), "site") + " left alone",
-                   sentences(summary.refusals));
+                   sentenceList(summary.refusals));
   return text;
 }
 
-std::string sectionOf(const Report &report, const FunctionReport &function) {
+std::string sectionOf(const ReportView &report, const FunctionView &function) {
   std::string text;
   if (report.functions.size() > 1)
-    text += "#### " + code("@" + function.name) + "\n\n" + prose(checkSentence(function.check)) + "\n\n";
-  if (!function.check.input.empty())
-    text += "The results differ on " + code(function.check.input) + "\n\n";
-  text += table(costTable(function), listBytes);
-  if (!function.stockError.empty())
-    text += "No stock side: " + prose(function.stockError) + "\n\n";
-  if (!function.variants.empty())
-    text += "Cycles of each variant:\n\n" + table(variantTable(function), listBytes);
-  if (const std::vector<std::string> assumptions = assumptionsOf(function); !assumptions.empty())
-    text += folded("Assumptions", list(llvm::to_vector(llvm::map_range(assumptions, prose)), listBytes));
-  return text + folded("Op counts", table(opTable(function), listBytes));
+    text += "#### " + code(function.name) + "\n\n" + prose(function.check.text) + "\n\n";
+  if (const std::string &input = function.report->check.input; !input.empty())
+    text += "The results differ on " + code(input) + "\n\n";
+  text += sentenceList(function.uses) + table(function.figuresBySide, listBytes) +
+          sentenceList(function.missingBaselines);
+  if (!function.variants.rows.empty())
+    text += "Cycles of each variant:\n\n" + table(function.variants, listBytes);
+  if (!function.assumptions.empty())
+    text += folded("Assumptions", sentenceList(function.assumptions));
+  return text + folded("Op counts", table(function.ops, listBytes));
 }
 
-std::string foldedDiff(const FunctionReport &function, size_t bytes) {
-  const Comparison &comparison = writtenComparison(function);
+std::string foldedDiff(const FunctionView &function, size_t bytes) {
+  const Comparison &comparison = function.report->comparisons.back();
   std::vector<std::string> lines;
   for (const DiffLine &line : comparison.diff) {
     if (line.kind == DiffKind::Skipped)
@@ -94,16 +90,16 @@ std::string foldedDiff(const FunctionReport &function, size_t bytes) {
 
 } // namespace
 
-std::string writeMarkdown(const Report &report) {
-  std::string text = openingOf(report, stopsOf(report));
+std::string writeMarkdown(const ReportView &report) {
+  std::string text = openingOf(report);
 
   // Where not all fit, a function that went wrong must not be the one that is left out.
   auto functions = llvm::to_vector(llvm::make_pointer_range(report.functions));
   std::ranges::stable_partition(functions,
-                                [](auto *each) { return each->check.verdict == Verdict::Different; });
+                                [](auto *each) { return each->report->check.verdict == Verdict::Different; });
   size_t room = markdownCharacters - closingBytes - text.size();
   std::vector<std::string> sections;
-  for (const FunctionReport *function : functions) {
+  for (const FunctionView *function : functions) {
     std::string section = sectionOf(report, *function);
     if (section.size() + (sections.size() + 1) * leastDiffBytes > room)
       break;

@@ -1,7 +1,7 @@
 // A summary to paste into a pull request.
 #pragma once
 
-#include "report/Report.h"
+#include "view/View.h"
 
 #include <string>
 
@@ -11,6 +11,6 @@ namespace loupe::viz {
 inline constexpr size_t markdownCharacters = 65'536;
 
 /// GitHub's Markdown, within `markdownCharacters`. It says what it had to leave out.
-std::string writeMarkdown(const Report &report);
+std::string writeMarkdown(const view::ReportView &report);
 
 } // namespace loupe::viz

@@ -1,12 +1,14 @@
 #include "viz/page/MarkdownText.h"
 
-#include "report/Phrases.h"
+#include "report/Numbers.h"
 #include "report/Shorten.h"
 
 #include <llvm/ADT/StringExtras.h>
 
 namespace loupe::viz::markdown {
 namespace {
+
+using namespace view;
 
 constexpr size_t longestText = 1'000;
 /// Enough for "… and 1,000,000 more lines, left out for length."
@@ -79,26 +81,29 @@ std::string prose(std::string_view text) {
 }
 
 std::string toned(std::string_view text, Tone tone) {
-  const char *sign = tone == Tone::Good      ? "✅ "
-                     : tone == Tone::Bad     ? "❌ "
-                     : tone == Tone::Unknown ? "⚠️ "
-                                             : "";
+  const char *sign = tone == Tone::Good                             ? "✅ "
+                     : tone == Tone::Bad                            ? "❌ "
+                     : tone == Tone::Unknown || tone == Tone::Mixed ? "⚠️ "
+                                                                    : "";
   return sign + ("**" + prose(text) + "**");
 }
 
 std::string table(const Table &table, size_t bytes) {
-  std::vector<std::string> rule(table.head.size(), "--:");
+  std::vector<std::string> rule(table.columns.size(), "--:");
   rule.front() = ":--";
-  std::vector<std::string> rows{tableRow(llvm::to_vector(llvm::map_range(table.head, prose))),
+  std::vector<std::string> rows{tableRow(llvm::to_vector(llvm::map_range(
+                                    table.columns, [](const Column &it) { return prose(it.heading()); }))),
                                 tableRow(rule)};
   std::vector<std::string> reasons;
   for (const std::vector<Cell> &row : table.rows) {
     std::vector<std::string> cells;
     for (const Cell &cell : row) {
       if (cells.empty())
-        cells.push_back(cell.text.starts_with('@') ? code(cell.text) : prose(cell.text));
+        cells.push_back(cell.isName ? code(cell.text) : prose(cell.text));
       else
-        cells.push_back(cell.tone == Tone::Neutral ? prose(cell.text) : toned(cell.text, cell.tone));
+        cells.push_back(cell.tone == Tone::Neutral
+                            ? prose(cell.text)
+                            : toned((cell.best ? "best: " : "") + cell.text, cell.tone));
       const std::string reason = cells.front() + ": " + prose(cell.reason);
       if (!cell.reason.empty() && (reasons.empty() || reasons.back() != reason))
         reasons.push_back(reason);

@@ -2,7 +2,7 @@
 // mention.
 #pragma once
 
-#include "viz/page/Tables.h"
+#include "view/Table.h"
 
 #include <llvm/ADT/ArrayRef.h>
 
@@ -13,10 +13,10 @@ std::string code(std::string_view text);
 /// Sets as code each word that Markdown or GitHub would read as more than a word.
 std::string prose(std::string_view text);
 /// In bold, with a sign that tells a gain from a loss.
-std::string toned(std::string_view text, Tone tone);
+std::string toned(std::string_view text, view::Tone tone);
 
 // These give whole blocks. They leave out, and count, the rows that would pass `bytes`.
-std::string table(const Table &table, size_t bytes);
+std::string table(const view::Table &table, size_t bytes);
 std::string fenced(std::string_view language, llvm::ArrayRef<std::string> lines, size_t bytes);
 /// The items are Markdown.
 std::string list(llvm::ArrayRef<std::string> items, size_t bytes);

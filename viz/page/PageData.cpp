@@ -1,9 +1,7 @@
 // Writes what resources/page/data.ts describes.
 #include "report/Json.h"
-#include "report/Phrases.h"
+#include "report/Shorten.h"
 #include "viz/page/Html.h"
-#include "viz/page/Stops.h"
-#include "viz/page/Tables.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
@@ -16,9 +14,11 @@ namespace {
 using llvm::json::Array;
 using llvm::json::Object;
 using llvm::json::Value;
+using namespace view;
 
 Value toneName(Tone tone) {
-  return std::array{"neutral", "good", "bad", "unknown", "busy"}[static_cast<size_t>(tone)];
+  return std::array{
+      "neutral", "neutral", "good", "bad", "unknown", "unknown", "busy"}[static_cast<size_t>(tone)];
 }
 
 template <typename Items> Array arrayOf(const Items &items, auto convert) {
@@ -37,10 +37,11 @@ Value figureData(const Figure &figure) {
 
 Value tableData(const Table &table) {
   auto cellData = [](const Cell &cell) {
-    return Object{
-        {"text", validUtf8(cell.text)}, {"tone", toneName(cell.tone)}, {"reason", validUtf8(cell.reason)}};
+    return Object{{"text", validUtf8((cell.best ? "best: " : "") + cell.text)},
+                  {"tone", toneName(cell.tone)},
+                  {"reason", validUtf8(cell.reason)}};
   };
-  return Object{{"head", arrayOf(table.head, validUtf8)},
+  return Object{{"head", arrayOf(table.columns, [](const Column &it) { return validUtf8(it.heading()); })},
                 {"rows", arrayOf(table.rows, [&](const auto &row) { return arrayOf(row, cellData); })}};
 }
 
@@ -68,31 +69,31 @@ private:
 
 class PageDataWriter {
 public:
-  explicit PageDataWriter(const Report &report) : report(report) {}
+  explicit PageDataWriter(const ReportView &shown) : shown(shown), report(shown.source) {}
 
   std::string write() {
-    const Summary summary = summarize(report);
-    for (const FunctionReport &function : report.functions)
+    const Summary &summary = shown.summary;
+    for (const FunctionView &function : shown.functions)
       addView(function, /*readsInput=*/true);
-    Array steps = arrayOf(stopsOf(report), [&](const Stop &stop) { return stepData(stop); });
+    Array steps = arrayOf(shown.stops, [&](const Stop &stop) { return stepData(stop); });
 
     std::string text;
     llvm::raw_string_ostream stream(text);
     llvm::json::OStream out(stream);
     out.object([&] {
-      out.attribute("subject", validUtf8(subjectOf(report)));
+      out.attribute("subject", validUtf8(shown.title));
       out.attribute("cpu", validUtf8(report.cpu));
       out.attribute("caveat", validUtf8(estimateCaveat));
-      out.attribute("pending", arrayOf(report.pending, [](Stage stage) {
-                      return std::array{"edit", "graphs", "cost", "check",
-                                        "variants"}[static_cast<size_t>(stage)];
-                    }));
+      out.attribute("pending",
+                    arrayOf(report.pending, [](Stage stage) { return validUtf8(loupe::nameOf(stage)); }));
       out.attribute("sentence", validUtf8(summary.sentence));
       out.attribute("figures", arrayOf(summary.figures, figureData));
       out.attribute("footnotes", arrayOf(summary.footnotes, validUtf8));
+      out.attribute("inventory", arrayOf(summary.inventory, validUtf8));
+      out.attribute("idleSteps", arrayOf(summary.idleSteps, validUtf8));
       out.attribute("problems", arrayOf(summary.problems, validUtf8));
       out.attribute("refusals", arrayOf(summary.refusals, validUtf8));
-      out.attribute("functions", tableData(functionTable(report)));
+      out.attribute("functions", tableData(shown.functionTable));
       out.attribute("steps", std::move(steps));
       out.attribute("views", std::move(views));
       graphs.write(out, "graphs");
@@ -105,7 +106,7 @@ public:
 private:
   Value stepData(const Stop &stop) {
     const bool ownView = stop.own && report.steps.size() > 1;
-    const int view = ownView ? addView(*stop.own, stop.readsInput) : stop.whole;
+    const int view = ownView ? addView(viewOf(*stop.own, report.cpu), stop.readsInput) : stop.whole;
     return Object{{"title", validUtf8(stop.title)},
                   {"spec", validUtf8(stop.spec)},
                   {"function", validUtf8(stop.function)},
@@ -118,31 +119,29 @@ private:
                   {"whole", stop.whole}};
   }
 
-  int addView(const FunctionReport &function, bool readsInput) {
-    Object sides;
-    for (const Side side : sidesOf(function))
-      sides[llvm::StringRef(nameOf(side))] = sideData(function, side);
-    views.push_back(
-        Object{{"name", validUtf8(function.name)},
-               {"line", function.line},
-               {"readsInput", readsInput},
-               {"difference",
-                function.check.verdict == Verdict::Different ? validUtf8(checkSentence(function.check)) : ""},
-               {"differingInput", validUtf8(function.check.input)},
-               {"stockError", validUtf8(function.stockError)},
-               {"sides", std::move(sides)},
-               {"comparisons",
-                arrayOf(function.comparisons, [&](const auto &each) { return comparisonData(each); })},
-               {"assumptions", arrayOf(assumptionsOf(function), validUtf8)},
-               {"costs", tableData(costTable(function))},
-               {"ops", tableData(opTable(function))},
-               {"variants", tableData(variantTable(function))}});
+  int addView(const FunctionView &function, bool readsInput) {
+    const FunctionReport &own = *function.report;
+    views.push_back(Object{
+        {"name", validUtf8(function.name)},
+        {"line", own.line},
+        {"readsInput", readsInput},
+        {"difference", own.check.verdict == Verdict::Different ? validUtf8(function.check.text) : ""},
+        {"differingInput", validUtf8(own.check.input)},
+        {"uses", arrayOf(function.uses, validUtf8)},
+        {"sides", arrayOf(function.sides, [&](const SideView &side) { return sideData(side); })},
+        {"comparisons", arrayOf(own.comparisons, [&](const auto &each) { return comparisonData(each); })},
+        {"assumptions",
+         arrayOf(llvm::concat<const std::string>(function.assumptions, function.missingBaselines),
+                 validUtf8)},
+        {"costs", tableData(function.figuresBySide)},
+        {"ops", tableData(function.ops)},
+        {"variants", tableData(function.variants)}});
     return static_cast<int>(views.size()) - 1;
   }
 
-  Value sideData(const FunctionReport &function, Side which) {
-    const SideReport &side = function.side(which);
-    Object data{{"label", validUtf8(sideLabel(function, which))}, {"cost", nullptr}, {"costError", ""}};
+  Value sideData(const SideView &view) {
+    const SideReport &side = *view.report;
+    Object data{{"name", view.name}, {"label", view.label}, {"cost", nullptr}, {"costError", ""}};
     if (!side.cost) {
       data["costError"] = validUtf8(side.costError);
       return data;
@@ -153,10 +152,7 @@ private:
     });
     data["cost"] =
         Object{{"cycles", cost.cycles},
-               {"shares", Object{{"permute", cost.shares.permute},
-                                 {"memory", cost.shares.memory},
-                                 {"arithmetic", cost.shares.arithmetic},
-                                 {"scalar", cost.shares.scalar}}},
+               {"shares", arrayOf(view.shares, [](const Share &it) { return Array{it.name, it.cycles}; })},
                {"listing", listings.add(llvm::formatv("{0}", Value(std::move(listing))))},
                {"lines", arrayOf(cost.assembly, [](const AssemblyLine &line) { return line.line; })}};
     return data;
@@ -164,10 +160,10 @@ private:
 
   Value comparisonData(const Comparison &comparison) {
     auto lineData = [&](const DiffLine &line) {
-      const char *kind = std::array{"same", "removed", "added", "skipped"}[static_cast<size_t>(line.kind)];
-      return Array{kind, line.beforeLine, line.afterLine, textIndex(line.text)};
+      return Array{validUtf8(loupe::nameOf(line.kind)), line.beforeLine, line.afterLine,
+                   textIndex(line.text)};
     };
-    return Object{{"base", validUtf8(nameOf(comparison.base))},
+    return Object{{"base", comparison.base},
                   {"changes", opChanges(comparison)},
                   {"diff", arrayOf(comparison.diff, lineData)},
                   {"graph", comparison.graph ? Value(graphs.add(graphJson(*comparison.graph))) : nullptr},
@@ -185,13 +181,14 @@ private:
     Array ops;
     for (Node &node : graph.nodes)
       ops.push_back(arrayOf(std::exchange(node.ops, {}), [&](const OpPair &pair) {
-        return Array{validUtf8(nameOf(pair.change)), opData(pair.before), opData(pair.after)};
+        return Array{validUtf8(loupe::nameOf(pair.change)), opData(pair.before), opData(pair.after)};
       }));
     return llvm::formatv("[{0},{1}]", toJson(graph), Value(std::move(ops)));
   }
 
   size_t textIndex(std::string_view text) { return texts.add(llvm::formatv("{0}", Value(validUtf8(text)))); }
 
+  const ReportView &shown;
   const Report &report;
   Array views;
   JsonPool graphs;
@@ -201,6 +198,6 @@ private:
 
 } // namespace
 
-std::string pageData(const Report &report) { return PageDataWriter(report).write(); }
+std::string pageData(const ReportView &report) { return PageDataWriter(report).write(); }
 
 } // namespace loupe::viz

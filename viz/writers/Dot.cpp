@@ -1,4 +1,3 @@
-#include "report/Phrases.h"
 #include "report/Shorten.h"
 #include "viz/writers/Captions.h"
 #include "viz/writers/Style.h"
@@ -30,18 +29,18 @@ std::string dotLabel(llvm::ArrayRef<std::string> lines) {
 
 class DotWriter {
 public:
-  std::string write(const Report &report) && {
+  std::string write(const view::ReportView &report) && {
     std::vector<std::string> footer;
     if (report.functions.empty())
       footer.push_back(emptyReportCaption(report));
     if (showsCycles(report))
-      footer.emplace_back(estimateCaveat);
+      footer.emplace_back(view::estimateCaveat);
     open("digraph loupe");
     statement("graph [fontname=Helvetica, nodesep=0.25, ranksep=0.35, " + dotLabel(footer) + "]");
     statement("node [shape=box, fontname=monospace, fontsize=12]");
     statement("edge [arrowsize=0.65]");
     for (const auto &[index, function] : llvm::enumerate(report.functions))
-      addFunction(function, report.cpu, "f" + std::to_string(index));
+      addFunction(function, "f" + std::to_string(index));
     if (!report.functions.empty())
       addLegend();
     close();
@@ -79,17 +78,17 @@ private:
                 style.strokeWidth, style.ink, folded ? ", peripheries=2" : ""));
   }
 
-  void addFunction(const FunctionReport &function, std::string_view cpu, const std::string &id) {
-    std::vector<std::string> caption = functionCaption(function, cpu);
-    caption.insert(caption.begin(), functionTitle(function));
+  void addFunction(const view::FunctionView &function, const std::string &id) {
+    const Comparison &comparison = function.report->comparisons.front();
+    std::vector<std::string> caption = functionCaption(function, comparison);
+    caption.insert(caption.begin(), functionTitle(function, comparison));
     openCluster(id, caption);
-    const Comparison &comparison = function.comparisons.front();
     // It keeps the two sides in order, and a cluster with no graph from being left out.
     statement(id + " [style=invis, shape=point, ordering=out]");
     if (comparison.graph) {
       for (const Panel &panel : panelsOf(comparison)) {
-        const std::string panelId = id + (panel.side == Side::After ? "_after" : "_before");
-        openCluster(panelId, panelTitle(function, panel.side));
+        const std::string panelId = id + (panel.side == afterSide ? "_after" : "_before");
+        openCluster(panelId, function.side(panel.side).title);
         addContents(*comparison.graph, panel, panelId, -1);
         addEdges(*comparison.graph, panel, panelId);
         close();
@@ -142,6 +141,6 @@ private:
 
 } // namespace
 
-std::string writeDot(const Report &report) { return DotWriter().write(report); }
+std::string writeDot(const view::ReportView &report) { return DotWriter().write(report); }
 
 } // namespace loupe::viz

@@ -1,4 +1,4 @@
-#include "report/Phrases.h"
+#include "report/Numbers.h"
 #include "report/Shorten.h"
 #include "viz/writers/Captions.h"
 #include "viz/writers/Style.h"
@@ -88,21 +88,24 @@ std::string legendWords(const Comparison &comparison, Change change) {
 
 class SvgWriter {
 public:
-  std::string write(const Report &report) && {
+  std::string write(const view::ReportView &report, const std::string &base) && {
     if (report.functions.empty())
       addProse(emptyReportCaption(report), 15, inkColour);
-    for (const FunctionReport &function : report.functions)
-      addFunction(function, report.cpu);
+    for (const view::FunctionView &function : report.functions) {
+      const std::vector<Comparison> &all = function.report->comparisons;
+      const auto chosen = std::ranges::find(all, base, &Comparison::base);
+      addFunction(function, chosen == all.end() ? all.front() : *chosen);
+    }
     if (!report.functions.empty())
       addProse("Constants and arguments stand in their users' labels. The counts include constants.", 12,
                faintInkColour);
     if (showsCycles(report))
-      addProse(estimateCaveat, 12, faintInkColour);
+      addProse(view::estimateCaveat, 12, faintInkColour);
     return formatv("<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' "
                    "font-family='Inter, Helvetica, Arial, sans-serif' role='img'>\n<title>{2}</title>\n"
                    "<rect width='100%' height='100%' fill='#ffffff'/>\n{3}</svg>\n",
                    number(std::ceil(right + pageMargin)), number(std::ceil(y + pageMargin)),
-                   xmlText("Dataflow of " + report.file), body);
+                   xmlText("Dataflow of " + report.title), body);
   }
 
 private:
@@ -125,12 +128,11 @@ private:
     right = std::max(right, drawProse({pageMargin, y - size * 0.3}, text, size, colour, bold));
   }
 
-  void addFunction(const FunctionReport &function, std::string_view cpu) {
-    addProse(functionTitle(function), 20, inkColour, /*bold=*/true);
-    for (const auto &[index, line] : llvm::enumerate(functionCaption(function, cpu)))
+  void addFunction(const view::FunctionView &function, const Comparison &comparison) {
+    addProse(functionTitle(function, comparison), 20, inkColour, /*bold=*/true);
+    for (const auto &[index, line] : llvm::enumerate(functionCaption(function, comparison)))
       addProse(line, index == 0 ? 16 : 13, index == 0 ? inkColour : faintInkColour);
     y += 12;
-    const Comparison &comparison = function.comparisons.front();
     if (!comparison.graph)
       return;
 
@@ -139,7 +141,7 @@ private:
     double x = pageMargin;
     for (const Panel &panel : panelsOf(comparison)) {
       const auto [left, shown] = extentOf(graph, panel);
-      const std::string title = panelTitle(function, panel.side);
+      const std::string title = function.side(panel.side).title;
       const double width = std::max(shown + 2 * panelPadding, 24 + proseAdvance * 14 * columnsOf(title));
       drawBox({x, y, width, height}, 8, formatv("fill='none' stroke='{0}'", ruleColour));
       drawProse({x + 12, y + 22}, title, 14, inkColour, /*bold=*/true);
@@ -279,6 +281,8 @@ private:
 
 } // namespace
 
-std::string writeSvg(const Report &report) { return SvgWriter().write(report); }
+std::string writeSvg(const view::ReportView &report, const std::string &base) {
+  return SvgWriter().write(report, base);
+}
 
 } // namespace loupe::viz

@@ -1,12 +1,13 @@
 // A report as a picture: for each changed function its headline, then before and after side by side.
 #pragma once
 
-#include "report/Report.h"
+#include "view/View.h"
 
 namespace loupe::viz {
 
-std::string writeSvg(const Report &report);
+/// Each function is set against `base` if it has that side, and else against its first.
+std::string writeSvg(const view::ReportView &report, const std::string &base = "");
 /// For Graphviz and other tools to lay out anew.
-std::string writeDot(const Report &report);
+std::string writeDot(const view::ReportView &report);
 
 } // namespace loupe::viz

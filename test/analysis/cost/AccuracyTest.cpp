@@ -99,7 +99,7 @@ protected:
   }
 
   /// By address, without the runtime and the driver.
-  std::map<uint64_t, std::string> disassemble(const CoreInfo &core) const {
+  std::map<uint64_t, std::string> disassemble(const Core &core) const {
     std::string listing = run(
         {"llvm-objdump", "-d", "--no-show-raw-insn", "--mcpu=" + core.name, "-j", ".text", path("program")});
     std::map<uint64_t, std::string> instructions;
@@ -113,7 +113,7 @@ protected:
     return instructions;
   }
 
-  std::vector<std::string> execute(const CoreInfo &core) const {
+  std::vector<std::string> execute(const Core &core) const {
     std::map<uint64_t, std::string> instructions = disassemble(core);
     run({"qemu-riscv64", "-cpu",
          llvm::formatv("rv64,v=true,vext_spec=v1.0,vlen={0},elen=64", core.vectorBits), "-singlestep", "-d",
@@ -129,7 +129,7 @@ protected:
     return executed;
   }
 
-  int64_t cyclesOf(const std::vector<std::string> &executed, const CoreInfo &core) const {
+  int64_t cyclesOf(const std::vector<std::string> &executed, const Core &core) const {
     std::string text;
     for (const std::string &instruction : executed)
       // llvm-mca would add 100 cycles for each call.
@@ -149,7 +149,7 @@ protected:
 
 TEST_P(Accuracy, MatchesTheExecutedTrace) {
   const auto &[kernel, coreIndex] = GetParam();
-  const CoreInfo &core = cores()[coreIndex];
+  const Core &core = cores()[coreIndex];
   auto module = test::parseInput("kernels.mlir");
   ASSERT_TRUE(module);
   auto function = module->lookupSymbol<mlir::FunctionOpInterface>(kernel);

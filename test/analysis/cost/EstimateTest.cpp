@@ -1,8 +1,11 @@
 #include "analysis/cost/Estimate.h"
+#include "analysis/cost/Target.h"
 #include "test/analysis/cost/Context.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/Target/TargetMachine.h>
 
 using namespace loupe;
 using namespace loupe::analysis;
@@ -15,7 +18,7 @@ namespace {
 
 /// Of `@f`, wherever it is nested; a function `@original` is the side that it is compared with.
 llvm::Expected<Cost> estimate(const std::string &text, const PinnedArguments &pins = {},
-                              const CoreInfo &core = cores()[0]) {
+                              const Core &core = cores()[0]) {
   auto module = mlir::parseSourceString<mlir::ModuleOp>(text, &test::context());
   if (!module)
     return llvm::createStringError("the test's text does not parse");
@@ -24,7 +27,7 @@ llvm::Expected<Cost> estimate(const std::string &text, const PinnedArguments &pi
   return estimateCost(functions["f"], core, pins, functions["original"]);
 }
 
-Cost costOf(const std::string &text, const PinnedArguments &pins = {}, const CoreInfo &core = cores()[0]) {
+Cost costOf(const std::string &text, const PinnedArguments &pins = {}, const Core &core = cores()[0]) {
   llvm::Expected<Cost> cost = estimate(text, pins, core);
   if (cost)
     return *cost;
@@ -74,8 +77,8 @@ const std::string transposing = R"(func.func @f(%x: memref<vector<8xf32>>, %y: m
 
 TEST(Cores, FeaturedOnesComeFirst) {
   std::vector<std::pair<std::string, int>> featured;
-  for (const CoreInfo &core :
-       llvm::make_range(cores().begin(), llvm::find_if_not(cores(), std::mem_fn(&CoreInfo::featured))))
+  for (const Core &core :
+       llvm::make_range(cores().begin(), llvm::find_if_not(cores(), std::mem_fn(&Core::featured))))
     featured.emplace_back(core.name, core.vectorBits);
   EXPECT_THAT(featured, ElementsAre(std::pair("spacemit-x60", 256), std::pair("sifive-x280", 512),
                                     std::pair("sifive-p670", 128)));
@@ -83,7 +86,7 @@ TEST(Cores, FeaturedOnesComeFirst) {
 }
 
 TEST(Cores, EachHasAModelOfVectorCode) {
-  for (const CoreInfo &core : cores()) {
+  for (const Core &core : cores()) {
     Cost cost = costOf(transposing, {}, core);
     EXPECT_GT(cost.shares.permute, 0) << core.name;
     EXPECT_THAT(cost.assumptions, IsEmpty()) << core.name;
@@ -352,6 +355,16 @@ TEST(Errors, NameTheOpAndItsLine) {
 TEST(Errors, SayWhatNeverEnds) {
   EXPECT_THAT(errorOf(countedLoop, {{2, "0"}}), HasSubstr("never ends"));
   EXPECT_THAT(errorOf("func.func @f() { cf.br ^a\n^a: cf.br ^a }"), HasSubstr("never returns"));
+}
+
+TEST(Cores, HaveTheVectorLengthThatLlvmPromises) {
+  for (const Core &core : cores()) {
+    const auto target = cost::createTargetMachine(core);
+    const auto has = [&](int bits) {
+      return target->getMCSubtargetInfo()->checkFeatures("+zvl" + std::to_string(bits) + "b");
+    };
+    EXPECT_TRUE(has(core.vectorBits) && !has(2 * core.vectorBits)) << core.name;
+  }
 }
 
 } // namespace

@@ -2,8 +2,8 @@
 // RUN: mlir-loupe run %s --no-cost -t winograd:lanes=channels -o %t.loops | FileCheck %s
 // RUN: mlir-loupe run %s --no-cost -t winograd:lanes=tiles,tile=2 -o %t.tiled | FileCheck %s
 // RUN: mlir-loupe run %s --no-cost -t winograd:decompose=false -o %t.ops | FileCheck %s
-// RUN: mlir-opt %t.loops | FileCheck %s --check-prefix=LOOPS --implicit-check-not=linalg.conv --implicit-check-not=linalg.winograd --implicit-check-not=bufferization.
-// RUN: mlir-opt %t.tiled | FileCheck %s --check-prefix=LOOPS --implicit-check-not=linalg.conv --implicit-check-not=linalg.winograd --implicit-check-not=bufferization.
+// RUN: mlir-opt %t.loops | FileCheck %s --check-prefix=LOOPS --implicit-check-not=linalg.conv --implicit-check-not=linalg.winograd --implicit-check-not=' bufferization.'
+// RUN: mlir-opt %t.tiled | FileCheck %s --check-prefix=LOOPS --implicit-check-not=linalg.conv --implicit-check-not=linalg.winograd --implicit-check-not=' bufferization.'
 // RUN: mlir-opt %t.ops | FileCheck %s --check-prefix=OPS --implicit-check-not=linalg.conv --implicit-check-not=scf.for
 
 // CHECK-COUNT-8: Same results

@@ -1,8 +1,6 @@
 // The reports that are hard to come by from the command line: unfinished, mixed and huge ones.
 #include "viz/page/Html.h"
 #include "viz/page/Markdown.h"
-#include "viz/page/Stops.h"
-#include "viz/page/Tables.h"
 
 #include <gmock/gmock.h>
 #include <llvm/Support/JSON.h>
@@ -10,12 +8,14 @@
 namespace loupe::viz {
 namespace {
 
+using namespace view;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
 
-FunctionReport changed(std::string name, int64_t cyclesBefore, int64_t cyclesAfter, Verdict verdict) {
-  FunctionReport function{.name = std::move(name), .comparisons = {{}}, .check = {verdict, "the detail"}};
+FunctionReport changed(const std::string &name, int64_t cyclesBefore, int64_t cyclesAfter, Verdict verdict) {
+  FunctionReport function{
+      .name = name, .id = {0, {name}}, .comparisons = {{}}, .check = {verdict, "the detail"}};
   function.before = {{{"arith.muli", 1}}, Cost{cyclesBefore}};
   function.after = {{{"arith.shli", 2}}, Cost{cyclesAfter}};
   return function;
@@ -66,7 +66,11 @@ TEST(Stops, TellFunctionsOfOneNameApart) {
   Report report = reportOn({changed("f", 10, 5, Verdict::Same), changed("f", 10, 30, Verdict::Same)});
   report.functions[0].line = 1;
   report.functions[1].line = 20;
-  report.steps = {{"shift", "Shift", {{"f", 2, "arith.muli", "One"}, {"f", 21, "arith.muli", "Two"}}}};
+  report.functions[1].id.part = 1;
+  report.steps = {
+      {"shift",
+       "Shift",
+       {{"f", 2, "arith.muli", {"One"}, {0, {"f"}}}, {"f", 21, "arith.muli", {"Two"}, {1, {"f"}}}}}};
   const std::vector<Stop> stops = stopsOf(report);
   ASSERT_EQ(stops.size(), 2U);
   EXPECT_EQ(stops[1].matched, "arith.muli at line 21 in @f.");
@@ -78,7 +82,8 @@ TEST(Stops, SayOnceWhatSitesShare) {
   Report report = reportOn({changed("f", 10, 5, Verdict::Same)});
   report.steps = {{"shift",
                    "Shift",
-                   {{"f", 2, "arith.muli", "A shift. By 1."}, {"f", 3, "arith.muli", "A shift. By 2."}}}};
+                   {{"f", 2, "arith.muli", {"A shift.", "By 1."}, {0, {"f"}}},
+                    {"f", 3, "arith.muli", {"A shift.", "By 2."}, {0, {"f"}}}}}};
   const Stop stop = stopsOf(report).front();
   EXPECT_EQ(stop.matched, "arith.muli at lines 2 and 3 in @f.");
   EXPECT_THAT(stop.rewritten, testing::StartsWith("A shift. By 1. By 2. "));
@@ -88,7 +93,26 @@ TEST(Tables, AnAssumptionOfOneSideNamesIt) {
   FunctionReport function = changed("f", 2, 1, Verdict::Same);
   function.before.cost->assumptions = {"Both."};
   function.after.cost->assumptions = {"Both.", "One."};
-  EXPECT_THAT(assumptionsOf(function), ElementsAre("Both.", "One. (after)"));
+  EXPECT_THAT(viewOf(function, "core").assumptions, ElementsAre("Both.", "One. (after)"));
+}
+
+TEST(View, AnyMetricAndBaselineReachTheWriters) {
+  Report report = reportOn({changed("f", 20, 10, Verdict::Same), changed("g", 2, 1, Verdict::Same)});
+  FunctionReport &function = report.functions[0];
+  function.before.metrics = {{"shuffles", 7'001}};
+  function.after.metrics = {{"shuffles", 3'002}};
+  function.baselines = {{"rival", "The rival is made up.", SideReport{.cost = Cost{5}}}};
+  function.comparisons.insert(function.comparisons.begin(), {.base = "rival"});
+  for (const std::string &text : {writeMarkdown(report), pageData(report)})
+    for (const char *part : {"Shuffles", "7,001", "3,002", "Against rival", "The rival is made up."})
+      EXPECT_THAT(text, HasSubstr(part));
+  const Toned line = viewOf(function, "core").headline;
+  EXPECT_THAT(line.text, HasSubstr("2.0× more cycles than rival, 2.0× fewer cycles than as written"));
+  EXPECT_EQ(line.tone, Tone::Mixed);
+}
+
+TEST(Asserts, AreOnInTheTests) {
+  EXPECT_DEATH(applyEdits("text", {{2, 3, ""}, {0, 1, ""}}), "edits are sorted");
 }
 
 TEST(Markdown, CutsALongDiffAndSaysSo) {

@@ -226,3 +226,22 @@ test("a file in which nothing changed still has a page", async () => {
     assert.equal(await page.locator("#graph:visible").count(), 0);
   });
 });
+
+const fault = (name) => new URL(`../../faults/Inputs/${name}.mlir`, import.meta.url).pathname;
+
+test("the page accounts for an idle step, a removed function and a changed global", async () => {
+  const idle = loupe(["run", fault("idle-pass"), "--pipeline", "sccp,cse", "--no-cost"]);
+  await withPage(`${idle.url}#step-1`, async (page) => {
+    assert.equal(await page.locator("#accounts").innerText(), "Step 1, sccp, changed nothing.");
+    assert.match(await page.locator(".step:visible h3 code").innerText(), /^cse$/);
+  });
+  await withPage(loupe(["run", fault("other-function-deleted"), "--pipeline", "symbol-dce"]).url, async (page) => {
+    assert.equal(await page.locator("h1").innerText(), "1 function was removed.");
+    assert.match(await page.locator("#accounts").innerText(), /Removed: @other/);
+  });
+  const global = loupe(["diff", fault("diff-global.a"), fault("diff-global.b")], { status: 3 });
+  await withPage(global.url, async (page) => {
+    assert.match(await page.locator("#uses").innerText(), /global @lut changed.*3 → 5/);
+    assert.match(await page.locator("#diff-lines .added").innerText(), /1, 2, 5, 4/);
+  });
+});

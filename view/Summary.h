@@ -2,14 +2,12 @@
 #pragma once
 
 #include "report/Report.h"
+#include "view/Table.h"
 
 #include <string>
 #include <vector>
 
-namespace loupe::viz {
-
-/// `Unknown` is a missing answer, and `Busy` one that is still to come. Neither is a pass.
-enum class Tone { Neutral, Good, Bad, Unknown, Busy };
+namespace loupe::view {
 
 struct Figure {
   std::string label;
@@ -20,9 +18,17 @@ struct Figure {
 
 struct Summary {
   std::string sentence;
+  /// The function's name that the sentence starts with, if it does. It is the user's text.
+  std::string subject;
+  /// No function and no other text changed, so a front end may say why in its own terms.
+  bool untouched = false;
   std::vector<Figure> figures;
   /// What a reader must know to weigh the figures.
   std::vector<std::string> footnotes;
+  /// How many functions were kept, changed, added and removed, and which of the last two.
+  std::vector<std::string> inventory;
+  /// The named steps that changed nothing.
+  std::vector<std::string> idleSteps;
   /// Errors and warnings about the input, and the sites that were left alone, with their reasons.
   std::vector<std::string> problems;
   std::vector<std::string> refusals;
@@ -30,12 +36,7 @@ struct Summary {
 
 Summary summarize(const Report &report);
 
-/// The file's name, or both names of a diff.
-std::string subjectOf(const Report &report);
 Figure checkFigure(const Report &report, const Check &check);
-Figure cycleFigure(const Report &report, const FunctionReport &function, Side base);
-bool isPending(const Report &report, Stage stage);
-/// Symbols and file names can hold any bytes.
-std::string validUtf8(std::string_view text);
+Figure cycleFigure(const Report &report, const FunctionReport &function, const std::string &base);
 
-} // namespace loupe::viz
+} // namespace loupe::view

@@ -1,9 +1,10 @@
 // The steps of a walkthrough, in words. A stop is what one of the report's steps did to one function.
 #pragma once
 
-#include "viz/page/Summary.h"
+#include "report/Report.h"
+#include "view/Table.h"
 
-namespace loupe::viz {
+namespace loupe::view {
 
 struct Stop {
   std::string title;
@@ -13,6 +14,7 @@ struct Stop {
   /// An index into `Report::functions`: the whole change to the same function. -1 if later steps undid it.
   int whole = -1;
   std::vector<Rewrite> rewrites;
+  /// `@f`, or empty for a step that changed no function.
   std::string function;
   std::string matched;
   std::string rewritten;
@@ -25,8 +27,4 @@ struct Stop {
 /// They point into `report`.
 std::vector<Stop> stopsOf(const Report &report);
 
-/// "2 ops removed, 1 changed, 14 added and 3 kept".
-std::string opChanges(const Comparison &comparison);
-const Comparison &writtenComparison(const FunctionReport &function);
-
-} // namespace loupe::viz
+} // namespace loupe::view

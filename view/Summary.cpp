@@ -1,27 +1,16 @@
-#include "viz/page/Summary.h"
+#include "view/Summary.h"
 
-#include "report/Phrases.h"
+#include "view/Phrases.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/JSON.h>
 
 #include <algorithm>
 
-namespace loupe::viz {
+namespace loupe::view {
 namespace {
 
 std::string fromTo(int64_t before, int64_t after) { return withCommas(before) + " → " + withCommas(after); }
-
-/// "8.5× fewer", "12% more" or "No change".
-std::string amountChange(int64_t before, int64_t after) {
-  const std::string change = cycleChange(before, after);
-  return before == after ? "No change" : change.substr(0, change.rfind(" cycles"));
-}
-
-Tone toneOf(Trend trend) {
-  return trend == Trend::Better ? Tone::Good : trend == Trend::Worse ? Tone::Bad : Tone::Neutral;
-}
 
 int64_t sumOver(const Report &report, llvm::function_ref<int64_t(const FunctionReport &)> figure) {
   int64_t total = 0;
@@ -35,20 +24,11 @@ int64_t countVerdict(const Report &report, Verdict verdict) {
 }
 
 /// Against each function as written.
-int64_t countTrend(const Report &report, Trend trend) {
+int64_t countTrend(const Report &report, Tone trend) {
   return sumOver(report, [&](const FunctionReport &function) {
     return function.before.cost && function.after.cost &&
-           trendOf(function.before.cost->cycles, function.after.cost->cycles) == trend;
+           toneOfChange(function.before.cost->cycles, function.after.cost->cycles) == trend;
   });
-}
-
-/// "2 cheaper, 1 dearer", without the counts that are 0.
-std::string tally(std::initializer_list<std::pair<int64_t, const char *>> counts) {
-  std::vector<std::string> parts;
-  for (const auto &[count, word] : counts)
-    if (count > 0)
-      parts.push_back(withCommas(count) + " " + word);
-  return llvm::join(parts, ", ");
 }
 
 Figure transposeFigure(const Report &report) {
@@ -58,15 +38,23 @@ Figure transposeFigure(const Report &report) {
   };
   const int64_t removed = sumOver(report, [](const auto &function) { return function.removedTransposes; });
   const int64_t avoided = sumOver(report, [](const auto &function) {
-    return transposeChange(function).ends_with("avoided") ? function.removedTransposes : 0;
+    return avoidsTransposes(function) ? function.removedTransposes : 0;
   });
+  std::string holder;
   const int64_t before = sumOver(report, [&](const auto &function) {
-    return std::max(transposes(function.before), function.stock ? transposes(*function.stock) : 0);
+    int64_t most = transposes(function.before);
+    for (const Baseline &baseline : function.baselines)
+      if (baseline.side && transposes(*baseline.side) > most) {
+        most = transposes(*baseline.side);
+        holder = baseline.name;
+      }
+    return most;
   });
   const int64_t after = sumOver(report, [&](const auto &function) { return transposes(function.after); });
   Figure figure{"Transposes", tally({{removed - avoided, "removed"}, {avoided, "avoided"}}),
-                avoided > 0 ? withCommas(before) + " in stock, " + withCommas(after) + " after"
-                            : fromTo(before, after),
+                avoided > 0 && !holder.empty()
+                    ? withCommas(before) + " in " + holder + ", " + withCommas(after) + " after"
+                    : fromTo(before, after),
                 Tone::Good};
   if (removed == 0) {
     figure.value = after > before ? withCommas(after - before) + " added" : "None removed";
@@ -80,8 +68,9 @@ Figure opFigure(const Report &report) {
   const int64_t after = sumOver(report, [](const auto &function) { return opCount(function.after); });
   Figure figure{"Ops", fromTo(before, after),
                 before == after ? "as many as before" : signedDelta(after - before)};
-  if (const FunctionReport &first = report.functions.front(); report.functions.size() == 1 && first.stock)
-    figure.note += "; stock has " + withCommas(opCount(*first.stock));
+  for (const Baseline &baseline : report.functions.front().baselines)
+    if (baseline.side && report.functions.size() == 1)
+      figure.note += "; " + baseline.name + " has " + withCommas(opCount(*baseline.side));
   return figure;
 }
 
@@ -90,12 +79,9 @@ Summary summarizeOne(const Report &report, const FunctionReport &function) {
   summary.figures.push_back(checkFigure(report, function.check));
   for (const Comparison &comparison : function.comparisons)
     summary.figures.push_back(cycleFigure(report, function, comparison.base));
-  if (function.before.multiplications && function.after.multiplications) {
-    const int64_t before = *function.before.multiplications;
-    const int64_t after = *function.after.multiplications;
-    summary.figures.push_back({"Multiplications", amountChange(before, after), fromTo(before, after),
-                               toneOf(trendOf(before, after))});
-  }
+  for (const auto &[before, after] : llvm::zip_equal(function.before.metrics, function.after.metrics))
+    summary.figures.push_back({capitalized(after.name), amountChange(before.value, after.value),
+                               fromTo(before.value, after.value), toneOfChange(before.value, after.value)});
 
   std::string effect = "takes " + costChange(function);
   if (costChange(function).empty())
@@ -103,7 +89,7 @@ Summary summarizeOne(const Report &report, const FunctionReport &function) {
         "goes from " + withCommas(opCount(function.before)) + " to " + counted(opCount(function.after), "op");
   if (function.removedTransposes > 0)
     effect += ", with " + transposeChange(function);
-  const std::string name = "@" + function.name;
+  const std::string name = summary.subject = nameOf(function.name, function.id);
   if (function.check.verdict == Verdict::Different)
     summary.sentence = name + " gives DIFFERENT results. It " + effect + ".";
   else if (function.check.verdict == Verdict::Same)
@@ -132,9 +118,9 @@ Summary summarizeMany(const Report &report) {
   else if (unchecked > 0)
     check = {check.label, "Partly checked", check.note, Tone::Unknown};
 
-  const int64_t cheaper = countTrend(report, Trend::Better);
-  const int64_t dearer = countTrend(report, Trend::Worse);
-  const int64_t equal = countTrend(report, Trend::Same);
+  const int64_t cheaper = countTrend(report, Tone::Good);
+  const int64_t dearer = countTrend(report, Tone::Bad);
+  const int64_t equal = countTrend(report, Tone::Neutral);
   const int64_t unknown = total - cheaper - dearer - equal;
   const std::string trends = tally(
       {{cheaper, "cheaper"}, {dearer, "dearer"}, {equal, "at the same cost"}, {unknown, "with no estimate"}});
@@ -144,7 +130,7 @@ Summary summarizeMany(const Report &report) {
                 : cheaper > 0 ? Tone::Good
                               : Tone::Neutral};
   if (unknown == total)
-    cycles = cycleFigure(report, report.functions.front(), Side::Before);
+    cycles = cycleFigure(report, report.functions.front(), beforeSide);
   else if (cycles.value.empty())
     cycles.value = withCommas(equal) + " the same";
 
@@ -161,20 +147,32 @@ Summary summarizeMany(const Report &report) {
     sentence += " Their results were not checked.";
   else
     sentence += " The results of " + withCommas(unchecked) + " were not checked; the others' are the same.";
-  return {sentence, {check, cycles}};
+  return {.sentence = sentence, .figures = {check, cycles}};
+}
+
+void addInventory(const Report &report, Summary &summary) {
+  std::map<Change, std::vector<std::string>> byChange;
+  for (const InventoryEntry &entry : report.inventory)
+    byChange[entry.change].push_back(
+        llvm::formatv("{0} (line {1})", nameOf(entry.name, entry.id), entry.line));
+  const auto count = [&](Change change) { return std::ssize(byChange[change]); };
+  if (report.inventory.size() > report.functions.size())
+    summary.inventory.push_back("Functions: " +
+                                tally({{count(Change::Changed), "changed"},
+                                       {count(Change::Kept), "kept"},
+                                       {count(Change::Added), "added"},
+                                       {count(Change::Removed), "removed"}}) +
+                                ".");
+  for (const auto &[change, word] : {std::pair(Change::Removed, "removed"), {Change::Added, "added"}}) {
+    if (count(change) == 0)
+      continue;
+    summary.inventory.push_back(capitalized(word) + ": " + llvm::join(byChange[change], ", ") + ".");
+    summary.sentence += (summary.sentence.empty() ? "" : " ") + counted(count(change), "function") +
+                        (count(change) == 1 ? " was " : " were ") + word + ".";
+  }
 }
 
 } // namespace
-
-std::string subjectOf(const Report &report) {
-  return report.otherFile.empty() ? report.file : report.file + " → " + report.otherFile;
-}
-
-bool isPending(const Report &report, Stage stage) { return llvm::is_contained(report.pending, stage); }
-
-std::string validUtf8(std::string_view text) {
-  return llvm::json::isUTF8(text) ? std::string(text) : llvm::json::fixUTF8(text);
-}
 
 Figure checkFigure(const Report &report, const Check &check) {
   if (check.verdict == Verdict::Same)
@@ -186,10 +184,9 @@ Figure checkFigure(const Report &report, const Check &check) {
   return {"Results", "Not checked", check.detail, Tone::Unknown};
 }
 
-Figure cycleFigure(const Report &report, const FunctionReport &function, Side base) {
-  const std::string label =
-      function.stock ? "Cycles against " + std::string(sideLabel(function, base)) : "Cycles";
-  const SideReport &before = function.side(base);
+Figure cycleFigure(const Report &report, const FunctionReport &function, const std::string &base) {
+  const std::string label = hasBaseline(function) ? "Cycles against " + sideLabel(function, base) : "Cycles";
+  const SideReport &before = sideOf(function, base);
   const SideReport &after = function.after;
   if (!before.cost || !after.cost) {
     if (isPending(report, Stage::Cost))
@@ -199,16 +196,14 @@ Figure cycleFigure(const Report &report, const FunctionReport &function, Side ba
 
   return {label, amountChange(before.cost->cycles, after.cost->cycles),
           fromTo(before.cost->cycles, after.cost->cycles) + " on " + report.cpu,
-          toneOf(trendOf(before.cost->cycles, after.cost->cycles))};
+          toneOfChange(before.cost->cycles, after.cost->cycles)};
 }
 
 Summary summarize(const Report &report) {
   Summary summary;
   if (report.failure) {
     summary.sentence = "No answer: " + report.failure->message;
-  } else if (report.functions.empty()) {
-    summary.sentence = isPending(report, Stage::Edit) ? "Working…" : "No function changed.";
-  } else {
+  } else if (!report.functions.empty()) {
     summary =
         report.functions.size() == 1 ? summarizeOne(report, report.functions.front()) : summarizeMany(report);
     summary.figures.push_back(transposeFigure(report));
@@ -220,17 +215,27 @@ Summary summarize(const Report &report) {
   }
   if (llvm::any_of(report.functions, [](const auto &each) { return each.before.cost || each.after.cost; }))
     summary.footnotes.emplace_back(estimateCaveat);
-  if (llvm::any_of(report.functions, [](const auto &each) { return each.stock.has_value(); }))
-    summary.footnotes.emplace_back("Stock is the pooling as MLIR's own vectorizer writes it.");
+  for (const FunctionReport &function : report.functions)
+    for (const Baseline &baseline : function.baselines)
+      if (baseline.side && !llvm::is_contained(summary.footnotes, baseline.description))
+        summary.footnotes.push_back(baseline.description);
+  addInventory(report, summary);
+  summary.untouched = summary.sentence.empty() && report.edits.empty();
+  if (summary.sentence.empty())
+    summary.sentence =
+        summary.untouched ? "No function changed." : "The file changed, but none of its functions.";
+  for (const Step &step : report.idleSteps)
+    summary.idleSteps.push_back(llvm::formatv("Step {0}, {1}, changed nothing.", step.number, step.spec));
   for (const Diagnostic &diagnostic : report.diagnostics)
     if (diagnostic.severity != Severity::Note)
       summary.problems.push_back(llvm::formatv("{0}:{1}:{2}: {3}", diagnostic.file, diagnostic.range.line,
                                                diagnostic.range.column, diagnostic.message));
   for (const Site &site : report.sites)
     if (!site.applies)
-      summary.refusals.push_back(llvm::formatv("{0} left {1} at line {2} of @{3} alone: {4}", site.transform,
-                                               site.op, site.line, site.function, site.reason.value_or("")));
+      summary.refusals.push_back(llvm::formatv("{0} left {1} at line {2} of {3} alone: {4}", site.transform,
+                                               site.op, site.line, nameOf(site.function, site.functionId),
+                                               site.reason.value_or("")));
   return summary;
 }
 
-} // namespace loupe::viz
+} // namespace loupe::view

@@ -1,0 +1,96 @@
+#include "analysis/compare/LineDiff.h"
+
+#include "analysis/compare/Subsequence.h"
+#include "report/Numbers.h"
+#include "report/Shorten.h"
+
+#include <llvm/Support/xxhash.h>
+
+namespace loupe::analysis {
+namespace {
+
+constexpr int contextLines = 3;
+constexpr size_t maxDiffLines = 20'000;
+constexpr size_t maxDiffLineBytes = 400;
+
+/// Those of one side of a hunk, by how they start. Lines that differ sooner show that anyway.
+using LongLines = std::map<std::string_view, std::string_view>;
+
+std::string_view openingOf(std::string_view line) { return line.substr(0, maxDiffLineBytes / 4); }
+
+LongLines longLines(const TextLines &lines, int begin, int end) {
+  LongLines found;
+  for (int position = begin; position < end; ++position)
+    if (const std::string_view line = lines.at(position); line.size() > maxDiffLineBytes / 2)
+      found.emplace(openingOf(line), line);
+  return found;
+}
+
+std::string shown(std::string_view line, const LongLines &counterparts) {
+  const auto other = counterparts.find(openingOf(line));
+  return shortenedAroundDifference(line, other == counterparts.end() ? "" : other->second, maxDiffLineBytes);
+}
+
+std::vector<uint64_t> hashesOf(const TextLines &lines) {
+  std::vector<uint64_t> hashes(lines.size());
+  for (int position = 0; position < lines.size(); ++position)
+    hashes[position] = llvm::xxh3_64bits(lines.at(position));
+  return hashes;
+}
+
+} // namespace
+
+std::vector<DiffLine> diffLines(const TextLines &before, const TextLines &after, int wholeUpTo) {
+  const bool whole = std::max(before.size(), after.size()) <= wholeUpTo;
+  const std::vector<std::pair<int, int>> same = commonSubsequence(hashesOf(before), hashesOf(after));
+  std::vector<DiffLine> diff;
+  int x = 0;
+  int y = 0;
+  int64_t pastLimit = 0;
+  const auto take = [&](DiffKind kind, const LongLines &counterparts = {}) {
+    const bool onBefore = kind != DiffKind::Added;
+    const bool onAfter = kind != DiffKind::Removed;
+    if (diff.size() < maxDiffLines)
+      diff.push_back({kind, onBefore ? before.first + x : 0, onAfter ? after.first + y : 0,
+                      shown(onAfter ? after.at(y) : before.at(x), counterparts)});
+    else
+      ++pastLimit;
+    x += onBefore;
+    y += onAfter;
+  };
+  const auto skip = [&](int count) {
+    if (diff.size() < maxDiffLines)
+      diff.push_back({DiffKind::Skipped, 0, 0, counted(count, "unchanged line")});
+    else
+      pastLimit += count;
+    x += count;
+    y += count;
+  };
+  const auto takeChangesUpTo = [&](int beforeEnd, int afterEnd) {
+    const LongLines removed = longLines(before, x, beforeEnd);
+    const LongLines added = longLines(after, y, afterEnd);
+    while (x < beforeEnd)
+      take(DiffKind::Removed, added);
+    while (y < afterEnd)
+      take(DiffKind::Added, removed);
+  };
+
+  for (size_t next = 0; next < same.size();) {
+    takeChangesUpTo(same[next].first, same[next].second);
+    int run = 0;
+    for (; next < same.size() && same[next] == std::pair(x + run, y + run); ++next)
+      ++run;
+    const int hidden = whole || run <= 3 * contextLines ? 0 : run - 2 * contextLines;
+    for (int row = 0; row < run - hidden; ++row) {
+      if (hidden > 0 && row == contextLines)
+        skip(hidden);
+      take(DiffKind::Same);
+    }
+  }
+  takeChangesUpTo(before.size(), after.size());
+  if (pastLimit > 0)
+    diff.push_back({DiffKind::Skipped, 0, 0, counted(pastLimit, "more line") + ", changed or not"});
+  return diff;
+}
+
+} // namespace loupe::analysis

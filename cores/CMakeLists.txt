@@ -1,0 +1,1 @@
+loupe_library(loupe-cores SOURCES *.cpp)

@@ -1,0 +1,67 @@
+// Every core that Loupe estimates for, and all that it knows of each.
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+
+#include <optional>
+#include <string>
+
+namespace loupe {
+
+/// Registers for one vector of outputs (LMUL), and for all those of a step. More in flight, and LLVM spills.
+struct RegisterBudget {
+  int64_t vector = 1;
+  int64_t step = 1;
+};
+
+struct PoolingTuning {
+  RegisterBudget contiguous;
+  /// Contiguous, where neighbouring windows share loads: more vectors pay better than longer ones.
+  RegisterBudget overlapping;
+  RegisterBudget deinterleaved;
+  RegisterBudget strided;
+  /// Up to this output width, gathers across channels beat rows.
+  int64_t planeWidth = 0;
+  bool hasFastSegmentLoads = false;
+  /// Where not, combining rows first pays only for integers, which need no probe.
+  bool hasSlowPicks = false;
+};
+
+/// A block of a product takes one group of registers for each row, and one for the operand that they share.
+struct MatmulTuning {
+  int64_t rows = 1;
+  int64_t registersPerGroup = 1;
+};
+
+struct Tuning {
+  /// The core on whose cost model these values were searched for.
+  std::string searchedOn;
+  PoolingTuning pooling;
+  MatmulTuning matmul;
+};
+
+struct CoreMemory {
+  int64_t firstCacheBytes = 0;
+  int64_t lineBytes = 0;
+  std::string source;
+};
+
+struct Core {
+  /// As for `llc -mcpu`.
+  std::string name;
+  /// The least that LLVM's description of the core promises.
+  int vectorBits = 0;
+  /// One of the three that variants are compared on.
+  bool featured = false;
+  Tuning tuning;
+  /// Nothing where there are no figures.
+  std::optional<CoreMemory> memory;
+};
+
+/// Those whose vector unit LLVM has a scheduling model for, the featured ones first.
+llvm::ArrayRef<Core> cores();
+
+/// Its figures in a line, with where they are from.
+std::string describe(const Core &core);
+
+} // namespace loupe

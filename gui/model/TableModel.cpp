@@ -1,0 +1,45 @@
+#include "gui/model/TableModel.h"
+
+#include "gui/model/Strings.h"
+
+namespace loupe::gui {
+namespace {
+
+QStandardItem *itemOf(const view::Cell &cell, bool namesRow) {
+  const QString text = (cell.best ? "★ " : "") + qs(cell.text);
+  auto *item = new QStandardItem(text);
+  item->setEditable(false);
+  item->setData(namesRow ? QVariant(text) : QVariant::fromValue<qlonglong>(cell.number.value_or(INT64_MAX)),
+                SortRole);
+  item->setData(static_cast<int>(namesRow || cell.number.value_or(0) != 0 ? cell.tone : Tone::Muted),
+                ToneRole);
+  item->setToolTip(plainTip(namesRow ? text : capitalized(qs(cell.reason))));
+  return item;
+}
+
+} // namespace
+
+void TableModel::show(const view::Table *table, const std::string &base) {
+  clear();
+  if (!table || table->rows.empty())
+    return;
+  std::vector<size_t> columns;
+  for (size_t index = 0; index < table->columns.size(); ++index)
+    if (const std::string &from = table->columns[index].changeFrom; from.empty() || from == base)
+      columns.push_back(index);
+  const auto aligned = [](QStandardItem *item, size_t column) {
+    item->setTextAlignment((column == 0 ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
+    return item;
+  };
+  for (const size_t column : columns)
+    setHorizontalHeaderItem(columnCount(),
+                            aligned(new QStandardItem(qs(table->columns[column].heading())), column));
+  for (const std::vector<view::Cell> &row : table->rows) {
+    QList<QStandardItem *> items;
+    for (const size_t column : columns)
+      items.append(aligned(itemOf(row[column], column == 0), column));
+    appendRow(items);
+  }
+}
+
+} // namespace loupe::gui

@@ -1,0 +1,49 @@
+#include "passes/pooling/Provenance.h"
+
+#include <mlir/Dialect/Arith/IR/Arith.h>
+#include <mlir/Dialect/Bufferization/IR/Bufferization.h>
+#include <mlir/Dialect/SCF/IR/SCF.h>
+#include <mlir/Dialect/Tensor/IR/Tensor.h>
+#include <mlir/Interfaces/FunctionInterfaces.h>
+
+using namespace mlir;
+
+namespace loupe::passes::pooling {
+
+Provenance provenanceOf(Value tensor) {
+  for (bool isSlice = false, isOneRow = false;;) {
+    const auto type = dyn_cast<RankedTensorType>(tensor.getType());
+    if (!type || type.getRank() == 0)
+      return {};
+    isOneRow |= llvm::all_of(type.getShape().drop_back(), [](int64_t size) { return size == 1; });
+    Operation *source = tensor.getDefiningOp();
+    if (auto argument = dyn_cast<BlockArgument>(tensor)) {
+      auto function = dyn_cast<FunctionOpInterface>(argument.getOwner()->getParentOp());
+      const bool plain = function && argument.getOwner()->isEntryBlock() &&
+                         !function.getArgAttr(argument.getArgNumber(), "bufferization.buffer_layout");
+      return {plain ? Storage::OfArgument : Storage::Unknown, isSlice, isOneRow};
+    }
+    if (isa<tensor::EmptyOp, tensor::PadOp, tensor::ConcatOp, tensor::GenerateOp, tensor::SplatOp,
+            bufferization::AllocTensorOp, arith::ConstantOp>(source))
+      return {Storage::Packed, isSlice};
+
+    const unsigned number = cast<OpResult>(tensor).getResultNumber();
+    if (auto slice = dyn_cast<tensor::ExtractSliceOp>(source)) {
+      // Joined with others, a last dimension of one element takes the stride of the one before it.
+      if (!slice.hasUnitStride() || slice.getDroppedDims().any() || slice.getType().getShape().back() == 1)
+        return {Storage::Gapped};
+      isSlice = true;
+      tensor = slice.getSource();
+    } else if (auto destinations = dyn_cast<DestinationStyleOpInterface>(source)) {
+      tensor = destinations.getTiedOpOperand(source->getOpResult(number))->get();
+    } else if (auto loop = dyn_cast<scf::ForOp>(source)) {
+      tensor = loop.getInitArgs()[number];
+    } else if (isa<tensor::CastOp, tensor::ExpandShapeOp, tensor::CollapseShapeOp>(source)) {
+      tensor = source->getOperand(0);
+    } else {
+      return {};
+    }
+  }
+}
+
+} // namespace loupe::passes::pooling

@@ -1,0 +1,29 @@
+// Where a tensor comes from, and so how it may lie in memory.
+#pragma once
+
+#include <mlir/IR/Value.h>
+
+namespace loupe::passes::pooling {
+
+/// Whichever way the user's pipeline bufferizes function boundaries,
+/// MLIR lowers a gather only from a buffer whose rows are known to have no gaps.
+enum class Storage {
+  /// It is allocated in the function.
+  Packed,
+  /// It is an argument, or a part of one. By default, MLIR gives those unknown strides.
+  OfArgument,
+  /// It is a slice that skips elements of its rows.
+  Gapped,
+  Unknown,
+};
+
+struct Provenance {
+  Storage storage = Storage::Unknown;
+  bool isSlice = false;
+  /// Some type on its way says that all dimensions but the last are 1.
+  bool isOneRow = false;
+};
+
+Provenance provenanceOf(mlir::Value tensor);
+
+} // namespace loupe::passes::pooling

@@ -1,0 +1,42 @@
+#include "report/Arguments.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/MathExtras.h>
+#include <llvm/Support/Regex.h>
+
+namespace loupe {
+
+ArgumentPin::ArgumentPin(const char *spelling) : text(spelling) {
+  static const llvm::Regex decimal("^-?[0-9]+([.][0-9]*)?([eE][-+]?[0-9]+)?$");
+  if (text == "true" || text == "false")
+    integer = text == "true";
+  else if (!llvm::to_integer(text, integer.emplace(), 10))
+    integer.reset();
+  if (decimal.match(text))
+    llvm::to_float(text, real.emplace());
+  shape.emplace();
+  for (const llvm::StringRef size : llvm::split(text, 'x')) {
+    uint32_t extent = 0;
+    if (!llvm::to_integer(size, extent, 10)) {
+      shape.reset();
+      break;
+    }
+    shape->push_back(extent);
+  }
+}
+
+std::optional<int64_t> ArgumentPin::integerOfWidth(unsigned bits) const {
+  return integer && (llvm::isIntN(bits, *integer) || llvm::isUIntN(bits, *integer)) ? integer : std::nullopt;
+}
+
+llvm::Error addPin(PinnedArguments &pins, llvm::StringRef assignment) {
+  const auto [indexText, value] = assignment.split('=');
+  const ArgumentPin pin(value.str().c_str());
+  unsigned index = 0;
+  if (!llvm::to_integer(indexText, index, 10) || !(pin.integer || pin.real || pin.shape))
+    return llvm::createStringError("bad argument '" + assignment + "'; write one as 0=100 or 1=1x8x64");
+  pins[index] = pin;
+  return llvm::Error::success();
+}
+
+} // namespace loupe

@@ -1,0 +1,42 @@
+// What a run does, in order. Front ends read a step's spelling once, here, and all else works on this.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace loupe {
+
+enum class StepKind { Transform, Passes };
+
+struct StepOption {
+  std::string key;
+  std::string value;
+
+  bool operator==(const StepOption &) const = default;
+};
+
+struct StepSpec {
+  StepKind kind = StepKind::Transform;
+  /// Of the transform; or the pass pipeline.
+  std::string name;
+  /// Of two with one key, the later holds.
+  std::vector<StepOption> options;
+  /// Only the site that starts at this offset of the step's own input. So each site can have its own options.
+  std::optional<int64_t> site;
+
+  bool operator==(const StepSpec &) const = default;
+};
+
+/// Reads `NAME[:KEY=VALUE,...]`. The worker judges the names and values.
+StepSpec transformStep(std::string_view text);
+StepSpec passesStep(std::string pipeline);
+
+/// As the command line takes it.
+std::string spell(const StepSpec &step);
+/// `KEY=VALUE,...`.
+std::string spell(const std::vector<StepOption> &options);
+
+} // namespace loupe

@@ -1,0 +1,1 @@
+loupe_library(loupe-view SOURCES *.cpp LINK loupe-report)

@@ -1,0 +1,161 @@
+#include "view/Phrases.h"
+
+#include "report/Json.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+
+#include <cmath>
+
+namespace loupe::view {
+
+std::string capitalized(std::string text) {
+  if (!text.empty())
+    text.front() = llvm::toUpper(text.front());
+  return text;
+}
+
+std::string Column::heading() const { return isName ? title : capitalized(title); }
+
+std::string listed(std::vector<std::string> items) {
+  constexpr size_t namedAtMost = 4;
+  if (items.size() > namedAtMost + 1) {
+    const size_t rest = items.size() - namedAtMost;
+    items.resize(namedAtMost);
+    items.push_back(withCommas(static_cast<int64_t>(rest)) + " more");
+  }
+  if (items.size() < 2)
+    return llvm::join(items, "");
+  return llvm::join(items.begin(), items.end() - 1, ", ") + " and " + items.back();
+}
+
+std::string tally(std::initializer_list<std::pair<int64_t, const char *>> counts) {
+  std::vector<std::string> parts;
+  for (const auto &[count, word] : counts)
+    if (count > 0)
+      parts.push_back(withCommas(count) + " " + word);
+  return llvm::join(parts, ", ");
+}
+
+std::string nameOf(const std::string &name, const FunctionId &id) {
+  return id.sharesName ? spell(id) : "@" + name;
+}
+
+std::vector<std::string> sidesOf(const FunctionReport &function) {
+  std::vector<std::string> sides = {beforeSide};
+  for (const Baseline &baseline : function.baselines)
+    if (baseline.side)
+      sides.push_back(baseline.name);
+  sides.emplace_back(afterSide);
+  return sides;
+}
+
+const SideReport &sideOf(const FunctionReport &function, std::string_view side) {
+  if (side == beforeSide || side == afterSide)
+    return side == beforeSide ? function.before : function.after;
+  const auto baseline = std::ranges::find(function.baselines, side, &Baseline::name);
+  assert(baseline != function.baselines.end() && baseline->side && "the function has this side");
+  return *baseline->side;
+}
+
+std::string sideLabel(const FunctionReport &function, std::string_view side) {
+  return std::string(side == beforeSide && hasBaseline(function) ? "as written" : side);
+}
+
+bool hasBaseline(const FunctionReport &function) {
+  return llvm::any_of(function.baselines, [](const Baseline &it) { return it.side.has_value(); });
+}
+
+int64_t opCount(const SideReport &side) {
+  return llvm::sum_of(llvm::make_second_range(side.ops), int64_t{0});
+}
+
+Tone toneOfChange(int64_t before, int64_t after) {
+  return after < before ? Tone::Good : after == before ? Tone::Neutral : Tone::Bad;
+}
+
+std::string amountChange(int64_t before, int64_t after) {
+  if (before == after)
+    return "No change";
+  const std::string direction = after < before ? " fewer" : " more";
+  const auto [low, high] = std::minmax(before, after);
+  if (low == 0)
+    return withCommas(high) + direction;
+  const double ratio = static_cast<double>(high) / static_cast<double>(low);
+  if (ratio >= 9.95)
+    return withCommas(std::llround(ratio)) + "×" + direction;
+  if (ratio >= 1.5)
+    return llvm::formatv("{0:F1}×", ratio).str() + direction;
+  const double percent = 100.0 * static_cast<double>(high - low) / static_cast<double>(before);
+  return (percent < 1 ? "under 1" : withCommas(std::llround(percent))) + "%" + direction;
+}
+
+std::string cycleChange(int64_t before, int64_t after) {
+  return (before == after ? "the same" : amountChange(before, after)) + " cycles";
+}
+
+bool avoidsTransposes(const FunctionReport &function) {
+  return function.comparisons.back().removedTransposes < function.removedTransposes;
+}
+
+std::string transposeChange(const FunctionReport &function) {
+  if (function.removedTransposes == 0)
+    return "";
+  return counted(function.removedTransposes, "transpose") +
+         (avoidsTransposes(function) ? " avoided" : " removed");
+}
+
+std::string costChange(const FunctionReport &function) {
+  std::vector<std::string> parts;
+  for (const Comparison &comparison : function.comparisons) {
+    const std::optional<Cost> &base = sideOf(function, comparison.base).cost;
+    if (!base || !function.after.cost)
+      continue;
+    std::string &part = parts.emplace_back(cycleChange(base->cycles, function.after.cost->cycles));
+    if (hasBaseline(function))
+      part += (base->cycles != function.after.cost->cycles ? " than "
+               : comparison.base == beforeSide             ? " "
+                                                           : " as ") +
+              sideLabel(function, comparison.base);
+  }
+  return llvm::join(parts, ", ");
+}
+
+Toned headline(const FunctionReport &function, std::string_view cpu) {
+  Toned line{transposeChange(function)};
+  if (line.text.empty())
+    line.text = withCommas(opCount(function.before)) + " → " + counted(opCount(function.after), "op");
+  if (const std::string cost = costChange(function); !cost.empty())
+    line.text += " · " + cost + " on " + std::string(cpu);
+  for (const Comparison &comparison : function.comparisons)
+    if (const std::optional<Cost> &base = sideOf(function, comparison.base).cost; base && function.after.cost)
+      if (const Tone tone = toneOfChange(base->cycles, function.after.cost->cycles); tone != Tone::Neutral)
+        line.tone = line.tone == Tone::Neutral || line.tone == tone ? tone : Tone::Mixed;
+  // A gain is none where the results are wrong.
+  if (function.check.verdict == Verdict::Different && line.tone == Tone::Good)
+    line.tone = Tone::Neutral;
+  return line;
+}
+
+Toned checkSentence(const Check &check) {
+  if (check.verdict == Verdict::Same)
+    return {"Same results: " + check.detail, Tone::Good};
+  if (check.verdict == Verdict::Different)
+    return {"DIFFERENT results: " + check.detail, Tone::Bad};
+  return {"Not checked: " + check.detail, Tone::Unknown};
+}
+
+std::string opChanges(const Comparison &comparison) {
+  return llvm::formatv("{0} removed, {1} changed, {2} added and {3} kept", counted(comparison.removed, "op"),
+                       withCommas(comparison.changed), withCommas(comparison.added),
+                       withCommas(comparison.kept));
+}
+
+std::string useSentence(const ChangedUse &use) {
+  return llvm::formatv("The {0} {1} changed{2}.", loupe::nameOf(use.kind), use.name,
+                       use.detail.empty() ? "" : ": " + use.detail);
+}
+
+bool isPending(const Report &report, Stage stage) { return llvm::is_contained(report.pending, stage); }
+
+} // namespace loupe::view

@@ -1,0 +1,61 @@
+// The phrases that the view is made of.
+#pragma once
+
+#include "report/Numbers.h"
+#include "report/Report.h"
+#include "view/Table.h"
+
+namespace loupe::view {
+
+/// Goes wherever cycles are shown.
+inline constexpr std::string_view estimateCaveat =
+    "Cycles are estimates from LLVM's scheduling model, and leave out caches.";
+
+std::string capitalized(std::string text);
+/// "a, b and c", or "a, b, c, d and 9 more".
+std::string listed(std::vector<std::string> items);
+/// "2 cheaper, 1 dearer", without the counts that are 0.
+std::string tally(std::initializer_list<std::pair<int64_t, const char *>> counts);
+
+/// `@f`, or `@a::@g` where the name alone would not tell.
+std::string nameOf(const std::string &name, const FunctionId &id);
+
+/// Its names: the before side, each baseline that it has a side for, and the after side.
+std::vector<std::string> sidesOf(const FunctionReport &function);
+const SideReport &sideOf(const FunctionReport &function, std::string_view side);
+/// The side's name, but "as written" for the before side of a function that has a baseline.
+std::string sideLabel(const FunctionReport &function, std::string_view side);
+bool hasBaseline(const FunctionReport &function);
+
+int64_t opCount(const SideReport &side);
+
+/// For a figure of which fewer is better.
+Tone toneOfChange(int64_t before, int64_t after);
+/// "8.5× fewer", "12% more" or "No change".
+std::string amountChange(int64_t before, int64_t after);
+/// "8.5× fewer cycles", "12% more cycles" or "the same cycles".
+std::string cycleChange(int64_t before, int64_t after);
+
+/// Whether the removed transposes were only in a baseline.
+bool avoidsTransposes(const FunctionReport &function);
+/// "3 transposes removed", "3 transposes avoided", or empty.
+std::string transposeChange(const FunctionReport &function);
+
+/// "16× fewer cycles than stock, 1.9× fewer cycles than as written", or empty without costs.
+std::string costChange(const FunctionReport &function);
+
+/// "3 transposes avoided · 16× fewer cycles than stock, 2× fewer cycles than as written on spacemit-x60".
+Toned headline(const FunctionReport &function, std::string_view cpu);
+
+/// "Same results: 8 runs, largest error 0", "DIFFERENT results: …" or "Not checked: …".
+Toned checkSentence(const Check &check);
+
+/// "2 ops removed, 1 changed, 14 added and 3 kept".
+std::string opChanges(const Comparison &comparison);
+
+/// "The global @lut changed: 1 of 4 elements differs, first at index 2: 3 → 5."
+std::string useSentence(const ChangedUse &use);
+
+bool isPending(const Report &report, Stage stage);
+
+} // namespace loupe::view

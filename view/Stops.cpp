@@ -1,0 +1,139 @@
+#include "view/Stops.h"
+
+#include "view/Phrases.h"
+#include "view/Summary.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringMap.h>
+#include <llvm/Support/FormatVariadic.h>
+
+#include <map>
+
+namespace loupe::view {
+namespace {
+
+constexpr size_t mostSentences = 5;
+
+/// "2 × arith.addi and scf.for": the ops of which `more` has more than `fewer`.
+std::string surplusOps(const SideReport &more, const SideReport &fewer) {
+  std::vector<std::string> names;
+  for (const auto &[name, count] : more.ops) {
+    const auto other = fewer.ops.find(name);
+    if (const int64_t surplus = count - (other == fewer.ops.end() ? 0 : other->second); surplus > 0)
+      names.push_back(surplus == 1 ? name : withCommas(surplus) + " × " + name);
+  }
+  return listed(names);
+}
+
+/// "scf.while at lines 3 and 9".
+std::string sitesOf(const Stop &stop) {
+  llvm::MapVector<llvm::StringRef, std::vector<std::string>> linesByOp;
+  for (const Rewrite &rewrite : stop.rewrites)
+    linesByOp[rewrite.op].push_back(std::to_string(rewrite.line));
+  std::vector<std::string> sites;
+  for (const auto &[op, lines] : linesByOp)
+    sites.push_back(op.str() + (stop.readsInput ? " at line" : " from input line") +
+                    (lines.size() > 1 ? "s " : " ") + listed(lines));
+  return listed(sites);
+}
+
+/// Sites that are alike repeat each other's sentences, which are said once.
+std::vector<std::string> sentencesOf(const std::vector<Rewrite> &rewrites) {
+  std::vector<std::string> sentences;
+  for (const Rewrite &rewrite : rewrites) {
+    if (sentences.size() >= mostSentences)
+      break;
+    for (const std::string &sentence : rewrite.sentences)
+      if (!llvm::is_contained(sentences, sentence))
+        sentences.push_back(sentence);
+  }
+  return sentences;
+}
+
+void describeRewrites(Stop &stop, StepKind kind) {
+  std::vector<std::string> sentences;
+  if (!stop.own || (kind == StepKind::Transform && !stop.rewrites.empty())) {
+    sentences = sentencesOf(stop.rewrites);
+    stop.matched = sitesOf(stop);
+  } else {
+    // A pass or a diff tells only which function changed, so the ops that came and went must speak for it.
+    const Comparison &comparison = stop.own->comparisons.back();
+    stop.matched = surplusOps(stop.own->before, stop.own->after);
+    if (stop.matched.empty())
+      stop.matched = counted(comparison.removed + comparison.changed, "op");
+    if (const std::string added = surplusOps(stop.own->after, stop.own->before); !added.empty())
+      sentences.push_back("It adds " + added + ".");
+  }
+  stop.matched += stop.function.empty() ? "Ops of the module." : " in " + stop.function + ".";
+  if (stop.own) {
+    sentences.push_back(opChanges(stop.own->comparisons.back()) + ".");
+    llvm::transform(stop.own->changedUses, std::back_inserter(sentences), useSentence);
+  }
+  stop.rewritten = llvm::join(sentences, " ");
+}
+
+void describeCost(const Report &report, Stop &stop) {
+  if (!stop.own) {
+    stop.cost = report.pending.empty() ? "This step was not measured by itself." : "Estimating…";
+    stop.costTone = report.pending.empty() ? Tone::Unknown : Tone::Busy;
+    return;
+  }
+  const FunctionReport &function = *stop.own;
+  const Figure cycles = cycleFigure(report, function, beforeSide);
+  const bool wrong = stop.whole >= 0 && report.functions[stop.whole].check.verdict == Verdict::Different;
+  stop.costTone = wrong && cycles.tone == Tone::Good ? Tone::Neutral : cycles.tone;
+  if (function.before.cost && function.after.cost)
+    stop.cost = withCommas(function.before.cost->cycles) + " → " +
+                counted(function.after.cost->cycles, "cycle") + " on " + report.cpu + ": " +
+                costChange(function) + ".";
+  else
+    stop.cost = cycles.value + (cycles.note.empty() ? "" : ": " + cycles.note + ".");
+  if (function.removedTransposes > 0)
+    stop.cost += " " + transposeChange(function) + ".";
+}
+
+std::vector<Stop> stopsOfStep(const Report &report, const Step &step,
+                              const std::map<FunctionId, int> &wholes) {
+  llvm::MapVector<FunctionId, Stop, std::map<FunctionId, unsigned>> byFunction;
+  const auto stopAt = [&](const std::string &name, const FunctionId &id) -> Stop & {
+    const int whole = wholes.contains(id) ? wholes.at(id) : -1;
+    return byFunction
+        .try_emplace(
+            id, Stop{.title = step.title, .spec = step.spec, .whole = whole, .function = nameOf(name, id)})
+        .first->second;
+  };
+  for (const Rewrite &rewrite : step.rewrites)
+    stopAt(rewrite.function, rewrite.functionId).rewrites.push_back(rewrite);
+  // A step has no stop at a function that only calls what it rewrote.
+  for (const FunctionReport &own : report.steps.size() <= 1 ? report.functions : step.functions)
+    if (own.edited || report.steps.empty())
+      stopAt(own.name, own.id).own = &own;
+
+  const auto found = llvm::make_second_range(byFunction);
+  std::vector<Stop> stops(found.begin(), found.end());
+  if (stops.empty())
+    stops.push_back({step.title, step.spec});
+  for (Stop &stop : stops) {
+    stop.readsInput = report.steps.empty() || &step == &report.steps.front();
+    describeRewrites(stop, step.kind);
+    describeCost(report, stop);
+  }
+  return stops;
+}
+
+} // namespace
+
+std::vector<Stop> stopsOf(const Report &report) {
+  std::map<FunctionId, int> wholes;
+  for (const auto &[index, function] : llvm::enumerate(report.functions))
+    wholes[function.id] = static_cast<int>(index);
+  if (report.steps.empty() && !report.functions.empty())
+    return stopsOfStep(report, {"", "Compare"}, wholes);
+  std::vector<Stop> stops;
+  for (const Step &step : report.steps)
+    llvm::append_range(stops, stopsOfStep(report, step, wholes));
+  return stops;
+}
+
+} // namespace loupe::view

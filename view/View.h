@@ -1,0 +1,68 @@
+// All that is shown of a report: its sentences, tables and tones. It is built once, and front ends only draw
+// it.
+#pragma once
+
+#include "view/Figures.h"
+#include "view/Phrases.h"
+#include "view/Stops.h"
+#include "view/Summary.h"
+
+namespace loupe::view {
+
+struct SideView {
+  std::string name;
+  std::string label;
+  /// "stock · 22 ops · 1,673 cycles".
+  std::string title;
+  const SideReport *report = nullptr;
+  /// Empty without a cost.
+  std::vector<Share> shares;
+};
+
+struct FunctionView {
+  const FunctionReport *report = nullptr;
+  /// `@f`.
+  std::string name;
+  Toned headline;
+  Toned check;
+  /// A sentence for each thing that it uses and that changed, in the order of the report's.
+  std::vector<std::string> uses;
+  /// "Line 2, pooling: …" for each site that a step rewrote.
+  std::vector<std::string> rewrites;
+  std::vector<SideView> sides;
+
+  /// As view/Figures.h describes them.
+  Table figures;
+  Table figuresBySide;
+  Table ops;
+  size_t changedOps = 0;
+  Table variants;
+
+  /// Each once. One that holds for only some sides names them.
+  std::vector<std::string> assumptions;
+  std::vector<std::string> missingCosts;
+  /// What each baseline is, and why one is missing.
+  std::vector<std::string> baselines;
+  std::vector<std::string> missingBaselines;
+
+  const SideView &side(std::string_view sideName) const;
+};
+
+FunctionView viewOf(const FunctionReport &function, std::string_view cpu);
+
+/// It points into the report.
+struct ReportView {
+  ReportView(const Report &report);
+
+  const Report &source;
+
+  /// The file's name, or both names of a diff.
+  std::string title;
+  Summary summary;
+  /// One row, and one view, for each of `Report::functions`.
+  Table functionTable;
+  std::vector<FunctionView> functions;
+  std::vector<Stop> stops;
+};
+
+} // namespace loupe::view
