@@ -51,7 +51,7 @@ std::map<FunctionId, RivalVersion> runRival(const Precedent &precedent, const Ri
     return rewrittenSites(chain->effects, id, rival.transform) <
            rewrittenSites(precedent.effects, id, rival.transform);
   };
-  if (!chain && functions.size() > 1) {
+  if ((!chain || !chain->failures.empty()) && functions.size() > 1) {
     llvm::consumeError(chain.takeError());
     auto versions = runRival(precedent, rival, functions.take_front(functions.size() / 2));
     versions.merge(runRival(precedent, rival, functions.drop_front(functions.size() / 2)));

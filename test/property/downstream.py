@@ -58,14 +58,19 @@ class Downstream:
             # The user asked for ops that MLIR can't bufferize, and decomposes them next.
             command = [str(self.loupe), "run", "-", "-t", "winograd:allow-f16=true", "--no-cost", "--no-check", "-o", "-"]
             after = subprocess.check_output(command, input=after, text=True)
-        canonical = output_of("mlir-opt", CANONICALIZE, after)
-        if wrong := self.difference(after, canonical) if canonical else "it fails":
+
+        def misleads_canonicalize() -> bool:
             original = output_of("mlir-opt", CANONICALIZE, before)
-            if original and not self.difference(before, original):
-                return f"after canonicalize: {wrong}"
+            return not original or bool(self.difference(before, original))
+
+        canonical = output_of("mlir-opt", CANONICALIZE, after)
+        if (wrong := self.difference(after, canonical) if canonical else "it fails") and not misleads_canonicalize():
+            return f"after canonicalize: {wrong}"
         freed = output_of("mlir-opt", DEALLOCATE, after)
         freed_before = output_of("mlir-opt", DEALLOCATE, before)
-        if freed_before and (wrong := self.difference(*map(freed_for_running, (before, after))) if freed else "it fails"):
+        wrong = self.difference(*map(freed_for_running, (before, after))) if freed else "it fails"
+        # The deallocation pipeline canonicalizes too.
+        if freed_before and wrong and not misleads_canonicalize():
             return f"after bufferization and deallocation: {wrong}"
         if not lowers(freed or output_of("mlir-opt", BUFFERIZE, after)) and lowers(freed_before or output_of("mlir-opt", BUFFERIZE, before)):
             return "the input lowers to LLVM, and the output does not"

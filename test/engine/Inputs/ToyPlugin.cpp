@@ -47,6 +47,20 @@ struct StripPass : PassWrapper<StripPass, OperationPass<ModuleOp>> {
   }
 };
 
+/// Crashes on a transpose of integers.
+struct CrashPass : PassWrapper<CrashPass, OperationPass<ModuleOp>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(CrashPass)
+
+  StringRef getArgument() const override { return "toy-crash"; }
+  void runOnOperation() override {
+    getOperation().walk([](Operation *op) {
+      if (op->getName().getStringRef() == "vector.transpose" &&
+          cast<ShapedType>(op->getResult(0).getType()).getElementType().isInteger())
+        __builtin_trap();
+    });
+  }
+};
+
 } // namespace
 
 extern "C" DialectPluginLibraryInfo mlirGetDialectPluginInfo() {
@@ -55,5 +69,8 @@ extern "C" DialectPluginLibraryInfo mlirGetDialectPluginInfo() {
 }
 
 extern "C" PassPluginLibraryInfo mlirGetPassPluginInfo() {
-  return {MLIR_PLUGIN_API_VERSION, "toy", "1", [] { PassRegistration<StripPass>(); }};
+  return {MLIR_PLUGIN_API_VERSION, "toy", "1", [] {
+            PassRegistration<StripPass>();
+            PassRegistration<CrashPass>();
+          }};
 }
