@@ -61,8 +61,9 @@ public:
 
     const view::ReportView shown(report);
     if (!options.writesToStandardOutput())
-      request.verb == Verb::List ? printSites(llvm::outs(), report)
-                                 : printSummary(llvm::outs(), shown, request);
+      request.verb == Verb::List      ? printSites(llvm::outs(), report)
+      : request.verb == Verb::Profile ? printProfile(llvm::outs(), shown)
+                                      : printSummary(llvm::outs(), shown, request);
     const ExitStatus status = judge();
     llvm::Error error = writeReports(shown);
     if (!error)

@@ -15,7 +15,15 @@ namespace {
 
 using llvm::StringRef;
 
-enum Verbs { ForList = 1, ForRun = 2, ForDiff = 4, ForBoth = ForRun | ForDiff, ForAll = ForList | ForBoth };
+enum Verbs {
+  ForList = 1,
+  ForRun = 2,
+  ForDiff = 4,
+  ForProfile = 8,
+  ForBoth = ForRun | ForDiff,
+  ForPriced = ForBoth | ForProfile,
+  ForAll = ForList | ForPriced
+};
 
 struct Flag {
   const char *section;
@@ -47,7 +55,7 @@ bool readShare(StringRef text, std::optional<double> &share) {
 
 // clang-format off
 const std::vector<Flag> flags = {
-  {"Choose", 't', "transform", "NAME[:KEY=VALUE,...]", Verbs(ForList | ForRun), "repeat it to chain; without it, every transform",
+  {"Choose", 't', "transform", "NAME[:KEY=VALUE,...]", Verbs(ForList | ForRun | ForProfile), "repeat it to chain; without it, every transform",
    [](Options &it, StringRef value) { it.request.steps.push_back(transformStep(value)); return true; }},
   {"", 0, "pipeline", "PIPELINE", ForRun, "MLIR passes, as mlir-opt spells them, after any -t",
    [](Options &it, StringRef value) { it.pipeline = value; return !value.trim().empty(); }},
@@ -58,7 +66,7 @@ const std::vector<Flag> flags = {
 
   {"Measure", 0, "cpu", "NAME", ForAll, "the core to estimate for and to aim at (spacemit-x60)",
    [](Options &it, StringRef value) { it.request.cpu = value; return true; }},
-  {"", 0, "arg", "INDEX=VALUE", ForBoth, "pin a scalar argument (0=100) or a shape (1=1x8x64)",
+  {"", 0, "arg", "INDEX=VALUE", ForPriced, "pin a scalar argument (0=100) or a shape (1=1x8x64)",
    [](Options &it, StringRef value) { it.pins.push_back(value.str()); return true; }},
   {"", 0, "tolerance", "T", ForBoth, "float error allowed, as a share of the largest result",
    [](Options &it, StringRef value) { return readShare(value, it.request.tolerance); }},
@@ -75,11 +83,11 @@ const std::vector<Flag> flags = {
   {"", 0, "in-place", "", ForRun, "replace the input, unless the results differ", setTrue<&Options::inPlace>},
   {"", 0, "emit-bytecode", "", ForRun, "write the transformed file as bytecode", setTrue<&Options::emitBytecode>},
   {"", 0, "json", "FILE", ForAll, "the report", setText<&Options::json>},
-  {"", 0, "svg", "FILE", ForBoth, "the graphs, before and after", setText<&Options::svg>},
-  {"", 0, "dot", "FILE", ForBoth, "the graphs, for Graphviz", setText<&Options::dot>},
-  {"", 0, "asm", "FILE", ForBoth, "each side's RVV assembly", setText<&Options::assembly>},
-  {"", 0, "html", "FILE", ForBoth, "a walkthrough for reviewers, in one file", setText<&Options::html>},
-  {"", 0, "markdown", "FILE", ForBoth, "a summary for a pull request", setText<&Options::markdown>},
+  {"", 0, "svg", "FILE", ForPriced, "the graphs, before and after", setText<&Options::svg>},
+  {"", 0, "dot", "FILE", ForPriced, "the graphs, for Graphviz", setText<&Options::dot>},
+  {"", 0, "asm", "FILE", ForPriced, "each side's RVV assembly", setText<&Options::assembly>},
+  {"", 0, "html", "FILE", ForPriced, "a walkthrough for reviewers, in one file", setText<&Options::html>},
+  {"", 0, "markdown", "FILE", ForPriced, "a summary for a pull request", setText<&Options::markdown>},
 
   {"Extend", 0, "load-dialect-plugin", "LIBRARY", ForAll, "as in mlir-opt", addExtension<&Extensions::dialectPlugins>},
   {"", 0, "load-pass-plugin", "LIBRARY", ForAll, "as in mlir-opt", addExtension<&Extensions::passPlugins>},
@@ -184,12 +192,17 @@ llvm::Expected<Options> readOptions(int argc, char **argv) {
   if (options.help || options.version)
     return options;
 
-  if (verb != "list" && verb != "run" && verb != "diff")
+  static const std::map<StringRef, std::pair<Verb, Verbs>> verbs = {{"list", {Verb::List, ForList}},
+                                                                    {"run", {Verb::Run, ForRun}},
+                                                                    {"diff", {Verb::Diff, ForDiff}},
+                                                                    {"profile", {Verb::Profile, ForProfile}}};
+  if (!verbs.contains(verb))
     return llvm::createStringError((verb.empty() ? "no command" : "unknown command '" + verb.str() + "'") +
-                                   "; valid: list, run, diff");
-  request.verb = verb == "list" ? Verb::List : verb == "run" ? Verb::Run : Verb::Diff;
+                                   "; valid: list, run, diff, profile");
+  request.verb = verbs.at(verb).first;
+  request.wanted.variants |= request.verb == Verb::Profile;
   for (const Flag *flag : used)
-    if (!(flag->verbs & (verb == "list" ? ForList : verb == "run" ? ForRun : ForDiff)))
+    if (!(flag->verbs & verbs.at(verb).second))
       return llvm::createStringError(llvm::Twine("--") + flag->name + " is not for " + verb);
   options.files.assign(argv + optind + 1, argv + argc);
   if (options.files.size() != (request.verb == Verb::Diff ? 2 : 1))
@@ -216,6 +229,7 @@ Usage:
   mlir-loupe list FILE           every site, and why a transform does not apply
   mlir-loupe run FILE            apply transforms, and compare
   mlir-loupe diff BEFORE AFTER   compare two files
+  mlir-loupe profile FILE        the cycles of each layer, and what would help
 A FILE of - is standard input or output.
 )";
   for (const Flag &flag : flags) {
@@ -241,6 +255,7 @@ Exit status:
   3 the results differ              4 cycles rose past --fail-on-regression
 
 Examples:
+  mlir-loupe profile model.mlir --html profile.html
   mlir-loupe run model.mlir -o faster.mlir --html review.html
   mlir-loupe run model.mlir -t pooling:strategy=direct --svg graph.svg
   mlir-loupe run model.mlir -t winograd --compare

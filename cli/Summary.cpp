@@ -5,6 +5,7 @@
 #include "report/Numbers.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -15,6 +16,7 @@ using Rows = std::vector<std::vector<Styled>>;
 
 /// The JSON has them all.
 constexpr size_t mostLines = 12;
+constexpr size_t mostLayers = 30;
 
 Style styleOf(view::Tone tone) {
   constexpr std::array styles = {Style::Plain,   Style::Faint,   Style::Good, Style::Bad,
@@ -68,6 +70,37 @@ void printVariants(llvm::raw_ostream &out, const view::Table &variants) {
   printLines(out, notes, Style::Faint);
 }
 
+/// Its first rows, without the columns named in `omitted`.
+void printRows(llvm::raw_ostream &out, const view::Table &table, size_t count,
+               llvm::ArrayRef<std::string_view> omitted = {}) {
+  Rows rows(1 + std::min(count, table.rows.size()));
+  std::vector<bool> flushLeft;
+  // Reasons run long, so they go last.
+  auto order = llvm::to_vector(llvm::seq(table.columns.size()));
+  std::ranges::stable_partition(order,
+                                [&](size_t index) { return table.columns[index].title != "transform"; });
+  for (const size_t index : order) {
+    const view::Column &column = table.columns[index];
+    if (llvm::is_contained(omitted, column.title))
+      continue;
+    flushLeft.push_back(index == 0 || column.isText);
+    rows[0].push_back({column.heading(), Style::Strong});
+    for (auto [row, cells] : llvm::zip(llvm::drop_begin(rows), table.rows))
+      row.push_back({cells[index].text, styleOf(cells[index].tone)});
+  }
+  printTable(out, rows, flushLeft);
+}
+
+void printLayers(llvm::raw_ostream &out, const view::FunctionView &function, size_t count,
+                 llvm::ArrayRef<std::string_view> omitted) {
+  printRows(out, function.layers, std::min(count, mostLayers), omitted);
+  if (count > mostLayers)
+    out << Styled{"… and " + counted(static_cast<int64_t>(count - mostLayers), "more layer") +
+                      ". --json and --html have them all.",
+                  Style::Faint}
+        << '\n';
+}
+
 void printFunction(llvm::raw_ostream &out, const view::FunctionView &function, const Wanted &wanted) {
   const FunctionReport &report = *function.report;
   out << Styled{function.name, Style::Strong} << (report.edited ? ": " : ", through what it uses: ")
@@ -85,6 +118,10 @@ void printFunction(llvm::raw_ostream &out, const view::FunctionView &function, c
     if (!line.empty())
       out << "    " << Styled{line.str()} << '\n';
   out << '\n';
+  if (report.isModel && wanted.cost && function.changedLayers > 0) {
+    printLayers(out, function, function.changedLayers, {"op", "shapes"});
+    out << '\n';
+  }
   printFigures(out, function);
   if (!function.variants.rows.empty())
     printVariants(out, function.variants);
@@ -116,7 +153,27 @@ void printSites(llvm::raw_ostream &out, const Report &report) {
                     {site.op},
                     site.applies ? Styled{"yes", Style::Good}
                                  : Styled{"no: " + site.reason.value_or(""), Style::Faint}});
-  printTable(out, rows, rows[0].size());
+  printTable(out, rows, std::vector(rows[0].size(), true));
+}
+
+void printProfile(llvm::raw_ostream &out, const view::ReportView &report) {
+  if (report.functions.empty())
+    out << "No function in " << Styled{report.title} << " has a body.\n";
+  for (const view::FunctionView &function : report.functions) {
+    const std::optional<Cost> &cost = function.report->before.cost;
+    out << Styled{function.name, Style::Strong} << ": " << (cost ? counted(cost->cycles, "cycle") + ". " : "")
+        << styled(function.headline) << "\n\n";
+    printLayers(out, function, function.layerRows.size(), {});
+    if (function.kinds.rows.size() > 1) {
+      out << '\n';
+      printRows(out, function.kinds, function.kinds.rows.size());
+    }
+    printLines(out, function.missingCosts, Style::Warning);
+    printLines(out, function.assumptions, Style::Faint);
+    out << '\n';
+  }
+  for (const std::string &footnote : report.summary.footnotes)
+    out << Styled{footnote, Style::Faint} << '\n';
 }
 
 void printSummary(llvm::raw_ostream &out, const view::ReportView &report, const Request &request) {

@@ -9,6 +9,7 @@
 namespace loupe::cli {
 
 void printSites(llvm::raw_ostream &out, const Report &report);
+void printProfile(llvm::raw_ostream &out, const view::ReportView &report);
 void printSummary(llvm::raw_ostream &out, const view::ReportView &report, const Request &request);
 
 /// Each as `file:line:column: error: message`, over its line of the source.

@@ -32,7 +32,8 @@ llvm::raw_ostream &operator<<(llvm::raw_ostream &out, const Styled &cell) {
   return out << codes[static_cast<size_t>(cell.style)] << printable(cell.text) << "\033[0m";
 }
 
-void printTable(llvm::raw_ostream &out, const std::vector<std::vector<Styled>> &rows, size_t leftColumns) {
+void printTable(llvm::raw_ostream &out, const std::vector<std::vector<Styled>> &rows,
+                const std::vector<bool> &flushLeft) {
   std::vector<size_t> widths;
   for (const std::vector<Styled> &row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
@@ -43,10 +44,11 @@ void printTable(llvm::raw_ostream &out, const std::vector<std::vector<Styled>> &
     size_t pending = 0;
     for (auto [column, cell] : llvm::enumerate(row)) {
       const size_t slack = widths[column] - widthOf(cell);
-      pending += 2 + (column < leftColumns ? 0 : slack);
+      const bool left = column < flushLeft.size() && flushLeft[column];
+      pending += 2 + (left ? 0 : slack);
       if (!cell.text.empty())
         out.indent(std::exchange(pending, 0)) << cell;
-      pending += column < leftColumns ? slack : 0;
+      pending += left ? slack : 0;
     }
     out << '\n';
   }

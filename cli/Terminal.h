@@ -20,8 +20,9 @@ llvm::raw_ostream &operator<<(llvm::raw_ostream &out, const Styled &cell);
 /// In columns.
 size_t widthOf(const Styled &cell);
 
-/// The first `leftColumns` are aligned left, and the rest right.
-void printTable(llvm::raw_ostream &out, const std::vector<std::vector<Styled>> &rows, size_t leftColumns = 1);
+/// Columns past the end of `flushLeft` are aligned right.
+void printTable(llvm::raw_ostream &out, const std::vector<std::vector<Styled>> &rows,
+                const std::vector<bool> &flushLeft = {true});
 
 /// Each control character as `\1B`.
 std::string printable(llvm::StringRef text);

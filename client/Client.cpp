@@ -4,6 +4,7 @@
 #include "process/Channel.h"
 #include "process/Environment.h"
 #include "process/ProcessEnd.h"
+#include "process/SharedLog.h"
 #include "report/Limits.h"
 #include "report/Stages.h"
 
@@ -53,13 +54,21 @@ struct Client::Worker {
   }
 
   int spawn(std::string &path, int workerEnd) {
+    // Above the descriptors that the worker gets, so that it is still there when its turn comes.
+    static const int prices = [] {
+      const int first = memfd_create("mlir-loupe-prices", MFD_CLOEXEC);
+      const int moved = fcntl(first, F_DUPFD_CLOEXEC, sharedLogDescriptor + 1);
+      close(first);
+      return moved;
+    }();
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, log, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, log, STDERR_FILENO);
     posix_spawn_file_actions_adddup2(&actions, workerEnd, workerDescriptor);
+    posix_spawn_file_actions_adddup2(&actions, prices, sharedLogDescriptor);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addclosefrom_np(&actions, workerDescriptor + 1);
+    posix_spawn_file_actions_addclosefrom_np(&actions, sharedLogDescriptor + 1);
     // In a process group of its own, so that one signal ends it and all that it started.
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);

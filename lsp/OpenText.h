@@ -29,6 +29,12 @@ private:
   std::map<std::string, std::shared_ptr<const T>> values;
 };
 
+struct LayerHint {
+  int64_t offset = 0;
+  std::string label;
+  std::string tooltip;
+};
+
 struct OpenText {
   OpenText(std::string uri, int64_t version, TextBuffer text)
       : uri(std::move(uri)), version(version), text(std::move(text)) {}
@@ -42,6 +48,7 @@ struct OpenText {
   /// What the worker said of this version, which goes when the version does.
   Memo<Report> sitesByCore;
   Memo<std::string> lensTitles;
+  Memo<std::vector<LayerHint>> hintsByCore;
 };
 using OpenTextPtr = std::shared_ptr<OpenText>;
 

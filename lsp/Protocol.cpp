@@ -61,6 +61,8 @@ Editor Editor::describedBy(const json::Value &params) {
       .progress = flagAt(can, "window.workDoneProgress"),
       .showsDocuments = flagAt(can, "window.showDocument.support"),
       .refreshesLenses = flagAt(can, "workspace.codeLens.refreshSupport"),
+      .showsHints = member(can, "textDocument.inlayHint").getAsObject() != nullptr,
+      .refreshesHints = flagAt(can, "workspace.inlayHint.refreshSupport"),
       .wantsStockFeatures =
           member(params, "initializationOptions.stockFeatures").getAsBoolean().value_or(true),
       .previewCommand = stringAt(params, "initializationOptions.previewCommand"),

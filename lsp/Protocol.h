@@ -35,6 +35,8 @@ struct Editor {
   bool progress = false;
   bool showsDocuments = false;
   bool refreshesLenses = false;
+  bool showsHints = false;
+  bool refreshesHints = false;
   /// False beside another MLIR server, which then gives the diagnostics, hover and the rest.
   bool wantsStockFeatures = true;
   /// A command of the editor's own that shows a walkthrough; may be empty.

@@ -2,6 +2,7 @@
 
 #include "lsp/features/CodeActions.h"
 #include "lsp/features/CodeLenses.h"
+#include "lsp/features/InlayHints.h"
 #include "lsp/features/Walkthroughs.h"
 
 namespace loupe::lsp {
@@ -28,6 +29,8 @@ json::Object capabilitiesFor(const Editor &editor) {
   if (editor.actionLiterals)
     capabilities["codeActionProvider"] = json::Object{
         {"codeActionKinds", json::Array{quickFixKind, rewriteKind, previewKind}}, {"resolveProvider", true}};
+  if (editor.showsHints)
+    capabilities["inlayHintProvider"] = true;
   // VS Code lets only one extension register a command, and the official one may run this server too.
   if (editor.previewCommand.empty())
     capabilities["executeCommandProvider"] =
@@ -58,15 +61,15 @@ json::Array emptyOnFailure(llvm::Expected<json::Array> list, Connection &connect
 
 Server::Server(Connection &connection, ServerOptions options)
     : options(std::move(options)), session{connection, this->options.extensions}, actions(session),
-      previews(session), lenses(session), stock(session, actions) {}
+      previews(session), lenses(session), hints(session), stock(session, actions) {}
 
 Server::~Server() {
   for (JobQueue *queue : queues())
     queue->close();
 }
 
-std::array<JobQueue *, 4> Server::queues() {
-  return {&stock.queue(), &actions.queue(), &previews.queue(), &lenses.queue()};
+std::array<JobQueue *, 5> Server::queues() {
+  return {&stock.queue(), &actions.queue(), &previews.queue(), &lenses.queue(), &hints.queue()};
 }
 
 void Server::finishWork(JobQueue::Clock::duration patience) {
@@ -93,6 +96,7 @@ bool Server::run() {
       finishWork(std::chrono::hours(1));
   }
   lenses.queue().close();
+  hints.queue().close();
   finishWork(lastAnswersTime);
   return phase == Phase::ShutDown;
 }
@@ -114,6 +118,8 @@ void Server::onNotification(const Message &message) {
     chooseCore(core);
     if (session.editor.refreshesLenses)
       session.connection.request("workspace/codeLens/refresh", nullptr);
+    if (session.editor.refreshesHints)
+      session.connection.request("workspace/inlayHint/refresh", nullptr);
   }
 }
 
@@ -132,6 +138,7 @@ llvm::Error Server::onRequest(Message &message) {
       {"codeAction/resolve", &Server::resolveCodeAction},
       {"textDocument/codeLens", &Server::codeLens},
       {"codeLens/resolve", &Server::resolveCodeLens},
+      {"textDocument/inlayHint", &Server::inlayHint},
       {"workspace/executeCommand", &Server::executeCommand},
       {"mlirLoupe/preview", &Server::previewPage},
       {"mlirLoupe/rewrittenText", &Server::rewrittenText},
@@ -196,6 +203,7 @@ llvm::Error Server::initialize(Message &message) {
 llvm::Error Server::shutdown(Message &message) {
   phase = Phase::ShutDown;
   lenses.queue().close();
+  hints.queue().close();
   finishWork(lastAnswersTime);
   for (JobQueue *queue : queues())
     queue->close();
@@ -294,6 +302,23 @@ llvm::Error Server::resolveCodeLens(Message &message) {
                 [this, target = *target, lens = *message.params.getAsObject()](Engine &engine) {
                   return resolveLens(engine, session.editor, target, lens);
                 });
+  return llvm::Error::success();
+}
+
+llvm::Error Server::inlayHint(Message &message) {
+  llvm::Expected<TextOnCore> subject = subjectAt(message.params, "textDocument.uri");
+  if (!subject)
+    return subject.takeError();
+  const std::optional<Position> start = positionAt(message.params, "range.start");
+  const std::optional<Position> end = positionAt(message.params, "range.end");
+  if (!start || !end)
+    return protocolError(ErrorCode::InvalidParams, "'range' is missing");
+  hints.answer(message.call, subject->document,
+               [=, this, subject = *subject](Engine &engine) -> llvm::Expected<json::Value> {
+                 if (subject.document->superseded)
+                   return textChanged();
+                 return emptyOnFailure(inlayHints(engine, subject, *start, *end), session.connection);
+               });
   return llvm::Error::success();
 }
 

@@ -38,6 +38,7 @@ private:
   llvm::Error resolveCodeAction(Message &message);
   llvm::Error codeLens(Message &message);
   llvm::Error resolveCodeLens(Message &message);
+  llvm::Error inlayHint(Message &message);
   llvm::Error executeCommand(Message &message);
   llvm::Error previewPage(Message &message);
   llvm::Error rewrittenText(Message &message);
@@ -48,17 +49,18 @@ private:
   llvm::Expected<TextOnCore> subjectAt(const json::Value &params, llvm::StringRef uriPath);
   llvm::Expected<Target> targetIn(const json::Value &value);
   /// A queue hands work only to those after it.
-  std::array<JobQueue *, 4> queues();
+  std::array<JobQueue *, 5> queues();
   void finishWork(JobQueue::Clock::duration patience);
 
   ServerOptions options;
   ServerState session;
   Phase phase = Phase::Starting;
   OpenTexts documents;
-  /// Three workers, so that the light bulb waits for no preview, and a preview for no lens.
+  /// Apart, so that the light bulb waits for no preview, a preview for no lens, and a lens for no profile.
   Worker actions;
   Worker previews;
   Worker lenses;
+  Worker hints;
   StockFeatures stock;
 };
 

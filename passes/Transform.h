@@ -95,6 +95,7 @@ struct Transform {
   /// Called only where `match` had no refusal, with the insertion point just before `op`.
   /// It erases and replaces through the rewriter, gives new ops the location of the op that they come
   /// from, leaves no dead op, and touches nothing else: whatever it touches loses the user's spelling.
+  /// A `NameLoc` around that location names the stage that an op belongs to, for the graph.
   llvm::Expected<Outcome> (*apply)(mlir::RewriterBase &rewriter, mlir::Operation *op,
                                    const Settings &settings, Memo &memo);
 };

@@ -98,6 +98,8 @@ template std::string pack(const Graph &);
 template std::string pack(const std::vector<Graph> &);
 template std::string pack(const Cost &);
 template std::string pack(const Check &);
+template std::string pack(const Price &);
+template llvm::Expected<Price> unpack(std::string_view);
 template llvm::Expected<Request> unpack(std::string_view);
 template llvm::Expected<Report> unpack(std::string_view);
 template llvm::Expected<Graph> unpack(std::string_view);

@@ -18,9 +18,14 @@ struct CycleShares {
 struct AssemblyLine {
   /// A label (`.LBB0_1:`) or an indented instruction.
   std::string text;
-  /// The first line of the op that it was made from, in the whole text of its side; 0 for none.
+  /// The first line of the op that it was made from, in the whole text of its side, or else of its layer. 0
+  /// for a label.
   int line = 0;
   int64_t executions = 0;
+  /// Of all its executions.
+  int64_t cycles = 0;
+  /// An index into `SideReport::layers`.
+  int layer = 0;
 };
 
 struct Cost {
@@ -32,6 +37,14 @@ struct Cost {
   /// Sentences: what could not be known, and the library calls whose insides are not counted.
   std::vector<std::string> assumptions;
   std::vector<AssemblyLine> assembly;
+};
+
+/// What is kept of an estimate, for all code with the same key.
+struct Price {
+  std::string key;
+  Cost cost;
+  /// The line of each op of the code that was priced, by which the assembly's lines carry over to equal code.
+  std::vector<int> lines;
 };
 
 } // namespace loupe

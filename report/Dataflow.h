@@ -2,8 +2,9 @@
 // words in their users' labels.
 #pragma once
 
-#include "report/Graph.h"
+#include "report/Report.h"
 
+#include <array>
 #include <functional>
 
 namespace loupe {
@@ -23,6 +24,12 @@ struct FlowOp {
   /// Unrolled reads and writes differ in how they get their indices, and are copies all the same.
   bool computesIndex = false;
   bool takesTensorOrMemRef = false;
+  /// A `tensor.empty`, which may give its shape to many layers, and gives data to none.
+  bool isEmptyTensor = false;
+  /// For an op at the top of the function: its `Layer::row` or -1, and the stage that a transform made it
+  /// for.
+  int layer = -1;
+  std::string_view stage;
 };
 
 /// An op with regions owns one of these. If it has several, each is a child of that one.
@@ -63,6 +70,9 @@ struct Dataflow {
   std::vector<FlowRegion> regions;
   /// As `mergeEdges` leaves them.
   std::vector<FlowEdge> edges;
+  bool isModel = false;
+  /// By row, on each side. Null where a side lacks the layer.
+  std::vector<std::array<const Layer *, 2>> layers;
   /// Words cost more than all the rest, and few ops of a large function are shown, so they come on demand.
   std::function<FlowOpText(int op)> describe;
 };

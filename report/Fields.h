@@ -20,7 +20,7 @@ constexpr bool isA<Template<Ts...>, Template> = true;
 #define STRUCT(T, ...) void fields(Is<T> auto &self, auto &&visit) { __VA_ARGS__; }
 #define ENUM(T, ...) constexpr auto names(T) { return std::to_array<std::string_view>({__VA_ARGS__}); }
 
-ENUM(Verb, "describe", "list", "run", "diff")
+ENUM(Verb, "describe", "list", "run", "diff", "profile")
 ENUM(Change, "kept", "changed", "added", "removed")
 ENUM(EdgeKind, "data", "loopCarried", "memory")
 ENUM(Verdict, "unchecked", "same", "different")
@@ -51,15 +51,16 @@ STRUCT(Box, FIELD(x), FIELD(y), FIELD(width), FIELD(height))
 STRUCT(OpView, FIELD(value), FIELD(op), FIELD(type), FIELD(inlineOperands), FIELD(text), FIELD(range))
 STRUCT(OpPair, FIELD(change), FIELD(before), FIELD(after))
 STRUCT(Node, FIELD(change), FIELD(removedTranspose), FIELD(ops), FIELD(opCount), FIELD(group), FIELD(openedFrom),
-       FIELD(beforeLabel), FIELD(afterLabel), FIELD(region), FIELD(box))
+       FIELD(beforeLabel), FIELD(afterLabel), FIELD(titled), FIELD(layers), FIELD(inside), FIELD(region), FIELD(box))
 STRUCT(Edge, FIELD(from), FIELD(to), FIELD(kind), FIELD(change), FIELD(path), FIELD(tip))
 STRUCT(Region, FIELD(change), FIELD(label), FIELD(parent), FIELD(box))
-STRUCT(Graph, FIELD(width), FIELD(height), FIELD(nodes), FIELD(edges), FIELD(regions))
+STRUCT(Graph, FIELD(width), FIELD(height), FIELD(nodes), FIELD(edges), FIELD(regions), FIELD(apart), FIELD(insides))
 
 STRUCT(CycleShares, FIELD(permute), FIELD(memory), FIELD(arithmetic), FIELD(scalar))
-STRUCT(AssemblyLine, FIELD(text), FIELD(line), FIELD(executions))
+STRUCT(AssemblyLine, FIELD(text), FIELD(line), FIELD(executions), FIELD(cycles), FIELD(layer))
 STRUCT(Cost, FIELD(cycles), FIELD(instructions), FIELD(permutes), FIELD(shares), FIELD(assumptions),
        FIELD(assembly))
+STRUCT(Price, FIELD(key), FIELD(cost), FIELD(lines))
 STRUCT(Check, FIELD(verdict), FIELD(detail), FIELD(input))
 
 STRUCT(OptionInfo, FIELD(name), FIELD(description), FIELD(defaultValue), FIELD(choices))
@@ -70,10 +71,13 @@ STRUCT(Catalog, FIELD(transforms), FIELD(cores))
 STRUCT(Fix, FIELD(title), FIELD(edits))
 STRUCT(Diagnostic, FIELD(severity), FIELD(file), FIELD(range), FIELD(message), FIELD(fix))
 STRUCT(SiteVariant, FIELD(spec), FIELD(applies), FIELD(reason))
+STRUCT(CycleChange, FIELD(before), FIELD(after))
 STRUCT(Site, FIELD(transform), FIELD(function), FIELD(op), FIELD(line), FIELD(range), FIELD(applies),
-       FIELD(reason), FIELD(variants), FIELD(functionId))
+       FIELD(reason), FIELD(variants), FIELD(functionId), FIELD(cycles))
 STRUCT(Metric, FIELD(name), FIELD(value))
-STRUCT(SideReport, FIELD(ops), FIELD(cost), FIELD(costError), FIELD(metrics))
+STRUCT(Layer, FIELD(line), FIELD(op), FIELD(label), FIELD(kind), FIELD(detail), FIELD(shapes), FIELD(range), FIELD(row),
+       FIELD(changed), FIELD(rival), FIELD(stages), FIELD(cycles), FIELD(vector), FIELD(error))
+STRUCT(SideReport, FIELD(ops), FIELD(cost), FIELD(costError), FIELD(metrics), FIELD(layers))
 STRUCT(Baseline, FIELD(name), FIELD(description), FIELD(side), FIELD(error))
 STRUCT(DiffLine, FIELD(kind), FIELD(beforeLine), FIELD(afterLine), FIELD(text))
 STRUCT(Comparison, FIELD(base), FIELD(kept), FIELD(changed), FIELD(added), FIELD(removed),
@@ -81,9 +85,10 @@ STRUCT(Comparison, FIELD(base), FIELD(kept), FIELD(changed), FIELD(added), FIELD
 STRUCT(VariantCost, FIELD(cpu), FIELD(cycles), FIELD(error), FIELD(best))
 STRUCT(VariantRow, FIELD(spec), FIELD(costs), FIELD(step))
 STRUCT(ChangedUse, FIELD(kind), FIELD(name), FIELD(detail), FIELD(before), FIELD(after))
-STRUCT(FunctionReport, FIELD(name), FIELD(id), FIELD(line), FIELD(edited), FIELD(changedUses), FIELD(before),
+STRUCT(FunctionReport, FIELD(name), FIELD(id), FIELD(line), FIELD(edited), FIELD(isModel), FIELD(profiled),
+       FIELD(changedUses), FIELD(before),
        FIELD(baselines), FIELD(after), FIELD(removedTransposes), FIELD(check), FIELD(variants), FIELD(comparisons))
-STRUCT(InventoryEntry, FIELD(name), FIELD(id), FIELD(line), FIELD(change))
+STRUCT(InventoryEntry, FIELD(name), FIELD(id), FIELD(line), FIELD(change), FIELD(isModel))
 STRUCT(Rewrite, FIELD(function), FIELD(functionId), FIELD(line), FIELD(op), FIELD(sentences))
 STRUCT(Step, FIELD(number), FIELD(kind), FIELD(spec), FIELD(title), FIELD(rewrites), FIELD(functions))
 STRUCT(Failure, FIELD(kind), FIELD(message))

@@ -59,6 +59,12 @@ struct Node {
   /// The lines to draw in `labelFont`, and none on a side that lacks the node. The first is bold.
   std::vector<std::string> beforeLabel;
   std::vector<std::string> afterLabel;
+  /// Its labels start with a name of the user's or a stage's, not with an op's.
+  bool titled = false;
+  /// The `Layer::row` of each layer that it holds whole. Its labels leave a last line free for their cycles.
+  std::vector<int> layers;
+  /// For a closed layer, in a page's report: an index into `Graph::insides`, or -1.
+  int inside = -1;
   /// An index into `Graph::regions`, or -1.
   int region = -1;
   Box box;
@@ -94,7 +100,17 @@ struct Graph {
   std::vector<Node> nodes;
   std::vector<Edge> edges;
   std::vector<Region> regions;
+  /// The sides share so little that each is laid out by itself, in the same frame. No node is on both.
+  bool apart = false;
+  /// What layers hold, each laid out by itself, for a front end that can't ask for another layout.
+  std::vector<Graph> insides;
 };
+
+/// For showing both sides at once. Sides that are `apart` are put next to each other.
+Graph overlaid(Graph graph);
+
+/// Puts `other` into `graph`, moved by `shift`.
+void addTo(Graph &graph, Graph other, Point shift);
 
 /// Boxes are sized for a monospaced font of these measures.
 inline constexpr struct {

@@ -63,6 +63,9 @@ template <typename T> void writeFields(json::OStream &out, const T &value) {
     if constexpr (std::same_as<T, SideReport>)
       if (key == "costError" && value.cost)
         return;
+    if constexpr (std::same_as<T, FunctionReport>)
+      if (key == "after" && value.profiled)
+        return;
     out.attributeBegin(key);
     if constexpr (std::same_as<T, Edit> && std::same_as<Field, std::string>)
       writeExact(out, field);

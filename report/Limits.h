@@ -25,6 +25,8 @@ inline constexpr std::chrono::seconds checkTime{120};
 inline constexpr int64_t workerMemory = 16'384 * mebibyte;
 /// What a layout, cost or check process may add to the worker's memory.
 inline constexpr int64_t stageMemory = 4096 * mebibyte;
+/// Of the layers' prices that are kept between requests.
+inline constexpr int64_t keptPriceBytes = 64 * mebibyte;
 /// Of the arguments of one run of the check, and of its results.
 inline constexpr int64_t checkedBytes = 512 * mebibyte;
 /// The characters and numbers that one run of the check may print.

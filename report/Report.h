@@ -8,6 +8,7 @@
 #include "report/Graph.h"
 #include "report/Text.h"
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
@@ -37,6 +38,11 @@ struct SiteVariant {
   std::optional<std::string> reason;
 };
 
+struct CycleChange {
+  int64_t before = 0;
+  int64_t after = 0;
+};
+
 /// An op that a transform is for, whether or not it can take it.
 struct Site {
   std::string transform;
@@ -49,6 +55,8 @@ struct Site {
   std::optional<std::string> reason;
   std::vector<SiteVariant> variants;
   FunctionId functionId;
+  /// Of the layer that it is or is in, where it was rewritten and priced.
+  std::optional<CycleChange> cycles;
 };
 
 /// A side is named by one of these, or by the name of a baseline.
@@ -62,12 +70,44 @@ struct Metric {
   int64_t value = 0;
 };
 
+/// An op that does work as its author thinks of it, such as a linalg op or an outermost loop; after a
+/// rewrite, all that it became. Ops that stand loose between layers count as one.
+struct Layer {
+  /// In the input, as are `op`, `label`, `kind`, `detail` and `shapes` of a rewritten one.
+  int line = 0;
+  std::string op;
+  /// From its `loc`, or else its result's name. May be empty.
+  std::string label;
+  /// "conv", "relu", "loop".
+  std::string kind;
+  /// "3×3 /2, 64→128". May be empty.
+  std::string detail;
+  std::string shapes;
+  /// From its first op to its last, in the text of its side.
+  Range range;
+  /// Layers of any sides with one `row` are the same layer. The rows of the before side come first, in order.
+  int row = 0;
+  /// Its ops are not those of its row on the before side.
+  bool changed = false;
+  /// On a baseline's side: its ops are not those of its row on the after side either.
+  bool rival = false;
+  /// The names of the stages that a transform made of it.
+  std::vector<std::string> stages;
+  std::optional<int64_t> cycles;
+  /// Whether its hottest block is vector code.
+  bool vector = false;
+  /// Why there are no cycles; empty while they are still to come.
+  std::string error;
+};
+
 struct SideReport {
   std::map<std::string, int64_t> ops;
   std::optional<Cost> cost;
   /// Why there is no cost.
   std::string costError = "cost was not asked for";
   std::vector<Metric> metrics;
+  /// In the order of the text. Their cycles add up to the cost's.
+  std::vector<Layer> layers;
 };
 
 /// The after side, had a rival that a transform declares taken that transform's sites.
@@ -143,16 +183,23 @@ struct FunctionReport {
   int line = 0;
   /// False if its own text is as it was.
   bool edited = true;
+  /// It has several layers besides fills, so a change is told by its layer first.
+  bool isModel = false;
+  /// It is shown as it stands. The after side is empty, and the one comparison is with itself.
+  bool profiled = false;
   std::vector<ChangedUse> changedUses;
   SideReport before;
   std::vector<Baseline> baselines;
   SideReport after;
   /// Of those in `before` or a baseline.
   int64_t removedTransposes = 0;
-  /// Never empty. The first is the one to open on, and the last is that of the before side.
+  /// Never empty. The first is the one to open on.
   std::vector<Comparison> comparisons;
   Check check;
   std::vector<VariantRow> variants;
+
+  /// That of the before side.
+  const Comparison &written() const { return *std::ranges::find(comparisons, beforeSide, &Comparison::base); }
 };
 
 /// What became of one function of either side.
@@ -162,6 +209,8 @@ struct InventoryEntry {
   FunctionId id;
   int line = 0;
   Change change = Change::Kept;
+  /// As in `FunctionReport`. Only a listing sets it.
+  bool isModel = false;
 };
 
 /// What a step did at one site.

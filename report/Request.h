@@ -21,6 +21,9 @@ enum class Verb {
   List,
   Run,
   Diff,
+  /// Each function as it stands, with its layers. With `Wanted::variants`, each site is also priced as
+  /// rewritten.
+  Profile,
 };
 
 struct Source {
@@ -55,7 +58,7 @@ struct Wanted {
   bool check = false;
   /// `FunctionReport::variants` for `Run`; `Site::variants` for `List`.
   bool variants = false;
-  /// Each step's own comparison, where there are several steps.
+  /// For a page: each step's own comparison where there are several, and `Graph::insides`.
   bool steps = false;
   /// `Report::rewrittenBytecode`.
   bool bytecode = false;

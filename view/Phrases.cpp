@@ -1,6 +1,7 @@
 #include "view/Phrases.h"
 
 #include "report/Json.h"
+#include "view/Layers.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -46,20 +47,22 @@ std::vector<std::string> sidesOf(const FunctionReport &function) {
   for (const Baseline &baseline : function.baselines)
     if (baseline.side)
       sides.push_back(baseline.name);
-  sides.emplace_back(afterSide);
+  if (!function.profiled)
+    sides.emplace_back(afterSide);
   return sides;
 }
 
 const SideReport &sideOf(const FunctionReport &function, std::string_view side) {
   if (side == beforeSide || side == afterSide)
-    return side == beforeSide ? function.before : function.after;
+    return side == beforeSide || function.profiled ? function.before : function.after;
   const auto baseline = std::ranges::find(function.baselines, side, &Baseline::name);
   assert(baseline != function.baselines.end() && baseline->side && "the function has this side");
   return *baseline->side;
 }
 
 std::string sideLabel(const FunctionReport &function, std::string_view side) {
-  return std::string(side == beforeSide && hasBaseline(function) ? "as written" : side);
+  return std::string(function.profiled || (side == beforeSide && hasBaseline(function)) ? "as written"
+                                                                                        : side);
 }
 
 bool hasBaseline(const FunctionReport &function) {
@@ -94,8 +97,24 @@ std::string cycleChange(int64_t before, int64_t after) {
   return (before == after ? "the same" : amountChange(before, after)) + " cycles";
 }
 
+std::string percentOf(int64_t part, int64_t whole) {
+  const double percent = 100.0 * static_cast<double>(part) / static_cast<double>(std::max<int64_t>(1, whole));
+  if (part > 0 && percent < 0.05)
+    return "<0.1%";
+  return (part > 0 && percent < 9.95 ? llvm::formatv("{0:F1}", percent).str()
+                                     : withCommas(std::llround(percent))) +
+         "%";
+}
+
+std::string roughly(int64_t number) {
+  for (const auto &[unit, letter] : {std::pair(1e12, " T"), {1e9, " G"}, {1e6, " M"}})
+    if (const double count = static_cast<double>(number) / unit; count >= 0.9995)
+      return (count < 9.95 ? llvm::formatv("{0:F1}", count).str() : withCommas(std::llround(count))) + letter;
+  return withCommas(number);
+}
+
 bool avoidsTransposes(const FunctionReport &function) {
-  return function.comparisons.back().removedTransposes < function.removedTransposes;
+  return function.written().removedTransposes < function.removedTransposes;
 }
 
 std::string transposeChange(const FunctionReport &function) {
@@ -109,10 +128,10 @@ std::string costChange(const FunctionReport &function) {
   std::vector<std::string> parts;
   for (const Comparison &comparison : function.comparisons) {
     const std::optional<Cost> &base = sideOf(function, comparison.base).cost;
-    if (!base || !function.after.cost)
+    if (!base || !function.after.cost || (function.isModel && comparison.base != beforeSide))
       continue;
     std::string &part = parts.emplace_back(cycleChange(base->cycles, function.after.cost->cycles));
-    if (hasBaseline(function))
+    if (hasBaseline(function) && !function.isModel)
       part += (base->cycles != function.after.cost->cycles ? " than "
                : comparison.base == beforeSide             ? " "
                                                            : " as ") +
@@ -121,7 +140,45 @@ std::string costChange(const FunctionReport &function) {
   return llvm::join(parts, ", ");
 }
 
+std::string ownChange(const FunctionReport &function) {
+  const std::optional<OwnGain> gain = ownGainOf(function);
+  if (!gain)
+    return "";
+  return cycleChange(gain->cycles.before, gain->cycles.after) + " in " + gain->subject;
+}
+
+static Toned profileHeadline(const FunctionReport &function, std::string_view cpu) {
+  const SideReport &side = function.before;
+  const RowCycles cycles(side);
+  const auto priced = llvm::count_if(side.layers, [](const Layer &it) { return it.cycles.has_value(); });
+  if (priced == 0)
+    return {counted(std::ssize(side.layers), "layer")};
+  const Layer &dearest = *std::ranges::max_element(side.layers, {}, &Layer::cycles);
+  return {llvm::formatv(
+      "{0}{1} with {2} of {3} cycles in {4} on {5}", side.cost ? "Dearest: " : "Dearest of those priced: ",
+      layerTitle(dearest), percentOf(*dearest.cycles, cycles.total), roughly(cycles.total),
+      (side.cost ? "" : withCommas(priced) + " of ") + counted(std::ssize(side.layers), "layer"), cpu)};
+}
+
+static Toned modelHeadline(const FunctionReport &function, const OwnGain &gain, std::string_view cpu) {
+  std::vector<std::string> parts = {ownChange(function)};
+  if (const std::string whole = costChange(function); !whole.empty())
+    parts.push_back(whole + " in the function");
+  parts.back() += " on " + std::string(cpu);
+  if (function.removedTransposes > 0)
+    parts.push_back(transposeChange(function));
+  for (const std::string &against : gain.againstBaselines)
+    parts.push_back(against + " there");
+  const Tone tone = toneOfChange(gain.cycles.before, gain.cycles.after);
+  return {llvm::join(parts, " · "),
+          function.check.verdict == Verdict::Different && tone == Tone::Good ? Tone::Neutral : tone};
+}
+
 Toned headline(const FunctionReport &function, std::string_view cpu) {
+  if (function.profiled)
+    return profileHeadline(function, cpu);
+  if (const std::optional<OwnGain> gain = ownGainOf(function))
+    return modelHeadline(function, *gain, cpu);
   Toned line{transposeChange(function)};
   if (line.text.empty())
     line.text = withCommas(opCount(function.before)) + " → " + counted(opCount(function.after), "op");
@@ -154,6 +211,10 @@ std::string opChanges(const Comparison &comparison) {
 std::string useSentence(const ChangedUse &use) {
   return llvm::formatv("The {0} {1} changed{2}.", loupe::nameOf(use.kind), use.name,
                        use.detail.empty() ? "" : ": " + use.detail);
+}
+
+bool isProfile(const Report &report) {
+  return !report.functions.empty() && report.functions.front().profiled;
 }
 
 bool isPending(const Report &report, Stage stage) { return llvm::is_contained(report.pending, stage); }

@@ -20,7 +20,8 @@ std::string tally(std::initializer_list<std::pair<int64_t, const char *>> counts
 /// `@f`, or `@a::@g` where the name alone would not tell.
 std::string nameOf(const std::string &name, const FunctionId &id);
 
-/// Its names: the before side, each baseline that it has a side for, and the after side.
+/// Its names: the before side, each baseline that it has a side for, and the after side. A profile has only
+/// the first, which also answers to the name of the last.
 std::vector<std::string> sidesOf(const FunctionReport &function);
 const SideReport &sideOf(const FunctionReport &function, std::string_view side);
 /// The side's name, but "as written" for the before side of a function that has a baseline.
@@ -36,13 +37,23 @@ std::string amountChange(int64_t before, int64_t after);
 /// "8.5× fewer cycles", "12% more cycles" or "the same cycles".
 std::string cycleChange(int64_t before, int64_t after);
 
+/// "12%", "0.4%" or "<0.1%".
+std::string percentOf(int64_t part, int64_t whole);
+/// "2.9 G", "41 M" or "12,345".
+std::string roughly(int64_t number);
+
 /// Whether the removed transposes were only in a baseline.
 bool avoidsTransposes(const FunctionReport &function);
 /// "3 transposes removed", "3 transposes avoided", or empty.
 std::string transposeChange(const FunctionReport &function);
 
-/// "16× fewer cycles than stock, 1.9× fewer cycles than as written", or empty without costs.
+/// "16× fewer cycles than stock, 1.9× fewer cycles than as written", or empty without costs. A model is
+/// only set against what was written.
 std::string costChange(const FunctionReport &function);
+
+/// "183× fewer cycles in pool1 (max pool 3×3, 64)", for a model whose changed layers have their prices; or
+/// empty.
+std::string ownChange(const FunctionReport &function);
 
 /// "3 transposes avoided · 16× fewer cycles than stock, 2× fewer cycles than as written on spacemit-x60".
 Toned headline(const FunctionReport &function, std::string_view cpu);
@@ -56,6 +67,7 @@ std::string opChanges(const Comparison &comparison);
 /// "The global @lut changed: 1 of 4 elements differs, first at index 2: 3 → 5."
 std::string useSentence(const ChangedUse &use);
 
+bool isProfile(const Report &report);
 bool isPending(const Report &report, Stage stage);
 
 } // namespace loupe::view

@@ -58,7 +58,7 @@ void describeRewrites(Stop &stop, StepKind kind) {
     stop.matched = sitesOf(stop);
   } else {
     // A pass or a diff tells only which function changed, so the ops that came and went must speak for it.
-    const Comparison &comparison = stop.own->comparisons.back();
+    const Comparison &comparison = stop.own->written();
     stop.matched = surplusOps(stop.own->before, stop.own->after);
     if (stop.matched.empty())
       stop.matched = counted(comparison.removed + comparison.changed, "op");
@@ -67,7 +67,7 @@ void describeRewrites(Stop &stop, StepKind kind) {
   }
   stop.matched += stop.function.empty() ? "Ops of the module." : " in " + stop.function + ".";
   if (stop.own) {
-    sentences.push_back(opChanges(stop.own->comparisons.back()) + ".");
+    sentences.push_back(opChanges(stop.own->written()) + ".");
     llvm::transform(stop.own->changedUses, std::back_inserter(sentences), useSentence);
   }
   stop.rewritten = llvm::join(sentences, " ");
@@ -89,6 +89,8 @@ void describeCost(const Report &report, Stop &stop) {
                 costChange(function) + ".";
   else
     stop.cost = cycles.value + (cycles.note.empty() ? "" : ": " + cycles.note + ".");
+  if (const std::string own = ownChange(function); !own.empty())
+    stop.cost = capitalized(own) + ". The function: " + stop.cost;
   if (function.removedTransposes > 0)
     stop.cost += " " + transposeChange(function) + ".";
 }
@@ -125,6 +127,8 @@ std::vector<Stop> stopsOfStep(const Report &report, const Step &step,
 } // namespace
 
 std::vector<Stop> stopsOf(const Report &report) {
+  if (isProfile(report))
+    return {};
   std::map<FunctionId, int> wholes;
   for (const auto &[index, function] : llvm::enumerate(report.functions))
     wholes[function.id] = static_cast<int>(index);

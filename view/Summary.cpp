@@ -1,5 +1,6 @@
 #include "view/Summary.h"
 
+#include "view/Layers.h"
 #include "view/Phrases.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -69,7 +70,7 @@ Figure opFigure(const Report &report) {
   Figure figure{"Ops", fromTo(before, after),
                 before == after ? "as many as before" : signedDelta(after - before)};
   for (const Baseline &baseline : report.functions.front().baselines)
-    if (baseline.side && report.functions.size() == 1)
+    if (baseline.side && report.functions.size() == 1 && !report.functions.front().isModel)
       figure.note += "; " + baseline.name + " has " + withCommas(opCount(*baseline.side));
   return figure;
 }
@@ -77,8 +78,16 @@ Figure opFigure(const Report &report) {
 Summary summarizeOne(const Report &report, const FunctionReport &function) {
   Summary summary;
   summary.figures.push_back(checkFigure(report, function.check));
+  if (const std::optional<OwnGain> gain = ownGainOf(function)) {
+    const auto [before, after] = gain->cycles;
+    summary.figures.push_back({"Cycles in " + gain->subject, amountChange(before, after),
+                               fromTo(before, after) + (gain->againstBaselines.empty() ? "" : "; ") +
+                                   llvm::join(gain->againstBaselines, ", "),
+                               toneOfChange(before, after)});
+  }
   for (const Comparison &comparison : function.comparisons)
-    summary.figures.push_back(cycleFigure(report, function, comparison.base));
+    if (!function.isModel || comparison.base == beforeSide)
+      summary.figures.push_back(cycleFigure(report, function, comparison.base));
   for (const auto &[before, after] : llvm::zip_equal(function.before.metrics, function.after.metrics))
     summary.figures.push_back({capitalized(after.name), amountChange(before.value, after.value),
                                fromTo(before.value, after.value), toneOfChange(before.value, after.value)});
@@ -87,6 +96,9 @@ Summary summarizeOne(const Report &report, const FunctionReport &function) {
   if (costChange(function).empty())
     effect =
         "goes from " + withCommas(opCount(function.before)) + " to " + counted(opCount(function.after), "op");
+  if (const std::string own = ownChange(function); !own.empty())
+    effect =
+        "takes " + own + (costChange(function).empty() ? "" : ", and " + costChange(function) + " in all");
   if (function.removedTransposes > 0)
     effect += ", with " + transposeChange(function);
   const std::string name = summary.subject = nameOf(function.name, function.id);
@@ -150,6 +162,53 @@ Summary summarizeMany(const Report &report) {
   return {.sentence = sentence, .figures = {check, cycles}};
 }
 
+/// Of the dearest function. Cycles are not added up here either.
+Summary summarizeProfile(const Report &report) {
+  const FunctionReport &function = *std::ranges::max_element(
+      report.functions, {}, [](const FunctionReport &it) { return RowCycles(it.before).total; });
+  const SideReport &side = function.before;
+  const int64_t total = RowCycles(side).total;
+  const bool waiting = isPending(report, Stage::Cost);
+  Summary summary{.subject = nameOf(function.name, function.id)};
+  const Layer &dearest = *std::ranges::max_element(side.layers, {}, &Layer::cycles);
+  if (!dearest.cycles) {
+    summary.sentence =
+        summary.subject + (waiting ? " is being estimated." : " has no estimate: " + side.costError + ".");
+    return summary;
+  }
+  summary.sentence = llvm::formatv(
+      "{0} takes {1}{2} cycles on {3}{4}. Its dearest layer{5} is {6}, with {7}.", summary.subject,
+      side.cost ? "" : "at least ", roughly(total), report.cpu,
+      report.functions.size() > 1 ? ", the most of " + counted(std::ssize(report.functions), "function") : "",
+      side.cost ? "" : " with an estimate", layerTitle(dearest), percentOf(*dearest.cycles, total));
+  int64_t scalar = 0;
+  int64_t saved = 0;
+  int64_t helped = 0;
+  for (const Layer &layer : side.layers) {
+    scalar += layer.vector ? 0 : layer.cycles.value_or(0);
+    const auto site = llvm::find_if(report.sites, [&](const Site &it) {
+      return it.cycles && layer.range.begin <= it.range.begin && it.range.begin < layer.range.end;
+    });
+    if (site != report.sites.end() && site->cycles->after < site->cycles->before) {
+      saved += site->cycles->before - site->cycles->after;
+      ++helped;
+    }
+  }
+  summary.figures = {
+      {side.cost ? "Cycles" : "Cycles of the layers that have an estimate", withCommas(total),
+       side.cost || waiting ? "in " + counted(std::ssize(side.layers), "layer") : side.costError,
+       side.cost ? Tone::Neutral
+       : waiting ? Tone::Busy
+                 : Tone::Unknown},
+      {"Dearest layer", layerName(dearest),
+       layerKind(dearest) + " · " + cyclesAndShare(*dearest.cycles, total)},
+      {"In scalar loops", percentOf(scalar, total), "of the cycles"}};
+  if (helped > 0)
+    summary.figures.push_back(
+        {"Transforms would save", percentOf(saved, total), "in " + counted(helped, "layer"), Tone::Good});
+  return summary;
+}
+
 void addInventory(const Report &report, Summary &summary) {
   std::map<Change, std::vector<std::string>> byChange;
   for (const InventoryEntry &entry : report.inventory)
@@ -185,7 +244,9 @@ Figure checkFigure(const Report &report, const Check &check) {
 }
 
 Figure cycleFigure(const Report &report, const FunctionReport &function, const std::string &base) {
-  const std::string label = hasBaseline(function) ? "Cycles against " + sideLabel(function, base) : "Cycles";
+  const std::string label = function.isModel        ? "Cycles in the function"
+                            : hasBaseline(function) ? "Cycles against " + sideLabel(function, base)
+                                                    : "Cycles";
   const SideReport &before = sideOf(function, base);
   const SideReport &after = function.after;
   if (!before.cost || !after.cost) {
@@ -203,6 +264,8 @@ Summary summarize(const Report &report) {
   Summary summary;
   if (report.failure) {
     summary.sentence = "No answer: " + report.failure->message;
+  } else if (isProfile(report)) {
+    summary = summarizeProfile(report);
   } else if (!report.functions.empty()) {
     summary =
         report.functions.size() == 1 ? summarizeOne(report, report.functions.front()) : summarizeMany(report);
@@ -213,7 +276,9 @@ Summary summarize(const Report &report) {
       for (Figure &figure : summary.figures)
         figure.tone = figure.tone == Tone::Good ? Tone::Neutral : figure.tone;
   }
-  if (llvm::any_of(report.functions, [](const auto &each) { return each.before.cost || each.after.cost; }))
+  if (llvm::any_of(report.functions, [](const auto &each) {
+        return each.before.cost || each.after.cost || RowCycles(each.before).total > 0;
+      }))
     summary.footnotes.emplace_back(estimateCaveat);
   for (const FunctionReport &function : report.functions)
     for (const Baseline &baseline : function.baselines)
@@ -231,7 +296,7 @@ Summary summarize(const Report &report) {
       summary.problems.push_back(llvm::formatv("{0}:{1}:{2}: {3}", diagnostic.file, diagnostic.range.line,
                                                diagnostic.range.column, diagnostic.message));
   for (const Site &site : report.sites)
-    if (!site.applies)
+    if (!site.applies && !isProfile(report))
       summary.refusals.push_back(llvm::formatv("{0} left {1} at line {2} of {3} alone: {4}", site.transform,
                                                site.op, site.line, nameOf(site.function, site.functionId),
                                                site.reason.value_or("")));

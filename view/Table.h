@@ -34,6 +34,8 @@ struct Column {
   /// For a column of changes, the side that they are from.
   std::string changeFrom;
   bool isName = false;
+  /// Its cells are words, which are set flush left.
+  bool isText = false;
 
   /// The title, for a front end that starts its headings with a capital.
   std::string heading() const;

@@ -8,7 +8,8 @@ namespace {
 
 SideView sideViewOf(const FunctionReport &function, const std::string &name) {
   const SideReport &report = sideOf(function, name);
-  SideView side{.name = name, .label = sideLabel(function, name), .report = &report};
+  SideView side{
+      .name = name, .label = sideLabel(function, name), .report = &report, .rows = RowCycles(report)};
   side.title = side.label + " · " + counted(opCount(report), "op");
   for (const Metric &metric : report.metrics)
     side.title += " · " + withCommas(metric.value) + " " + metric.name;
@@ -36,11 +37,33 @@ Cell cellOf(const Figure &figure) {
   return {figure.value, figure.tone, figure.tone == Tone::Unknown ? figure.note : ""};
 }
 
+/// "Its layer takes 183× fewer cycles. ", for a line of a model's input.
+std::string gainAt(const FunctionView &function, int line) {
+  for (const LayerRow &row : llvm::ArrayRef(function.layerRows).take_front(function.changedLayers))
+    if (function.report->isModel && row.before && row.after && row.layer->range.line <= line &&
+        line <= row.layer->range.endLine)
+      return "Its layer takes " + cycleChange(*row.before, *row.after) + ". ";
+  return "";
+}
+
+Table profiledFunctions(const Report &report) {
+  Table table{{{"function"}, {"cycles"}, {"layers"}}};
+  for (const FunctionReport &function : report.functions) {
+    const SideReport &side = function.before;
+    table.rows.push_back({{.text = nameOf(function.name, function.id), .isName = true},
+                          {.text = side.cost ? withCommas(side.cost->cycles) : "–", .reason = side.costError},
+                          {withCommas(std::ssize(side.layers))}});
+  }
+  return table;
+}
+
 Table functionTableOf(const Report &report) {
+  if (isProfile(report))
+    return profiledFunctions(report);
   std::set<std::string> baselines;
   for (const FunctionReport &function : report.functions)
     for (const Baseline &baseline : function.baselines)
-      if (baseline.side)
+      if (baseline.side && !function.isModel)
         baselines.insert(baseline.name);
   Table table{{{"function"}, {"results"}, {"cycles"}, {baselines.empty() ? "change" : "against as written"}}};
   for (const std::string &name : baselines)
@@ -54,9 +77,9 @@ Table functionTableOf(const Report &report) {
                           cellOf(cycleFigure(report, function, beforeSide))};
     for (const std::string &name : baselines) {
       const auto own = std::ranges::find(function.baselines, name, &Baseline::name);
-      row.push_back(own == function.baselines.end() ? Cell{"–"}
-                    : own->side                     ? cellOf(cycleFigure(report, function, name))
-                                                    : Cell{.text = "–", .reason = own->error});
+      row.push_back(own == function.baselines.end() || function.isModel ? Cell{"–"}
+                    : own->side ? cellOf(cycleFigure(report, function, name))
+                                : Cell{.text = "–", .reason = own->error});
     }
     row.push_back({withCommas(function.removedTransposes)});
     row.push_back({withCommas(opCount(function.before)) + " → " + withCommas(opCount(function.after))});
@@ -68,20 +91,38 @@ Table functionTableOf(const Report &report) {
 } // namespace
 
 const SideView &FunctionView::side(std::string_view sideName) const {
-  const auto found = std::ranges::find(sides, sideName, &SideView::name);
+  const auto found = report->profiled ? sides.begin() : std::ranges::find(sides, sideName, &SideView::name);
   assert(found != sides.end() && "the function has this side");
   return *found;
 }
 
-FunctionView viewOf(const FunctionReport &function, std::string_view cpu) {
-  assert(!function.comparisons.empty() && function.comparisons.back().base == beforeSide);
+Badge FunctionView::badgeOf(const Node &node, std::string_view sideName, std::string_view base) const {
+  const RowCycles &own = side(sideName).rows;
+  const std::optional<int64_t> cycles = own.of(node.layers);
+  if (node.layers.empty() || !cycles)
+    return {};
+  const std::optional<int64_t> earlier = side(base).rows.of(node.layers);
+  const bool gained = sideName == afterSide && node.change != Change::Kept && earlier.value_or(0) > 0;
+  // Both sides are shaded to one scale, so that a gain shows as a paler node.
+  const int64_t most = std::max({int64_t{1}, side(base).rows.most, side(afterSide).rows.most});
+  return {gained ? roughly(*cycles) + " · " + amountChange(*earlier, *cycles)
+                 : cyclesAndShare(*cycles, own.total),
+          std::min(1.0, static_cast<double>(*cycles) / static_cast<double>(most))};
+}
+
+FunctionView viewOf(const FunctionReport &function, std::string_view cpu, llvm::ArrayRef<Site> sites) {
+  assert(std::ranges::count(function.comparisons, beforeSide, &Comparison::base) == 1);
   FunctionView view{.report = &function,
                     .name = nameOf(function.name, function.id),
                     .headline = headline(function, cpu),
                     .check = checkSentence(function.check),
                     .figures = figureTable(function),
                     .figuresBySide = sideTable(function),
-                    .variants = variantTable(function)};
+                    .variants = variantTable(function),
+                    .layerRows = layerRowsOf(function),
+                    .kinds = kindTable(function)};
+  view.layers = layerTable(function, view.layerRows, sites);
+  view.changedLayers = std::ranges::count(view.layerRows, true, &LayerRow::changed);
   view.ops = opTable(function, view.changedOps);
   llvm::transform(function.changedUses, std::back_inserter(view.uses), useSentence);
   for (const std::string &side : sidesOf(function))
@@ -106,12 +147,14 @@ ReportView::ReportView(const Report &report)
     : source(report), title(report.otherFile.empty() ? report.file : report.file + " → " + report.otherFile),
       summary(summarize(report)), functionTable(functionTableOf(report)), stops(stopsOf(report)) {
   for (const FunctionReport &function : report.functions)
-    functions.push_back(viewOf(function, report.cpu));
+    functions.push_back(viewOf(function, report.cpu,
+                               function.profiled ? llvm::ArrayRef(report.sites) : llvm::ArrayRef<Site>()));
   for (const Stop &stop : stops)
     for (const Rewrite &rewrite : stop.rewrites)
       if (stop.whole >= 0)
         functions[stop.whole].rewrites.push_back(
-            llvm::formatv("Line {0}, {1}: {2}", rewrite.line, stop.spec, llvm::join(rewrite.sentences, " ")));
+            llvm::formatv("Line {0}, {1}: {2}{3}", rewrite.line, stop.spec,
+                          gainAt(functions[stop.whole], rewrite.line), llvm::join(rewrite.sentences, " ")));
 }
 
 } // namespace loupe::view

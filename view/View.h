@@ -3,6 +3,7 @@
 #pragma once
 
 #include "view/Figures.h"
+#include "view/Layers.h"
 #include "view/Phrases.h"
 #include "view/Stops.h"
 #include "view/Summary.h"
@@ -17,6 +18,14 @@ struct SideView {
   const SideReport *report = nullptr;
   /// Empty without a cost.
   std::vector<Share> shares;
+  RowCycles rows;
+};
+
+/// The last line of a node that holds layers.
+struct Badge {
+  std::string text;
+  /// Its cycles as a share of the dearest layer's, up to 1.
+  double heat = 0;
 };
 
 struct FunctionView {
@@ -37,6 +46,12 @@ struct FunctionView {
   Table ops;
   size_t changedOps = 0;
   Table variants;
+  /// As view/Layers.h describes them. The table has a row for each of `layerRows`, of which the first
+  /// changed.
+  std::vector<LayerRow> layerRows;
+  Table layers;
+  size_t changedLayers = 0;
+  Table kinds;
 
   /// Each once. One that holds for only some sides names them.
   std::vector<std::string> assumptions;
@@ -46,9 +61,11 @@ struct FunctionView {
   std::vector<std::string> missingBaselines;
 
   const SideView &side(std::string_view sideName) const;
+  /// On the after side, a layer that changed has its gain over `base` in place of its share.
+  Badge badgeOf(const Node &node, std::string_view sideName, std::string_view base) const;
 };
 
-FunctionView viewOf(const FunctionReport &function, std::string_view cpu);
+FunctionView viewOf(const FunctionReport &function, std::string_view cpu, llvm::ArrayRef<Site> sites = {});
 
 /// It points into the report.
 struct ReportView {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/compare/FunctionText.h"
+#include "analysis/layers/Layers.h"
 #include "report/Dataflow.h"
 #include "report/Report.h"
 
@@ -30,8 +31,8 @@ private:
 Matching matchOps(FunctionText before, FunctionText after);
 
 /// The counts and the line diff.
-Comparison summarize(const Matching &matching);
+Comparison summarize(const Matching &matching, bool wholeText = false);
 
-Dataflow dataflowOf(const Matching &matching);
+Dataflow dataflowOf(const Matching &matching, const Layering &before, const Layering &after, bool isModel);
 
 } // namespace loupe::analysis

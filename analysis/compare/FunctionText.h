@@ -23,6 +23,11 @@ public:
   /// Where in the first input the op stands, or the op that it was rewritten from. Ops of two sides with
   /// one origin came from one op. Nothing where that is unknown, as in the after side of a diff.
   virtual std::optional<int64_t> originOf(mlir::Operation *op) const = 0;
+  /// The name in the op's written `loc(...)`, and that of the stage which a transform made it for. May be
+  /// empty.
+  virtual llvm::StringRef labelOf(mlir::Operation *op) const = 0;
+  virtual llvm::StringRef stageOf(mlir::Operation *op) const = 0;
+
   /// The op's name as the user spells it: a vector index op is `affine.…`, whatever dialect holds it.
   virtual llvm::StringRef spellingOf(mlir::Operation *op) const = 0;
 };

@@ -24,7 +24,7 @@ std::map<std::string, int64_t> countOps(FunctionText text) {
   return counts;
 }
 
-Comparison summarize(const Matching &matching) {
+Comparison summarize(const Matching &matching, bool wholeText) {
   const auto &[before, after] = matching.pairing();
   Comparison comparison;
   for (const WrittenOp &op : before) {
@@ -35,7 +35,8 @@ Comparison summarize(const Matching &matching) {
   }
   comparison.added = after.size() - comparison.kept - comparison.changed;
   assert(comparison.added >= 0 && "each kept or changed op has a partner of its own");
-  comparison.diff = diffLines(linesOf(before.text), linesOf(after.text), wholeDiffLines);
+  comparison.diff =
+      diffLines(linesOf(before.text), linesOf(after.text), wholeText ? INT_MAX : wholeDiffLines);
   return comparison;
 }
 

@@ -5,6 +5,7 @@
 
 #include <mlir/Dialect/Affine/IR/AffineOps.h>
 #include <mlir/Dialect/SCF/IR/SCF.h>
+#include <mlir/Dialect/Tensor/IR/Tensor.h>
 
 namespace loupe::analysis {
 namespace {
@@ -13,8 +14,18 @@ using mlir::Operation;
 
 class UnionBuilder {
 public:
-  explicit UnionBuilder(const Pairing &pairing)
-      : before{pairing.before, Change::Removed}, after{pairing.after, Change::Added} {}
+  UnionBuilder(const Pairing &pairing, std::array<const Layering *, 2> layerings)
+      : before{pairing.before, Change::Removed}, after{pairing.after, Change::Added} {
+    for (const auto &[side, layering] : llvm::enumerate(layerings))
+      for (const auto &[layer, ops] : llvm::zip_equal(layering->layers, layering->ops)) {
+        flow.layers.resize(std::max<size_t>(flow.layers.size(), layer.row + 1));
+        flow.layers[layer.row][side] = &layer;
+        for (Operation *op : ops)
+          rows[op] = layer.row;
+      }
+    for (const WrittenOps *ops : {&pairing.before, &pairing.after})
+      placeSupportOps(ops->text.function);
+  }
 
   Dataflow build(const Matching &matching) && {
     chooseSharedOps();
@@ -63,6 +74,23 @@ private:
   std::vector<Source> sources;
   /// By the owner's index in `flow.ops` and the region's number.
   llvm::DenseMap<std::pair<int, unsigned>, int> branches;
+
+  /// Of the ops at the top of either function.
+  llvm::DenseMap<Operation *, int> rows;
+
+  /// Each goes with the first layer that uses it, or else with the one that it takes its operand from.
+  void placeSupportOps(mlir::FunctionOpInterface function) {
+    for (mlir::Block &block : function.getFunctionBody()) {
+      for (Operation &op : llvm::reverse(block))
+        if (!rows.contains(&op))
+          for (Operation *user : op.getUsers())
+            if (const int row = rows.lookup_or(block.findAncestorOpInBlock(*user), -1); row >= 0)
+              rows[&op] = std::min(row, rows.lookup_or(&op, row));
+      for (Operation &op : block.without_terminator())
+        if (op.getNumOperands() > 0 && rows.contains(op.getOperand(0).getDefiningOp()))
+          rows.try_emplace(&op, rows.lookup(op.getOperand(0).getDefiningOp()));
+    }
+  }
 
   /// One node stands for a pair only if one place for it is right in both views. Else it is drawn twice.
   void chooseSharedOps() {
@@ -131,6 +159,9 @@ private:
         .computesIndex = written.op->getNumResults() == 1 && written.op->getResult(0).getType().isIndex(),
         .takesTensorOrMemRef = llvm::any_of(written.op->getOperandTypes(),
                                             llvm::IsaPred<mlir::TensorType, mlir::BaseMemRefType>),
+        .isEmptyTensor = mlir::isa<mlir::tensor::EmptyOp>(written.op),
+        .layer = rows.lookup_or(written.op, -1),
+        .stage = ops.source().stageOf(written.op),
     });
     sources.push_back(source);
   }
@@ -185,6 +216,10 @@ private:
 
 } // namespace
 
-Dataflow dataflowOf(const Matching &matching) { return UnionBuilder(matching.pairing()).build(matching); }
+Dataflow dataflowOf(const Matching &matching, const Layering &before, const Layering &after, bool isModel) {
+  Dataflow flow = UnionBuilder(matching.pairing(), {&before, &after}).build(matching);
+  flow.isModel = isModel;
+  return flow;
+}
 
 } // namespace loupe::analysis

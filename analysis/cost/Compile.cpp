@@ -15,8 +15,6 @@
 namespace loupe::analysis::cost {
 namespace {
 
-constexpr int64_t largestVisibleConstant = 4096;
-
 /// Hides weights, which may be huge or elided, and variables, which other functions may have written.
 void hideGlobalValues(mlir::ModuleOp module) {
   for (auto global : module.getOps<mlir::memref::GlobalOp>()) {
@@ -141,6 +139,9 @@ llvm::Expected<CompiledFunction> compile(mlir::FunctionOpInterface function,
     each.setDoesNotThrow();
     each.addFnAttr("no-jump-tables", "true");
   }
+  for (auto [parameter, value] : llvm::zip(compiled.parameters, entry->args()))
+    if (parameter.isAddress && function.getArgAttr(parameter.argument, distinctArgument))
+      value.addAttr(llvm::Attribute::NoAlias);
   optimize(*compiled.module, target);
   addDriver(*entry);
   return compiled;

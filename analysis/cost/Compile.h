@@ -17,6 +17,11 @@ namespace loupe::analysis::cost {
 inline constexpr llvm::StringLiteral driverName = "loupe.driver";
 inline constexpr llvm::StringLiteral parameterTableName = "loupe.parameters";
 
+/// An attribute of an argument: no other argument's buffer overlaps its own.
+inline constexpr llvm::StringLiteral distinctArgument = "loupe.distinct";
+/// In elements.
+inline constexpr int64_t largestVisibleConstant = 4096;
+
 struct Parameter {
   std::optional<int64_t> value;
   /// The function's argument that it is a part of.

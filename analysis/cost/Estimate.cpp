@@ -42,8 +42,11 @@ std::vector<std::string> assumptionsOf(const Walk &path, llvm::ArrayRef<AssumedA
   return sentences;
 }
 
-std::vector<AssemblyLine> listingOf(const MachineCode &code, llvm::ArrayRef<double> executions) {
+std::vector<AssemblyLine> listingOf(const MachineCode &code, llvm::ArrayRef<double> executions,
+                                    llvm::ArrayRef<double> cycles) {
   std::vector<AssemblyLine> lines;
+  // Rounded as a running sum, so that the lines add up.
+  double sum = 0;
   for (const MachineFunction &function : code.functions) {
     if (function.name == driverName)
       continue;
@@ -55,7 +58,9 @@ std::vector<AssemblyLine> listingOf(const MachineCode &code, llvm::ArrayRef<doub
       const Instruction &instruction = code.instructions[index];
       for (const std::string &name : instruction.labels)
         lines.push_back({name + ":"});
-      lines.push_back({instruction.text, instruction.line, std::llround(executions[index])});
+      const int64_t earlier = std::llround(std::exchange(sum, sum + cycles[index]));
+      lines.push_back(
+          {instruction.text, instruction.line, std::llround(executions[index]), std::llround(sum) - earlier});
     }
   }
   return lines;
@@ -96,7 +101,10 @@ llvm::Expected<Cost> measure(CompiledFunction compiled, llvm::ArrayRef<AssumedAr
   if (!timing->unmodelled.empty())
     cost.assumptions.push_back("LLVM's model of this core lacks " + llvm::join(timing->unmodelled, ", ") +
                                "; each is assumed to take one cycle.");
-  cost.assembly = listingOf(*code, executions);
+  cost.assembly = listingOf(*code, executions, timing->cycles);
+  const auto cyclesOfLines = llvm::map_range(cost.assembly, std::mem_fn(&AssemblyLine::cycles));
+  std::ranges::max_element(cost.assembly, {}, &AssemblyLine::cycles)->cycles +=
+      cost.cycles - llvm::sum_of(cyclesOfLines);
   return cost;
 }
 

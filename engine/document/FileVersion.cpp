@@ -190,6 +190,16 @@ std::optional<int64_t> FileVersion::originOf(Operation *op) const {
   return origin ? std::optional(origin->begin) : std::nullopt;
 }
 
+llvm::StringRef FileVersion::labelOf(Operation *op) const {
+  const WrittenOp *written = partOf(op).part->find(op);
+  return written && written->label ? written->label.getValue() : "";
+}
+
+llvm::StringRef FileVersion::stageOf(Operation *op) const {
+  const WrittenOp *written = partOf(op).part->find(op);
+  return written && written->stage ? written->stage.getValue() : "";
+}
+
 llvm::StringRef FileVersion::spellingOf(Operation *op) const {
   const llvm::StringRef name = op->getName().getStringRef();
   if (!name.starts_with(vector_index::dialectName))

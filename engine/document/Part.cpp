@@ -125,6 +125,8 @@ private:
     const auto &groups = definition.resultGroups;
     const SMLoc begin = groups.empty() ? definition.scopeLoc.Start : groups.front().definition.loc.Start;
     part.ops[op] = {input.spanOf(begin, definition.scopeLoc.End)};
+    if (auto named = op->getLoc()->findInstanceOf<NameLoc>())
+      part.ops[op].label = named.getName();
     op->setLoc(placeOf(definition.loc.Start, op->getLoc()));
     for (auto [position, group] : llvm::enumerate(groups)) {
       const unsigned end =

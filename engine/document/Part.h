@@ -17,6 +17,9 @@ struct WrittenOp {
   Span span;
   /// The op of the first input that it is, or came from. In that input's whole text.
   std::optional<Span> origin;
+  /// As `SourceMap` gives them. May be null.
+  mlir::StringAttr label;
+  mlir::StringAttr stage;
 };
 
 struct WrittenName {

@@ -52,8 +52,11 @@ private:
       return false;
     pairs.emplace_back(op, drafted);
     if (const auto written = parsed.ops.find(op); written != parsed.ops.end())
-      if (Operation *source = draft.sourceOf(drafted))
+      if (Operation *source = draft.sourceOf(drafted)) {
+        const auto staged = dyn_cast<NameLoc>(drafted->getLoc());
         written->second.origin = draft.part.find(source)->origin;
+        written->second.stage = staged ? staged.getName() : draft.part.find(source)->stage;
+      }
     if (hasWeights)
       restoreWeights(op, drafted);
     return llvm::all_of_zip(

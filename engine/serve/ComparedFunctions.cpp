@@ -49,8 +49,11 @@ public:
       addBaselines(*precedent, compared);
     if (precedent)
       addEffects(precedent->effects, compared);
-    for (ComparedFunction &function : compared)
+    for (ComparedFunction &function : compared) {
+      if (wanted.cost || wanted.graphs || wanted.variants)
+        addLayers(precedent, function);
       match(function);
+    }
     return compared;
   }
 
@@ -96,14 +99,39 @@ private:
     }
   }
 
+  static void addLayers(const Precedent *precedent, ComparedFunction &function) {
+    FunctionReport &report = *function.report;
+    const Function *written = precedent ? precedent->input.function(report.id) : nullptr;
+    const analysis::Layering input = analysis::layersOf(
+        written ? analysis::FunctionText{written->op, &precedent->input} : function.before.text());
+    const auto set = [&](FunctionVersion &version, SideReport &side) {
+      const bool isBefore = &version == &function.before;
+      analysis::Layering layering = isBefore && (!written || written == version.function) ? input
+                                    : written ? analysis::layersByOrigin(version.text(), input)
+                                              : analysis::layersByLikeness(version.text(), input);
+      if (!isBefore)
+        analysis::markDifferences(layering, *function.before.layering, &Layer::changed);
+      if (!isBefore && &version != &function.after)
+        analysis::markDifferences(layering, *function.after.layering, &Layer::rival);
+      side.layers = layering.layers;
+      version.layering = std::make_shared<analysis::Layering>(std::move(layering));
+    };
+    report.isModel = input.isModel();
+    set(function.before, report.before);
+    set(function.after, report.after);
+    for (auto [version, baseline] : llvm::zip_equal(function.baselines, report.baselines))
+      if (baseline.side)
+        set(version, *baseline.side);
+  }
+
   void match(ComparedFunction &function) const {
     FunctionReport &report = *function.report;
     report.before.ops = analysis::countOps(function.before.text());
     report.after.ops = analysis::countOps(function.after.text());
     const auto compareWith = [&](const FunctionVersion &base, const std::string &side) {
-      function.matchings.push_back(analysis::matchOps(base.text(), function.after.text()));
+      function.matchings.push_back({analysis::matchOps(base.text(), function.after.text()), base.layering});
       Comparison &comparison =
-          report.comparisons.emplace_back(analysis::summarize(function.matchings.back()));
+          report.comparisons.emplace_back(analysis::summarize(function.matchings.back().ops));
       comparison.base = side;
       report.removedTransposes = std::max(report.removedTransposes, comparison.removedTransposes);
     };
@@ -117,6 +145,11 @@ private:
     compareWith(function.before, beforeSide);
     report.changedUses = changes.changedUses({function.before.function, function.after.function},
                                              report.comparisons.back().diff);
+    // A baseline is a rival for a few layers. A model opens on what became of all of it.
+    if (report.isModel) {
+      std::ranges::rotate(report.comparisons, report.comparisons.end() - 1);
+      std::ranges::rotate(function.matchings, function.matchings.end() - 1);
+    }
   }
 
   FileVersionPtr before;
@@ -153,11 +186,15 @@ std::vector<ComparedFunction> compareStep(const FileVersion &input, const Chain:
                                           const Wanted &wanted, std::vector<FunctionReport> &reports) {
   const Precedent precedent{input, link.input, link.alone, link.effects};
   return Comparer(link.input, link.output, pairVersions(*link.input, *link.output), Sameness::OfText)
-      .compare(&precedent, {.baselines = wanted.baselines, .callers = false}, reports);
+      .compare(
+          &precedent,
+          {.graphs = wanted.graphs, .cost = wanted.cost, .baselines = wanted.baselines, .callers = false},
+          reports);
 }
 
 std::vector<ComparedFunction> compareFiles(const FileVersionPtr &before, const FileVersionPtr &after,
-                                           const std::optional<std::string> &only, Report &report) {
+                                           const std::optional<std::string> &only, const Wanted &wanted,
+                                           Report &report) {
   std::vector<FunctionPair> pairs = pairFiles(*before, *after);
   std::erase_if(pairs, [&](const FunctionPair &pair) {
     return only && !isNamed(*(pair.before ? pair.before : pair.after), *only);
@@ -168,7 +205,31 @@ std::vector<ComparedFunction> compareFiles(const FileVersionPtr &before, const F
                                                : explainAbsence(*pair.after, *after, *before));
   const Comparer comparer(before, after, std::move(pairs), Sameness::OfIr);
   report.inventory = comparer.inventory();
-  return comparer.compare(nullptr, {}, report.functions);
+  return comparer.compare(nullptr, wanted, report.functions);
+}
+
+std::vector<ComparedFunction> profile(const FileVersionPtr &input, const SiteFilter &filter, Report &report) {
+  std::vector<ComparedFunction> profiled;
+  for (const Function &function : input->functions()) {
+    if (!filter.admits(function.id))
+      continue;
+    FunctionVersion version{input, &function};
+    version.layering = std::make_shared<analysis::Layering>(analysis::layersOf(version.text()));
+    const analysis::Matching itself = analysis::matchOps(version.text(), version.text());
+    profiled.push_back({.before = version, .after = version, .matchings = {{itself, version.layering}}});
+    report.functions.push_back(
+        {.name = function.name,
+         .id = function.id,
+         .line = input->rangeOf(function.op)->line,
+         .edited = false,
+         .isModel = version.layering->isModel(),
+         .profiled = true,
+         .before = {.ops = analysis::countOps(version.text()), .layers = version.layering->layers},
+         .comparisons = {analysis::summarize(itself, /*wholeText=*/true)}});
+  }
+  for (auto [function, own] : llvm::zip_equal(profiled, report.functions))
+    function.report = &own;
+  return profiled;
 }
 
 } // namespace loupe::engine

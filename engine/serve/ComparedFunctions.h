@@ -12,8 +12,12 @@ struct ComparedFunction {
   /// One for each of the report's. Empty where that has no side.
   std::vector<FunctionVersion> baselines;
   FunctionVersion after;
+  struct Match {
+    analysis::Matching ops;
+    std::shared_ptr<const analysis::Layering> base;
+  };
   /// One for each comparison.
-  std::vector<analysis::Matching> matchings;
+  std::vector<Match> matchings;
   double tolerance = 0;
   /// Points into the vector that the functions below filled.
   FunctionReport *report = nullptr;
@@ -29,6 +33,10 @@ std::vector<ComparedFunction> compareStep(const FileVersion &input, const Chain:
 
 /// Like `compareRun`, for two files. A function that one of them lacks also gets a diagnostic.
 std::vector<ComparedFunction> compareFiles(const FileVersionPtr &before, const FileVersionPtr &after,
-                                           const std::optional<std::string> &only, Report &report);
+                                           const std::optional<std::string> &only, const Wanted &wanted,
+                                           Report &report);
+
+/// Each function that `filter` admits, as it stands.
+std::vector<ComparedFunction> profile(const FileVersionPtr &input, const SiteFilter &filter, Report &report);
 
 } // namespace loupe::engine

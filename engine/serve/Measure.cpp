@@ -1,11 +1,8 @@
 #include "engine/serve/Measure.h"
 
 #include "analysis/check/CheckSame.h"
-#include "analysis/cost/Estimate.h"
-#include "analysis/lowering/Extract.h"
-#include "passes/vector-index/VectorIndex.h"
-#include "process/Packed.h"
-#include "report/Limits.h"
+#include "engine/serve/PackedJob.h"
+#include "engine/serve/Quote.h"
 #include "viz/layout/Layout.h"
 
 namespace loupe::engine {
@@ -16,52 +13,20 @@ using namespace mlir;
 /// Starting a process takes longer than a small layout, and longer the larger the file.
 constexpr size_t layoutsPerProcess = 64;
 
-/// Changes the document, so it is only for a child process.
-FunctionOpInterface prepare(const FunctionVersion &version) {
-  const FileVersion &document = *version.document;
-  auto symbols = analysis::symbolsUsedBy({version.function->op});
-  for (Operation *symbol : symbols)
-    symbol->walk<WalkOrder::PreOrder>([&](Operation *op) {
-      const std::optional<Range> range = document.rangeOf(op);
-      op->setLoc(range ? FileLineColLoc::get(op->getContext(), "input", range->line, range->column)
-                       : op->getParentOp()->getLoc());
-    });
-  llvm::for_each(symbols, vector_index::lowerLaneByLane);
-  return version.function->op;
-}
-
-/// Tells the work's own error, which is a whole reason, from the end of its process.
-template <typename T>
-ChildJob packedJob(const std::string &name, std::chrono::seconds timeLimit,
-                   std::function<llvm::Expected<T>()> work, std::function<void(llvm::Expected<T>)> done) {
-  constexpr char valueMark = '=';
-  constexpr char errorMark = '!';
-  return {[work = std::move(work)]() -> llvm::Expected<std::string> {
-            llvm::Expected<T> result = work();
-            return result ? pack(*result) + valueMark
-                          : vector_index::swapOut(llvm::toString(result.takeError())) + errorMark;
-          },
-          timeLimit, limits::stageMemory,
-          [name, done = std::move(done)](llvm::Expected<std::string> answer) {
-            if (!answer)
-              done(llvm::createStringError(name + " " + llvm::toString(answer.takeError())));
-            else if (answer->ends_with(errorMark))
-              done(llvm::createStringError(llvm::StringRef(*answer).drop_back()));
-            else
-              done(unpack<T>(llvm::StringRef(*answer).drop_back()));
-          }};
-}
-
 template <typename T> void store(llvm::Expected<T> &result, std::optional<T> &value, std::string &error) {
   error = llvm::toString(std::move(result).moveInto(value));
 }
 
 struct Drawing {
-  const analysis::Matching *matching;
+  const ComparedFunction *subject;
+  const ComparedFunction::Match *match;
   Comparison *comparison;
+  bool withInsides;
 
   llvm::Expected<Graph> layOut(llvm::ArrayRef<std::string> openGroups) const {
-    return viz::layOut(analysis::dataflowOf(*matching), openGroups);
+    return viz::layOut(
+        analysis::dataflowOf(match->ops, *match->base, *subject->after.layering, subject->report->isModel),
+        openGroups, withInsides);
   }
 };
 
@@ -88,11 +53,12 @@ ChildJob batchJob(llvm::ArrayRef<Drawing> batch, llvm::ArrayRef<std::string> ope
 
 } // namespace
 
-void drawGraphs(llvm::ArrayRef<ComparedFunction *> subjects, llvm::ArrayRef<std::string> openGroups) {
+void drawGraphs(llvm::ArrayRef<ComparedFunction *> subjects, llvm::ArrayRef<std::string> openGroups,
+                bool withInsides) {
   std::vector<Drawing> drawings;
   for (ComparedFunction *subject : subjects)
     for (auto [matching, comparison] : llvm::zip_equal(subject->matchings, subject->report->comparisons))
-      drawings.push_back({&matching, &comparison});
+      drawings.push_back({subject, &matching, &comparison, withInsides});
   viz::warmUpLayout();
 
   std::vector<ChildJob> jobs;
@@ -109,62 +75,6 @@ void drawGraphs(llvm::ArrayRef<ComparedFunction *> subjects, llvm::ArrayRef<std:
           [=](llvm::Expected<Graph> graph) {
             store(graph, drawing.comparison->graph, drawing.comparison->graphError);
           }));
-  runInChildren(jobs);
-}
-
-ChildJob costJob(std::function<llvm::Expected<FunctionVersion>()> make, const FunctionVersion &original,
-                 const Core &core, const PinnedArguments &arguments,
-                 std::function<void(llvm::Expected<Cost>)> done) {
-  return packedJob<Cost>(
-      "the estimate", limits::costTime,
-      [make = std::move(make), original, &core, &arguments]() -> llvm::Expected<Cost> {
-        llvm::Expected<FunctionVersion> version = make();
-        if (!version)
-          return version.takeError();
-        const FunctionOpInterface function = prepare(*version);
-        return analysis::estimateCost(function, core, arguments,
-                                      original.function->op == function ? function : prepare(original));
-      },
-      std::move(done));
-}
-
-void estimateCosts(llvm::ArrayRef<ComparedFunction *> subjects, const Core &core,
-                   const PinnedArguments &arguments) {
-  // One step's output is the next one's input, and is estimated once.
-  struct Wish {
-    FunctionVersion version;
-    FunctionVersion original;
-    std::vector<SideReport *> sides;
-  };
-  llvm::MapVector<Operation *, Wish> wishes;
-  std::map<FunctionId, FunctionVersion> originals;
-  auto want = [&](const ComparedFunction &subject, const FunctionVersion &version, SideReport &side) {
-    const FunctionVersion &original = originals.at(subject.report->id);
-    wishes.try_emplace(version.function->op, version, original).first->second.sides.push_back(&side);
-  };
-  for (ComparedFunction *subject : subjects)
-    originals.try_emplace(subject->report->id, subject->before);
-  // Baselines tend to be slow, so they start first.
-  for (ComparedFunction *subject : subjects)
-    for (auto [version, baseline] : llvm::zip_equal(subject->baselines, subject->report->baselines))
-      if (baseline.side)
-        want(*subject, version, *baseline.side);
-  for (ComparedFunction *subject : subjects) {
-    want(*subject, subject->before, subject->report->before);
-    want(*subject, subject->after, subject->report->after);
-  }
-
-  std::vector<ChildJob> jobs;
-  for (const Wish &wish : llvm::make_second_range(wishes))
-    jobs.push_back(costJob([&wish] { return wish.version; }, wish.original, core, arguments,
-                           [&wish](llvm::Expected<Cost> cost) {
-                             SideReport &first = *wish.sides.front();
-                             store(cost, first.cost, first.costError);
-                             for (SideReport *other : llvm::drop_begin(wish.sides)) {
-                               other->cost = first.cost;
-                               other->costError = first.costError;
-                             }
-                           }));
   runInChildren(jobs);
 }
 

@@ -1,6 +1,7 @@
 // The same steps with other options for one transform: its baselines, and its variants.
 #pragma once
 
+#include "analysis/layers/Layers.h"
 #include "engine/serve/Chain.h"
 
 namespace loupe::engine {
@@ -9,6 +10,7 @@ namespace loupe::engine {
 struct FunctionVersion {
   FileVersionPtr document;
   const Function *function = nullptr;
+  std::shared_ptr<const analysis::Layering> layering;
 
   analysis::FunctionText text() const { return {function->op, document.get()}; }
 };

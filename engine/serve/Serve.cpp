@@ -1,7 +1,9 @@
 #include "engine/serve/Serve.h"
 
 #include "engine/document/Bytecode.h"
+#include "engine/serve/Measure.h"
 #include "engine/serve/Pipeline.h"
+#include "engine/serve/Pricing.h"
 #include "engine/serve/Variants.h"
 #include "report/Stages.h"
 
@@ -109,11 +111,18 @@ private:
       if (step.spec.kind == StepKind::Transform)
         invocations.push_back(step.invocation);
     const SiteFilter filter = resolveSelection(*input, request.selection, invocations);
+    list.wary = request.wary;
+    for (auto [index, step] : llvm::enumerate(list.steps)) {
+      step.filter = filter;
+      step.number = static_cast<int>(index) + 1;
+    }
 
     if (request.verb == Verb::List)
-      report.sites = listSites(*input, invocations, filter, request.wanted.variants);
+      listAll(invocations, filter);
+    else if (request.verb == Verb::Profile)
+      startProfile(invocations, filter);
     else if (request.verb == Verb::Diff)
-      subjects = compareFiles(input, other, function, report);
+      subjects = compareFiles(input, other, function, request.wanted, report);
     else if (!passed(FailureKind::Transform, transform(filter)))
       return false;
 
@@ -124,12 +133,37 @@ private:
     return true;
   }
 
+  void listAll(llvm::ArrayRef<passes::Invocation> invocations, const SiteFilter &filter) {
+    report.sites = listSites(*input, invocations, filter, request.wanted.variants);
+    for (const Function &function : input->functions())
+      if (filter.admits(function.id))
+        report.inventory.push_back({function.name, function.id, input->rangeOf(function.op)->line,
+                                    Change::Kept, analysis::layersOf({function.op, input.get()}).isModel()});
+  }
+
+  /// Whether a transform would help is known only by pricing what it makes, so that is tried beside the
+  /// profile.
+  void startProfile(llvm::ArrayRef<passes::Invocation> invocations, const SiteFilter &filter) {
+    subjects = profile(input, filter, report);
+    report.sites = listSites(*input, invocations, filter, false);
+    if (request.wanted.variants && !llvm::errorToBool(runChain(*input, input, list).moveInto(chain)))
+      trials = compareRun(input, chain, filter, {.cost = true, .baselines = false, .callers = false}, tried);
+  }
+
+  void price(llvm::ArrayRef<ComparedFunction *> all) {
+    std::vector<ComparedFunction *> priced = all;
+    llvm::append_range(priced, llvm::make_pointer_range(trials));
+    const auto showSites = [&] {
+      priceSites(report.sites, request.verb == Verb::Profile ? tried.functions : report.functions);
+    };
+    estimateCosts(priced, {workspace.prices, *core, request.arguments}, [&] {
+      showSites();
+      answer(report);
+    });
+    showSites();
+  }
+
   llvm::Error transform(const SiteFilter &filter) {
-    list.wary = request.wary;
-    for (auto [index, step] : llvm::enumerate(list.steps)) {
-      step.filter = filter;
-      step.number = static_cast<int>(index) + 1;
-    }
     if (llvm::Error error = runChain(*input, input, list).moveInto(chain))
       return error;
     if (llvm::Error error = reportFailedParts(filter))
@@ -177,7 +211,7 @@ private:
     const Wanted &wanted = request.wanted;
     for (auto [stage, isWanted] : {std::pair(Stage::Graphs, wanted.graphs),
                                    {Stage::Cost, wanted.cost},
-                                   {Stage::Check, wanted.check},
+                                   {Stage::Check, wanted.check && request.verb != Verb::Profile},
                                    {Stage::Variants, wanted.variants && request.verb == Verb::Run}})
       if (isWanted) {
         report.pending.push_back(stage);
@@ -187,16 +221,17 @@ private:
       answer(report);
       switch (report.pending.front()) {
       case Stage::Graphs:
-        drawGraphs(all, request.openGroups);
+        drawGraphs(all, request.openGroups, wanted.steps);
         break;
       case Stage::Cost:
-        estimateCosts(all, *core, request.arguments);
+        price(all);
         break;
       case Stage::Check:
         checkResults(subjects, request.tolerance, request.arguments);
         break;
       default:
-        compareVariants({*input, input, chain.ran, chain.effects}, subjects, request.arguments);
+        compareVariants({*input, input, chain.ran, chain.effects}, subjects,
+                        {workspace.prices, *core, request.arguments});
       }
       report.pending.erase(report.pending.begin());
     }
@@ -214,6 +249,9 @@ private:
   Chain chain;
   std::vector<ComparedFunction> subjects;
   std::vector<ComparedFunction> stepSubjects;
+  /// For a profile: the functions with every transform applied.
+  Report tried;
+  std::vector<ComparedFunction> trials;
 };
 
 } // namespace

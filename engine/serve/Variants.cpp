@@ -1,6 +1,6 @@
 #include "engine/serve/Variants.h"
 
-#include "analysis/cost/Estimate.h"
+#include "engine/serve/PackedJob.h"
 
 namespace loupe::engine {
 namespace {
@@ -45,7 +45,7 @@ void markBest(std::vector<VariantRow> &rows) {
 } // namespace
 
 void compareVariants(const Precedent &precedent, llvm::MutableArrayRef<ComparedFunction> subjects,
-                     const PinnedArguments &arguments) {
+                     const Pricing &pricing) {
   const llvm::ArrayRef<Core> featured = cores().take_while(std::mem_fn(&Core::featured));
   std::vector<ChildJob> jobs;
   for (const ComparedFunction &subject : subjects) {
@@ -54,15 +54,22 @@ void compareVariants(const Precedent &precedent, llvm::MutableArrayRef<ComparedF
       row.costs.resize(featured.size());
       for (auto [core, cell] : llvm::zip_equal(featured, row.costs)) {
         cell.cpu = core.name;
-        const auto make = [&]() -> llvm::Expected<FunctionVersion> {
-          return row.step ? rewriteAs(*row.step, core, precedent, subject.report->id) : subject.before;
+        const auto estimate = [&]() -> llvm::Expected<Cost> {
+          llvm::Expected<FunctionVersion> version =
+              row.step ? rewriteAs(*row.step, core, precedent, subject.report->id) : subject.before;
+          if (!version)
+            return version.takeError();
+          version->layering = std::make_shared<analysis::Layering>(
+              analysis::layersByOrigin(version->text(), *subject.before.layering));
+          return estimateHere(*version, subject, {pricing.book, core, pricing.pins});
         };
-        jobs.push_back(costJob(make, subject.before, core, arguments, [&cell](llvm::Expected<Cost> cost) {
-          if (cost)
-            cell.cycles = cost->cycles;
-          else
-            cell.error = llvm::toString(cost.takeError());
-        }));
+        jobs.push_back(
+            packedJob<Cost>("the estimate", limits::costTime, estimate, [&cell](llvm::Expected<Cost> cost) {
+              if (cost)
+                cell.cycles = cost->cycles;
+              else
+                cell.error = llvm::toString(cost.takeError());
+            }));
       }
     }
   }

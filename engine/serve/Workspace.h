@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/document/FileVersion.h"
+#include "engine/serve/PriceBook.h"
 #include "report/Request.h"
 
 namespace loupe::engine {
@@ -20,6 +21,8 @@ public:
 
   /// For idle time: makes the context that the next new input will need.
   void prepare();
+
+  PriceBook prices;
 
 private:
   std::unique_ptr<mlir::MLIRContext> newContext() const;

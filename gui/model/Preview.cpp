@@ -122,6 +122,22 @@ Focus Preview::focusOnOps(const std::vector<OpPair> &ops) const {
   return focus;
 }
 
+Focus Preview::focusOnLayer(int row) const {
+  Focus focus;
+  for (const view::SideView &side : functionView()->sides) {
+    std::vector<LineSpan> spans;
+    for (const Layer &layer : side.report->layers)
+      if (layer.row == row)
+        spans.push_back({layer.range.line, layer.range.endLine});
+    focus.sides[side.name] = LineSet(spans);
+  }
+  std::vector<LineSpan> written = focus.on(beforeSide).spans();
+  for (LineSpan &span : written)
+    span = backwardThrough(toBefore, span);
+  focus.source = LineSet(written);
+  return focus;
+}
+
 Focus Preview::focusOnLine(const std::string &side, int line) const {
   if (!function() || line <= 0)
     return {};

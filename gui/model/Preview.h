@@ -54,6 +54,7 @@ struct Preview {
   Report merged() const;
 
   Focus focusOnOps(const std::vector<OpPair> &ops) const;
+  Focus focusOnLayer(int row) const;
   Focus focusOnLine(const std::string &side, int line) const;
   Focus focusOnSource(int line) const;
   /// The changed function that a line of the editor's text is in.

@@ -189,7 +189,7 @@ void PreviewSession::toggleGroup(const std::string &group) {
 }
 
 void PreviewSession::runCheck() {
-  if (state.state != Status::Fresh || checkWanted)
+  if (state.state != Status::Fresh || checkWanted || showsProfile())
     return;
   extras.cancel();
   active().results.checked = nullptr;

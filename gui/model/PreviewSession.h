@@ -62,7 +62,10 @@ public:
   void compareWith(const QString &name, const Bytes &bytes);
   QString comparedName() const { return otherName; }
 
-  bool canApply() const { return state.state == Status::Fresh && otherName.isEmpty(); }
+  bool canApply() const { return state.state == Status::Fresh && otherName.isEmpty() && !showsProfile(); }
+  bool showsProfile() const {
+    return !showsWhole() && steps[current].recipe && steps[current].recipe->profile;
+  }
   /// Puts the steps up to the current one into the document, as one undo step.
   void apply();
 

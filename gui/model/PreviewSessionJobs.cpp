@@ -92,8 +92,8 @@ Status PreviewSession::advanceStep(size_t index) {
       return *trouble;
     if (std::ranges::any_of(step.listing->sites, &Site::applies))
       return {Status::Empty, tr("Choose a site to preview its transform.")};
-    return {Status::Empty,
-            tr("No transform applies here. You can still run a pass pipeline, or compare two files.")};
+    return {Status::Empty, tr("No transform applies here. You can still profile the file, run a pass "
+                              "pipeline, or compare two files.")};
   }
   if (step.recipe->site && !findSite(*step.listing, *step.recipe->site))
     return trouble.value_or(Status{Status::Empty, tr("The site of this step is no longer in the text.")});
@@ -183,6 +183,11 @@ void PreviewSession::list(size_t index) {
 
 void PreviewSession::pickFirstSite() {
   const Report &listing = *steps.front().listing;
+  if (listing.inventory.size() == 1 && listing.inventory.front().isModel) {
+    steps.front().recipe = {.profile = true};
+    picksSite = false;
+    return;
+  }
   const auto site = std::ranges::find_if(listing.sites, &Site::applies);
   if (site == listing.sites.end())
     return;
@@ -220,6 +225,10 @@ Question PreviewSession::questionFor(size_t index, Wanted wanted) const {
   request.other.name = otherName.toStdString();
   request.wanted = wanted;
   if (index < steps.size()) {
+    if (steps[index].recipe && steps[index].recipe->profile) {
+      request.verb = Verb::Profile;
+      request.wanted.variants = wanted.cost;
+    }
     request.steps = specsOf(steps[index]);
     request.openGroups = steps[index].openGroups;
     return {request, steps[index].input};

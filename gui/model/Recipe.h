@@ -21,6 +21,8 @@ struct Recipe {
   std::vector<StepSpec> steps;
   /// Without one, it runs over the whole file.
   std::optional<SiteKey> site;
+  /// It rewrites nothing, and shows the text as it stands.
+  bool profile = false;
 
   /// Null unless it is just one transform.
   const StepSpec *onlyTransform() const {

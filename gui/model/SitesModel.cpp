@@ -38,6 +38,19 @@ void SitesModel::show(ReportPtr listing, const Catalog *catalog) {
   endResetModel();
 }
 
+void SitesModel::noteGains(const Report &report) {
+  std::map<std::pair<std::string, int64_t>, CycleChange> gains;
+  for (const Site &site : report.sites)
+    if (site.cycles)
+      gains[{site.transform, site.range.begin}] = *site.cycles;
+  for (Row &row : rows)
+    if (const auto found = row.site ? gains.find({row.site->transform, row.site->range.begin}) : gains.end();
+        found != gains.end())
+      row.gain = qs(view::amountChange(found->second.before, found->second.after));
+  if (!gains.empty() && !rows.empty())
+    emit dataChanged(index(0), index(rowCount() - 1), {GainRole});
+}
+
 Recipe SitesModel::recipeAt(const QModelIndex &index) const {
   const Row &row = rows[index.row()];
   if (row.site)
@@ -46,7 +59,7 @@ Recipe SitesModel::recipeAt(const QModelIndex &index) const {
 }
 
 QModelIndex SitesModel::indexOf(const Recipe &recipe) const {
-  if (!shown || (!recipe.steps.empty() && !recipe.onlyTransform()))
+  if (!shown || recipe.profile || (!recipe.steps.empty() && !recipe.onlyTransform()))
     return {};
   const std::string name = recipe.steps.empty() ? "" : recipe.steps.front().name;
   const Site *site = recipe.site ? findSite(*shown, *recipe.site) : nullptr;
@@ -74,6 +87,8 @@ QVariant SitesModel::data(const QModelIndex &index, int role) const {
     return row.title;
   case HeadingRole:
     return row.heading;
+  case GainRole:
+    return row.gain;
   case DetailRole:
     if (row.site)
       return tr("line %1 · %2").arg(row.site->line).arg(qs(row.site->op));

@@ -16,9 +16,13 @@ public:
     /// Why the transform does not apply with its default options; empty where it does.
     ReasonRole,
     HeadingRole,
+    /// What its layer gains, once a preview or a profile has priced it.
+    GainRole,
   };
 
   void show(ReportPtr listing, const Catalog *catalog);
+  /// Keeps the gains of the report's sites until the next listing.
+  void noteGains(const Report &report);
   const ReportPtr &listing() const { return shown; }
 
   /// With default options. Not for a heading.
@@ -38,6 +42,7 @@ private:
     /// For the whole file: the transform, or empty for all; and the sites that it takes.
     std::string transform;
     int64_t count = 0;
+    QString gain;
   };
 
   ReportPtr shown;

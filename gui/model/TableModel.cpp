@@ -5,15 +5,17 @@
 namespace loupe::gui {
 namespace {
 
-QStandardItem *itemOf(const view::Cell &cell, bool namesRow) {
+QStandardItem *itemOf(const view::Cell &cell, bool namesRow, bool isText) {
   const QString text = (cell.best ? "★ " : "") + qs(cell.text);
   auto *item = new QStandardItem(text);
   item->setEditable(false);
-  item->setData(namesRow ? QVariant(text) : QVariant::fromValue<qlonglong>(cell.number.value_or(INT64_MAX)),
+  item->setData(namesRow || isText ? QVariant(text)
+                                   : QVariant::fromValue<qlonglong>(cell.number.value_or(INT64_MAX)),
                 SortRole);
-  item->setData(static_cast<int>(namesRow || cell.number.value_or(0) != 0 ? cell.tone : Tone::Muted),
-                ToneRole);
-  item->setToolTip(plainTip(namesRow ? text : capitalized(qs(cell.reason))));
+  item->setData(
+      static_cast<int>(namesRow || isText || cell.number.value_or(0) != 0 ? cell.tone : Tone::Muted),
+      ToneRole);
+  item->setToolTip(plainTip(namesRow || isText ? text : capitalized(qs(cell.reason))));
   return item;
 }
 
@@ -27,8 +29,9 @@ void TableModel::show(const view::Table *table, const std::string &base) {
   for (size_t index = 0; index < table->columns.size(); ++index)
     if (const std::string &from = table->columns[index].changeFrom; from.empty() || from == base)
       columns.push_back(index);
-  const auto aligned = [](QStandardItem *item, size_t column) {
-    item->setTextAlignment((column == 0 ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
+  const auto aligned = [table](QStandardItem *item, size_t column) {
+    item->setTextAlignment((column == 0 || table->columns[column].isText ? Qt::AlignLeft : Qt::AlignRight) |
+                           Qt::AlignVCenter);
     return item;
   };
   for (const size_t column : columns)
@@ -37,7 +40,8 @@ void TableModel::show(const view::Table *table, const std::string &base) {
   for (const std::vector<view::Cell> &row : table->rows) {
     QList<QStandardItem *> items;
     for (const size_t column : columns)
-      items.append(aligned(itemOf(row[column], column == 0), column));
+      items.append(aligned(itemOf(row[column], column == 0, table->columns[column].isText), column));
+    items.front()->setData(rowCount(), RowRole);
     appendRow(items);
   }
 }

@@ -12,6 +12,8 @@ using view::Tone;
 enum TableRole {
   SortRole = Qt::UserRole,
   ToneRole,
+  /// In the first column: the row's index in the table, however it is sorted.
+  RowRole,
 };
 
 class TableModel : public QStandardItemModel {

@@ -20,6 +20,8 @@ QStringList stepTitles(const PreviewSession &session) {
     QStringList parts;
     if (const std::optional<Recipe> &recipe = session.recipeOf(step); !recipe) {
       parts << QObject::tr("not chosen");
+    } else if (recipe->profile) {
+      parts << QObject::tr("profile");
     } else {
       for (const StepSpec &spec : recipe->steps)
         parts << qs(spell(spec));
@@ -49,6 +51,12 @@ std::pair<QString, Tone> verdictOf(const PreviewSession &session) {
     break;
   }
   const Preview &preview = session.preview();
+  if (const view::FunctionView &function = *preview.functionView(); function.report->profiled) {
+    if (function.missingCosts.empty() || preview.awaits(Stage::Cost))
+      return {QObject::tr("The text as it stands. Choose a site to see what its transform does."),
+              Tone::Muted};
+    return {qs(function.missingCosts.front()), Tone::Unknown};
+  }
   if (session.isChecking())
     return {QObject::tr("Checking…"), Tone::Muted};
   if (preview.hasCheck()) {
@@ -126,7 +134,7 @@ QWidget *makeCoreChooser(PreviewSession &session) {
 QWidget *makeVerdictBar(PreviewSession &session) {
   auto *functions = new QComboBox;
   functions->setObjectName("function");
-  functions->setToolTip(QObject::tr("The functions that changed"));
+  functions->setToolTip(QObject::tr("The functions that changed, or that are profiled"));
   functions->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   functions->setMinimumContentsLength(16);
   QObject::connect(functions, &QComboBox::activated, &session,

@@ -153,6 +153,68 @@ QWidget *makeOpCountPane(PreviewSession &session) {
   return table;
 }
 
+QWidget *makeProfilePane(PreviewSession &session) {
+  auto *model = new TableModel;
+  auto *kinds = new TableModel;
+  QTreeView *table = makeTable("layers", model);
+  table->setAccessibleName(QObject::tr("Layers"));
+  table->header()->setSortIndicator(-1, Qt::DescendingOrder);
+  table->header()->setResizeContentsPrecision(50);
+  table->header()->setMaximumSectionSize(260);
+  table->setSortingEnabled(true);
+  auto *pane = new QTabWidget;
+  pane->setDocumentMode(true);
+  pane->addTab(table, QObject::tr("Layers"));
+  pane->addTab(makeTable("kinds", kinds), QObject::tr("By Kind"));
+
+  const auto layerAt = [=, &session](int row) -> const Layer & {
+    return *session.preview().functionView()->layerRows[model->item(row)->data(RowRole).toInt()].layer;
+  };
+  const auto following = std::make_shared<bool>(false);
+  const auto showFocus = [=, &session] {
+    const QScopedValueRollback guard(*following, true);
+    table->selectionModel()->clear();
+    const LineSet &lines = session.focus().on(beforeSide);
+    for (int row = 0; row < model->rowCount() && !lines.empty() && session.preview().function(); ++row)
+      if (const Range &range = layerAt(row).range; llvm::any_of(lines.spans(), [&](LineSpan span) {
+            return span.first <= range.endLine && range.line <= span.last;
+          }))
+        return table->setCurrentIndex(model->index(row, 0));
+  };
+  onNewFigures(session, pane, &Results::report, [=](const Preview &preview) {
+    const QScopedValueRollback guard(*following, true);
+    const int column = table->header()->sortIndicatorSection();
+    const view::FunctionView *function = preview.functionView();
+    model->show(function ? &function->layers : nullptr);
+    kinds->show(function ? &function->kinds : nullptr);
+    table->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    if (column < model->columnCount())
+      table->sortByColumn(column, table->header()->sortIndicatorOrder());
+    showFocus();
+  });
+  QObject::connect(&session, &PreviewSession::focusChanged, pane, [=, &session](const QObject *origin) {
+    if (origin != table && session.preview().function() &&
+        model->rowCount() == std::ssize(session.preview().functionView()->layerRows))
+      showFocus();
+  });
+  QObject::connect(table->selectionModel(), &QItemSelectionModel::selectionChanged, pane,
+                   [=, &session](const QItemSelection &chosen) {
+                     if (!*following && !chosen.isEmpty() && !session.isStale())
+                       session.setFocus(session.preview().focusOnLayer(layerAt(chosen.front().top()).row),
+                                        table);
+                   });
+  QObject::connect(table, &QTreeView::doubleClicked, pane, [=, &session](const QModelIndex &index) {
+    const ReportPtr listing = session.stepListing();
+    if (session.isStale() || !session.showsProfile() || !listing)
+      return;
+    const Range range = layerAt(index.row()).range;
+    for (const Site &site : listing->sites)
+      if (site.applies && range.begin <= site.range.begin && site.range.begin < range.end)
+        return session.choose(recipeFor(*listing, site));
+  });
+  return pane;
+}
+
 QWidget *makeVariantsPane(PreviewSession &session) {
   auto *model = new TableModel;
   QTreeView *table = makeTable("variants", model);

@@ -50,14 +50,14 @@ const QFont &graphFont(bool bold) {
   return fonts[bold ? 1 : 0];
 }
 
-bool isHiddenOn(Layer layer, Change change) {
-  return (layer == Layer::Before && change == Change::Added) ||
-         (layer == Layer::After && change == Change::Removed);
+bool isHiddenOn(Showing showing, Change change) {
+  return (showing == Showing::Before && change == Change::Added) ||
+         (showing == Showing::After && change == Change::Removed);
 }
 
 class EdgeItem : public QGraphicsItem {
 public:
-  EdgeItem(const Edge &edge, Layer layer) : edge(edge) {
+  EdgeItem(const Edge &edge, Showing showing) : edge(edge) {
     auto at = [&](size_t index) { return QPointF(edge.path[index].x, edge.path[index].y); };
     curve.moveTo(at(0));
     for (size_t index = 1; index + 2 < edge.path.size(); index += 3)
@@ -66,7 +66,7 @@ public:
     across.setLength(3);
     head = {QPointF(edge.tip.x, edge.tip.y), across.p2(), across.pointAt(-1)};
     bounds = curve.controlPointRect().united(head.boundingRect()).adjusted(-2, -2, 2, 2);
-    if (layer == Layer::Overlay && edge.change == Change::Removed)
+    if (showing == Showing::Overlay && edge.change == Change::Removed)
       setOpacity(0.55);
   }
 
@@ -148,6 +148,12 @@ void paintNodeBox(QPainter &painter, const QRectF &box, const NodeLook &look) {
   painter.drawText(QRectF(box.left() - 10, box.top() - 10.5, 20, 20), Qt::AlignCenter, look.marker);
 }
 
+QColor heatWash(double heat) {
+  QColor colour(qs(viz::heatColour));
+  colour.setAlphaF(static_cast<float>(viz::fullHeat * heat));
+  return colour;
+}
+
 QPen edgePen(Change change, EdgeKind kind) {
   QPen pen(change == Change::Kept ? themed(0x6e7781, 0x8b949e) : strokeOf(change), 1.2, Qt::SolidLine,
            Qt::FlatCap);
@@ -158,19 +164,26 @@ QPen edgePen(Change change, EdgeKind kind) {
   return pen;
 }
 
-NodeItem::NodeItem(const Node &node, Layer layer) : shown(node), layer(layer), box(rectOf(node.box)) {
-  ghost = layer == Layer::After && node.removedTranspose;
+NodeItem::NodeItem(const Node &node, Showing showing) : shown(node), showing(showing), box(rectOf(node.box)) {
+  ghost = showing == Showing::After && node.removedTranspose;
   if (ghost)
     label = {qs(node.beforeLabel.back())};
   else
     for (const std::string &line :
-         layer == Layer::Before || node.afterLabel.empty() ? node.beforeLabel : node.afterLabel)
+         showing == Showing::Before || node.afterLabel.empty() ? node.beforeLabel : node.afterLabel)
       label.append(qs(line));
 }
 
 void NodeItem::setFocused(bool isIn) {
   if (std::exchange(focused, isIn) != isIn)
     update();
+}
+
+void NodeItem::setBadge(view::Badge latest) {
+  if (latest.text == cycles.text && latest.heat == cycles.heat)
+    return;
+  cycles = std::move(latest);
+  update();
 }
 
 QRectF NodeItem::boundingRect() const { return box.adjusted(-9, -9, 9, 9); }
@@ -204,13 +217,16 @@ void NodeItem::paint(QPainter *painter, const QStyleOptionGraphicsItem *, QWidge
   if (!shown.group.empty() && !ghost)
     paintNodeBox(*painter, box.translated(3, 3), {.fill = look.fill, .outline = look.outline});
   paintNodeBox(*painter, box, look);
+  if (cycles.heat > 0)
+    paintNodeBox(*painter, box, {.fill = heatWash(cycles.heat), .outline = Qt::NoPen});
 
-  double top = box.center().y() - labelFont.lineHeight * static_cast<double>(label.size()) / 2;
-  for (qsizetype index = 0; index < label.size(); ++index, top += labelFont.lineHeight) {
+  const QStringList lines = cycles.text.empty() ? label : label + QStringList(qs(cycles.text));
+  double top = box.center().y() - labelFont.lineHeight * static_cast<double>(lines.size()) / 2;
+  for (qsizetype index = 0; index < lines.size(); ++index, top += labelFont.lineHeight) {
     painter->setFont(graphFont(index == 0 && !ghost));
-    painter->setPen(index == 0 ? look.ink : look.faintInk);
+    painter->setPen(index == 0 || index == label.size() ? look.ink : look.faintInk);
     painter->drawText(QRectF(box.left(), top, box.width(), labelFont.lineHeight),
-                      Qt::AlignCenter | Qt::TextSingleLine | Qt::TextDontClip, label[index]);
+                      Qt::AlignCenter | Qt::TextSingleLine | Qt::TextDontClip, lines[index]);
   }
 }
 
@@ -239,7 +255,8 @@ QString NodeItem::opText() const {
     if (shown.group.empty() && pair.change == Change::Changed && pair.before && pair.after)
       lines << "− " + qs(pair.before->text) << "+ " + qs(pair.after->text);
     else
-      lines << qs((pair.after && (layer != Layer::Before || !pair.before) ? pair.after : pair.before)->text);
+      lines << qs(
+          (pair.after && (showing != Showing::Before || !pair.before) ? pair.after : pair.before)->text);
     if (!shown.group.empty())
       lines.last() = lines.last().section('\n', 0, 0);
   }
@@ -248,13 +265,13 @@ QString NodeItem::opText() const {
   return lines.join('\n');
 }
 
-std::vector<NodeItem *> populate(QGraphicsScene &scene, const Graph &graph, Layer layer) {
+std::vector<NodeItem *> populate(QGraphicsScene &scene, const Graph &graph, Showing showing) {
   for (const Region &region : graph.regions)
-    if (!isHiddenOn(layer, region.change))
+    if (!isHiddenOn(showing, region.change))
       scene.addItem(new RegionItem(region));
   for (const Edge &edge : graph.edges)
-    if (!isHiddenOn(layer, edge.change) && !edge.path.empty())
-      scene.addItem(new EdgeItem(edge, layer));
+    if (!isHiddenOn(showing, edge.change) && !edge.path.empty())
+      scene.addItem(new EdgeItem(edge, showing));
   // A ghost with no neighbour on the after side would float in empty space.
   std::set<const Node *> anchored;
   for (const Edge &edge : graph.edges)
@@ -263,10 +280,10 @@ std::vector<NodeItem *> populate(QGraphicsScene &scene, const Graph &graph, Laye
         anchored.insert(&graph.nodes[end]);
   std::vector<NodeItem *> nodes;
   for (const Node &node : graph.nodes) {
-    const bool present = layer == Layer::Overlay || anchored.contains(&node) ||
-                         !(layer == Layer::Before ? node.beforeLabel : node.afterLabel).empty();
+    const bool present = showing == Showing::Overlay || anchored.contains(&node) ||
+                         !(showing == Showing::Before ? node.beforeLabel : node.afterLabel).empty();
     if (present)
-      scene.addItem(nodes.emplace_back(new NodeItem(node, layer)));
+      scene.addItem(nodes.emplace_back(new NodeItem(node, showing)));
   }
   return nodes;
 }

@@ -1,11 +1,13 @@
 #include "gui/widgets/GraphPane.h"
 
 #include "gui/model/Strings.h"
+#include "gui/widgets/Minimap.h"
 #include "gui/widgets/Theme.h"
 
 #include <llvm/ADT/StringExtras.h>
 
 #include <QtWidgets>
+#include <set>
 
 namespace loupe::gui {
 namespace {
@@ -72,6 +74,8 @@ bool mentions(const Node &node, const QString &words) {
     return op && qs(op->value + " " + op->op + " " + op->type + " " + op->text)
                      .contains(words, Qt::CaseInsensitive);
   };
+  if (node.titled && qs(llvm::join(node.afterLabel, " ")).contains(words, Qt::CaseInsensitive))
+    return true;
   return std::ranges::any_of(node.ops,
                              [&](const OpPair &pair) { return has(pair.before) || has(pair.after); });
 }
@@ -196,6 +200,7 @@ QWidget *GraphPane::makeViews() {
     column->addWidget(view, 1);
     row->addWidget(side, 1);
   }
+  row->addWidget(minimap = new Minimap(*views[0]));
   return both;
 }
 
@@ -209,9 +214,8 @@ void GraphPane::showSession() {
   const Preview &preview = session.preview();
   // The old graph stays until the new one is laid out, which spares the eye a flash.
   const bool layingOut = preview.awaits(Stage::Graphs);
-  if (const auto latest = preview.graph() ? preview.comparison() : nullptr; latest != drawn && !layingOut) {
-    drawn = latest;
-    selected = nullptr;
+  if (const auto latest = preview.graph() ? preview.comparison() : nullptr; latest != source && !layingOut) {
+    source = latest;
     showGraph();
   }
   pages->setCurrentIndex(drawn ? 1 : 0);
@@ -219,7 +223,9 @@ void GraphPane::showSession() {
     action->setEnabled(drawn != nullptr);
   if (drawn) {
     nextTranspose->setEnabled(std::ranges::any_of(drawn->graph->nodes, &Node::removedTranspose));
+    overlay->setEnabled(!preview.function()->profiled);
     showTitles();
+    showBadges();
     return;
   }
 
@@ -242,7 +248,8 @@ void GraphPane::showTitles() {
   const bool updating = state == Status::Working || preview.awaits(Stage::Graphs);
   const QString before = qs(function.side(preview.comparison()->base).title);
   const QString after = qs(function.side(afterSide).title);
-  const QStringList texts{overlay->isChecked() ? before + "   →   " + after : before, after};
+  const QStringList texts{
+      overlay->isChecked() && !function.report->profiled ? before + "   →   " + after : before, after};
   for (const int index : {0, 1}) {
     views[index]->setStale(stale || preview.awaits(Stage::Graphs));
     titles[index]->say(stale      ? tr("Stale: %1").arg(texts[index])
@@ -265,15 +272,40 @@ void GraphPane::showTitles() {
   basesAction->setVisible(choices.size() > 1);
 }
 
+void GraphPane::showBadges() {
+  if (source != session.preview().comparison())
+    return;
+  const view::FunctionView &function = *session.preview().functionView();
+  for (const GraphView *view : views)
+    for (NodeItem *item : view->nodes()) {
+      const bool isAfter = view == views[1] || (overlay->isChecked() && !item->node().afterLabel.empty());
+      item->setBadge(function.badgeOf(item->node(), isAfter ? afterSide : drawn->base, drawn->base));
+    }
+  minimap->setVisible(function.report->isModel);
+  minimap->showGraphOf({drawn->graph->width, drawn->graph->height});
+  const int leading =
+      function.report->isModel && !function.layerRows.empty() ? function.layerRows.front().layer->row : -1;
+  if (std::exchange(leadingLayer, leading) != leading && !movedIn)
+    frameChanges();
+}
+
 void GraphPane::showGraph() {
-  const bool overlaid = overlay->isChecked();
+  const bool single = overlay->isChecked() || (source && session.preview().function()->profiled);
   const QPointF centre = views[0]->centre();
-  views[0]->showGraph(drawn, overlaid ? Layer::Overlay : Layer::Before);
-  views[1]->showGraph(overlaid ? nullptr : drawn, Layer::After);
-  views[1]->parentWidget()->setHidden(overlaid);
+  selected = nullptr;
+  drawn = source;
+  if (single && source && source->graph->apart) {
+    auto joined = std::make_shared<Comparison>(*source);
+    joined->graph = overlaid(*source->graph);
+    drawn = joined;
+  }
+  views[0]->showGraph(drawn, single ? Showing::Overlay : Showing::Before);
+  views[1]->showGraph(single ? nullptr : drawn, Showing::After);
+  views[1]->parentWidget()->setHidden(single);
   if (!drawn)
     return;
   showTitles();
+  showBadges();
   showFocus(this);
   if (movedIn != subject())
     movedIn.reset();
@@ -321,6 +353,11 @@ void GraphPane::frameChanges() {
   std::vector<const Node *> nodes =
       nodesFromTop([](const Node &node) { return node.change != Change::Kept; });
   std::ranges::stable_sort(nodes, std::greater(), &Node::change);
+  const auto leads = [this](const Node &node) { return llvm::is_contained(node.layers, leadingLayer); };
+  if (const std::vector<const Node *> leading = nodesFromTop(leads); !leading.empty()) {
+    std::erase_if(nodes, [](const Node *node) { return !node->removedTranspose; });
+    llvm::append_range(nodes, leading);
+  }
   std::ranges::stable_partition(nodes, &Node::removedTranspose);
 
   const QRectF band = boundsOf(nodes, {everything.width(), room.height()});
@@ -394,7 +431,7 @@ void GraphPane::search(bool backward) {
 
 void GraphPane::select(const Node *node) {
   selected = node;
-  if (drawn != session.preview().comparison())
+  if (source != session.preview().comparison())
     return;
   Focus focus = node ? session.preview().focusOnOps(node->ops) : Focus{};
   if (session.isStale())
@@ -413,7 +450,15 @@ void GraphPane::showFocus(const QObject *origin) {
     return;
   const LineSet &before = session.focus().on(drawn->base);
   const LineSet &after = session.focus().on(afterSide);
+  // A node of many layers lists only some of its ops.
+  std::set<int> rows;
+  if (const FunctionReport *function = session.preview().function(); function && drawn->base == beforeSide)
+    for (const Layer &layer : function->before.layers)
+      if (before.contains(layer.range.line))
+        rows.insert(layer.row);
   auto isFocused = [&](const Node &node) {
+    if (llvm::any_of(node.layers, [&](int row) { return rows.contains(row); }))
+      return true;
     return std::ranges::any_of(node.ops, [&](const OpPair &pair) {
       return (pair.before && before.contains(pair.before->range.line)) ||
              (pair.after && after.contains(pair.after->range.line));

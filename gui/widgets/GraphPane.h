@@ -11,6 +11,7 @@ class QToolBar;
 
 namespace loupe::gui {
 
+class Minimap;
 class ToneLabel;
 
 /// Its `actions()` belong in a menu.
@@ -29,6 +30,7 @@ private:
   void showSession();
   void showGraph();
   void showTitles();
+  void showBadges();
   void showFocus(const QObject *origin);
 
   double fittingZoom() const;
@@ -56,7 +58,13 @@ private:
   QLineEdit *searchField;
   ToneLabel *searchResult;
 
+  Minimap *minimap = nullptr;
+
+  /// The session's, and what is drawn of it: in an overlay, sides that are apart stand next to each other.
+  std::shared_ptr<const Comparison> source;
   std::shared_ptr<const Comparison> drawn;
+  /// The `Layer::row` that a model opens on.
+  int leadingLayer = -1;
   const Node *selected = nullptr;
   /// What the user has panned or zoomed in. The view stays put while this is still what is shown.
   std::optional<GraphIdentity> movedIn;

@@ -25,12 +25,12 @@ GraphView::GraphView() {
   viewport()->setAcceptDrops(false);
 }
 
-void GraphView::showGraph(std::shared_ptr<const Comparison> comparison, Layer layer) {
+void GraphView::showGraph(std::shared_ptr<const Comparison> comparison, Showing showing) {
   nodeItems.clear();
   scene()->clear();
   shown = std::move(comparison);
   if (shown)
-    nodeItems = populate(*scene(), *shown->graph, layer);
+    nodeItems = populate(*scene(), *shown->graph, showing);
 }
 
 void GraphView::setStale(bool isStale) {

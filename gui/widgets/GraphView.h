@@ -1,4 +1,4 @@
-// One layer of a graph, to pan, zoom and click.
+// One side of a graph, or both, to pan, zoom and click.
 #pragma once
 
 #include "gui/widgets/GraphItems.h"
@@ -16,7 +16,7 @@ public:
   GraphView();
 
   /// The comparison has a graph, or is null.
-  void showGraph(std::shared_ptr<const Comparison> comparison, Layer layer);
+  void showGraph(std::shared_ptr<const Comparison> comparison, Showing showing);
   const std::vector<NodeItem *> &nodes() const { return nodeItems; }
   void setStale(bool isStale);
   bool isStale() const { return stale; }

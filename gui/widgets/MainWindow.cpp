@@ -94,7 +94,13 @@ void MainWindow::makePanes() {
            dock("assemblyPane", tr("Assembly"), makeAssemblyPane(work)),
            dock("costPane", tr("Cost"), makeCostPane(work)),
            dock("opsPane", tr("Op Counts"), makeOpCountPane(work)),
-           dock("variantsPane", tr("Variants"), makeVariantsPane(work))};
+           dock("variantsPane", tr("Variants"), makeVariantsPane(work)),
+           dock("profilePane", tr("Profile"), makeProfilePane(work))};
+  connect(&work, &PreviewSession::changed, this, [this, shown = false]() mutable {
+    if (!std::exchange(shown, work.showsProfile()) && shown && inWorkspace &&
+        !commands.graphsOnly->isChecked())
+      bringForward(docks.profile);
+  });
   // Variants take many times the work of a preview, so they wait until they are looked at.
   connect(docks.variants, &QDockWidget::visibilityChanged, this,
           [this](bool visible) { work.setVariantsWanted(visible); });
@@ -112,6 +118,7 @@ void MainWindow::arrangePanes() {
   addDockWidget(Qt::BottomDockWidgetArea, docks.diff);
   addDockWidget(Qt::BottomDockWidgetArea, docks.cost);
   tabifyDockWidget(docks.diff, docks.assembly);
+  tabifyDockWidget(docks.diff, docks.profile);
   tabifyDockWidget(docks.cost, docks.ops);
   tabifyDockWidget(docks.cost, docks.variants);
   for (QDockWidget *dock : docks.all())
@@ -135,6 +142,8 @@ void MainWindow::showWorkspace() {
   toolBar->show();
   arrangePanes();
   restoreState(settings.panes, Settings::formatVersion);
+  if (work.showsProfile())
+    bringForward(docks.profile);
   sourcePane->setFocus();
   showTitle();
   updateCommands();

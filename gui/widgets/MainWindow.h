@@ -65,9 +65,9 @@ private:
   GraphPane *graphPane = nullptr;
   QToolBar *toolBar = nullptr;
   struct {
-    QDockWidget *sites, *source, *diff, *assembly, *cost, *ops, *variants;
+    QDockWidget *sites, *source, *diff, *assembly, *cost, *ops, *variants, *profile;
 
-    auto all() const { return std::array{sites, source, diff, assembly, cost, ops, variants}; }
+    auto all() const { return std::array{sites, source, diff, assembly, cost, ops, variants, profile}; }
   } docks{};
   struct {
     QAction *open, *save, *undo, *redo, *back, *forward, *addStep, *removeStep, *check, *apply, *cancel,

@@ -146,10 +146,14 @@ void MainWindow::makeTransformMenu() {
   commands.apply = when([this] { return work.canApply(); },
                         add("apply", tr("&Apply"), tr("Ctrl+Return"),
                             tr("Put the steps up to this one into the text"), [this] { work.apply(); }));
-  commands.check =
-      when([this] { return work.status().state == Status::Fresh && !work.isChecking(); },
-           add("run", tr("&Check"), tr("Ctrl+R"), tr("Run both sides, confined, and compare their results"),
-               [this] { work.runCheck(); }));
+  commands.check = when(
+      [this] { return work.status().state == Status::Fresh && !work.isChecking() && !work.showsProfile(); },
+      add("run", tr("&Check"), tr("Ctrl+R"), tr("Run both sides, confined, and compare their results"),
+          [this] { work.runCheck(); }));
+  when([] { return true; }, menu->addAction(tr("Pro&file"), tr("Ctrl+Shift+P"), this, [this] {
+    work.choose({.profile = true});
+    bringForward(docks.profile);
+  }));
   when([] { return true; }, menu->addAction(tr("Pass &Pipeline…"), tr("Ctrl+P"), this, [this] {
     bringForward(docks.sites);
     sitesPane->focusPipeline();

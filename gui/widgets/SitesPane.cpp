@@ -46,7 +46,9 @@ public:
     };
     drawLine(index.data().toString(), reason.isEmpty() ? Tone::Neutral : Tone::Muted, heading);
     if (!heading) {
-      drawLine(index.data(SitesModel::DetailRole).toString(), Tone::Muted, false);
+      const QString gain = index.data(SitesModel::GainRole).toString();
+      drawLine((gain.isEmpty() ? "" : gain + " · ") + index.data(SitesModel::DetailRole).toString(),
+               Tone::Muted, false);
       painter->setPen(colourOf(Tone::Unknown));
       painter->drawText(room, Qt::TextWordWrap, reason);
     }
@@ -111,6 +113,10 @@ SitesPane::SitesPane(PreviewSession &session)
   options->setVerticalSpacing(3);
   below->addLayout(options);
   below->addWidget(pipeline);
+  auto *profile = new QPushButton(tr("Profile as Written"));
+  profile->setObjectName("showProfile");
+  connect(profile, &QPushButton::clicked, this, [this] { this->session.choose({.profile = true}); });
+  below->addWidget(profile);
   auto *layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
   layout->setSpacing(0);
@@ -138,6 +144,10 @@ void SitesPane::showSession() {
   const bool relisted = listing && listing != model.listing() && !hiddenByError;
   if (relisted)
     model.show(listing, session.catalog());
+  if (const ReportPtr &report = session.preview().results.report; session.status().state == Status::Fresh &&
+                                                                  !session.showsWhole() &&
+                                                                  std::exchange(gainsOf, report) != report)
+    model.noteGains(*report);
   const std::optional<Recipe> recipe =
       session.showsWhole() ? std::nullopt : session.recipeOf(session.currentStep());
   if (!relisted && recipe == shownRecipe)

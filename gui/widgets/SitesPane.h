@@ -27,6 +27,7 @@ private:
 
   PreviewSession &session;
   SitesModel model;
+  ReportPtr gainsOf;
   QListView *list;
   QFormLayout *options;
   QLineEdit *pipeline;

@@ -11,6 +11,7 @@ llvm::Expected<Target> Target::read(const json::Value &value, TextOnCore subject
   if (member(value, "version").getAsInteger().value_or(document.version) != document.version)
     return textChanged();
   Target target{std::move(subject), transformStep(stringAt(value, "transform"))};
+  target.profile = flagAt(value, "profile");
   if (member(value, "position").getAsNull())
     return target;
   const std::optional<Position> position = positionAt(value, "position");

@@ -22,6 +22,8 @@ struct Target {
   StepSpec transform;
   /// A place in the site; nothing for the whole file.
   std::optional<int64_t> offset;
+  /// The page is of the file as it stands, and there is nothing to apply.
+  bool profile = false;
 };
 
 Target targetAt(const TextOnCore &subject, const Site &site);

@@ -9,8 +9,15 @@
 namespace loupe::lsp {
 namespace {
 
-Wanted wantedForPage(const json::Value &options) {
-  return {.graphs = true, .cost = true, .check = flagAt(options, "check"), .steps = true};
+llvm::Expected<Report> reportForPage(Engine &engine, const Target &target, const json::Value &options,
+                                     const Client::StageHandler &onStage = {}) {
+  const Wanted wanted{.graphs = true,
+                      .cost = true,
+                      .check = flagAt(options, "check"),
+                      .variants = target.profile,
+                      .steps = true};
+  return target.profile ? engine.profile(target.subject, wanted, onStage)
+                        : engine.run(target, wanted, onStage);
 }
 
 /// One file for each document, so that they don't pile up.
@@ -39,7 +46,7 @@ json::Value stageJson(const OpenText &document, const Report &report, bool withH
 
 llvm::Expected<json::Value> showWalkthrough(Engine &engine, ServerState &session, const Target &target,
                                             const json::Value &options) {
-  llvm::Expected<Report> report = engine.run(target, wantedForPage(options));
+  llvm::Expected<Report> report = reportForPage(engine, target, options);
   if (!report)
     return report.takeError();
   llvm::Expected<llvm::lsp::URIForFile> page = writePage(*target.subject.document, *report);
@@ -71,7 +78,7 @@ llvm::Expected<json::Value> preview(Engine &engine, Connection &connection, cons
     connection.notify("$/progress",
                       json::Object{{"token", token}, {"value", stageJson(document, stage, needsPage)}});
   };
-  llvm::Expected<Report> report = engine.run(target, wantedForPage(params), sendStage);
+  llvm::Expected<Report> report = reportForPage(engine, target, params, sendStage);
   if (!report)
     return report.takeError();
   return stageJson(document, *report, /*withHtml=*/true);

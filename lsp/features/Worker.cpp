@@ -93,6 +93,8 @@ llvm::Expected<int64_t> Engine::siteStart(const Target &target) {
 
 llvm::Expected<Report> Engine::run(const Target &target, const Wanted &wanted,
                                    const Client::StageHandler &onStage) {
+  if (target.profile)
+    return protocolError(ErrorCode::InvalidParams, "a profile rewrites nothing");
   Request request = requestFor(Verb::Run, target.subject);
   std::optional<int64_t> offset = target.offset;
   const auto askAtOffset = [&](const Client::StageHandler &onEach) {
@@ -123,6 +125,16 @@ llvm::Expected<Report> Engine::run(const Target &target, const Wanted &wanted,
   });
   return llvm::createStringError("nothing to rewrite" +
                                  (refused == report.sites.end() ? "" : ": " + *refused->reason));
+}
+
+llvm::Expected<Report> Engine::profile(const TextOnCore &subject, const Wanted &wanted,
+                                       const Client::StageHandler &onStage) {
+  Request request = requestFor(Verb::Profile, subject);
+  request.wanted = wanted;
+  Report report = ask(request, onStage);
+  if (report.failure)
+    return failureOf(report);
+  return report;
 }
 
 void Worker::add(const OpenTextPtr &document, std::function<void(Engine &)> job) {

@@ -27,6 +27,8 @@ public:
   /// Fails where the target's site is gone or can't take the transform.
   llvm::Expected<Report> run(const Target &target, const Wanted &wanted,
                              const Client::StageHandler &onStage = {});
+  llvm::Expected<Report> profile(const TextOnCore &subject, const Wanted &wanted,
+                                 const Client::StageHandler &onStage = {});
 
 private:
   Report ask(const Request &request, const Client::StageHandler &onStage = {});

@@ -18,11 +18,15 @@ public:
         crossesToTensors(!plan.form.decomposed && !isTensor(convolution.output.value)) {}
 
   Value emit() {
+    emitter.beginStage("filter transform");
     const Value filter = toPoints(Stage::Filter);
+    emitter.beginStage("input transform");
     const Value input = toPoints(Stage::Input);
+    emitter.beginStage("batched matmul");
     const Value products = plan.lanes == Lanes::Channels ? multiply(input, filter) : multiply(filter, input);
     emitter.release(filter);
     emitter.release(input);
+    emitter.beginStage("output transform");
     const Value result = addToOutput(products);
     emitter.release(products);
     for (Value buffer : buffersSeenAsTensors)

@@ -30,6 +30,11 @@ Emitter::Emitter(OpBuilder &builder, Operation *site, Type element)
       ->loadDialect<bufferization::BufferizationDialect, scf::SCFDialect, vector::VectorDialect>();
 }
 
+void Emitter::beginStage(StringRef name) {
+  const auto earlier = dyn_cast<NameLoc>(loc);
+  loc = NameLoc::get(builder.getStringAttr(name), earlier ? earlier.getChildLoc() : loc);
+}
+
 Value Emitter::constant(TypedAttr value) {
   Value &made = constants[value];
   if (!made) {

@@ -18,6 +18,9 @@ public:
   /// Builds just before `site`, at its location, and computes in `element`.
   Emitter(mlir::OpBuilder &builder, mlir::Operation *site, mlir::Type element);
 
+  /// Names the ops that are made from here on.
+  void beginStage(llvm::StringRef name);
+
   template <typename Op, typename... Arguments> Op create(Arguments &&...arguments) {
     return Op::create(builder, loc, std::forward<Arguments>(arguments)...);
   }
@@ -67,7 +70,7 @@ public:
   }
 
   mlir::OpBuilder &builder;
-  const mlir::Location loc;
+  mlir::Location loc;
   const mlir::Type element;
 
 private:

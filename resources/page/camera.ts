@@ -1,11 +1,12 @@
 // One pan and zoom, shared by every pane that shows the graph.
 
-import type { Box } from "./data";
+import type { Box, Point } from "./data";
 
 const margin = 14;
 const largestScale = 3;
 /** Below this, labels can't be read. */
 const readableScale = 0.62;
+const comfortableScale = 0.9;
 /** Down to this, the shape of a whole graph says more than a readable part of it. */
 const overviewScale = 0.36;
 
@@ -18,6 +19,9 @@ export class Camera {
   private scale = 1;
   /** Until the user moves it, the camera frames the graph anew when the panes change size. */
   private moved = false;
+  /** A graph of layers is only of use where its labels can be read. */
+  mustBeRead = false;
+  onMove: ((view: Box) => void) | undefined;
 
   attach(pane: SVGSVGElement): void {
     this.panes.push(pane);
@@ -60,6 +64,11 @@ export class Camera {
     this.commit();
   }
 
+  lookAt({ x, y }: Point): void {
+    this.centreOn({ x, y, width: 0, height: 0 });
+    this.commit();
+  }
+
   /** By pixels. */
   pan(right: number, down: number): void {
     this.x += right / this.scale;
@@ -85,7 +94,7 @@ export class Camera {
       box.x + box.width <= view.x + view.width &&
       box.y + box.height <= view.y + view.height - covered / this.scale;
     if (inSight && this.scale >= readableScale) return;
-    if (this.scale < readableScale) this.scale = 0.9;
+    if (this.scale < readableScale) this.scale = comfortableScale;
     this.centreOn(box);
     this.y = Math.max(this.y, box.y + box.height / 2 + covered / this.scale / 2);
     this.commit();
@@ -99,10 +108,12 @@ export class Camera {
     if (matchMedia("print").matches) return this.showWholeForPrint();
     if (!this.moved) {
       const fitting = this.fittingScale();
-      this.scale = fitting >= overviewScale ? fitting : readableScale;
+      if (this.mustBeRead) this.scale = Math.max(fitting, comfortableScale);
+      else this.scale = fitting >= overviewScale ? fitting : readableScale;
       this.centreOn(this.interest);
     }
     this.setViewBox(this.view());
+    this.onMove?.(this.view());
   }
 
   private commit(): void {

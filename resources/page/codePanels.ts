@@ -12,20 +12,23 @@ const numberCell = (number: number): HTMLElement => html("span", "number", numbe
 
 export class DiffPanel {
   readonly listing = new Listing("diff-lines", "IR diff");
+  private readonly title = html("h2");
   private readonly note = html("span", "note");
   readonly element = html(
     "section",
     { id: "diff", class: "card", "aria-label": "IR diff" },
-    html("header", "", html("h2", "", "IR diff"), this.note),
+    html("header", "", this.title, this.note),
     this.listing.element,
   );
   private lines: DiffLine[] = [];
 
   constructor(private readonly pick: PickLine) {}
 
-  show({ diff, changes }: Comparison, labels: Record<Half, string>, keepPlace: boolean): void {
+  /** Without `labels`, there is one side, and this is its text. */
+  show({ diff, changes }: Comparison, labels: Record<Half, string> | undefined, keepPlace: boolean): void {
     this.lines = diff;
-    this.note.textContent = `${labels.before} → ${labels.after}: ${changes}`;
+    this.title.textContent = labels ? "IR diff" : "IR";
+    this.note.textContent = labels ? `${labels.before} → ${labels.after}: ${changes}` : "";
     this.listing.show(
       {
         count: diff.length,
@@ -122,6 +125,7 @@ export class AssemblyPanel {
       halves.map((each) => [each, capitalized(sides[each].label)]),
       half,
     );
+    this.halfSwitch.element.hidden = sides.before === sides.after;
     const { cost, costError } = sides[half];
     const lines = data.listings[cost?.listing ?? -1];
     if (!cost || !lines) {

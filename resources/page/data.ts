@@ -15,6 +15,8 @@ export interface Figure {
 
 export interface Table {
   head: string[];
+  /** For each column: its cells are words. */
+  isText: boolean[];
   rows: { text: string; tone: Tone; reason: string }[][];
 }
 
@@ -54,6 +56,14 @@ export interface GraphNode {
   group: string;
   beforeLabel: string[];
   afterLabel: string[];
+  /** The rows of the layers that it holds. */
+  layers: number[];
+  /** An index into `Graph.insides`, or -1. */
+  inside: number;
+  /** Set by the page: it is drawn as a frame around what it holds. */
+  open?: boolean;
+  /** Set by the page on what an open layer holds: that layer's `group`. */
+  openedFrom: string;
   box: Box;
 }
 
@@ -72,6 +82,25 @@ export interface Graph {
   nodes: GraphNode[];
   edges: Edge[];
   regions: { change: Change; label: string; box: Box }[];
+  apart: boolean;
+  insides: Graph[];
+}
+
+export interface Badge {
+  text: string;
+  /** From 0 to 1. */
+  heat: number;
+}
+
+export interface NodeBadges extends Record<Half, Badge> {
+  node: number;
+}
+
+export interface Layers {
+  table: Table;
+  /** For each row of the table. The line is in the input. */
+  rows: [row: number, line: number][];
+  kinds: Table;
 }
 
 export interface Side {
@@ -87,6 +116,8 @@ export interface Side {
     lines: number[];
   } | null;
   costError: string;
+  /** The lines of each layer. */
+  spans: [row: number, first: number, last: number][];
 }
 
 export type DiffLine = [
@@ -100,6 +131,7 @@ export interface Comparison {
   /** The name of a side. */
   base: string;
   changes: string;
+  badges: NodeBadges[];
   diff: DiffLine[];
   /** An index into `PageData.graphs`. */
   graph: number | null;
@@ -120,6 +152,9 @@ export interface View {
   /** The before side is the first, and the after side the last. */
   sides: [Side, ...Side[]];
   comparisons: [Comparison, ...Comparison[]];
+  /** It is shown as it stands, and has only one side. */
+  profiled: boolean;
+  layers: Layers | null;
   assumptions: string[];
   costs: Table;
   ops: Table;

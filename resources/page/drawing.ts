@@ -1,6 +1,6 @@
 // Draws a laid-out graph as SVG: one half of it, or both at once.
 
-import type { Box, Change, Edge, Graph, GraphNode, Half } from "./data";
+import type { Badge, Box, Change, Edge, Graph, GraphNode, Half, NodeBadges } from "./data";
 import { type Child, html, svg } from "./dom";
 import { opOf } from "./selection";
 
@@ -40,7 +40,7 @@ function drawLabel(lines: string[], box: Box): SVGElement[] {
   );
 }
 
-function drawNode(node: GraphNode, index: number, layer: Layer): Child {
+function drawNode(node: GraphNode, index: number, layer: Layer, badge: Badge | undefined): Child {
   const { box } = node;
   const label = labelOf(node, layer);
   const outline = (name: string, shift = 0, grow = 0): SVGElement =>
@@ -57,17 +57,27 @@ function drawNode(node: GraphNode, index: number, layer: Layer): Child {
     return node.removedTranspose && svg("g", { class: "node ghost", "data-node": index }, ...parts);
   }
 
+  if (node.open) {
+    const title = drawLabel([[label[0], badge?.text].filter(Boolean).join(" · ")], { ...box, height: 26 });
+    const tip = svg("title", "", "Double-click to close");
+    return svg("g", { class: "node frame", "data-node": index }, tip, outline("halo", 0, 5), outline("box"), ...title);
+  }
+
+  const heat = outline("heat");
+  heat.setAttribute("opacity", String(badge?.heat ?? 0));
+  const tip = node.inside < 0 ? "Click to list the folded ops" : "Double-click to open";
   const [pair] = node.ops;
   const op = pair && ((layer === "before" && pair.before) || opOf(pair));
   const sign = signs[lookOf(node)];
   return svg(
     "g",
     { class: `node ${lookOf(node)}${node.group ? " fold" : ""}`, "data-node": index },
-    svg("title", "", node.group ? "Click to list the folded ops" : op?.text),
+    svg("title", "", node.group ? tip : op?.text),
     outline("halo", node.group ? 1.5 : 0, 5),
     node.group && outline("box", 3),
     outline("box"),
-    ...drawLabel(label, box),
+    badge && heat,
+    ...drawLabel(badge?.text ? [...label, badge.text] : label, box),
     sign && svg("circle", { cx: box.x, cy: box.y, r: 7 }),
     sign && svg("text", { class: "sign", x: box.x, y: box.y + 3.8 }, sign),
   );
@@ -89,7 +99,7 @@ function drawEdge({ from, to, kind, change, path, tip }: Edge): Child {
   );
 }
 
-export function drawGraph(graph: Graph, layer: Layer): Child[] {
+export function drawGraph(graph: Graph, layer: Layer, badges: NodeBadges[]): Child[] {
   const regions = graph.regions
     .filter((region) => !hides(layer, region.change))
     .map(({ change, label, box }) =>
@@ -105,7 +115,11 @@ export function drawGraph(graph: Graph, layer: Layer): Child[] {
     .filter((edge) => !hides(layer, edge.change))
     .sort((one, other) => Number(other.change === "removed") - Number(one.change === "removed"))
     .map(drawEdge);
-  return [...regions, ...edges, ...graph.nodes.map((node, index) => drawNode(node, index, layer))];
+  const byNode = new Map(badges.map((each) => [each.node, each]));
+  const nodes = graph.nodes.map((node, index) =>
+    drawNode(node, index, layer, byNode.get(index)?.[labelOf(node, layer) === node.beforeLabel ? "before" : "after"]),
+  );
+  return [...regions, ...edges, ...nodes];
 }
 
 /** Names only what the graph has. */
@@ -124,6 +138,8 @@ export function drawLegend(graph: Graph): Child[] {
     ...(Object.keys(signs) as Look[])
       .filter((look) => looks.has(look))
       .map((look) => html("span", "", drawSwatch(look), look.replace("-", " "))),
+    graph.nodes.some((node) => node.layers.length > 0) &&
+      html("span", "", html("span", "swatch heat"), "more orange, more cycles"),
     line("loopCarried", "loop-carried"),
     line("memory", "through memory"),
   ];

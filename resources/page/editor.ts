@@ -43,10 +43,11 @@ const writtenOf = (view: View): Comparison =>
  */
 export function sourcePlace(
   data: PageData,
-  { view, comparison, selection, line }: Picked,
+  { view, comparison, selection, line, inputLine }: Picked,
   whole: View,
   sites: number[],
 ): SourcePlace {
+  if (inputLine) return { line: inputLine, column: 1 };
   const [pair] = selection.pairs;
   let source = pair?.before;
   if (!view.readsInput || comparison.base !== "before") {

@@ -14,6 +14,7 @@ export function drawTable(
   table: Table,
   name: (text: string, row: number) => Child = (text) => text,
 ): HTMLElement {
+  const alignment = (column: number): Record<string, string> => (table.isText[column] ? { class: "words" } : {});
   const rows = table.rows.map((cells, row) =>
     html(
       "tr",
@@ -21,11 +22,15 @@ export function drawTable(
       ...cells.map(({ text, tone, reason }, column) =>
         column === 0
           ? html("th", { scope: "row" }, name(text, row))
-          : html("td", reason && { title: reason }, toned(text, tone)),
+          : html("td", { ...alignment(column), ...(reason && { title: reason }) }, toned(text, tone)),
       ),
     ),
   );
-  const head = html("tr", "", ...table.head.map((text) => html("th", { scope: "col" }, text)));
+  const head = html(
+    "tr",
+    "",
+    ...table.head.map((text, column) => html("th", { scope: "col", ...alignment(column) }, text)),
+  );
   return html("div", "table", html("table", "", html("thead", "", head), html("tbody", "", ...rows)));
 }
 
@@ -100,6 +105,7 @@ export function drawFigures(data: PageData, view: View): Child[] {
         drawTable(view.variants),
         drawReasons(view.variants),
       ),
-    card("ops", "Op counts", "those that changed come first", drawTable(view.ops)),
+    view.profiled && view.layers && card("kinds", "Totals by kind of op", "", drawTable(view.layers.kinds)),
+    card("ops", "Op counts", view.profiled ? "" : "those that changed come first", drawTable(view.ops)),
   ];
 }

@@ -1,9 +1,11 @@
 // The graph, side by side or as an overlay, with its search and its ways to get about.
 
 import { Camera } from "./camera";
-import type { Box, Graph, GraphNode, Half, OpPair } from "./data";
+import type { Box, Graph, GraphNode, Half, NodeBadges, OpPair } from "./data";
 import { Switch, button, capitalized, html, setChildren, svg } from "./dom";
 import { type Layer, drawGraph, drawLegend } from "./drawing";
+import { Minimap } from "./minimap";
+import { overlaid } from "./reshape";
 import { type Selection, halves, nameOf, opsOf, selectOps } from "./selection";
 
 type Mode = "split" | "overlay";
@@ -14,6 +16,11 @@ export interface GraphContent {
   labels: Record<Half, string>;
   /** Whether any base side has a removed transpose. */
   hasTransposes: boolean;
+  badges: NodeBadges[];
+  /** There is only one side. */
+  profiled: boolean;
+  /** The row of the layer to open on. */
+  leadingLayer: number | undefined;
 }
 
 export interface GraphActions {
@@ -21,6 +28,8 @@ export interface GraphActions {
   select(selection: Selection | undefined, picked: boolean): void;
   /** Changes to the base side that has the removed transposes. */
   showTransposes(): void;
+  /** Opens the layer that the node is, or closes the one that it is or is in. */
+  toggleLayer(node: GraphNode): void;
 }
 
 /** The item after `current`, or before it, going round. */
@@ -31,6 +40,7 @@ function following<Item>(items: Item[], current: number, step: 1 | -1): Item | u
 export class GraphPanel {
   readonly element: HTMLElement;
   private readonly camera = new Camera();
+  private readonly minimap = new Minimap(this.camera);
   private readonly panes = (["before", "after", "overlay"] as const).map((layer) => this.makePane(layer));
   private readonly modeSwitch = new Switch<Mode>("View", (mode) => this.setMode(mode));
   private readonly search = html("input", {
@@ -46,6 +56,8 @@ export class GraphPanel {
   private readonly legend = html("div", "legend");
   private readonly notice = html("p", "empty");
   private mode: Mode = innerWidth < 800 ? "overlay" : "split";
+  private content: GraphContent | undefined;
+  /** As it is drawn. */
   private graph: Graph | undefined;
   private drawn = "";
   private selection: Selection | undefined;
@@ -83,7 +95,7 @@ export class GraphPanel {
         this.transposeButton,
         zoom,
       ),
-      html("div", "panes", ...this.panes.map((pane) => pane.element), this.notice),
+      html("div", "panes", ...this.panes.map((pane) => pane.element), this.minimap.element, this.notice),
       this.legend,
       html("div", "inspector-anchor", inspector),
     );
@@ -97,7 +109,8 @@ export class GraphPanel {
     });
   }
 
-  show({ graph, labels, hasTransposes }: GraphContent, keepPlace: boolean): void {
+  show(content: GraphContent, keepPlace: boolean): void {
+    const { graph, labels, hasTransposes, profiled } = (this.content = content);
     this.graph = typeof graph === "string" ? undefined : graph;
     this.notice.textContent = typeof graph === "string" ? graph : "";
     this.transposeButton.hidden = !hasTransposes;
@@ -105,7 +118,7 @@ export class GraphPanel {
     this.element.classList.remove("outdated");
     for (const { layer, caption } of this.panes) {
       caption.textContent = capitalized(
-        layer === "overlay" ? `${labels.before} → ${labels.after}` : labels[layer],
+        layer !== "overlay" ? labels[layer] : profiled ? labels.before : `${labels.before} → ${labels.after}`,
       );
     }
     setChildren(
@@ -117,11 +130,17 @@ export class GraphPanel {
         "Select a node to see its lines and instructions. Drag to pan, Ctrl+wheel to zoom.",
       ),
     );
-    this.setMode(this.mode);
+    this.draw();
+    this.frame(keepPlace);
+  }
+
+  private frame(keepPlace: boolean): void {
     if (!this.graph) return;
+    this.camera.mustBeRead = Boolean(this.content?.badges.length);
     const whole: Box = { x: 0, y: 0, width: this.graph.width, height: this.graph.height };
     const [first] = [
       ...this.nodesWhere((node) => node.removedTranspose),
+      ...this.nodesWhere((node) => node.layers.includes(this.content?.leadingLayer ?? -1)),
       ...this.nodesWhere((node) => node.change === "removed"),
       ...this.nodesWhere((node) => node.change !== "kept"),
     ];
@@ -159,6 +178,11 @@ export class GraphPanel {
     this.camera.reveal(node.box, Math.max(0, Math.min(covered, pane.height - 100)));
   }
 
+  lookAtTopOf(group: string): void {
+    const box = this.graph?.nodes.find((node) => node.group === group)?.box;
+    if (box) this.camera.lookAt({ x: box.x + box.width / 2, y: box.y + Math.min(box.height / 2, 170) });
+  }
+
   setPrinting(printing: boolean): void {
     if (printing) this.camera.showWholeForPrint();
     else this.camera.refresh();
@@ -194,6 +218,11 @@ export class GraphPanel {
       const node = (event.target as Element).closest<SVGElement>("[data-node]");
       if (node) this.selectNode(Number(node.dataset.node), true);
     });
+    canvas.addEventListener("dblclick", (event) => {
+      const index = (event.target as Element).closest<SVGElement>("[data-node]")?.dataset.node;
+      const node = this.graph?.nodes[Number(index)];
+      if (node) this.actions.toggleLayer(node);
+    });
     canvas.addEventListener("keydown", (event) => {
       const arrows: Record<string, [number, number]> = {
         ArrowLeft: [-1, 0],
@@ -220,6 +249,15 @@ export class GraphPanel {
 
   private setMode(mode: Mode): void {
     this.mode = mode;
+    this.draw();
+    this.frame(!this.graph?.apart);
+  }
+
+  private draw(): void {
+    if (!this.content) return;
+    const { graph, badges, profiled } = this.content;
+    const mode = profiled ? "overlay" : this.mode;
+    this.graph = typeof graph === "string" ? undefined : mode === "overlay" ? overlaid(graph) : graph;
     this.modeSwitch.show(
       [
         ["split", "Side by side"],
@@ -227,14 +265,16 @@ export class GraphPanel {
       ],
       mode,
     );
+    this.modeSwitch.element.hidden = profiled;
     // A later stage brings the same graph again. Leaving it be keeps a click that is under way.
-    const drawing = mode + JSON.stringify(this.graph);
+    const drawing = mode + JSON.stringify([this.graph?.nodes, this.graph?.edges, this.graph?.regions, badges]);
     if (drawing !== this.drawn) {
       this.drawn = drawing;
       for (const { layer, element, canvas } of this.panes) {
         element.hidden = !this.graph || (layer === "overlay") !== (mode === "overlay");
-        setChildren(canvas, ...(this.graph && !element.hidden ? drawGraph(this.graph, layer) : []));
+        setChildren(canvas, ...(this.graph && !element.hidden ? drawGraph(this.graph, layer, badges) : []));
       }
+      this.minimap.show(this.graph, badges);
     }
     this.findHits();
     this.mark(this.selection);

@@ -15,7 +15,10 @@ export class Inspector {
   private listed: GraphNode | undefined;
   readonly element = html("div", { id: "inspector", hidden: "" }, this.summary, this.fold.element);
 
-  constructor(private readonly select: (selection: Selection | undefined, picked: boolean) => void) {}
+  constructor(
+    private readonly select: (selection: Selection | undefined, picked: boolean) => void,
+    private readonly toggleLayer: (node: GraphNode) => void,
+  ) {}
 
   /** `instructions` counts the lines of each half's assembly that were made from the selection. */
   show(
@@ -24,13 +27,17 @@ export class Inspector {
     labels: Record<Half, string>,
     instructions: Partial<Record<Half, number>>,
   ): void {
-    const pair = selection?.pairs[0];
+    // A layer stands for the op that does its work, not for a `tensor.empty` before it.
+    const span = ({ before }: OpPair): number => before?.text.length ?? 0;
+    const [pair] = (node?.layers.length ? selection?.pairs.toSorted((a, b) => span(b) - span(a)) : selection?.pairs) ?? [];
     this.element.hidden = !pair || !node;
     if (!selection || !pair || !node) return;
 
     const many = selection.pairs.length > 1;
     const look = many || node.removedTranspose ? lookOf(node) : pair.change;
-    const counts = halves
+    const isLayer = node.inside >= 0;
+    const title = isLayer ? (node.beforeLabel[0] ?? node.afterLabel[0]) : `${withCommas(node.opCount)} folded ops`;
+    const counts = (labels.before === labels.after ? halves.slice(1) : halves)
       .filter((half) => instructions[half] !== undefined && selection.lines[half].size > 0)
       .map((half) => `${labels[half]} ${withCommas(instructions[half] ?? 0)}`);
     setChildren(
@@ -39,7 +46,7 @@ export class Inspector {
         "header",
         "",
         drawSwatch(look),
-        html("strong", "", many ? `${withCommas(node.opCount)} folded ops` : nameOf(opOf(pair))),
+        html("strong", "", many || isLayer ? title : nameOf(opOf(pair))),
         html(
           "span",
           "note",
@@ -48,12 +55,13 @@ export class Inspector {
         ),
         node.opCount > node.ops.length &&
           html("span", "note", `· the first and last ${withCommas(node.ops.length)} are listed`),
+        isLayer && button(node.open ? "Close" : "Open", () => this.toggleLayer(node), { class: "toggle" }),
         button("✕", () => this.select(undefined, false), {
           "aria-label": "Clear the selection",
           title: "Key: Esc",
         }),
       ),
-      ...(node.group ? [] : this.describe(pair, labels)),
+      ...(node.group && !isLayer ? [] : this.describe(pair, labels)),
     );
     this.showFold(selection, node);
   }
@@ -76,8 +84,8 @@ export class Inspector {
   }
 
   private showFold(selection: Selection, node: GraphNode): void {
-    this.fold.element.hidden = !node.group;
-    if (!node.group) return;
+    this.fold.element.hidden = !node.group || node.inside >= 0;
+    if (this.fold.element.hidden) return;
     if (node !== this.listed) {
       this.listed = node;
       this.fold.show(

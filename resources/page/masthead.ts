@@ -59,6 +59,7 @@ export class Masthead {
     setChildren(this.busy, stage && toned(stageWords[stage], "busy"));
     this.setStale(undefined);
     for (const each of this.editorButtons) each.disabled = views.length === 0;
+    for (const each of this.editorButtons.slice(0, 2)) each.hidden = views[0]?.profiled ?? false;
   }
 
   /** What the page shows is of an older text, so there is nothing to apply or check. */

@@ -1,6 +1,6 @@
 // The one selection that runs through graph, diff and assembly. Lines are what the three have in common.
 
-import type { Comparison, Graph, Half, Op, OpPair, View } from "./data";
+import type { Comparison, Graph, Half, Op, OpPair, Side, View } from "./data";
 
 export const halves: Half[] = ["before", "after"];
 
@@ -18,6 +18,8 @@ export interface Picked {
   comparison: Comparison;
   selection: Selection;
   line?: number;
+  /** Set for a row of the layers. */
+  inputLine?: number;
 }
 
 export const opOf = (pair: OpPair): Op => (pair.after ?? pair.before) as Op;
@@ -33,9 +35,34 @@ export function selectOps(node: number, pairs: OpPair[]): Selection {
   return { node, pairs, lines };
 }
 
+/** All the lines of a layer, and the node that holds it or its first op. */
+export function selectLayer(graph: Graph | undefined, sides: Record<Half, Side>, row: number): Selection {
+  const { lines } = selectOps(-1, []);
+  for (const half of halves) {
+    for (const [, first, last] of sides[half].spans.filter(([each]) => each === row)) {
+      for (let line = first; line <= last; line++) lines[half].add(line);
+    }
+  }
+  const isInside = (pair: OpPair): boolean => halves.some((half) => lines[half].has(pair[half]?.range.line ?? 0));
+  const nodes = graph?.nodes ?? [];
+  const holder = nodes.findIndex((node) => node.layers.includes(row));
+  const node = holder >= 0 ? holder : nodes.findIndex(({ ops }) => ops.some(isInside));
+  return { node, pairs: nodes[node]?.ops.filter(isInside) ?? [], lines };
+}
+
+/** The row of the first layer that has one of its lines. */
+export function layerOf({ lines }: Selection, sides: Record<Half, Side>): number | undefined {
+  return halves.flatMap((half) => {
+    const own = [...lines[half]];
+    return sides[half].spans.filter(([, first, last]) => own.some((line) => first <= line && line <= last));
+  })[0]?.[0];
+}
+
 /** Every op of a graph, with the index of the node that shows it. */
 export function opsOf(graph: Graph | undefined): [node: number, pair: OpPair][] {
-  return graph?.nodes.flatMap((node, index) => node.ops.map((pair): [number, OpPair] => [index, pair])) ?? [];
+  return (graph?.nodes ?? []).flatMap((node, index) =>
+    node.open ? [] : node.ops.map((pair): [number, OpPair] => [index, pair]),
+  );
 }
 
 /** The innermost op that covers the line, or else the line alone. */

@@ -57,8 +57,8 @@ export class Steps {
 
   show(data: PageData): void {
     this.count = data.steps.length;
-    this.element.hidden = this.count === 0;
     const several = data.functions.rows.length > 1;
+    this.element.hidden = this.count === 0 && !several;
     const stepLinks = data.steps.map((step, index) =>
       this.link(
         { step: index + 1, function: 0 },

@@ -12,11 +12,12 @@ type PackedOp = [
   endLine: number,
 ];
 type PackedPair = [Change, before: PackedOp | null, after: PackedOp | null];
+type PackedGraph = [layout: Graph, opsOfEachNode: PackedPair[][], insides: PackedGraph[]];
 
 /** The text of each `DiffLine` is an index into `texts` too. */
 export interface PackedData extends Omit<PageData, "graphs" | "listings"> {
   texts: string[];
-  graphs: [layout: Graph, opsOfEachNode: PackedPair[][]][];
+  graphs: PackedGraph[];
   listings: [text: number, executions: number][][];
 }
 
@@ -43,7 +44,7 @@ export function unpack(source: PackedData | string): PageData {
       textAt(Number(text)),
     ]);
   }
-  for (const [layout, ops] of graphs) {
+  const unpackGraph = ([layout, ops, insides]: PackedGraph): Graph => {
     for (const [index, node] of layout.nodes.entries()) {
       node.ops = (ops[index] ?? []).map(([change, before, after]) => ({
         change,
@@ -51,10 +52,11 @@ export function unpack(source: PackedData | string): PageData {
         after: unpackOp(after),
       }));
     }
-  }
+    return { ...layout, insides: insides.map(unpackGraph) };
+  };
   return {
     ...data,
-    graphs: graphs.map(([layout]) => layout),
+    graphs: graphs.map(unpackGraph),
     listings: listings.map((lines) => lines.map(([text, executions]) => [textAt(text), executions])),
   };
 }

@@ -1,20 +1,27 @@
 // Graph, diff and assembly of one function, and the selection that runs through them.
 
 import { AssemblyPanel, DiffPanel } from "./codePanels";
-import type { Comparison, Graph, Half, PageData, Side, View } from "./data";
+import type { Comparison, Graph, GraphNode, Half, PageData, Side, View } from "./data";
 import { Switch, html } from "./dom";
 import { GraphPanel } from "./graphPanel";
 import { Inspector } from "./inspector";
-import { type Picked, type Selection, carrySelection, selectLine } from "./selection";
+import { LayersPanel } from "./layersPanel";
+import { withLayerOpen } from "./reshape";
+import { type Picked, type Selection, carrySelection, layerOf, selectLayer, selectLine } from "./selection";
 
 type Base = Comparison["base"];
-type Origin = "graph" | "diff" | "assembly";
+type Origin = "graph" | "diff" | "assembly" | "layers";
 
 export class Workspace {
   private readonly baseSwitch = new Switch<Base>("Before side", (base) => this.setBase(base));
-  private readonly inspector = new Inspector((selection, picked) => this.selectInGraph(selection, picked));
+  private readonly inspector = new Inspector(
+    (selection, picked) => this.selectInGraph(selection, picked),
+    (node) => this.toggleLayer(node),
+  );
+  private readonly layers = new LayersPanel((row, line) => this.selectRow(row, line));
   private readonly graphPanel = new GraphPanel(this.baseSwitch.element, this.inspector.element, {
     select: (selection, picked) => this.selectInGraph(selection, picked),
+    toggleLayer: (node) => this.toggleLayer(node),
     showTransposes: () => {
       const comparison = this.content?.view.comparisons.find((each) => this.hasTransposes(each));
       if (comparison) this.setBase(comparison.base);
@@ -25,6 +32,7 @@ export class Workspace {
   readonly element = html(
     "div",
     "workspace",
+    this.layers.element,
     this.graphPanel.element,
     this.diff.element,
     this.assembly.element,
@@ -32,7 +40,11 @@ export class Workspace {
   readonly shortcuts = { ...this.graphPanel.shortcuts, Escape: () => this.select(undefined) };
 
   private content:
-    { data: PageData; view: View; comparison: Comparison; labels: Record<Half, string> } | undefined;
+    | { data: PageData; view: View; comparison: Comparison; sides: Record<Half, Side>; labels: Record<Half, string> }
+    | undefined;
+  /** The comparison's graph, with these layers open. */
+  private graph: Graph | undefined;
+  private readonly openLayers = new Set<string>();
   /** The user's choice. Without one, a view opens on its first comparison. */
   private base: Base | undefined;
   private selection: Selection | undefined;
@@ -48,21 +60,26 @@ export class Workspace {
     const sideNamed = (name: string): Side => view.sides.find((side) => side.name === name) ?? view.sides[0];
     const sides = { before: sideNamed(comparison.base), after: sideNamed("after") };
     const labels = { before: sides.before.label, after: sides.after.label };
-    this.content = { data, view, comparison, labels };
+    this.content = { data, view, comparison, sides, labels };
+    this.element.classList.toggle("with-layers", view.layers !== null);
+    this.element.classList.toggle("profiled", view.profiled);
+    this.layers.show(view, keepPlace);
 
     const bases = view.comparisons.map(({ base }): [Base, string] => [
       base,
       `Against ${sideNamed(base).label}`,
     ]);
     this.baseSwitch.show(bases, comparison.base);
-    const graph = this.graphOf(comparison);
+    const closed = this.graphOf(comparison);
+    const graph = (this.graph = closed && [...this.openLayers].reduce(withLayerOpen, closed));
     const waiting = !graph && data.pending.includes("graphs");
     if (!(waiting && keepPlace && this.graphPanel.showOutdated())) {
       const reason = waiting ? "Laying out the graph…" : `No graph: ${comparison.graphError}`;
       const hasTransposes = view.comparisons.some((each) => this.hasTransposes(each));
-      this.graphPanel.show({ graph: graph ?? reason, labels, hasTransposes }, keepPlace);
+      const [{ badges }, { profiled }, leadingLayer] = [comparison, view, view.layers?.rows[0]?.[0]];
+      this.graphPanel.show({ graph: graph ?? reason, labels, hasTransposes, badges, profiled, leadingLayer }, keepPlace);
     }
-    this.diff.show(comparison, labels, keepPlace);
+    this.diff.show(comparison, view.profiled ? undefined : labels, keepPlace);
     this.assembly.show(data, sides, keepPlace);
     if (!waiting) this.select(this.selection && graph && carrySelection(this.selection, graph));
   }
@@ -85,6 +102,22 @@ export class Workspace {
     if (this.content) this.show(this.content.data, this.content.view, false);
   }
 
+  private toggleLayer({ inside, group, openedFrom }: GraphNode): void {
+    const layer = inside < 0 ? openedFrom : group;
+    if (!this.content || !layer) return;
+    if (!this.openLayers.delete(layer)) this.openLayers.add(layer);
+    this.selection = undefined;
+    this.show(this.content.data, this.content.view, true);
+    this.graphPanel.lookAtTopOf(layer);
+  }
+
+  private selectRow(row: number, inputLine: number): void {
+    if (!this.content) return;
+    const selection = selectLayer(this.graph, this.content.sides, row);
+    this.select(selection, "layers");
+    this.onPick({ ...this.content, selection, inputLine });
+  }
+
   private selectInGraph(selection: Selection | undefined, picked: boolean): void {
     this.select(selection, "graph");
     if (!picked) this.graphPanel.reveal();
@@ -93,7 +126,7 @@ export class Workspace {
 
   private selectInCode(origin: Origin, half: Half, line: number): void {
     if (line === 0 || !this.content) return this.select(undefined);
-    const selection = selectLine(this.graphOf(this.content.comparison), half, line);
+    const selection = selectLine(this.graph, half, line);
     this.select(selection, origin);
     if (origin === "diff")
       this.onPick({ ...this.content, selection, line: half === "before" ? line : undefined });
@@ -104,7 +137,9 @@ export class Workspace {
     if (!this.content) return;
     this.selection = selection;
     for (const panel of [this.graphPanel, this.diff, this.assembly]) panel.mark(selection);
-    const node = this.graphOf(this.content.comparison)?.nodes[selection?.node ?? -1];
+    const row = selection && this.content.view.layers ? layerOf(selection, this.content.sides) : undefined;
+    this.layers.mark(row, origin !== undefined && origin !== "layers");
+    const node = this.graph?.nodes[selection?.node ?? -1];
     this.inspector.show(selection, node, this.content.labels, this.assembly.selectedCounts());
     if (!origin) return;
     if (origin !== "graph") this.graphPanel.reveal();

@@ -1,6 +1,7 @@
 #include "viz/layout/Fold.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 
@@ -10,6 +11,8 @@ namespace loupe::viz {
 namespace {
 
 constexpr int maxVisibleNodes = 300;
+/// Layers are mostly a chain, which is quick to lay out.
+constexpr int maxVisibleLayers = 400;
 constexpr int maxNodesOfOpenedFold = 120;
 constexpr int maxStretches = 40;
 constexpr int maxContextOps = 80;
@@ -102,6 +105,36 @@ public:
   std::vector<FoldedNode> run() && {
     Units units;
     addUnitsOf(-1, units);
+    if (flow.isModel) {
+      foldAlike(units, FoldKind::Layer,
+                [](const FlowOp &op) { return op.layer < 0 ? "" : std::to_string(op.layer); });
+      fit(units, maxVisibleLayers);
+    } else {
+      foldOps(units);
+    }
+    emit(units, "");
+    return std::move(nodes);
+  }
+
+private:
+  /// Gathers the units whose first ops have the same key, unless that is empty.
+  void foldAlike(Units &units, FoldKind kind, llvm::function_ref<std::string(const FlowOp &)> keyOf) const {
+    llvm::MapVector<std::string, Units, std::map<std::string, unsigned>> groups;
+    for (Unit &unit : units) {
+      const std::string key = keyOf(flow.ops[unit.firstOp]);
+      groups[key.empty() ? "#" + std::to_string(unit.firstOp) : key].push_back(std::move(unit));
+    }
+    units.clear();
+    for (auto &[key, parts] : groups)
+      units.push_back(key.starts_with('#') ? std::move(parts.front()) : gather(kind, std::move(parts)));
+  }
+
+  void foldOps(Units &units) const {
+    foldAlike(units, FoldKind::Stage, [](const FlowOp &op) {
+      return op.stage.empty() || op.change != Change::Added
+                 ? ""
+                 : std::to_string(op.layer) + std::string(op.stage);
+    });
     if (visibleNodes(units) >= minNodesToFoldUnchanged)
       foldUnchanged(units);
     if (const int count = visibleNodes(units); count >= minNodesToFoldRepeats)
@@ -109,11 +142,8 @@ public:
     if (visibleNodes(units) >= minNodesWhenCrowded)
       foldOneSidedNests(units);
     fit(units, maxVisibleNodes);
-    emit(units, "");
-    return std::move(nodes);
   }
 
-private:
   const Dataflow &flow;
   llvm::ArrayRef<std::string> openGroups;
   /// The ops of each region, after those of the function itself.
@@ -283,16 +313,35 @@ private:
         emit(unit.parts, openedFrom);
         continue;
       }
-      constexpr const char *kindNames[] = {"", "body", "unchanged", "repeat", "stretch"};
+      constexpr const char *kindNames[] = {"", "body", "unchanged", "repeat", "stretch", "layer", "stage"};
       const std::string group = kindNames[static_cast<int>(unit.kind)] +
                                 ("-" + std::to_string(unit.firstOp)) + "-" + std::to_string(unit.opCount);
       if (llvm::is_contained(openGroups, group)) {
+        if (unit.kind == FoldKind::Layer)
+          openLayer(unit.parts);
         fit(unit.parts, maxNodesOfOpenedFold);
         emit(unit.parts, group);
       } else {
         emitClosed(unit, group, openedFrom);
       }
     }
+  }
+
+  /// A layer of one op with a body would open to a fold of the same, so that opens too.
+  void openLayer(Units &parts) const {
+    const auto working = llvm::make_filter_range(parts, [](const Unit &it) { return !it.isOp(); });
+    if (llvm::hasSingleElement(working) && working.begin()->quiet)
+      working.begin()->kind = FoldKind::None;
+    else
+      foldOps(parts);
+  }
+
+  void collectLayers(const Unit &unit, std::vector<int> &layers) const {
+    if (unit.kind == FoldKind::Layer)
+      layers.push_back(flow.ops[unit.firstOp].layer);
+    else if (unit.kind == FoldKind::Stretch)
+      for (const Unit &part : unit.parts)
+        collectLayers(part, layers);
   }
 
   void emitClosed(const Unit &unit, const std::string &group, const std::string &openedFrom) {
@@ -303,8 +352,10 @@ private:
     const auto isLoud = [&](int op) { return flow.ops[op].removedTranspose; };
     llvm::copy_if(ops, std::back_inserter(transposes), isLoud);
     llvm::erase_if(ops, isLoud);
-    if (!ops.empty())
-      nodes.push_back({unit.kind, std::move(ops), unit.region, group, openedFrom});
+    if (!ops.empty()) {
+      nodes.push_back({unit.kind, std::move(ops), unit.region, unit.opCount > 1 ? group : "", openedFrom});
+      collectLayers(unit, nodes.back().layers);
+    }
     if (fewTransposes || transposes.size() < 2)
       for (int op : transposes)
         nodes.push_back({FoldKind::None, {op}, unit.region, "", openedFrom});

@@ -17,6 +17,10 @@ enum class FoldKind {
   Repeat,
   /// Neighbours of any kind, in a graph that would be too large otherwise.
   Stretch,
+  /// All the ops of one of a model's layers.
+  Layer,
+  /// Those that a transform made for one stage.
+  Stage,
 };
 
 struct FoldedNode {
@@ -26,6 +30,8 @@ struct FoldedNode {
   int region = -1;
   std::string group;
   std::string openedFrom;
+  /// As `Node::layers`.
+  std::vector<int> layers;
 };
 
 /// Each op is in exactly one node, and a removed transpose shares its node with no other kind of op.

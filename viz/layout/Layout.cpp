@@ -226,12 +226,75 @@ private:
   }
 };
 
+bool isOn(const Dataflow &flow, const FoldedNode &node, Change absent) {
+  return llvm::any_of(node.ops, [&](int op) { return flow.ops[op].change != absent; });
+}
+
+/// In one layout, each side would leave the other's half of its pane blank, and gain nothing by it.
+bool sharesLittle(const Dataflow &flow, llvm::ArrayRef<FoldedNode> folded) {
+  std::array<int, 2> own{};
+  int shared = 0;
+  for (const FoldedNode &node : folded) {
+    const bool before = isOn(flow, node, Change::Added);
+    if (before && isOn(flow, node, Change::Removed))
+      shared += node.region < 0 ? 1 : static_cast<int>(folded.size());
+    else
+      ++own[before];
+  }
+  return std::min(own[0], own[1]) > 0 && 4 * shared <= own[0] + own[1];
+}
+
+llvm::Expected<Graph> layOutApart(const Dataflow &flow, llvm::ArrayRef<FoldedNode> folded) {
+  std::vector<Graph> sides;
+  Graph both{.apart = true};
+  for (const auto &[absent, own] :
+       {std::pair(Change::Added, Change::Removed), {Change::Removed, Change::Added}}) {
+    std::vector<FoldedNode> nodes;
+    llvm::copy_if(folded, std::back_inserter(nodes),
+                  [&](const FoldedNode &node) { return isOn(flow, node, absent); });
+    if (llvm::Error error = DotLayout(sketch(flow, nodes, absent)).run().moveInto(sides.emplace_back()))
+      return error;
+    for (Edge &edge : sides.back().edges)
+      edge.change = own;
+    both.width = std::max(both.width, sides.back().width);
+    both.height = std::max(both.height, sides.back().height);
+  }
+  for (Graph &side : sides) {
+    const Point shift{std::round((both.width - side.width) / 2), 0};
+    addTo(both, std::move(side), shift);
+  }
+  return both;
+}
+
+/// A layer that has no layout of its own just stays closed.
+void addInsides(Graph &graph, const Dataflow &flow) {
+  std::vector<std::string> layers;
+  for (const Node &node : graph.nodes)
+    if (node.titled && !node.group.empty())
+      layers.push_back(node.group);
+  std::map<std::string, std::vector<FoldedNode>> contents;
+  for (FoldedNode &node : fold(flow, layers))
+    contents[node.openedFrom].push_back(std::move(node));
+  for (Node &node : graph.nodes)
+    if (node.titled && !node.group.empty() && contents.contains(node.group))
+      if (std::optional<Graph> inside =
+              llvm::expectedToOptional(DotLayout(sketch(flow, contents[node.group])).run())) {
+        node.inside = static_cast<int>(graph.insides.size());
+        graph.insides.push_back(std::move(*inside));
+      }
+}
+
 } // namespace
 
-llvm::Expected<Graph> layOut(const Dataflow &flow, llvm::ArrayRef<std::string> openGroups) {
+llvm::Expected<Graph> layOut(const Dataflow &flow, llvm::ArrayRef<std::string> openGroups, bool withInsides) {
   if (flow.ops.empty())
     return llvm::createStringError("the function has no ops to draw");
-  return DotLayout(sketch(flow, fold(flow, openGroups))).run();
+  const std::vector<FoldedNode> folded = fold(flow, openGroups);
+  llvm::Expected<Graph> graph =
+      sharesLittle(flow, folded) ? layOutApart(flow, folded) : DotLayout(sketch(flow, folded)).run();
+  if (graph && withInsides && flow.isModel)
+    addInsides(*graph, flow);
+  return graph;
 }
 
 void warmUpLayout() {

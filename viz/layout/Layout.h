@@ -9,7 +9,8 @@
 namespace loupe::viz {
 
 /// Folds, then lays out with libgvc, which may crash, can't be interrupted and can't be shared by threads.
-llvm::Expected<Graph> layOut(const Dataflow &flow, llvm::ArrayRef<std::string> openGroups);
+llvm::Expected<Graph> layOut(const Dataflow &flow, llvm::ArrayRef<std::string> openGroups,
+                             bool withInsides = false);
 
 /// Pays for libgvc's start, so that processes forked afterwards do not.
 void warmUpLayout();

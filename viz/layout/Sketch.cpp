@@ -16,6 +16,8 @@ namespace {
 
 constexpr size_t maxLabelBytes = 44;
 constexpr size_t narrowLabelBytes = 30;
+/// Room for a layer's cycles and its gain.
+constexpr double badgeColumns = 27;
 constexpr size_t maxListedOps = 1500;
 
 constexpr size_t maxSearchedOps = 100;
@@ -89,8 +91,8 @@ std::string listNames(const Dataflow &flow, llvm::ArrayRef<int> ops, size_t room
 
 class Sketcher {
 public:
-  Sketcher(const Dataflow &flow, const std::vector<FoldedNode> &folded)
-      : flow(flow), folded(folded), wires(wire(flow, folded)) {
+  Sketcher(const Dataflow &flow, const std::vector<FoldedNode> &folded, std::optional<Change> absent)
+      : flow(flow), folded(folded), absent(absent), wires(wire(flow, folded, absent)) {
     for (const std::vector<FlowEdge> &words : wires.words)
       for (const FlowEdge &edge : words)
         namedElsewhere.insert(edge.from);
@@ -110,6 +112,7 @@ public:
 private:
   const Dataflow &flow;
   const std::vector<FoldedNode> &folded;
+  std::optional<Change> absent;
   Wires wires;
   /// The ops whose results stand as words in other labels.
   llvm::DenseSet<int> namedElsewhere;
@@ -177,6 +180,45 @@ private:
             "lines " + std::to_string(first.range.line) + "–" + std::to_string(lastLine), words};
   }
 
+  const Layer *layerAt(int row, const LabelSide &side) const { return flow.layers[row][&side - labelSides]; }
+
+  Label layerLabel(const FoldedNode &node, llvm::ArrayRef<int> ops, const LabelSide &side) const {
+    const Layer *layer = layerAt(node.layers.front(), side);
+    if (!layer)
+      return opLabel(ops.front(), side, "");
+    const std::string what = joinPresent(layer->kind, " ", layer->detail);
+    Label label = {layer->label.empty() ? what : layer->label, layer->label.empty() ? "" : what};
+    if (layer->changed)
+      label.push_back("now " + (layer->stages.empty() ? counted(std::ssize(ops), "op")
+                                                      : counted(std::ssize(layer->stages), "stage")));
+    else if (layer->detail.empty())
+      label.push_back(layer->shapes);
+    return label;
+  }
+
+  Label layersLabel(const FoldedNode &node, const LabelSide &side) const {
+    std::vector<const Layer *> layers;
+    for (const int row : node.layers)
+      if (const Layer *layer = layerAt(row, side))
+        layers.push_back(layer);
+    if (layers.empty())
+      return {"no layers"};
+    return {counted(std::ssize(layers), "layer"),
+            layers.front()->label.empty() || layers.back()->label.empty()
+                ? ""
+                : layers.front()->label + " to " + layers.back()->label,
+            "lines " + std::to_string(layers.front()->range.line) + "–" +
+                std::to_string(layers.back()->range.endLine)};
+  }
+
+  Label stageLabel(llvm::ArrayRef<int> ops, const LabelSide &side) const {
+    const auto nest = llvm::find_if(ops, [&](int op) { return flow.ops[op].ownRegion >= 0; });
+    return {std::string(flow.ops[ops.front()].stage),
+            std::string(flow.ops[nest == ops.end() ? ops.back() : *nest].name) +
+                (ops.size() > 1 ? ", " + counted(std::ssize(ops), "op") + " in all" : ""),
+            inputsOf(ops, side)};
+  }
+
   void addNode(size_t index, size_t listed) {
     const FoldedNode &source = folded[index];
     const FlowOp &first = flow.ops[source.ops.front()];
@@ -187,7 +229,10 @@ private:
               .opCount = static_cast<int64_t>(source.ops.size()),
               .group = source.group,
               .openedFrom = source.openedFrom,
-              .region = source.region};
+              .titled = source.kind == FoldKind::Layer || source.kind == FoldKind::Stage,
+              .layers = source.layers,
+              .region = source.region,
+              .box = {.width = source.layers.empty() ? 0 : badgeColumns * labelFont.advance}};
     for (const auto &[position, op] : llvm::enumerate(source.ops))
       if (position < listed / 2 || position + listed / 2 >= source.ops.size())
         node.ops.push_back(flow.describe(op).pair);
@@ -195,20 +240,24 @@ private:
     for (const LabelSide &side : labelSides) {
       const auto ops =
           llvm::filter_to_vector(source.ops, [&](int op) { return flow.ops[op].change != side.absent; });
-      if (ops.empty())
+      if (ops.empty() || (absent && absent != side.absent))
         continue;
       const std::string words = inlinedValues(index, side);
       if (std::optional<OpView> &view = node.ops.front().*side.view; source.kind == FoldKind::None)
         view->inlineOperands = joinPresent(view->inlineOperands, ", ", words);
       Label &label = node.*side.label;
-      for (const std::string &line :
-           ops.size() == 1 ? opLabel(ops.front(), side, words) : foldLabel(source, ops, side, words))
+      for (const std::string &line : source.kind == FoldKind::Layer   ? layerLabel(source, ops, side)
+                                     : source.kind == FoldKind::Stage ? stageLabel(ops, side)
+                                     : !source.layers.empty()         ? layersLabel(source, side)
+                                     : ops.size() == 1                ? opLabel(ops.front(), side, words)
+                                                                      : foldLabel(source, ops, side, words))
         if (!line.empty())
           label.push_back(shortened(printable(line), maxLabelBytes));
       for (const std::string &line : label)
         node.box.width =
             std::max(node.box.width, std::ceil(columnsOf(line) * labelFont.advance + 2 * paddingX));
-      node.box.height = std::max(node.box.height, label.size() * labelFont.lineHeight + 2 * paddingY);
+      node.box.height = std::max(
+          node.box.height, (label.size() + !source.layers.empty()) * labelFont.lineHeight + 2 * paddingY);
     }
     result.graph.nodes.push_back(std::move(node));
   }
@@ -238,8 +287,8 @@ private:
 
 } // namespace
 
-Sketch sketch(const Dataflow &flow, const std::vector<FoldedNode> &folded) {
-  return Sketcher(flow, folded).run();
+Sketch sketch(const Dataflow &flow, const std::vector<FoldedNode> &folded, std::optional<Change> absent) {
+  return Sketcher(flow, folded, absent).run();
 }
 
 } // namespace loupe::viz

@@ -11,6 +11,7 @@ struct Sketch {
   std::vector<int> owners;
 };
 
-Sketch sketch(const Dataflow &flow, const std::vector<FoldedNode> &folded);
+/// With `absent`, only the side that lacks such ops.
+Sketch sketch(const Dataflow &flow, const std::vector<FoldedNode> &folded, std::optional<Change> absent = {});
 
 } // namespace loupe::viz

@@ -30,15 +30,20 @@ std::vector<int> estimateRows(size_t nodes, llvm::ArrayRef<FlowEdge> edges) {
 
 } // namespace
 
-Wires wire(const Dataflow &flow, const std::vector<FoldedNode> &folded) {
-  Wires wires{.nodeOf = std::vector<int>(flow.ops.size()),
+Wires wire(const Dataflow &flow, const std::vector<FoldedNode> &folded, std::optional<Change> absent) {
+  Wires wires{.nodeOf = std::vector<int>(flow.ops.size(), -1),
               .words = std::vector<std::vector<FlowEdge>>(folded.size())};
   for (const auto &[index, node] : llvm::enumerate(folded))
     for (int op : node.ops)
       wires.nodeOf[op] = static_cast<int>(index);
+  const auto isShown = [&](const FlowEdge &edge) {
+    return edge.change != absent && wires.nodeOf[edge.from] >= 0 && wires.nodeOf[edge.to] >= 0;
+  };
   std::vector<FlowEdge> &edges = wires.drawn;
   for (const FlowEdge &edge : flow.edges)
-    if (wires.nodeOf[edge.from] != wires.nodeOf[edge.to])
+    if (isShown(edge) && wires.nodeOf[edge.from] != wires.nodeOf[edge.to] &&
+        !(flow.isModel && flow.ops[edge.from].isEmptyTensor &&
+          !folded[wires.nodeOf[edge.from]].layers.empty()))
       edges.push_back({wires.nodeOf[edge.from], wires.nodeOf[edge.to], edge.kind, edge.change});
   mergeEdges(edges);
 
@@ -51,10 +56,10 @@ Wires wire(const Dataflow &flow, const std::vector<FoldedNode> &folded) {
 
   // Uses are counted after folding, so that a value keeps its edge to a fold of its many users. Each side
   // counts for itself, and the edge to the first user holds the value in its place.
-  for (Change absent : {Change::Added, Change::Removed}) {
+  for (Change other : {Change::Added, Change::Removed}) {
     std::vector<std::vector<int>> users(folded.size());
     for (const FlowEdge &edge : edges)
-      if (edge.kind == EdgeKind::Data && edge.change != absent)
+      if (edge.kind == EdgeKind::Data && edge.change != other)
         users[edge.from].push_back(edge.to);
     for (int node = 0; node < std::ssize(users); ++node)
       if (std::ssize(users[node]) > (isLoud(node) ? maxDrawnUsesOfTranspose : maxDrawnUses))
@@ -76,6 +81,8 @@ Wires wire(const Dataflow &flow, const std::vector<FoldedNode> &folded) {
   eraseUndrawn();
 
   for (const FlowEdge &edge : flow.edges) {
+    if (!isShown(edge))
+      continue;
     std::vector<FlowEdge> &words = wires.words[wires.nodeOf[edge.to]];
     if (words.size() <= maxWordsPerNode &&
         undrawn.contains({wires.nodeOf[edge.from], wires.nodeOf[edge.to], edge.kind}) &&

@@ -8,7 +8,7 @@ namespace loupe::viz {
 inline constexpr size_t maxWordsPerNode = 4;
 
 struct Wires {
-  /// For each op, its node.
+  /// For each op, its node; -1 if the nodes are only a part of the graph, and it is in none.
   std::vector<int> nodeOf;
   /// Between nodes.
   std::vector<FlowEdge> drawn;
@@ -16,6 +16,6 @@ struct Wires {
   std::vector<std::vector<FlowEdge>> words;
 };
 
-Wires wire(const Dataflow &flow, const std::vector<FoldedNode> &folded);
+Wires wire(const Dataflow &flow, const std::vector<FoldedNode> &folded, std::optional<Change> absent);
 
 } // namespace loupe::viz

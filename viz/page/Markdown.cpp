@@ -60,7 +60,16 @@ std::string openingOf(const ReportView &report) {
 std::string sectionOf(const ReportView &report, const FunctionView &function) {
   std::string text;
   if (report.functions.size() > 1)
-    text += "#### " + code(function.name) + "\n\n" + prose(function.check.text) + "\n\n";
+    text += "#### " + code(function.name) + "\n\n" +
+            prose(function.report->profiled ? function.headline.text : function.check.text) + "\n\n";
+  if (function.report->profiled)
+    return text + table(function.layers, functionTableBytes) + table(function.kinds, listBytes) +
+           sentenceList(function.missingCosts) + sentenceList(function.assumptions);
+  if (ownGainOf(*function.report)) {
+    Table changed = function.layers;
+    changed.rows.resize(function.changedLayers);
+    text += table(changed, listBytes);
+  }
   if (const std::string &input = function.report->check.input; !input.empty())
     text += "The results differ on " + code(input) + "\n\n";
   text += sentenceList(function.uses) + table(function.figuresBySide, listBytes) +
@@ -73,7 +82,9 @@ std::string sectionOf(const ReportView &report, const FunctionView &function) {
 }
 
 std::string foldedDiff(const FunctionView &function, size_t bytes) {
-  const Comparison &comparison = function.report->comparisons.back();
+  if (function.report->profiled)
+    return "";
+  const Comparison &comparison = function.report->written();
   std::vector<std::string> lines;
   for (const DiffLine &line : comparison.diff) {
     if (line.kind == DiffKind::Skipped)

@@ -7,6 +7,8 @@
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Support/JSON.h>
 
+#include <cmath>
+
 namespace loupe::viz {
 namespace {
 
@@ -42,6 +44,7 @@ Value tableData(const Table &table) {
                   {"reason", validUtf8(cell.reason)}};
   };
   return Object{{"head", arrayOf(table.columns, [](const Column &it) { return validUtf8(it.heading()); })},
+                {"isText", arrayOf(table.columns, [](const Column &it) { return it.isText; })},
                 {"rows", arrayOf(table.rows, [&](const auto &row) { return arrayOf(row, cellData); })}};
 }
 
@@ -121,27 +124,39 @@ private:
 
   int addView(const FunctionView &function, bool readsInput) {
     const FunctionReport &own = *function.report;
-    views.push_back(Object{
-        {"name", validUtf8(function.name)},
-        {"line", own.line},
-        {"readsInput", readsInput},
-        {"difference", own.check.verdict == Verdict::Different ? validUtf8(function.check.text) : ""},
-        {"differingInput", validUtf8(own.check.input)},
-        {"uses", arrayOf(function.uses, validUtf8)},
-        {"sides", arrayOf(function.sides, [&](const SideView &side) { return sideData(side); })},
-        {"comparisons", arrayOf(own.comparisons, [&](const auto &each) { return comparisonData(each); })},
-        {"assumptions",
-         arrayOf(llvm::concat<const std::string>(function.assumptions, function.missingBaselines),
-                 validUtf8)},
-        {"costs", tableData(function.figuresBySide)},
-        {"ops", tableData(function.ops)},
-        {"variants", tableData(function.variants)}});
+    views.push_back(
+        Object{{"name", validUtf8(function.name)},
+               {"line", own.line},
+               {"readsInput", readsInput},
+               {"difference", own.check.verdict == Verdict::Different ? validUtf8(function.check.text) : ""},
+               {"differingInput", validUtf8(own.check.input)},
+               {"uses", arrayOf(function.uses, validUtf8)},
+               {"sides", arrayOf(function.sides, [&](const SideView &side) { return sideData(side); })},
+               {"comparisons",
+                arrayOf(own.comparisons, [&](const auto &each) { return comparisonData(function, each); })},
+               {"profiled", own.profiled},
+               {"layers", own.isModel || own.profiled ? layersData(function) : nullptr},
+               {"assumptions",
+                arrayOf(llvm::concat<const std::string>(function.assumptions, function.missingBaselines),
+                        validUtf8)},
+               {"costs", tableData(function.figuresBySide)},
+               {"ops", tableData(function.ops)},
+               {"variants", tableData(function.variants)}});
     return static_cast<int>(views.size()) - 1;
+  }
+
+  static Value layersData(const FunctionView &function) {
+    return Object{{"table", tableData(function.layers)},
+                  {"rows", arrayOf(function.layerRows,
+                                   [](const LayerRow &it) { return Array{it.layer->row, it.layer->line}; })},
+                  {"kinds", tableData(function.kinds)}};
   }
 
   Value sideData(const SideView &view) {
     const SideReport &side = *view.report;
     Object data{{"name", view.name}, {"label", view.label}, {"cost", nullptr}, {"costError", ""}};
+    data["spans"] =
+        arrayOf(side.layers, [](const Layer &it) { return Array{it.row, it.range.line, it.range.endLine}; });
     if (!side.cost) {
       data["costError"] = validUtf8(side.costError);
       return data;
@@ -158,13 +173,25 @@ private:
     return data;
   }
 
-  Value comparisonData(const Comparison &comparison) {
+  Value comparisonData(const FunctionView &function, const Comparison &comparison) {
+    Array badges;
+    if (comparison.graph)
+      for (const auto &[index, node] : llvm::enumerate(comparison.graph->nodes))
+        if (!node.layers.empty()) {
+          const auto on = [&](std::string_view side) {
+            const Badge badge = function.badgeOf(node, side, comparison.base);
+            return Object{{"text", badge.text}, {"heat", std::round(100 * badge.heat) / 100}};
+          };
+          badges.push_back(
+              Object{{"node", index}, {"before", on(comparison.base)}, {"after", on(afterSide)}});
+        }
     auto lineData = [&](const DiffLine &line) {
       return Array{validUtf8(loupe::nameOf(line.kind)), line.beforeLine, line.afterLine,
                    textIndex(line.text)};
     };
     return Object{{"base", comparison.base},
                   {"changes", opChanges(comparison)},
+                  {"badges", std::move(badges)},
                   {"diff", arrayOf(comparison.diff, lineData)},
                   {"graph", comparison.graph ? Value(graphs.add(graphJson(*comparison.graph))) : nullptr},
                   {"graphError", comparison.graph ? "" : validUtf8(comparison.graphError)}};
@@ -183,7 +210,10 @@ private:
       ops.push_back(arrayOf(std::exchange(node.ops, {}), [&](const OpPair &pair) {
         return Array{validUtf8(loupe::nameOf(pair.change)), opData(pair.before), opData(pair.after)};
       }));
-    return llvm::formatv("[{0},{1}]", toJson(graph), Value(std::move(ops)));
+    std::vector<std::string> insides;
+    for (Graph &inside : std::exchange(graph.insides, {}))
+      insides.push_back(graphJson(std::move(inside)));
+    return llvm::formatv("[{0},{1},[{2}]]", toJson(graph), Value(std::move(ops)), llvm::join(insides, ","));
   }
 
   size_t textIndex(std::string_view text) { return texts.add(llvm::formatv("{0}", Value(validUtf8(text)))); }

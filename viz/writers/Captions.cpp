@@ -11,12 +11,16 @@ std::string asCaption(std::string_view text) { return printable(shortened(text, 
 
 } // namespace
 
-std::array<Panel, 2> panelsOf(const Comparison &comparison) {
-  return {Panel{comparison.base, Change::Added, &Node::beforeLabel, &OpPair::before},
-          Panel{afterSide, Change::Removed, &Node::afterLabel, &OpPair::after}};
+std::vector<Panel> panelsOf(const view::FunctionView &function, const Comparison &comparison) {
+  std::vector<Panel> panels = {{comparison.base, Change::Added, &Node::beforeLabel, &OpPair::before}};
+  if (!function.report->profiled)
+    panels.push_back({afterSide, Change::Removed, &Node::afterLabel, &OpPair::after});
+  return panels;
 }
 
 std::string functionTitle(const view::FunctionView &function, const Comparison &comparison) {
+  if (function.report->profiled)
+    return asCaption(function.name);
   return asCaption(function.name) + ": " + function.side(comparison.base).label + " → after";
 }
 

@@ -3,8 +3,6 @@
 
 #include "view/View.h"
 
-#include <array>
-
 namespace loupe::viz {
 
 /// One of the two views of a comparison.
@@ -15,7 +13,8 @@ struct Panel {
   std::vector<std::string> Node::*label;
   std::optional<OpView> OpPair::*view;
 };
-std::array<Panel, 2> panelsOf(const Comparison &comparison);
+/// A profile has only one.
+std::vector<Panel> panelsOf(const view::FunctionView &function, const Comparison &comparison);
 
 /// "@f: stock → after".
 std::string functionTitle(const view::FunctionView &function, const Comparison &comparison);

@@ -68,9 +68,10 @@ private:
                       styleOf(change).dashed ? ",dashed" : "", regionColour(change)));
   }
 
-  void addNode(const std::string &id, std::vector<std::string> label, const NodeStyle &style, bool folded) {
+  void addNode(const std::string &id, std::vector<std::string> label, const NodeStyle &style, bool folded,
+               size_t markedLine = 0) {
     if (!style.marker.empty())
-      label.front().insert(0, std::string(style.marker) + " ");
+      label[markedLine].insert(0, std::string(style.marker) + " ");
     statement(
         formatv("{0} [{1}, style=\"rounded,filled{2}\", fillcolor=\"{3}\", color=\"{4}\", penwidth={5:F1}, "
                 "fontcolor=\"{6}\"{7}]",
@@ -86,10 +87,10 @@ private:
     // It keeps the two sides in order, and a cluster with no graph from being left out.
     statement(id + " [style=invis, shape=point, ordering=out]");
     if (comparison.graph) {
-      for (const Panel &panel : panelsOf(comparison)) {
+      for (const Panel &panel : panelsOf(function, comparison)) {
         const std::string panelId = id + (panel.side == afterSide ? "_after" : "_before");
         openCluster(panelId, function.side(panel.side).title);
-        addContents(*comparison.graph, panel, panelId, -1);
+        addContents(function, comparison, panel, panelId, -1);
         addEdges(*comparison.graph, panel, panelId);
         close();
         const std::vector<Node> &nodes = comparison.graph->nodes;
@@ -102,10 +103,16 @@ private:
     close();
   }
 
-  void addContents(const Graph &graph, const Panel &panel, const std::string &id, int parent) {
+  void addContents(const view::FunctionView &function, const Comparison &comparison, const Panel &panel,
+                   const std::string &id, int parent) {
+    const Graph &graph = *comparison.graph;
     for (const auto &[index, node] : llvm::enumerate(graph.nodes))
-      if (node.region == parent && !(node.*panel.label).empty())
-        addNode(formatv("{0}_{1}", id, index), node.*panel.label, styleOf(node), !node.group.empty());
+      if (std::vector<std::string> label = node.*panel.label; node.region == parent && !label.empty()) {
+        if (std::string badge = function.badgeOf(node, panel.side, comparison.base).text; !badge.empty())
+          label.push_back(std::move(badge));
+        const size_t opLine = node.titled && node.layers.empty() ? 1 : 0;
+        addNode(formatv("{0}_{1}", id, index), label, styleOf(node), !node.group.empty(), opLine);
+      }
     for (const auto &[index, region] : llvm::enumerate(graph.regions)) {
       if (region.parent != parent)
         continue;
@@ -113,7 +120,7 @@ private:
       const bool shown = region.change != panel.hidden;
       if (shown)
         openCluster(formatv("{0}_{1}", id, index), region.label, region.change);
-      addContents(graph, panel, id, static_cast<int>(index));
+      addContents(function, comparison, panel, id, static_cast<int>(index));
       if (shown)
         close();
     }

@@ -9,6 +9,10 @@ inline constexpr std::string_view inkColour = "#1f2328";
 inline constexpr std::string_view faintInkColour = "#57606a";
 inline constexpr std::string_view ruleColour = "#afb8c1";
 
+/// Laid over a layer's node. The dearest gets this opacity.
+inline constexpr std::string_view heatColour = "#fb8500";
+inline constexpr double fullHeat = 0.5;
+
 struct NodeStyle {
   std::string_view name;
   std::string_view marker;

@@ -139,19 +139,20 @@ private:
     const Graph &graph = *comparison.graph;
     const double height = panelTitleHeight + graph.height + 2 * panelPadding;
     double x = pageMargin;
-    for (const Panel &panel : panelsOf(comparison)) {
+    for (const Panel &panel : panelsOf(function, comparison)) {
       const auto [left, shown] = extentOf(graph, panel);
       const std::string title = function.side(panel.side).title;
       const double width = std::max(shown + 2 * panelPadding, 24 + proseAdvance * 14 * columnsOf(title));
       drawBox({x, y, width, height}, 8, formatv("fill='none' stroke='{0}'", ruleColour));
       drawProse({x + 12, y + 22}, title, 14, inkColour, /*bold=*/true);
-      drawGraph(graph, panel,
+      drawGraph(function, comparison, panel,
                 {std::round(x + (width - shown) / 2 - left), y + panelTitleHeight + panelPadding});
       right = std::max(right, x + width);
       x += width + panelGap;
     }
     y += height;
-    addLegend(comparison);
+    if (!function.report->profiled)
+      addLegend(comparison);
   }
 
   void addLegend(const Comparison &comparison) {
@@ -187,7 +188,9 @@ private:
     y += 28;
   }
 
-  void drawGraph(const Graph &graph, const Panel &panel, Point corner) {
+  void drawGraph(const view::FunctionView &function, const Comparison &comparison, const Panel &panel,
+                 Point corner) {
+    const Graph &graph = *comparison.graph;
     out << formatv("<g transform='translate({0})' font-size='{1}' "
                    "font-family='DejaVu Sans Mono, Menlo, Consolas, monospace'>\n",
                    coordinates(corner), number(labelFont.size));
@@ -200,7 +203,7 @@ private:
         drawEdge(edge);
     for (const Node &node : graph.nodes)
       if (!(node.*panel.label).empty())
-        drawNode(node, panel);
+        drawNode(node, panel, function.badgeOf(node, panel.side, comparison.base));
       else if (leavesGhost(graph, node, panel))
         drawGhost(node);
     out << "</g>\n";
@@ -256,13 +259,18 @@ private:
     out << "</g>\n";
   }
 
-  void drawNode(const Node &node, const Panel &panel) {
+  void drawNode(const Node &node, const Panel &panel, const view::Badge &badge) {
     const NodeStyle &style = styleOf(node);
     out << "<g class='" << (node.removedTranspose ? "removed-transpose" : style.name) << "'>";
     if (const std::optional<OpView> &view = node.ops.front().*panel.view; view && node.opCount == 1)
       out << formatv("<title>line {0}: {1}</title>", view->range.line, xmlText(view->text));
     drawShape(node.box, style, !node.group.empty());
-    const std::vector<std::string> &label = node.*panel.label;
+    if (badge.heat > 0)
+      drawBox(node.box, 5,
+              formatv("fill='{0}' fill-opacity='{1}'", heatColour, number(fullHeat * badge.heat)));
+    std::vector<std::string> label = node.*panel.label;
+    if (!badge.text.empty())
+      label.push_back(badge.text);
     const double top = node.box.y + (node.box.height - label.size() * labelFont.lineHeight) / 2;
     for (const auto &[index, line] : llvm::enumerate(label))
       drawCentred({node.box.x + node.box.width / 2, top + index * labelFont.lineHeight + 11.5}, line,

@@ -6,19 +6,21 @@ import { wholeFile } from "./server";
 
 export class Anchor {
   private readonly transform: string | undefined;
+  private readonly profile: boolean | undefined;
   private offset: number | undefined;
   private lastFound: { text: string; offset: number | undefined } | undefined;
 
   constructor(
     readonly document: vscode.TextDocument,
-    { transform, position }: Target,
+    { transform, position, profile }: Target,
   ) {
     this.transform = transform;
+    this.profile = profile;
     this.offset = position && document.offsetAt(new vscode.Position(position.line, position.character));
   }
 
   target(): Target {
-    const target = { ...wholeFile(this.document), transform: this.transform };
+    const target = { ...wholeFile(this.document), transform: this.transform, profile: this.profile };
     if (this.offset === undefined) return target;
     const { line, character } = this.document.positionAt(this.offset);
     return { ...target, position: { line, character } };

@@ -56,6 +56,7 @@ export function activate(context: vscode.ExtensionContext): void {
     command(openPreviewCommand, openPreview),
     command("mlirLoupe.preview", async () => openPreview(await pickTransform(server, mlirEditor()))),
     command("mlirLoupe.previewFile", () => openPreview(wholeFile(mlirEditor().document))),
+    command("mlirLoupe.profile", () => openPreview({ ...wholeFile(mlirEditor().document), profile: true })),
     command("mlirLoupe.diff", async () => openDiff(await pickTransform(server, mlirEditor()))),
     command("mlirLoupe.diffPreviewed", () => openDiff(preview.target)),
     command("mlirLoupe.applyDiff", (uri?: vscode.Uri) => diffs.apply(uri)),

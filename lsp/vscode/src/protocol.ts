@@ -9,6 +9,8 @@ export interface Target {
   transform?: string;
   /** Absent for the whole file. */
   position?: Position;
+  /** The file as it stands, by its layers. */
+  profile?: boolean;
 }
 
 export interface PreviewStage {

@@ -1,0 +1,172 @@
+#include "analysis/layers/Layers.h"
+
+#include "analysis/compare/Subsequence.h"
+#include "analysis/layers/LayerWords.h"
+
+#include <mlir/Dialect/Bufferization/IR/Bufferization.h>
+#include <mlir/Dialect/Linalg/IR/Linalg.h>
+#include <mlir/Dialect/MemRef/IR/MemRef.h>
+#include <mlir/Dialect/Tensor/IR/Tensor.h>
+
+using namespace mlir;
+
+namespace loupe::analysis {
+namespace {
+
+/// What is neither this nor support stands loose, as scalar and vector arithmetic does.
+bool isLayer(Operation *op) {
+  const auto isBuffer = llvm::IsaPred<TensorType, BaseMemRefType>;
+  if (op->getNumRegions() > 0 || isa<CallOpInterface, memref::CopyOp>(op))
+    return true;
+  const StringRef dialect = op->getName().getDialectNamespace();
+  return dialect != "vector" && !isa<tensor::InsertOp>(op) &&
+         (llvm::any_of(op->getResultTypes(), isBuffer) ||
+          (!op->isRegistered() && llvm::any_of(op->getOperandTypes(), isBuffer)));
+}
+
+/// The ops at the top of the function that do work. Never none, so that its instructions have a home.
+SmallVector<Operation *> workingOps(FunctionText text) {
+  SmallVector<Operation *> ops;
+  for (Operation &op : text.function.getFunctionBody().getOps())
+    if (!isSupport(&op) && text.source->rangeOf(&op))
+      ops.push_back(&op);
+  if (ops.empty())
+    ops.push_back(text.function);
+  return ops;
+}
+
+void append(Layering &layering, const SourceMap &source, Operation *op) {
+  const Range range = *source.rangeOf(op);
+  Layer &layer = layering.layers.back();
+  if (layering.ops.back().empty())
+    layer.range = range;
+  layer.range.end = range.end;
+  layer.range.endLine = range.endLine;
+  layering.ops.back().push_back(op);
+  if (const StringRef stage = source.stageOf(op); !stage.empty() && !llvm::is_contained(layer.stages, stage))
+    layer.stages.push_back(stage.str());
+}
+
+/// Neighbours with one row become one layer, which has the words of `namesake`.
+void addTo(Layering &layering, const SourceMap &source, Operation *op, const Layer &namesake) {
+  if (layering.layers.empty() || layering.layers.back().row != namesake.row) {
+    layering.layers.push_back(namesake);
+    layering.ops.emplace_back();
+  }
+  append(layering, source, op);
+}
+
+/// Equal for ops that differ only in which values they take from outside.
+uint64_t hashOf(ArrayRef<Operation *> ops) {
+  llvm::hash_code hash = 0;
+  DenseMap<Value, unsigned> numbers;
+  const auto numberOf = [&](Value value) { return numbers.try_emplace(value, numbers.size()).first->second; };
+  for (Operation *top : ops)
+    top->walk<WalkOrder::PreOrder>([&](Operation *op) {
+      hash = llvm::hash_combine(hash, op->getName(), op->getRawDictionaryAttrs(), op->hashProperties(),
+                                TypeRange(op->getResultTypes()));
+      for (const Value operand : op->getOperands())
+        hash = llvm::hash_combine(hash, numberOf(operand), operand.getType());
+      llvm::for_each(op->getResults(), numberOf);
+    });
+  return hash;
+}
+
+} // namespace
+
+bool Layering::isModel() const {
+  return llvm::count_if(ops, [](ArrayRef<Operation *> each) {
+           return isLayer(each.front()) && !isa<linalg::FillOp>(each.front());
+         }) > 1;
+}
+
+bool isSupport(Operation *op) {
+  if (op->hasTrait<OpTrait::ConstantLike>() || (op->hasTrait<OpTrait::ReturnLike>()))
+    return true;
+  // A slice that is returned has to be copied.
+  if (isa<tensor::ExtractSliceOp>(op))
+    return llvm::none_of(op->getUsers(),
+                         [](Operation *user) { return user->hasTrait<OpTrait::ReturnLike>(); });
+  return isa<tensor::EmptyOp, tensor::ExpandShapeOp, tensor::CollapseShapeOp, tensor::CastOp, tensor::DimOp,
+             memref::AllocOp, memref::AllocaOp, memref::DeallocOp, memref::GetGlobalOp, memref::DimOp,
+             memref::SubViewOp, memref::ExpandShapeOp, memref::CollapseShapeOp, memref::CastOp,
+             memref::ReinterpretCastOp, bufferization::ToBufferOp, bufferization::ToTensorOp>(op);
+}
+
+Layering layersOf(FunctionText function) {
+  Layering layering;
+  bool afterLoose = false;
+  for (Operation *op : workingOps(function)) {
+    const bool loose = !isLayer(op);
+    if (!std::exchange(afterLoose, loose) || !loose) {
+      layering.layers.push_back(
+          {.line = function.source->rangeOf(op)->line, .row = static_cast<int>(layering.ops.size())});
+      layering.ops.emplace_back();
+    }
+    append(layering, *function.source, op);
+  }
+  for (auto [layer, ops] : llvm::zip_equal(layering.layers, layering.ops))
+    describeLayer(layer, ops, *function.source);
+  return layering;
+}
+
+Layering layersByOrigin(FunctionText version, const Layering &input) {
+  Layering layering;
+  const Layer *namesake = &input.layers.front();
+  for (Operation *op : workingOps(version)) {
+    // An op that came from no layer, such as a copy that bufferization made, stays with the one before it.
+    if (const std::optional<int64_t> origin = version.source->originOf(op)) {
+      const auto holder =
+          llvm::partition_point(input.layers, [&](const Layer &it) { return it.range.end <= *origin; });
+      if (holder != input.layers.end() && holder->range.begin <= *origin)
+        namesake = &*holder;
+    }
+    addTo(layering, *version.source, op, *namesake);
+  }
+  return layering;
+}
+
+Layering layersByLikeness(FunctionText after, const Layering &before) {
+  const Layering own = layersOf(after);
+  std::vector<std::pair<int, int>> anchors =
+      commonSubsequence(llvm::map_to_vector(before.ops, hashOf), llvm::map_to_vector(own.ops, hashOf));
+  anchors.emplace_back(before.layers.size(), own.layers.size());
+
+  Layering layering;
+  int nextRow = static_cast<int>(before.layers.size());
+  const auto add = [&](int index, const Layer &namesake) {
+    for (Operation *op : own.ops[index])
+      addTo(layering, *after.source, op, namesake);
+  };
+  for (auto [old, now] = std::pair(0, 0); const auto &[oldEnd, nowEnd] : anchors) {
+    const ArrayRef<Layer> replaced = ArrayRef(before.layers).slice(old, oldEnd - old);
+    for (int index = now; index < nowEnd; ++index) {
+      Layer layer = own.layers[index];
+      // Of one name, such as a fill and its pooling, the last is the one that matters.
+      const auto named = llvm::find_if(llvm::reverse(replaced), [&](const Layer &it) {
+        return !layer.label.empty() && it.label == layer.label;
+      });
+      layer.row = nextRow;
+      nextRow += replaced.empty();
+      add(index, replaced.empty()               ? layer
+                 : oldEnd - old == nowEnd - now ? replaced[index - now]
+                 : named != replaced.rend()     ? *named
+                                                : replaced.back());
+    }
+    if (nowEnd < std::ssize(own.layers))
+      add(nowEnd, before.layers[oldEnd]);
+    old = oldEnd + 1;
+    now = nowEnd + 1;
+  }
+  return layering;
+}
+
+void markDifferences(Layering &side, const Layering &other, bool Layer::*mark) {
+  DenseSet<std::pair<int, uint64_t>> known;
+  for (const auto &[layer, ops] : llvm::zip_equal(other.layers, other.ops))
+    known.insert({layer.row, hashOf(ops)});
+  for (auto [layer, ops] : llvm::zip_equal(side.layers, side.ops))
+    layer.*mark = !known.contains({layer.row, hashOf(ops)});
+}
+
+} // namespace loupe::analysis

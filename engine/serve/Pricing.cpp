@@ -1,0 +1,176 @@
+#include "engine/serve/Pricing.h"
+
+#include "engine/serve/PackedJob.h"
+#include "engine/serve/Quote.h"
+
+#include <deque>
+
+namespace loupe::engine {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+class Pricer {
+public:
+  Pricer(const Pricing &pricing, llvm::function_ref<void()> onProgress)
+      : pricing(pricing), onProgress(onProgress) {}
+
+  /// All sides of a function go one way, or the difference between the ways would pass for a gain.
+  void add(ComparedFunction &subject) {
+    const FunctionVersion &original =
+        *originals.try_emplace(subject.report->id, &subject.before).first->second;
+    const size_t first = sides.size();
+    const auto want = [&](const FunctionVersion &version, SideReport &report) {
+      sides.push_back({Quote(version, original, pricing.core, pricing.pins), &report});
+    };
+    // Baselines tend to be slow, so they start first.
+    for (auto [version, baseline] : llvm::zip_equal(subject.baselines, subject.report->baselines))
+      if (baseline.side)
+        want(version, *baseline.side);
+    want(subject.before, subject.report->before);
+    if (!subject.report->profiled)
+      want(subject.after, subject.report->after);
+    const auto own = llvm::drop_begin(sides, first);
+    if (!llvm::all_of(own, [](Side &side) { return side.quote.suitsLayers(); }))
+      for (Side &side : own)
+        side.quote.keepWhole();
+  }
+
+  void run() {
+    estimateMissing();
+    // A function that fails in one piece has no cost, but its other layers have theirs.
+    std::vector<std::pair<SideReport *, std::string>> failures;
+    for (Side &side : sides) {
+      side.done = side.report->cost || side.quote.pieces().front().layer || !side.quote.hasLayers();
+      if (side.done)
+        continue;
+      failures.emplace_back(side.report, side.report->costError);
+      side.quote.splitIntoLayers();
+      for (Layer &layer : side.report->layers)
+        layer.error.clear();
+    }
+    nextProgress = Clock::time_point::max();
+    estimateMissing();
+    for (auto &[report, error] : failures) {
+      report->cost.reset();
+      report->costError = error;
+    }
+  }
+
+private:
+  struct Side {
+    Quote quote;
+    SideReport *report;
+    bool done = false;
+  };
+
+  void estimateMissing() {
+    std::vector<ChildJob> jobs;
+    llvm::StringSet<> started;
+    for (const Side &side : sides)
+      for (const Piece &piece : side.done ? llvm::ArrayRef<Piece>() : side.quote.pieces())
+        if (!pricing.book.find(piece.key) && started.insert(piece.key).second)
+          jobs.push_back(packedJob<Cost>(
+              "the estimate", limits::costTime, [&] { return side.quote.estimate(piece); },
+              [&](llvm::Expected<Cost> cost) { take(piece, std::move(cost)); }));
+    runInChildren(jobs);
+    fillAll();
+  }
+
+  void take(const Piece &piece, llvm::Expected<Cost> cost) {
+    if (cost)
+      pricing.book.add({piece.key, std::move(*cost), piece.lines});
+    else
+      failed[piece.key] = {piece.lines, llvm::toString(cost.takeError())};
+    // Telling takes time too, and gets at most a tenth of it.
+    if (const Clock::time_point now = Clock::now(); piece.layer && now > nextProgress) {
+      fillAll();
+      onProgress();
+      nextProgress = Clock::now() + std::max<Clock::duration>(firstPause, 10 * (Clock::now() - now));
+    }
+  }
+
+  void fillAll() {
+    for (Side &side : sides)
+      if (!side.done && !side.report->cost)
+        side.quote.fill(*side.report, [&](const Piece &piece) -> Answer {
+          const auto failure = failed.find(piece.key);
+          if (failure == failed.end())
+            return {pricing.book.find(piece.key)};
+          const auto &[lines, message] = failure->second;
+          return {.error = lines == piece.lines ? message : message + " (found in equal code)"};
+        });
+  }
+
+  static constexpr std::chrono::milliseconds firstPause{300};
+
+  const Pricing &pricing;
+  llvm::function_ref<void()> onProgress;
+  Clock::time_point nextProgress = Clock::now() + firstPause;
+  std::map<FunctionId, const FunctionVersion *> originals;
+  std::deque<Side> sides;
+  /// Not kept in the book, as a limit may be passed by chance. Each has the lines of the code that it is
+  /// about.
+  llvm::StringMap<std::pair<std::vector<int>, std::string>> failed;
+};
+
+std::optional<int64_t> cyclesOfRow(const SideReport &side, int row) {
+  int64_t sum = 0;
+  for (const Layer &layer : side.layers) {
+    if (layer.row == row && !layer.cycles)
+      return std::nullopt;
+    sum += layer.row == row ? *layer.cycles : 0;
+  }
+  return sum;
+}
+
+} // namespace
+
+void estimateCosts(llvm::ArrayRef<ComparedFunction *> subjects, const Pricing &pricing,
+                   llvm::function_ref<void()> onProgress) {
+  pricing.book.refresh();
+  Pricer pricer(pricing, onProgress);
+  for (ComparedFunction *subject : subjects)
+    pricer.add(*subject);
+  pricer.run();
+}
+
+llvm::Expected<Cost> estimateHere(const FunctionVersion &version, const ComparedFunction &subject,
+                                  const Pricing &pricing) {
+  Quote quote(version, subject.before, pricing.core, pricing.pins);
+  if (!quote.suitsLayers())
+    quote.keepWhole();
+  Cost sum;
+  llvm::StringMap<int64_t> known;
+  for (const Piece &piece : quote.pieces()) {
+    if (const Price *price = pricing.book.find(piece.key))
+      known[piece.key] = price->cost.cycles;
+    if (!known.contains(piece.key)) {
+      llvm::Expected<Cost> cost = quote.estimate(piece);
+      if (!cost)
+        return cost;
+      known[piece.key] = cost->cycles;
+    }
+    sum.cycles += known[piece.key];
+  }
+  return sum;
+}
+
+void priceSites(llvm::MutableArrayRef<Site> sites, llvm::ArrayRef<FunctionReport> functions) {
+  std::map<FunctionId, const FunctionReport *> byId;
+  for (const FunctionReport &function : functions)
+    byId[function.id] = &function;
+  for (Site &site : sites) {
+    if (!site.applies || !byId.contains(site.functionId))
+      continue;
+    const FunctionReport &function = *byId[site.functionId];
+    const auto layer = llvm::partition_point(
+        function.before.layers, [&](const Layer &it) { return it.range.end <= site.range.begin; });
+    if (layer == function.before.layers.end() || !layer->cycles)
+      continue;
+    if (const std::optional<int64_t> after = cyclesOfRow(function.after, layer->row))
+      site.cycles = {*layer->cycles, *after};
+  }
+}
+
+} // namespace loupe::engine

@@ -1,0 +1,27 @@
+// The cost stage. Each distinct piece is estimated once, in a child process of its own.
+#pragma once
+
+#include "engine/serve/ComparedFunctions.h"
+#include "engine/serve/PriceBook.h"
+#include "report/Arguments.h"
+
+namespace loupe::engine {
+
+struct Pricing {
+  PriceBook &book;
+  const Core &core;
+  const PinnedArguments &pins;
+};
+
+/// Calls `onProgress` now and then, with the layers that are ready filled in.
+void estimateCosts(llvm::ArrayRef<ComparedFunction *> subjects, const Pricing &pricing,
+                   llvm::function_ref<void()> onProgress);
+
+/// Only the cycles, of another version of a subject. It runs in this process, which must be a child.
+llvm::Expected<Cost> estimateHere(const FunctionVersion &version, const ComparedFunction &subject,
+                                  const Pricing &pricing);
+
+/// Sets `Site::cycles` of those that were rewritten.
+void priceSites(llvm::MutableArrayRef<Site> sites, llvm::ArrayRef<FunctionReport> functions);
+
+} // namespace loupe::engine

@@ -1,0 +1,63 @@
+// The pieces of code whose prices make up one side's cost: its layers, or the function in one piece.
+#pragma once
+
+#include "analysis/layers/Isolate.h"
+#include "engine/serve/Rivals.h"
+#include "report/Arguments.h"
+
+namespace loupe::engine {
+
+struct Piece {
+  /// Equal for code that costs the same on the same core.
+  std::string key;
+  /// Of its ops, as `Price::lines`.
+  std::vector<int> lines;
+  /// Null for the whole function.
+  mlir::OwningOpRef<mlir::func::FuncOp> layer;
+};
+
+/// A piece's price, why it has none, or neither while it is still to come.
+struct Answer {
+  const Price *price = nullptr;
+  std::string error;
+};
+
+class Quote {
+public:
+  /// What is unknown is assumed from `original`. All arguments must outlive the quote.
+  Quote(const FunctionVersion &version, const FunctionVersion &original, const Core &core,
+        const PinnedArguments &pins)
+      : version(version), original(original), core(core), pins(pins) {}
+
+  /// Whether its layers are large and self-contained enough to cost alone what they cost together.
+  bool suitsLayers();
+  /// Whether there are layers to make pieces of at all.
+  bool hasLayers() const;
+  void splitIntoLayers();
+  void keepWhole();
+
+  llvm::ArrayRef<Piece> pieces() const { return parts; }
+  /// Changes the IR and may crash, so it is only for a child process.
+  llvm::Expected<Cost> estimate(const Piece &piece) const;
+
+  /// Fills in the cycles of each layer that has an answer, and the cost once all have.
+  void fill(SideReport &side, llvm::function_ref<Answer(const Piece &)> answerFor) const;
+
+private:
+  Piece pieceOf(llvm::ArrayRef<mlir::Operation *> code,
+                const llvm::DenseMap<mlir::Operation *, mlir::Operation *> &originals,
+                llvm::StringRef context) const;
+
+  const FunctionVersion &version;
+  const FunctionVersion &original;
+  const Core &core;
+  const PinnedArguments &pins;
+  std::vector<Piece> parts;
+  /// For each layer: it takes integers or sizes from outside itself.
+  std::vector<bool> inContext;
+};
+
+/// Gives each op the place that it has in the text, for cost and check. Only for a child process.
+mlir::FunctionOpInterface prepare(const FunctionVersion &version);
+
+} // namespace loupe::engine

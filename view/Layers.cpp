@@ -1,0 +1,227 @@
+#include "view/Layers.h"
+
+#include "view/Phrases.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <cmath>
+
+namespace loupe::view {
+namespace {
+
+Cell cyclesCell(std::optional<int64_t> cycles, const Layer &layer) {
+  if (cycles)
+    return {.text = withCommas(*cycles), .number = cycles};
+  return {.text = layer.error.empty() ? "…" : "–", .reason = layer.error};
+}
+
+Cell shareCell(std::optional<int64_t> cycles, int64_t total) {
+  return {.text = cycles ? percentOf(*cycles, total) : "", .number = cycles};
+}
+
+Cell changeCell(std::optional<int64_t> before, std::optional<int64_t> after) {
+  if (!before || !after)
+    return {};
+  return {.text = *after == 0 && *before > 0 ? "gone" : amountChange(*before, *after),
+          .tone = toneOfChange(*before, *after),
+          .number = *after - *before};
+}
+
+/// The transform that would help, or why none does.
+Cell adviceCell(const Layer &layer, llvm::ArrayRef<const Site *> sites) {
+  if (!layer.error.empty())
+    return {.text = "no estimate: " + layer.error, .tone = Tone::Unknown};
+  std::vector<std::string> names;
+  const Site *taken = nullptr;
+  const Site *refused = nullptr;
+  for (const Site *site : sites) {
+    if (site->range.begin < layer.range.begin || site->range.begin >= layer.range.end)
+      continue;
+    (site->applies ? taken : refused) = site;
+    if (site->applies && !llvm::is_contained(names, site->transform))
+      names.push_back(site->transform);
+  }
+  if (!taken)
+    return {.text = refused ? "not " + refused->transform + ": " + refused->reason.value_or("")
+                            : "none is for this op",
+            .tone = Tone::Muted};
+  if (!taken->cycles)
+    return {.text = listed(names) + (names.size() > 1 ? " apply" : " applies")};
+  const auto [before, after] = *taken->cycles;
+  return {.text = listed(names) + (after < before ? ": " : " would not help: ") + cycleChange(before, after),
+          .tone = after < before ? Tone::Good : Tone::Muted,
+          .number = after - before};
+}
+
+/// The rows for which a baseline has code of its own. It shares the others with the after side.
+std::set<int> rowsOfItsOwn(const SideReport &baseline) {
+  std::set<int> rows;
+  for (const Layer &layer : baseline.layers)
+    if (layer.rival)
+      rows.insert(layer.row);
+  return rows;
+}
+
+void addBaselineColumns(Table &table, const FunctionReport &function, llvm::ArrayRef<LayerRow> rows) {
+  for (const Baseline &baseline : function.baselines) {
+    if (!baseline.side)
+      continue;
+    const RowCycles cycles(*baseline.side);
+    const std::set<int> own = rowsOfItsOwn(*baseline.side);
+    table.columns.push_back({"against " + baseline.name});
+    for (auto [cells, row] : llvm::zip_equal(table.rows, rows))
+      cells.push_back(own.contains(row.layer->row) && row.after != 0
+                          ? changeCell(cycles.of(row.layer->row), row.after)
+                          : Cell());
+  }
+}
+
+} // namespace
+
+RowCycles::RowCycles(const SideReport &side) {
+  for (const Layer &layer : side.layers) {
+    std::optional<int64_t> &sum = byRow.try_emplace(layer.row, 0).first->second;
+    sum = sum && layer.cycles ? std::optional(*sum + *layer.cycles) : std::nullopt;
+    total += layer.cycles.value_or(0);
+    most = std::max(most, sum.value_or(0));
+  }
+}
+
+std::optional<int64_t> RowCycles::of(llvm::ArrayRef<int> rows) const {
+  int64_t sum = 0;
+  for (const int row : rows)
+    if (const auto found = byRow.find(row); found != byRow.end()) {
+      if (!found->second)
+        return std::nullopt;
+      sum += *found->second;
+    }
+  return sum;
+}
+
+std::vector<LayerRow> layerRowsOf(const FunctionReport &function) {
+  const SideReport &later = sideOf(function, afterSide);
+  const RowCycles before(function.before);
+  const RowCycles after(later);
+  std::map<int, LayerRow> byRow;
+  for (const SideReport *side : {&function.before, &later})
+    for (const Layer &layer : side->layers) {
+      LayerRow &row = byRow.try_emplace(layer.row, &layer, false, before.of(layer.row), after.of(layer.row))
+                          .first->second;
+      row.changed |= layer.changed || !after.byRow.contains(layer.row);
+    }
+  const auto found = llvm::make_second_range(byRow);
+  std::vector<LayerRow> rows(found.begin(), found.end());
+  std::ranges::stable_sort(rows, std::greater(), [](const LayerRow &row) {
+    // A layer that failed may be the dearest, so it does not go to the bottom.
+    const int64_t cycles = row.layer->error.empty() ? row.before.value_or(0) : INT64_MAX;
+    return std::pair(row.changed,
+                     row.changed ? std::abs(row.after.value_or(0) - row.before.value_or(0)) : cycles);
+  });
+  return rows;
+}
+
+Table layerTable(const FunctionReport &function, llvm::ArrayRef<LayerRow> rows, llvm::ArrayRef<Site> sites) {
+  std::vector<const Site *> own;
+  for (const Site &site : sites)
+    if (site.functionId == function.id)
+      own.push_back(&site);
+  const int64_t total = RowCycles(function.before).total;
+  Table table{.rows = std::vector<std::vector<Cell>>(rows.size())};
+  const auto add = [&](Column column, llvm::function_ref<Cell(const LayerRow &, const Layer &)> cellOf) {
+    table.columns.push_back(std::move(column));
+    for (auto [cells, row] : llvm::zip_equal(table.rows, rows))
+      cells.push_back(cellOf(row, *row.layer));
+  };
+  const auto words = [](std::string title) { return Column{.title = std::move(title), .isText = true}; };
+
+  add(words("layer"), [](auto &, auto &layer) { return Cell{.text = layerName(layer), .isName = true}; });
+  if (!function.profiled)
+    add({"change"},
+        [](auto &row, auto &) { return row.changed ? changeCell(row.before, row.after) : Cell(); });
+  add({function.profiled ? "cycles" : "cycles before"},
+      [](auto &row, auto &layer) { return cyclesCell(row.before, layer); });
+  if (!function.profiled)
+    add({"after"}, [](auto &row, auto &layer) { return cyclesCell(row.after, layer); });
+  addBaselineColumns(table, function, rows);
+  add({function.profiled ? "share" : "share before"},
+      [&](auto &row, auto &) { return shareCell(row.before, total); });
+  add(words("kind"), [](auto &, auto &layer) { return Cell{layerKind(layer)}; });
+  if (function.profiled) {
+    add(words("hot loop"), [](auto &row, auto &layer) {
+      return Cell{row.before.value_or(0) == 0 ? "" : layer.vector ? "vector" : "scalar"};
+    });
+    add(words("transform"), [&](auto &, auto &layer) { return adviceCell(layer, own); });
+  }
+  add({"line"},
+      [](auto &, auto &layer) { return Cell{.text = std::to_string(layer.line), .number = layer.line}; });
+  add(words("op"), [](auto &, auto &layer) { return Cell{.text = layer.op, .isName = true}; });
+  add(words("shapes"), [](auto &, auto &layer) { return Cell{layer.shapes}; });
+  return table;
+}
+
+Table kindTable(const FunctionReport &function) {
+  struct Total {
+    int64_t layers = 0;
+    int64_t cycles = 0;
+  };
+  std::map<std::string, Total> totals;
+  for (const Layer &layer : function.before.layers)
+    if (layer.cycles) {
+      ++totals[layer.kind].layers;
+      totals[layer.kind].cycles += *layer.cycles;
+    }
+  const int64_t all = RowCycles(function.before).total;
+  Table table{{{"kind"}, {"layers"}, {"cycles"}, {"share"}}};
+  for (const auto &[kind, total] : totals)
+    table.rows.push_back({{kind},
+                          {.text = withCommas(total.layers), .number = total.layers},
+                          {.text = withCommas(total.cycles), .number = total.cycles},
+                          shareCell(total.cycles, all)});
+  std::ranges::stable_sort(table.rows, std::greater(),
+                           [](const std::vector<Cell> &row) { return row.back().number; });
+  return table;
+}
+
+std::string layerName(const Layer &layer) {
+  return layer.label.empty() ? "line " + std::to_string(layer.line) : layer.label;
+}
+
+std::string layerKind(const Layer &layer) {
+  return layer.kind + (layer.detail.empty() ? "" : " ") + layer.detail;
+}
+
+std::string layerTitle(const Layer &layer) { return layerName(layer) + " (" + layerKind(layer) + ")"; }
+
+std::string cyclesAndShare(int64_t cycles, int64_t total) {
+  return roughly(cycles) + " cycles · " + percentOf(cycles, total);
+}
+
+std::optional<OwnGain> ownGainOf(const FunctionReport &function) {
+  if (!function.isModel || function.profiled)
+    return std::nullopt;
+  std::vector<LayerRow> rows = layerRowsOf(function);
+  std::erase_if(rows, [](const LayerRow &row) { return !row.changed; });
+  if (rows.empty() || llvm::any_of(rows, [](const LayerRow &row) { return !row.before || !row.after; }))
+    return std::nullopt;
+  // A fill that a pooling took over counts, but the pooling gives the name.
+  const auto remaining =
+      std::ranges::stable_partition(rows, [](const LayerRow &row) { return row.after != 0; }).begin() -
+      rows.begin();
+  OwnGain gain{.subject = rows.size() == 1 || remaining == 1 ? layerTitle(*rows.front().layer)
+                                                             : counted(std::ssize(rows), "layer")};
+  std::vector<int> numbers;
+  for (const LayerRow &row : rows) {
+    gain.cycles.before += *row.before;
+    gain.cycles.after += *row.after;
+    numbers.push_back(row.layer->row);
+  }
+  const std::set<int> rewritten(numbers.begin(), numbers.begin() + remaining);
+  for (const Baseline &baseline : function.baselines)
+    if (baseline.side && !rewritten.empty() && std::ranges::includes(rowsOfItsOwn(*baseline.side), rewritten))
+      if (const std::optional<int64_t> cycles = RowCycles(*baseline.side).of(numbers))
+        gain.againstBaselines.push_back(cycleChange(*cycles, gain.cycles.after) +
+                                        (*cycles == gain.cycles.after ? " as " : " than ") + baseline.name);
+  return gain;
+}
+
+} // namespace loupe::view

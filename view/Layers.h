@@ -1,0 +1,60 @@
+// A function by its layers: where its cycles go, and which layers account for a change.
+#pragma once
+
+#include "report/Report.h"
+#include "view/Table.h"
+
+#include <llvm/ADT/ArrayRef.h>
+
+namespace loupe::view {
+
+/// The cycles of one side, by `Layer::row`.
+struct RowCycles {
+  explicit RowCycles(const SideReport &side);
+
+  /// 0 for a row that the side lacks. None if one of the rows has no price.
+  std::optional<int64_t> of(llvm::ArrayRef<int> rows) const;
+
+  std::map<int, std::optional<int64_t>> byRow;
+  /// Of those that have a price.
+  int64_t total = 0;
+  int64_t most = 0;
+};
+
+struct LayerRow {
+  /// On the before side, unless only the after side has it.
+  const Layer *layer = nullptr;
+  bool changed = false;
+  std::optional<int64_t> before;
+  std::optional<int64_t> after;
+};
+
+/// Those that changed come first, by how much. The rest follow by their cycles.
+std::vector<LayerRow> layerRowsOf(const FunctionReport &function);
+
+/// A row for each of `rows`. `sites` are the report's.
+Table layerTable(const FunctionReport &function, llvm::ArrayRef<LayerRow> rows, llvm::ArrayRef<Site> sites);
+/// The before side's cycles by kind of op.
+Table kindTable(const FunctionReport &function);
+
+/// Its label, or else "line 12".
+std::string layerName(const Layer &layer);
+/// "conv 3×3 /2, 64→128".
+std::string layerKind(const Layer &layer);
+/// "conv1 (conv 7×7 /2, 3→64)".
+std::string layerTitle(const Layer &layer);
+/// "2.9 G cycles · 12%".
+std::string cyclesAndShare(int64_t cycles, int64_t total);
+
+/// What the changed layers of a model gained among themselves.
+struct OwnGain {
+  /// A layer's title, or "3 layers".
+  std::string subject;
+  CycleChange cycles;
+  /// "16× fewer cycles than stock", for each baseline that has other code for all of them.
+  std::vector<std::string> againstBaselines;
+};
+/// None unless it is a model, and those layers have their prices.
+std::optional<OwnGain> ownGainOf(const FunctionReport &function);
+
+} // namespace loupe::view
