@@ -8,7 +8,6 @@
 #include "report/Graph.h"
 #include "report/Text.h"
 
-#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
@@ -193,13 +192,13 @@ struct FunctionReport {
   SideReport after;
   /// Of those in `before` or a baseline.
   int64_t removedTransposes = 0;
-  /// Never empty. The first is the one to open on.
+  /// Never empty. Those of the baselines come first.
   std::vector<Comparison> comparisons;
   Check check;
   std::vector<VariantRow> variants;
 
   /// That of the before side.
-  const Comparison &written() const { return *std::ranges::find(comparisons, beforeSide, &Comparison::base); }
+  const Comparison &written() const { return comparisons.back(); }
 };
 
 /// What became of one function of either side.

@@ -41,10 +41,15 @@ Cell adviceCell(const Layer &layer, llvm::ArrayRef<const Site *> sites) {
     if (site->applies && !llvm::is_contained(names, site->transform))
       names.push_back(site->transform);
   }
-  if (!taken)
-    return {.text = refused ? "not " + refused->transform + ": " + refused->reason.value_or("")
-                            : "none is for this op",
+  if (!taken && !refused)
+    return {.text = "none is for this op", .tone = Tone::Muted};
+  if (!taken) {
+    const std::string reason = refused->reason.value_or("");
+    return {.text = llvm::StringRef(reason).contains_insensitive(refused->transform)
+                        ? reason
+                        : "not " + refused->transform + ": " + reason,
             .tone = Tone::Muted};
+  }
   if (!taken->cycles)
     return {.text = listed(names) + (names.size() > 1 ? " apply" : " applies")};
   const auto [before, after] = *taken->cycles;
@@ -196,6 +201,12 @@ std::string cyclesAndShare(int64_t cycles, int64_t total) {
   return roughly(cycles) + " cycles · " + percentOf(cycles, total);
 }
 
+bool rivalsAllChanges(const FunctionReport &function, const SideReport &baseline) {
+  const std::set<int> own = rowsOfItsOwn(baseline);
+  return !own.empty() && llvm::all_of(function.after.layers,
+                                      [&](const Layer &it) { return !it.changed || own.contains(it.row); });
+}
+
 std::optional<OwnGain> ownGainOf(const FunctionReport &function) {
   if (!function.isModel || function.profiled)
     return std::nullopt;
@@ -204,20 +215,20 @@ std::optional<OwnGain> ownGainOf(const FunctionReport &function) {
   if (rows.empty() || llvm::any_of(rows, [](const LayerRow &row) { return !row.before || !row.after; }))
     return std::nullopt;
   // A fill that a pooling took over counts, but the pooling gives the name.
-  const auto remaining =
-      std::ranges::stable_partition(rows, [](const LayerRow &row) { return row.after != 0; }).begin() -
-      rows.begin();
-  OwnGain gain{.subject = rows.size() == 1 || remaining == 1 ? layerTitle(*rows.front().layer)
-                                                             : counted(std::ssize(rows), "layer")};
+  const auto gone = std::ranges::stable_partition(rows, [](const LayerRow &row) { return row.after != 0; });
+  OwnGain gain{.subject = counted(std::ssize(rows), "layer")};
+  if (rows.size() == 1)
+    gain.subject = layerTitle(*rows.front().layer);
+  else if (rows.size() == 2 && gone.size() == 1 && gone.front().layer->kind == "fill")
+    gain.subject = layerTitle(*rows.front().layer) + " with its fill";
   std::vector<int> numbers;
   for (const LayerRow &row : rows) {
     gain.cycles.before += *row.before;
     gain.cycles.after += *row.after;
     numbers.push_back(row.layer->row);
   }
-  const std::set<int> rewritten(numbers.begin(), numbers.begin() + remaining);
   for (const Baseline &baseline : function.baselines)
-    if (baseline.side && !rewritten.empty() && std::ranges::includes(rowsOfItsOwn(*baseline.side), rewritten))
+    if (baseline.side && rivalsAllChanges(function, *baseline.side))
       if (const std::optional<int64_t> cycles = RowCycles(*baseline.side).of(numbers))
         gain.againstBaselines.push_back(cycleChange(*cycles, gain.cycles.after) +
                                         (*cycles == gain.cycles.after ? " as " : " than ") + baseline.name);

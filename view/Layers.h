@@ -46,6 +46,9 @@ std::string layerTitle(const Layer &layer);
 /// "2.9 G cycles · 12%".
 std::string cyclesAndShare(int64_t cycles, int64_t total);
 
+/// Whether the baseline has code of its own for every layer that was rewritten.
+bool rivalsAllChanges(const FunctionReport &function, const SideReport &baseline);
+
 /// What the changed layers of a model gained among themselves.
 struct OwnGain {
   /// A layer's title, or "3 layers".

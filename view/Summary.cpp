@@ -80,7 +80,7 @@ Summary summarizeOne(const Report &report, const FunctionReport &function) {
   summary.figures.push_back(checkFigure(report, function.check));
   if (const std::optional<OwnGain> gain = ownGainOf(function)) {
     const auto [before, after] = gain->cycles;
-    summary.figures.push_back({"Cycles in " + gain->subject, amountChange(before, after),
+    summary.figures.push_back({"Cycles of what changed", amountChange(before, after),
                                fromTo(before, after) + (gain->againstBaselines.empty() ? "" : "; ") +
                                    llvm::join(gain->againstBaselines, ", "),
                                toneOfChange(before, after)});
@@ -269,7 +269,10 @@ Summary summarize(const Report &report) {
   } else if (!report.functions.empty()) {
     summary =
         report.functions.size() == 1 ? summarizeOne(report, report.functions.front()) : summarizeMany(report);
-    summary.figures.push_back(transposeFigure(report));
+    // A model's layers have a figure of their own, which needs the room.
+    if (const Figure transposes = transposeFigure(report);
+        !report.functions.front().isModel || transposes.note != fromTo(0, 0))
+      summary.figures.push_back(transposes);
     summary.figures.push_back(opFigure(report));
     // A gain is none where the results are wrong.
     if (countVerdict(report, Verdict::Different) > 0)

@@ -111,7 +111,7 @@ Badge FunctionView::badgeOf(const Node &node, std::string_view sideName, std::st
 }
 
 FunctionView viewOf(const FunctionReport &function, std::string_view cpu, llvm::ArrayRef<Site> sites) {
-  assert(std::ranges::count(function.comparisons, beforeSide, &Comparison::base) == 1);
+  assert(!function.comparisons.empty() && function.comparisons.back().base == beforeSide);
   FunctionView view{.report = &function,
                     .name = nameOf(function.name, function.id),
                     .headline = headline(function, cpu),
@@ -121,6 +121,10 @@ FunctionView viewOf(const FunctionReport &function, std::string_view cpu, llvm::
                     .variants = variantTable(function),
                     .layerRows = layerRowsOf(function),
                     .kinds = kindTable(function)};
+  // A baseline is a rival for some layers. A model in which others changed too opens on all that happened.
+  if (function.isModel && function.comparisons.size() > 1 &&
+      !rivalsAllChanges(function, sideOf(function, function.comparisons.front().base)))
+    view.opening = function.comparisons.size() - 1;
   view.layers = layerTable(function, view.layerRows, sites);
   view.changedLayers = std::ranges::count(view.layerRows, true, &LayerRow::changed);
   view.ops = opTable(function, view.changedOps);

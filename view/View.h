@@ -39,6 +39,8 @@ struct FunctionView {
   /// "Line 2, pooling: …" for each site that a step rewrote.
   std::vector<std::string> rewrites;
   std::vector<SideView> sides;
+  /// The index of the comparison to open on.
+  size_t opening = 0;
 
   /// As view/Figures.h describes them.
   Table figures;

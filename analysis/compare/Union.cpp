@@ -160,7 +160,8 @@ private:
         .takesTensorOrMemRef = llvm::any_of(written.op->getOperandTypes(),
                                             llvm::IsaPred<mlir::TensorType, mlir::BaseMemRefType>),
         .isEmptyTensor = mlir::isa<mlir::tensor::EmptyOp>(written.op),
-        .layer = rows.lookup_or(written.op, -1),
+        .layer = rows.lookup_or(
+            written.op, source.before == noOp ? -1 : rows.lookup_or(before.ops[source.before].op, -1)),
         .stage = ops.source().stageOf(written.op),
     });
     sources.push_back(source);

@@ -139,9 +139,6 @@ llvm::Expected<CompiledFunction> compile(mlir::FunctionOpInterface function,
     each.setDoesNotThrow();
     each.addFnAttr("no-jump-tables", "true");
   }
-  for (auto [parameter, value] : llvm::zip(compiled.parameters, entry->args()))
-    if (parameter.isAddress && function.getArgAttr(parameter.argument, distinctArgument))
-      value.addAttr(llvm::Attribute::NoAlias);
   optimize(*compiled.module, target);
   addDriver(*entry);
   return compiled;

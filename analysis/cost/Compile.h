@@ -17,8 +17,6 @@ namespace loupe::analysis::cost {
 inline constexpr llvm::StringLiteral driverName = "loupe.driver";
 inline constexpr llvm::StringLiteral parameterTableName = "loupe.parameters";
 
-/// An attribute of an argument: no other argument's buffer overlaps its own.
-inline constexpr llvm::StringLiteral distinctArgument = "loupe.distinct";
 /// In elements.
 inline constexpr int64_t largestVisibleConstant = 4096;
 

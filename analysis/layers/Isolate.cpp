@@ -22,22 +22,6 @@ bool isWeight(Operation *op) {
          (!isa<DenseElementsAttr>(elements) || elements.getNumElements() > cost::largestVisibleConstant);
 }
 
-/// Whether the buffer is the function's own. Its arguments' buffers may overlap, for all that LLVM knows.
-bool isOwnBuffer(Value value) {
-  while (Operation *op = value.getDefiningOp()) {
-    if (auto destinations = dyn_cast<DestinationStyleOpInterface>(op))
-      value = destinations.getTiedOpOperand(cast<OpResult>(value))->get();
-    else if (auto loop = dyn_cast<LoopLikeOpInterface>(op);
-             loop && loop.getTiedLoopInit(cast<OpResult>(value)))
-      value = loop.getTiedLoopInit(cast<OpResult>(value))->get();
-    else if (isSupport(op) && op->getNumOperands() > 0 && isa<ShapedType>(op->getOperand(0).getType()))
-      value = op->getOperand(0);
-    else
-      return true;
-  }
-  return false;
-}
-
 class Isolator {
 public:
   Isolator(ArrayRef<Operation *> ops, const DenseSet<Operation *> &dead)
@@ -83,8 +67,6 @@ private:
     result.dependsOnContext |= shaped ? !shaped.hasStaticShape() : !isa<FloatType>(value.getType());
     copies.map(value, body->addArgument(value.getType(), value.getLoc()));
     NamedAttrList attributes;
-    if (isa<TensorType, MemRefType>(value.getType()) && isOwnBuffer(value))
-      attributes.set(cost::distinctArgument, builder.getUnitAttr());
     // What the layer only reads needs no mark, and with one it would differ from layers that it equals.
     if (isa<TensorType>(value.getType()) && mayOverwrite(value) &&
         (isNeededLater(value) || (value.getDefiningOp() && isWeight(value.getDefiningOp()))))

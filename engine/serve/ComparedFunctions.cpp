@@ -145,11 +145,6 @@ private:
     compareWith(function.before, beforeSide);
     report.changedUses = changes.changedUses({function.before.function, function.after.function},
                                              report.comparisons.back().diff);
-    // A baseline is a rival for a few layers. A model opens on what became of all of it.
-    if (report.isModel) {
-      std::ranges::rotate(report.comparisons, report.comparisons.end() - 1);
-      std::ranges::rotate(function.matchings, function.matchings.end() - 1);
-    }
   }
 
   FileVersionPtr before;

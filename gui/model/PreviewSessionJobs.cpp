@@ -258,9 +258,11 @@ void PreviewSession::present() {
     const std::vector<FunctionReport> &functions = next.results.report->functions;
     const auto same = std::ranges::find(functions, old->id, &FunctionReport::id);
     next.functionIndex = same == functions.end() ? 0 : same - functions.begin();
-    if (next.function()->comparisons.size() == old->comparisons.size())
-      next.comparisonIndex = shown.comparisonIndex;
   }
+  const bool asBefore = shown.function() &&
+                        next.function()->comparisons.size() == shown.function()->comparisons.size() &&
+                        next.functionView()->opening == shown.functionView()->opening;
+  next.comparisonIndex = asBefore ? shown.comparisonIndex : next.functionView()->opening;
   shown = std::move(next);
 }
 

@@ -152,6 +152,8 @@ export interface View {
   /** The before side is the first, and the after side the last. */
   sides: [Side, ...Side[]];
   comparisons: [Comparison, ...Comparison[]];
+  /** The index of the comparison to open on. */
+  opening: number;
   /** It is shown as it stands, and has only one side. */
   profiled: boolean;
   layers: Layers | null;

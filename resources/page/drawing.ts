@@ -117,7 +117,10 @@ export function drawGraph(graph: Graph, layer: Layer, badges: NodeBadges[]): Chi
     .map(drawEdge);
   const byNode = new Map(badges.map((each) => [each.node, each]));
   const nodes = graph.nodes.map((node, index) =>
-    drawNode(node, index, layer, byNode.get(index)?.[labelOf(node, layer) === node.beforeLabel ? "before" : "after"]),
+    // Where the sides are laid out apart, the place of a removed transpose means nothing on the other.
+    graph.apart && labelOf(node, layer).length === 0
+      ? undefined
+      : drawNode(node, index, layer, byNode.get(index)?.[labelOf(node, layer) === node.beforeLabel ? "before" : "after"]),
   );
   return [...regions, ...edges, ...nodes];
 }

@@ -5,7 +5,6 @@ import type { Box, Graph, GraphNode, Half, NodeBadges, OpPair } from "./data";
 import { Switch, button, capitalized, html, setChildren, svg } from "./dom";
 import { type Layer, drawGraph, drawLegend } from "./drawing";
 import { Minimap } from "./minimap";
-import { overlaid } from "./reshape";
 import { type Selection, halves, nameOf, opsOf, selectOps } from "./selection";
 
 type Mode = "split" | "overlay";
@@ -13,6 +12,8 @@ type Mode = "split" | "overlay";
 export interface GraphContent {
   /** The graph, or why there is none. */
   graph: Graph | string;
+  /** The same nodes, placed for showing both sides at once. */
+  overlay: Graph | undefined;
   labels: Record<Half, string>;
   /** Whether any base side has a removed transpose. */
   hasTransposes: boolean;
@@ -255,9 +256,9 @@ export class GraphPanel {
 
   private draw(): void {
     if (!this.content) return;
-    const { graph, badges, profiled } = this.content;
+    const { graph, overlay, badges, profiled } = this.content;
     const mode = profiled ? "overlay" : this.mode;
-    this.graph = typeof graph === "string" ? undefined : mode === "overlay" ? overlaid(graph) : graph;
+    this.graph = typeof graph === "string" ? undefined : mode === "overlay" ? overlay : graph;
     this.modeSwitch.show(
       [
         ["split", "Side by side"],

@@ -59,6 +59,7 @@ export function withLayerOpen(graph: Graph, group: string): Graph {
   const first = graph.nodes.length;
   return {
     ...graph,
+    apart: graph.apart || inside.apart,
     width: graph.width + frame.width - box.width,
     height: graph.height + frame.height - box.height,
     nodes: [

@@ -6,7 +6,7 @@ import { Switch, html } from "./dom";
 import { GraphPanel } from "./graphPanel";
 import { Inspector } from "./inspector";
 import { LayersPanel } from "./layersPanel";
-import { withLayerOpen } from "./reshape";
+import { overlaid, withLayerOpen } from "./reshape";
 import { type Picked, type Selection, carrySelection, layerOf, selectLayer, selectLine } from "./selection";
 
 type Base = Comparison["base"];
@@ -45,7 +45,7 @@ export class Workspace {
   /** The comparison's graph, with these layers open. */
   private graph: Graph | undefined;
   private readonly openLayers = new Set<string>();
-  /** The user's choice. Without one, a view opens on its first comparison. */
+  /** The user's choice. Without one, a view opens on its own. */
   private base: Base | undefined;
   private selection: Selection | undefined;
 
@@ -56,7 +56,8 @@ export class Workspace {
     this.element.hidden = !view;
     if (!view) return;
     if (view.name !== this.content?.view.name) this.selection = undefined;
-    const comparison = view.comparisons.find((each) => each.base === this.base) ?? view.comparisons[0];
+    const opening = view.comparisons[view.opening] ?? view.comparisons[0];
+    const comparison = view.comparisons.find((each) => each.base === this.base) ?? opening;
     const sideNamed = (name: string): Side => view.sides.find((side) => side.name === name) ?? view.sides[0];
     const sides = { before: sideNamed(comparison.base), after: sideNamed("after") };
     const labels = { before: sides.before.label, after: sides.after.label };
@@ -77,7 +78,10 @@ export class Workspace {
       const reason = waiting ? "Laying out the graph…" : `No graph: ${comparison.graphError}`;
       const hasTransposes = view.comparisons.some((each) => this.hasTransposes(each));
       const [{ badges }, { profiled }, leadingLayer] = [comparison, view, view.layers?.rows[0]?.[0]];
-      this.graphPanel.show({ graph: graph ?? reason, labels, hasTransposes, badges, profiled, leadingLayer }, keepPlace);
+      const inOverlay = closed && { ...overlaid(closed), insides: closed.insides.map(overlaid) };
+      const overlay = inOverlay && [...this.openLayers].reduce(withLayerOpen, inOverlay);
+      const content = { graph: graph ?? reason, overlay, labels, hasTransposes, badges, profiled, leadingLayer };
+      this.graphPanel.show(content, keepPlace);
     }
     this.diff.show(comparison, view.profiled ? undefined : labels, keepPlace);
     this.assembly.show(data, sides, keepPlace);

@@ -413,6 +413,49 @@ private slots:
     QVERIFY(!user.find<GraphView>("afterGraph")->isStale());
   }
 
+  void aRowOfTheProfileLeadsToItsLayer() {
+    User user;
+    user.open(folder.write("network.mlir", example("network")));
+    QVERIFY(user.label("headline").startsWith("Dearest: conv "));
+    QVERIFY(user.find<QWidget>("layers")->isVisible() && user.find<QWidget>("minimap")->isVisible());
+    QVERIFY(!user.find<QWidget>("afterGraph")->isVisible() && !user.session().canApply());
+    QCOMPARE(user.cell("layers", 0, 0), "conv");
+    QVERIFY(user.rowWith("sites", "× fewer", SitesModel::GainRole) >= 0);
+
+    auto *table = user.find<QTreeView>("layers");
+    QTest::mouseClick(table->header()->viewport(), Qt::LeftButton, {}, {10, 5});
+    QVERIFY(user.cell("layers", 1, 0) == "conv.fill" && user.cell("layers", 9, 0) == "stem.fill");
+    user.clickRow("layers", user.rowWith("layers", "relu2"));
+    QVERIFY(user.editor()->textCursor().block().text().contains("%relu2 ="));
+    const std::vector<NodeItem *> focused = user.nodes("beforeGraph", &NodeItem::isFocused);
+    QCOMPARE(focused.size(), 1U);
+    QCOMPARE(focused[0]->node().beforeLabel.front(), "relu2");
+    QVERIFY(qs(focused[0]->badge().text).contains("cycles"));
+    const auto *view = user.find<GraphView>("beforeGraph");
+    QVERIFY(view->zoom() >= 0.6 &&
+            view->viewport()->rect().contains(view->mapFromScene(rectOf(focused[0]->node().box).center())));
+
+    const auto titled = [&](const char *side, const std::string &title) {
+      return user.nodes(side,
+                        [&](const NodeItem *it) { return llvm::is_contained(it->node().afterLabel, title); });
+    };
+    user.clickNode("beforeGraph", titled("beforeGraph", "conv").at(0));
+    QCOMPARE(user.cell("layers", table->currentIndex().row(), 0), "conv");
+
+    user.clickRow("sites", user.rowWith("sites", "line 21", SitesModel::DetailRole));
+    user.wait();
+    QVERIFY(user.label("headline").contains("fewer cycles in conv ("));
+    const NodeItem *rewritten = titled("afterGraph", "conv").at(0);
+    QVERIFY(qs(rewritten->badge().text).endsWith("× fewer"));
+    QTest::mouseDClick(user.find<GraphView>("afterGraph")->viewport(), Qt::LeftButton, {},
+                       user.reach("afterGraph", rewritten));
+    user.wait();
+    QCOMPARE(titled("afterGraph", "batched matmul").size(), 1U);
+    user.click("showProfile");
+    user.wait();
+    QVERIFY(user.label("headline").startsWith("Dearest: conv "));
+  }
+
   void cancelStopsAWorkerThatHangs() {
     User user;
     user.open(folder.write("z.mlir", example("zero-trip-check")));

@@ -29,6 +29,7 @@ async function eventually(attempt) {
 test("MLIR Loupe in VS Code", async (context) => {
   const { page, workspace } = await startCodeServer(context, {
     "pooling.mlir": original,
+    "network.mlir": readFileSync(new URL("../../resources/examples/network.mlir", import.meta.url), "utf8"),
     "own-server.sh": `#!/bin/sh\ntouch "$0.ran"\nexec mlir-loupe-lsp "$@"\n`,
     ".vscode/settings.json": JSON.stringify({ "mlirLoupe.serverPath": "./own-server.sh" }),
   });
@@ -195,6 +196,24 @@ test("MLIR Loupe in VS Code", async (context) => {
     await page.getByRole("button", { name: "Apply This Transform" }).click();
     await page.locator(".monaco-diff-editor").waitFor({ state: "hidden" });
     await line("vector.transpose").waitFor();
+  });
+
+  await step("a model has hints, and a row of its profile leads to the layer's source and node", async () => {
+    await clickLine("vector.transpose");
+    await eventually(async () => {
+      await page.keyboard.press("Control+p");
+      await page.locator(".quick-input-box input").fill("network.mlir", soon);
+      await pick("network.mlir").click(soon);
+    });
+    await line(/cycles\s·\s[\d.]+%.*%stem\s=/).waitFor();
+    await runCommand("MLIR Loupe: Profile the File");
+    await panel.locator("h1", { hasText: "dearest layer is conv" }).waitFor();
+    await panel.locator("#busy:empty").waitFor({ state: "attached" });
+    assert.equal(await button("Apply").count(), 0);
+    await button("pool").click();
+    await page.locator(".statusbar-item", { hasText: "Ln 33," }).waitFor();
+    assert.match(await panel.locator(".node.selected").textContent(), /max pool 2×2/);
+    await screenshot("profile");
   });
 
   await step("a missing server is explained", async () => {

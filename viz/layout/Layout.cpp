@@ -266,6 +266,10 @@ llvm::Expected<Graph> layOutApart(const Dataflow &flow, llvm::ArrayRef<FoldedNod
   return both;
 }
 
+llvm::Expected<Graph> layOutNodes(const Dataflow &flow, const std::vector<FoldedNode> &folded) {
+  return sharesLittle(flow, folded) ? layOutApart(flow, folded) : DotLayout(sketch(flow, folded)).run();
+}
+
 /// A layer that has no layout of its own just stays closed.
 void addInsides(Graph &graph, const Dataflow &flow) {
   std::vector<std::string> layers;
@@ -277,8 +281,7 @@ void addInsides(Graph &graph, const Dataflow &flow) {
     contents[node.openedFrom].push_back(std::move(node));
   for (Node &node : graph.nodes)
     if (node.titled && !node.group.empty() && contents.contains(node.group))
-      if (std::optional<Graph> inside =
-              llvm::expectedToOptional(DotLayout(sketch(flow, contents[node.group])).run())) {
+      if (std::optional<Graph> inside = llvm::expectedToOptional(layOutNodes(flow, contents[node.group]))) {
         node.inside = static_cast<int>(graph.insides.size());
         graph.insides.push_back(std::move(*inside));
       }
@@ -289,9 +292,7 @@ void addInsides(Graph &graph, const Dataflow &flow) {
 llvm::Expected<Graph> layOut(const Dataflow &flow, llvm::ArrayRef<std::string> openGroups, bool withInsides) {
   if (flow.ops.empty())
     return llvm::createStringError("the function has no ops to draw");
-  const std::vector<FoldedNode> folded = fold(flow, openGroups);
-  llvm::Expected<Graph> graph =
-      sharesLittle(flow, folded) ? layOutApart(flow, folded) : DotLayout(sketch(flow, folded)).run();
+  llvm::Expected<Graph> graph = layOutNodes(flow, fold(flow, openGroups));
   if (graph && withInsides && flow.isModel)
     addInsides(*graph, flow);
   return graph;

@@ -134,6 +134,7 @@ private:
                {"sides", arrayOf(function.sides, [&](const SideView &side) { return sideData(side); })},
                {"comparisons",
                 arrayOf(own.comparisons, [&](const auto &each) { return comparisonData(function, each); })},
+               {"opening", function.opening},
                {"profiled", own.profiled},
                {"layers", own.isModel || own.profiled ? layersData(function) : nullptr},
                {"assumptions",

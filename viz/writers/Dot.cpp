@@ -80,7 +80,7 @@ private:
   }
 
   void addFunction(const view::FunctionView &function, const std::string &id) {
-    const Comparison &comparison = function.report->comparisons.front();
+    const Comparison &comparison = function.report->comparisons[function.opening];
     std::vector<std::string> caption = functionCaption(function, comparison);
     caption.insert(caption.begin(), functionTitle(function, comparison));
     openCluster(id, caption);

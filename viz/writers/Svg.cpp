@@ -94,7 +94,7 @@ public:
     for (const view::FunctionView &function : report.functions) {
       const std::vector<Comparison> &all = function.report->comparisons;
       const auto chosen = std::ranges::find(all, base, &Comparison::base);
-      addFunction(function, chosen == all.end() ? all.front() : *chosen);
+      addFunction(function, chosen == all.end() ? all[function.opening] : *chosen);
     }
     if (!report.functions.empty())
       addProse("Constants and arguments stand in their users' labels. The counts include constants.", 12,

@@ -5,7 +5,7 @@
 
 namespace loupe::viz {
 
-/// Each function is set against `base` if it has that side, and else against its first.
+/// Each function is set against `base` if it has that side, and else against the one that it opens on.
 std::string writeSvg(const view::ReportView &report, const std::string &base = "");
 /// For Graphviz and other tools to lay out anew.
 std::string writeDot(const view::ReportView &report);

@@ -2,3 +2,4 @@
 import "./walkthrough.mjs";
 import "./editor.mjs";
 import "./formats.mjs";
+import "./layers.mjs";

@@ -1,0 +1,71 @@
+"""Inlay hints, the profile page, and the prices that the workers keep."""
+
+import json
+import os
+import subprocess
+import unittest
+from pathlib import Path
+
+from editor import BIN, CAPABILITIES, Editor, example
+
+WITH_HINTS = {**CAPABILITIES, "textDocument": {**CAPABILITIES["textDocument"], "inlayHint": {}}}
+
+
+def hints(buffer, first=0, last=10_000):
+    range = {"start": {"line": first, "character": 0}, "end": {"line": last, "character": 0}}
+    return buffer.editor.ask("textDocument/inlayHint", {**buffer.at(), "range": range})
+
+
+def kept_bytes(editor):
+    """Each estimate that is made is appended here."""
+    files = Path(f"/proc/{editor.process.pid}/fd").iterdir()
+    return next(file for file in files if "mlir-loupe-prices" in os.readlink(file)).stat().st_size
+
+
+class Layers(unittest.TestCase):
+    def test_hints_are_the_profile(self):
+        text = example("network")
+        run = subprocess.run([BIN / "mlir-loupe", "profile", "-", "--json", "-"], input=text, text=True, capture_output=True)
+        layers = json.loads(run.stdout)["functions"][0]["before"]["layers"]
+        with Editor(capabilities=WITH_HINTS) as editor:
+            self.assertTrue(editor.capabilities["inlayHintProvider"])
+            buffer = editor.open(text)
+            for hint, layer in zip(hints(buffer), layers, strict=True):
+                self.assertEqual(hint["position"], {"line": layer["line"] - 1, "character": 2})
+                self.assertIn(f"{layer['cycles']:,} cycles", hint["tooltip"])
+            (dearest,) = hints(buffer, 20, 21)
+            self.assertRegex(dearest["label"], r"^[\d.]+ M cycles · \d\d%$")
+            buffer.replace("return %scores", "return %nothing")
+            self.assertEqual(hints(buffer), [])
+
+    def test_an_edit_prices_only_what_it_changed(self):
+        with Editor(capabilities=WITH_HINTS) as editor:
+            buffer = editor.open(example("network"))
+            first = hints(buffer)
+            whole = kept_bytes(editor)
+            buffer.replace("// A small", "// Two\n// lines on a small")
+            moved = hints(buffer)
+            self.assertEqual([hint["label"] for hint in moved], [hint["label"] for hint in first])
+            self.assertEqual(moved[0]["position"]["line"], first[0]["position"]["line"] + 1)
+            self.assertEqual(kept_bytes(editor), whole)
+            buffer.replace("arith.maximumf", "arith.mulf")
+            self.assertIn("(mul)", hints(buffer)[2]["tooltip"])
+            self.assertTrue(0 < kept_bytes(editor) - whole < whole / 3)
+
+    def test_a_lens_leads_with_its_layers_gain(self):
+        with Editor() as editor:
+            buffer = editor.open(example("network"))
+            lens = {"range": None, "data": buffer.target("winograd", "%conv =")}
+            title = editor.ask("codeLens/resolve", lens)["command"]["title"]
+            self.assertRegex(title, r": \d+× fewer cycles in conv \(.*\) · .* in the function")
+
+    def test_a_profile_has_a_page_and_nothing_to_apply(self):
+        with Editor() as editor:
+            target = {"uri": editor.open(example("network")).uri, "profile": True}
+            page = json.loads(editor.ask("mlirLoupe/preview", target)["data"])
+            self.assertIn("dearest layer is conv", page["sentence"])
+            self.assertIn("rewrites nothing", editor.error_of("mlirLoupe/rewrittenText", target)["message"])
+
+
+if __name__ == "__main__":
+    unittest.main()
