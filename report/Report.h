@@ -54,7 +54,7 @@ struct Site {
   std::optional<std::string> reason;
   std::vector<SiteVariant> variants;
   FunctionId functionId;
-  /// Of the layer that it is or is in, where it was rewritten and priced.
+  /// Of the layer that it is or is in, with a fill that it took over. Set where it was rewritten and priced.
   std::optional<CycleChange> cycles;
 };
 

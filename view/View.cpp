@@ -38,11 +38,11 @@ Cell cellOf(const Figure &figure) {
 }
 
 /// "Its layer takes 183× fewer cycles. ", for a line of a model's input.
-std::string gainAt(const FunctionView &function, int line) {
-  for (const LayerRow &row : llvm::ArrayRef(function.layerRows).take_front(function.changedLayers))
-    if (function.report->isModel && row.before && row.after && row.layer->range.line <= line &&
-        line <= row.layer->range.endLine)
-      return "Its layer takes " + cycleChange(*row.before, *row.after) + ". ";
+std::string gainAt(const Report &report, const FunctionReport &function, int line) {
+  if (function.isModel)
+    for (const Site &site : report.sites)
+      if (site.line == line && site.cycles)
+        return "Its layer takes " + cycleChange(site.cycles->before, site.cycles->after) + ". ";
   return "";
 }
 
@@ -156,9 +156,9 @@ ReportView::ReportView(const Report &report)
   for (const Stop &stop : stops)
     for (const Rewrite &rewrite : stop.rewrites)
       if (stop.whole >= 0)
-        functions[stop.whole].rewrites.push_back(
-            llvm::formatv("Line {0}, {1}: {2}{3}", rewrite.line, stop.spec,
-                          gainAt(functions[stop.whole], rewrite.line), llvm::join(rewrite.sentences, " ")));
+        functions[stop.whole].rewrites.push_back(llvm::formatv(
+            "Line {0}, {1}: {2}{3}", rewrite.line, stop.spec,
+            gainAt(report, report.functions[stop.whole], rewrite.line), llvm::join(rewrite.sentences, " ")));
 }
 
 } // namespace loupe::view

@@ -168,8 +168,14 @@ void priceSites(llvm::MutableArrayRef<Site> sites, llvm::ArrayRef<FunctionReport
         function.before.layers, [&](const Layer &it) { return it.range.end <= site.range.begin; });
     if (layer == function.before.layers.end() || !layer->cycles)
       continue;
-    if (const std::optional<int64_t> after = cyclesOfRow(function.after, layer->row))
-      site.cycles = {*layer->cycles, *after};
+    const std::optional<int64_t> after = cyclesOfRow(function.after, layer->row);
+    if (!after)
+      continue;
+    site.cycles = {*layer->cycles, *after};
+    // A pooling takes over the fill of its output.
+    if (layer != function.before.layers.begin() && layer[-1].kind == "fill" &&
+        std::ranges::count(function.after.layers, layer[-1].row, &Layer::row) == 0)
+      site.cycles->before += layer[-1].cycles.value_or(0);
   }
 }
 

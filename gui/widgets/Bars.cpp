@@ -53,8 +53,7 @@ std::pair<QString, Tone> verdictOf(const PreviewSession &session) {
   const Preview &preview = session.preview();
   if (const view::FunctionView &function = *preview.functionView(); function.report->profiled) {
     if (function.missingCosts.empty() || preview.awaits(Stage::Cost))
-      return {QObject::tr("The text as it stands. Choose a site to see what its transform does."),
-              Tone::Muted};
+      return {QObject::tr("The text as it stands, with nothing rewritten."), Tone::Muted};
     return {qs(function.missingCosts.front()), Tone::Unknown};
   }
   if (session.isChecking())

@@ -22,7 +22,7 @@ export function drawTable(
       ...cells.map(({ text, tone, reason }, column) =>
         column === 0
           ? html("th", { scope: "row" }, name(text, row))
-          : html("td", { ...alignment(column), ...(reason && { title: reason }) }, toned(text, tone)),
+          : html("td", { ...alignment(column), ...((reason || table.isText[column]) && { title: reason || text }) }, toned(text, tone)),
       ),
     ),
   );

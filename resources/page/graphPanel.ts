@@ -140,8 +140,8 @@ export class GraphPanel {
     this.camera.mustBeRead = Boolean(this.content?.badges.length);
     const whole: Box = { x: 0, y: 0, width: this.graph.width, height: this.graph.height };
     const [first] = [
-      ...this.nodesWhere((node) => node.removedTranspose),
       ...this.nodesWhere((node) => node.layers.includes(this.content?.leadingLayer ?? -1)),
+      ...this.nodesWhere((node) => node.removedTranspose),
       ...this.nodesWhere((node) => node.change === "removed"),
       ...this.nodesWhere((node) => node.change !== "kept"),
     ];

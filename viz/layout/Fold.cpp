@@ -12,7 +12,7 @@ namespace {
 
 constexpr int maxVisibleNodes = 300;
 /// Layers are mostly a chain, which is quick to lay out.
-constexpr int maxVisibleLayers = 400;
+constexpr int maxVisibleLayers = 2000;
 constexpr int maxNodesOfOpenedFold = 120;
 constexpr int maxStretches = 40;
 constexpr int maxContextOps = 80;

@@ -259,8 +259,14 @@ llvm::Expected<Graph> layOutApart(const Dataflow &flow, llvm::ArrayRef<FoldedNod
     both.width = std::max(both.width, sides.back().width);
     both.height = std::max(both.height, sides.back().height);
   }
+  // A view opens on the removed transposes, so the shorter side goes level with them.
+  double level = 0;
+  const auto transposes = llvm::make_filter_range(sides[0].nodes, std::mem_fn(&Node::removedTranspose));
+  for (const Node &node : transposes)
+    level += node.box.y / static_cast<double>(llvm::range_size(transposes));
   for (Graph &side : sides) {
-    const Point shift{std::round((both.width - side.width) / 2), 0};
+    const Point shift{std::round((both.width - side.width) / 2),
+                      std::round(std::clamp(level - side.height / 2, 0.0, both.height - side.height))};
     addTo(both, std::move(side), shift);
   }
   return both;

@@ -89,7 +89,9 @@ std::string toned(std::string_view text, Tone tone) {
 }
 
 std::string table(const Table &table, size_t bytes) {
-  std::vector<std::string> rule(table.columns.size(), "--:");
+  std::vector<std::string> rule;
+  llvm::transform(table.columns, std::back_inserter(rule),
+                  [](const Column &it) { return it.isText ? ":--" : "--:"; });
   rule.front() = ":--";
   std::vector<std::string> rows{tableRow(llvm::to_vector(llvm::map_range(
                                     table.columns, [](const Column &it) { return prose(it.heading()); }))),
@@ -101,7 +103,7 @@ std::string table(const Table &table, size_t bytes) {
       if (cells.empty())
         cells.push_back(cell.isName ? code(cell.text) : prose(cell.text));
       else
-        cells.push_back(cell.tone == Tone::Neutral
+        cells.push_back(cell.tone == Tone::Neutral || cell.tone == Tone::Muted
                             ? prose(cell.text)
                             : toned((cell.best ? "best: " : "") + cell.text, cell.tone));
       const std::string reason = cells.front() + ": " + prose(cell.reason);
