@@ -42,7 +42,7 @@ STRUCT(StepSpec, FIELD(kind), FIELD(name), FIELD(options), FIELD(site))
 STRUCT(ArgumentPin, FIELD(text), FIELD(integer), FIELD(real), FIELD(shape))
 STRUCT(Extensions, FIELD(dialectPlugins), FIELD(passPlugins), FIELD(irdlFiles))
 STRUCT(Wanted, FIELD(graphs), FIELD(cost), FIELD(check), FIELD(variants), FIELD(steps), FIELD(bytecode),
-       FIELD(baselines), FIELD(callers))
+       FIELD(baselines), FIELD(callers), FIELD(assembly))
 STRUCT(Request, FIELD(verb), FIELD(input), FIELD(other), FIELD(steps), FIELD(selection), FIELD(wary),
        FIELD(cpu), FIELD(arguments), FIELD(tolerance), FIELD(wanted), FIELD(openGroups), FIELD(extensions))
 

@@ -65,6 +65,8 @@ struct Wanted {
   bool baselines = true;
   /// A `FunctionReport` also for a function that changed only in what it uses.
   bool callers = true;
+  /// `Cost::assembly`, which is most of a model's report.
+  bool assembly = true;
 };
 
 struct Request {

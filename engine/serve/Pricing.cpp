@@ -55,6 +55,9 @@ public:
       report->cost.reset();
       report->costError = error;
     }
+    for (const Side &side : sides)
+      if (side.report->cost && !pricing.withAssembly)
+        side.report->cost->assembly.clear();
   }
 
 private:

@@ -11,6 +11,7 @@ struct Pricing {
   PriceBook &book;
   const Core &core;
   const PinnedArguments &pins;
+  bool withAssembly = true;
 };
 
 /// Calls `onProgress` now and then, with the layers that are ready filled in.

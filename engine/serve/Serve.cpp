@@ -156,7 +156,7 @@ private:
     const auto showSites = [&] {
       priceSites(report.sites, request.verb == Verb::Profile ? tried.functions : report.functions);
     };
-    estimateCosts(priced, {workspace.prices, *core, request.arguments}, [&] {
+    estimateCosts(priced, {workspace.prices, *core, request.arguments, request.wanted.assembly}, [&] {
       showSites();
       answer(report);
     });

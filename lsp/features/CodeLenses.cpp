@@ -15,7 +15,7 @@ llvm::Expected<std::string> gainOf(Engine &engine, const Target &target) {
       llvm::formatv("{0} {1} {2}", target.subject.cpu, spell(target.transform), target.offset.value_or(-1));
   if (const auto known = document.lensTitles.find(key))
     return *known;
-  llvm::Expected<Report> report = engine.run(target, {.cost = true, .callers = false});
+  llvm::Expected<Report> report = engine.run(target, {.cost = true, .callers = false, .assembly = false});
   if (!report)
     return report.takeError();
   if (report->functions.empty())

@@ -32,7 +32,7 @@ llvm::Expected<json::Array> inlayHints(Engine &engine, const TextOnCore &subject
   OpenText &document = *subject.document;
   std::shared_ptr<const std::vector<LayerHint>> known = document.hintsByCore.find(subject.cpu);
   if (!known) {
-    llvm::Expected<Report> report = engine.profile(subject, {.cost = true});
+    llvm::Expected<Report> report = engine.profile(subject, {.cost = true, .assembly = false});
     if (!report)
       return report.takeError();
     known = document.hintsByCore.keep(subject.cpu, hintsOf(*report));
