@@ -1,5 +1,6 @@
 #include "cli/Command.h"
 
+#include "cli/Assembly.h"
 #include "cli/Progress.h"
 #include "cli/Summary.h"
 #include "cli/Terminal.h"
@@ -131,6 +132,9 @@ private:
           {options.svg, [](const view::ReportView &it) { return viz::writeSvg(it); }},
           {options.dot, viz::writeDot},
           {options.assembly, assemblyListing},
+          {options.llvmIr, [](const view::ReportView &it) { return it.source.code->llvmIr; }},
+          {options.object, [](const view::ReportView &it) { return it.source.code->object; }},
+          {options.commands, [](const view::ReportView &it) { return it.source.code->commands; }},
           {options.html, viz::writeHtml},
           {options.markdown, viz::writeMarkdown}})
       if (!path.empty())

@@ -68,6 +68,8 @@ const std::vector<Flag> flags = {
    [](Options &it, StringRef value) { it.request.cpu = value; return true; }},
   {"", 0, "arg", "INDEX=VALUE", ForPriced, "pin a scalar argument (0=100) or a shape (1=1x8x64)",
    [](Options &it, StringRef value) { it.pins.push_back(value.str()); return true; }},
+  {"", 0, "lowering", "PIPELINE", ForPriced, "your own passes, which each side takes before it is priced",
+   [](Options &it, StringRef value) { it.request.lowering = value; return !value.trim().empty(); }},
   {"", 0, "tolerance", "T", ForBoth, "float error allowed, as a share of the largest result",
    [](Options &it, StringRef value) { return readShare(value, it.request.tolerance); }},
   {"", 0, "no-cost", "", ForBoth, "skip the estimate",
@@ -86,6 +88,10 @@ const std::vector<Flag> flags = {
   {"", 0, "svg", "FILE", ForPriced, "the graphs, before and after", setText<&Options::svg>},
   {"", 0, "dot", "FILE", ForPriced, "the graphs, for Graphviz", setText<&Options::dot>},
   {"", 0, "asm", "FILE", ForPriced, "each side's RVV assembly", setText<&Options::assembly>},
+  {"", 0, "emit-llvm", "FILE", ForPriced, "the after side's LLVM IR, as it is priced", setText<&Options::llvmIr>},
+  {"", 0, "emit-object", "FILE", ForPriced, "the same as a RISC-V object, to call from C", setText<&Options::object>},
+  {"", 0, "print-lowering", "", ForPriced, "stock commands that make the same code",
+   [](Options &it, StringRef) { it.commands = "-"; return true; }},
   {"", 0, "html", "FILE", ForPriced, "a walkthrough for reviewers, in one file", setText<&Options::html>},
   {"", 0, "markdown", "FILE", ForPriced, "a summary for a pull request", setText<&Options::markdown>},
 
@@ -99,7 +105,8 @@ const std::vector<Flag> flags = {
 // clang-format on
 
 std::vector<StringRef> reportPaths(const Options &options) {
-  return {options.json, options.svg, options.dot, options.assembly, options.html, options.markdown};
+  return {options.json,     options.svg,    options.dot,    options.assembly, options.html,
+          options.markdown, options.llvmIr, options.object, options.commands};
 }
 
 bool sameFile(StringRef a, StringRef b) {
@@ -215,6 +222,7 @@ llvm::Expected<Options> readOptions(int argc, char **argv) {
     if (llvm::Error error = addPin(request.arguments, pin))
       return error;
   request.wanted.graphs = !options.svg.empty() || !options.dot.empty() || !options.html.empty();
+  request.wanted.code = !options.llvmIr.empty() || !options.object.empty() || !options.commands.empty();
   request.wanted.steps = !options.html.empty() || !options.markdown.empty();
   if (llvm::Error error = checkCombinations(options))
     return error;

@@ -30,6 +30,10 @@ struct Options {
   std::string assembly;
   std::string html;
   std::string markdown;
+  std::string llvmIr;
+  std::string object;
+  /// Only ever standard output.
+  std::string commands;
   std::optional<double> allowedRegression;
 
   bool writesToStandardOutput() const;

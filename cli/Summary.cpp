@@ -222,29 +222,4 @@ void printDiagnostics(llvm::raw_ostream &out, const Report &report, const Reques
   }
 }
 
-std::string assemblyListing(const view::ReportView &report) {
-  std::string text = "# " + std::string(view::estimateCaveat) + "\n";
-  for (const view::FunctionView &function : report.functions)
-    for (const view::SideView &shown : function.sides) {
-      const SideReport &side = *shown.report;
-      text +=
-          llvm::formatv("\n# {0}, {1}, on {2}: ", printable(function.name), shown.label, report.source.cpu);
-      if (!side.cost) {
-        text += "no cost: " + printable(side.costError) + "\n";
-        continue;
-      }
-      text +=
-          counted(side.cost->cycles, "cycle") + ", " + counted(side.cost->instructions, "instruction") + "\n";
-      for (const AssemblyLine &line : side.cost->assembly) {
-        const std::string source = line.line > 0 ? ", line " + std::to_string(line.line) : "";
-        const bool isInstruction = !line.text.empty() && llvm::isSpace(line.text.front());
-        text +=
-            isInstruction
-                ? llvm::formatv("{0,-44} # ×{1}{2}\n", line.text, withCommas(line.executions), source).str()
-                : line.text + "\n";
-      }
-    }
-  return text;
-}
-
 } // namespace loupe::cli

@@ -15,7 +15,4 @@ void printSummary(llvm::raw_ostream &out, const view::ReportView &report, const 
 /// Each as `file:line:column: error: message`, over its line of the source.
 void printDiagnostics(llvm::raw_ostream &out, const Report &report, const Request &request);
 
-/// Every side's assembly, with how often each instruction runs and the line that it comes from.
-std::string assemblyListing(const view::ReportView &report);
-
 } // namespace loupe::cli

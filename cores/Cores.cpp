@@ -41,11 +41,17 @@ llvm::ArrayRef<Core> cores() {
        .memory = CoreMemory{.firstCacheBytes = 32 << 10, .lineBytes = 64, .source = "the K1's device tree"}},
       {.name = "sifive-x280", .vectorBits = 512, .featured = true, .tuning = x280},
       {.name = "sifive-p670", .vectorBits = 128, .featured = true, .tuning = p670},
-      {.name = "andes-ax45mpv", .vectorBits = 128, .tuning = x60},
+      {.name = "andes-ax45mpv",
+       .vectorBits = 128,
+       .tuning = x60,
+       .flaw = "it gives every vector instruction one cycle, at any LMUL"},
       {.name = "sifive-p470", .vectorBits = 128, .tuning = p670},
       {.name = "sifive-p870", .vectorBits = 128, .tuning = p670},
       {.name = "sifive-x390", .vectorBits = 1024, .tuning = x280},
-      {.name = "tt-ascalon-d8", .vectorBits = 256, .tuning = x60},
+      {.name = "tt-ascalon-d8",
+       .vectorBits = 256,
+       .tuning = x60,
+       .flaw = "it issues three strided loads of eight registers in a cycle"},
   };
   return all;
 }
@@ -57,6 +63,8 @@ std::string describe(const Core &core) {
   if (core.memory)
     text += llvm::formatv("; {0} KiB of {1}-byte cache lines ({2})", core.memory->firstCacheBytes >> 10,
                           core.memory->lineBytes, core.memory->source);
+  if (!core.flaw.empty())
+    text += "; its figures are not to be trusted";
   return text;
 }
 

@@ -56,6 +56,8 @@ struct Core {
   Tuning tuning;
   /// Nothing where there are no figures.
   std::optional<CoreMemory> memory;
+  /// What is wrong with LLVM's model of it, where that is so much that its figures are not to be trusted.
+  std::string flaw;
 };
 
 /// Those whose vector unit LLVM has a scheduling model for, the featured ones first.

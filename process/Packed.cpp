@@ -32,8 +32,9 @@ template <typename T> void put(std::string &out, const T &value, bool exact = tr
     put(out, value.first, exact);
     put(out, value.second, exact);
   } else {
-    schema::fields(value,
-                   [&](const char *, const auto &field) { put(out, field, exact || std::same_as<T, Edit>); });
+    schema::fields(value, [&](const char *, const auto &field) {
+      put(out, field, exact || llvm::is_one_of<T, Edit, EmittedCode>::value);
+    });
   }
 }
 
@@ -98,6 +99,8 @@ template std::string pack(const Graph &);
 template std::string pack(const std::vector<Graph> &);
 template std::string pack(const Cost &);
 template std::string pack(const Check &);
+template std::string pack(const EmittedCode &);
+template llvm::Expected<EmittedCode> unpack(std::string_view);
 template std::string pack(const Price &);
 template llvm::Expected<Price> unpack(std::string_view);
 template llvm::Expected<Request> unpack(std::string_view);

@@ -36,7 +36,18 @@ struct Cost {
   CycleShares shares;
   /// Sentences: what could not be known, and the library calls whose insides are not counted.
   std::vector<std::string> assumptions;
+  /// The path through the code rests on a size, an integer or a trip count that was only assumed.
+  bool assumed = false;
   std::vector<AssemblyLine> assembly;
+};
+
+/// One function, as it is priced.
+struct EmittedCode {
+  /// A shell script of stock tools, from MLIR text to assembly.
+  std::string commands;
+  std::string llvmIr;
+  /// The bytes of an ELF object.
+  std::string object;
 };
 
 /// What is kept of an estimate, for all code with the same key.

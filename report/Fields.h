@@ -42,9 +42,9 @@ STRUCT(StepSpec, FIELD(kind), FIELD(name), FIELD(options), FIELD(site))
 STRUCT(ArgumentPin, FIELD(text), FIELD(integer), FIELD(real), FIELD(shape))
 STRUCT(Extensions, FIELD(dialectPlugins), FIELD(passPlugins), FIELD(irdlFiles))
 STRUCT(Wanted, FIELD(graphs), FIELD(cost), FIELD(check), FIELD(variants), FIELD(steps), FIELD(bytecode),
-       FIELD(baselines), FIELD(callers), FIELD(assembly))
+       FIELD(baselines), FIELD(callers), FIELD(assembly), FIELD(code))
 STRUCT(Request, FIELD(verb), FIELD(input), FIELD(other), FIELD(steps), FIELD(selection), FIELD(wary),
-       FIELD(cpu), FIELD(arguments), FIELD(tolerance), FIELD(wanted), FIELD(openGroups), FIELD(extensions))
+       FIELD(cpu), FIELD(arguments), FIELD(lowering), FIELD(tolerance), FIELD(wanted), FIELD(openGroups), FIELD(extensions))
 
 STRUCT(Point, FIELD(x), FIELD(y))
 STRUCT(Box, FIELD(x), FIELD(y), FIELD(width), FIELD(height))
@@ -59,7 +59,8 @@ STRUCT(Graph, FIELD(width), FIELD(height), FIELD(nodes), FIELD(edges), FIELD(reg
 STRUCT(CycleShares, FIELD(permute), FIELD(memory), FIELD(arithmetic), FIELD(scalar))
 STRUCT(AssemblyLine, FIELD(text), FIELD(line), FIELD(executions), FIELD(cycles), FIELD(layer))
 STRUCT(Cost, FIELD(cycles), FIELD(instructions), FIELD(permutes), FIELD(shares), FIELD(assumptions),
-       FIELD(assembly))
+       FIELD(assumed), FIELD(assembly))
+STRUCT(EmittedCode, FIELD(commands), FIELD(llvmIr), FIELD(object))
 STRUCT(Price, FIELD(key), FIELD(cost), FIELD(lines))
 STRUCT(Check, FIELD(verdict), FIELD(detail), FIELD(input))
 
@@ -94,7 +95,7 @@ STRUCT(Step, FIELD(number), FIELD(kind), FIELD(spec), FIELD(title), FIELD(rewrit
 STRUCT(Failure, FIELD(kind), FIELD(message))
 STRUCT(Report, FIELD(version), FIELD(file), FIELD(otherFile), FIELD(cpu), FIELD(failure), FIELD(diagnostics),
        FIELD(catalog), FIELD(sites), FIELD(inventory), FIELD(functions), FIELD(steps), FIELD(idleSteps),
-       FIELD(edits), FIELD(pending))
+       FIELD(edits), FIELD(pending), FIELD(code))
 // clang-format on
 
 #undef FIELD

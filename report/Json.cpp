@@ -63,6 +63,8 @@ template <typename T> void writeFields(json::OStream &out, const T &value) {
     if constexpr (std::same_as<T, SideReport>)
       if (key == "costError" && value.cost)
         return;
+    if (std::same_as<T, Report> && key == "code")
+      return;
     if constexpr (std::same_as<T, FunctionReport>)
       if (key == "after" && value.profiled)
         return;

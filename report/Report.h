@@ -282,6 +282,8 @@ struct Report {
   std::optional<std::string> decodedText;
   /// The output as bytecode, where it was wanted. Not in the JSON.
   std::optional<std::string> rewrittenBytecode;
+  /// Of the after side of the one function. It is not in the JSON.
+  std::optional<EmittedCode> code;
 };
 
 } // namespace loupe

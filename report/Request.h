@@ -67,6 +67,8 @@ struct Wanted {
   bool callers = true;
   /// `Cost::assembly`, which is most of a model's report.
   bool assembly = true;
+  /// `Report::code`.
+  bool code = false;
 };
 
 struct Request {
@@ -79,6 +81,8 @@ struct Request {
   Selection selection;
   std::string cpu{defaultCpu};
   PinnedArguments arguments;
+  /// The user's passes, which each side goes through before it is priced.
+  std::string lowering;
   std::optional<double> tolerance;
   Wanted wanted;
   /// `Node::group` of each fold to draw open.

@@ -26,7 +26,7 @@ std::vector<FigureRow> figuresOf(const FunctionReport &function) {
                          return side.cost ? numberCell(*side.cost.*field) : missingCell(side.costError);
                        }});
   for (const Metric &metric : function.after.metrics)
-    figures.push_back({capitalized(metric.name), [&metric](const SideReport &side) {
+    figures.push_back({capitalized(metricName(function, metric)), [&metric](const SideReport &side) {
                          const auto own = std::ranges::find(side.metrics, metric.name, &Metric::name);
                          return own == side.metrics.end() ? missingCell("") : numberCell(own->value);
                        }});

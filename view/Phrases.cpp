@@ -124,6 +124,18 @@ std::string transposeChange(const FunctionReport &function) {
          (avoidsTransposes(function) ? " avoided" : " removed");
 }
 
+std::string assumedMark(const FunctionReport &function) {
+  const bool assumed = llvm::any_of(sidesOf(function), [&](const std::string &name) {
+    const std::optional<Cost> &cost = sideOf(function, name).cost;
+    return cost && cost->assumed;
+  });
+  return assumed ? " at assumed sizes" : "";
+}
+
+std::string metricName(const FunctionReport &function, const Metric &metric) {
+  return metric.name + (function.isModel ? " in what changed" : "");
+}
+
 std::string costChange(const FunctionReport &function) {
   std::vector<std::string> parts;
   for (const Comparison &comparison : function.comparisons) {
@@ -157,14 +169,15 @@ static Toned profileHeadline(const FunctionReport &function, std::string_view cp
   return {llvm::formatv(
       "{0}{1} with {2} of {3} cycles in {4} on {5}", side.cost ? "Dearest: " : "Dearest of those priced: ",
       layerTitle(dearest), percentOf(*dearest.cycles, cycles.total), roughly(cycles.total),
-      (side.cost ? "" : withCommas(priced) + " of ") + counted(std::ssize(side.layers), "layer"), cpu)};
+      (side.cost ? "" : withCommas(priced) + " of ") + counted(std::ssize(side.layers), "layer"),
+      std::string(cpu) + assumedMark(function))};
 }
 
 static Toned modelHeadline(const FunctionReport &function, const OwnGain &gain, std::string_view cpu) {
   std::vector<std::string> parts = {ownChange(function)};
   if (const std::string whole = costChange(function); !whole.empty())
     parts.push_back(whole + " in the function");
-  parts.back() += " on " + std::string(cpu);
+  parts.back() += " on " + std::string(cpu) + assumedMark(function);
   if (function.removedTransposes > 0)
     parts.push_back(transposeChange(function));
   for (const std::string &against : gain.againstBaselines)
@@ -183,7 +196,7 @@ Toned headline(const FunctionReport &function, std::string_view cpu) {
   if (line.text.empty())
     line.text = withCommas(opCount(function.before)) + " → " + counted(opCount(function.after), "op");
   if (const std::string cost = costChange(function); !cost.empty())
-    line.text += " · " + cost + " on " + std::string(cpu);
+    line.text += " · " + cost + " on " + std::string(cpu) + assumedMark(function);
   for (const Comparison &comparison : function.comparisons)
     if (const std::optional<Cost> &base = sideOf(function, comparison.base).cost; base && function.after.cost)
       if (const Tone tone = toneOfChange(base->cycles, function.after.cost->cycles); tone != Tone::Neutral)

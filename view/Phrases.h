@@ -47,6 +47,11 @@ bool avoidsTransposes(const FunctionReport &function);
 /// "3 transposes removed", "3 transposes avoided", or empty.
 std::string transposeChange(const FunctionReport &function);
 
+/// " at assumed sizes" where a side's cycles rest on that, or else empty. It follows every figure of cycles.
+std::string assumedMark(const FunctionReport &function);
+/// A transform counts only in what it rewrites, which in a model is not all.
+std::string metricName(const FunctionReport &function, const Metric &metric);
+
 /// "16× fewer cycles than stock, 1.9× fewer cycles than as written", or empty without costs. A model is
 /// only set against what was written.
 std::string costChange(const FunctionReport &function);

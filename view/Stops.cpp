@@ -85,8 +85,8 @@ void describeCost(const Report &report, Stop &stop) {
   stop.costTone = wrong && cycles.tone == Tone::Good ? Tone::Neutral : cycles.tone;
   if (function.before.cost && function.after.cost)
     stop.cost = withCommas(function.before.cost->cycles) + " → " +
-                counted(function.after.cost->cycles, "cycle") + " on " + report.cpu + ": " +
-                costChange(function) + ".";
+                counted(function.after.cost->cycles, "cycle") + " on " + report.cpu + assumedMark(function) +
+                ": " + costChange(function) + ".";
   else
     stop.cost = cycles.value + (cycles.note.empty() ? "" : ": " + cycles.note + ".");
   if (const std::string own = ownChange(function); !own.empty())

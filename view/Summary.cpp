@@ -89,8 +89,9 @@ Summary summarizeOne(const Report &report, const FunctionReport &function) {
     if (!function.isModel || comparison.base == beforeSide)
       summary.figures.push_back(cycleFigure(report, function, comparison.base));
   for (const auto &[before, after] : llvm::zip_equal(function.before.metrics, function.after.metrics))
-    summary.figures.push_back({capitalized(after.name), amountChange(before.value, after.value),
-                               fromTo(before.value, after.value), toneOfChange(before.value, after.value)});
+    summary.figures.push_back({capitalized(metricName(function, after)),
+                               amountChange(before.value, after.value), fromTo(before.value, after.value),
+                               toneOfChange(before.value, after.value)});
 
   std::string effect = "takes " + costChange(function);
   if (costChange(function).empty())
@@ -99,6 +100,7 @@ Summary summarizeOne(const Report &report, const FunctionReport &function) {
   if (const std::string own = ownChange(function); !own.empty())
     effect =
         "takes " + own + (costChange(function).empty() ? "" : ", and " + costChange(function) + " in all");
+  effect += assumedMark(function);
   if (function.removedTransposes > 0)
     effect += ", with " + transposeChange(function);
   const std::string name = summary.subject = nameOf(function.name, function.id);
@@ -178,7 +180,7 @@ Summary summarizeProfile(const Report &report) {
   }
   summary.sentence = llvm::formatv(
       "{0} takes {1}{2} cycles on {3}{4}. Its dearest layer{5} is {6}, with {7}.", summary.subject,
-      side.cost ? "" : "at least ", roughly(total), report.cpu,
+      side.cost ? "" : "at least ", roughly(total), report.cpu + assumedMark(function),
       report.functions.size() > 1 ? ", the most of " + counted(std::ssize(report.functions), "function") : "",
       side.cost ? "" : " with an estimate", layerTitle(dearest), percentOf(*dearest.cycles, total));
   int64_t scalar = 0;
@@ -256,7 +258,7 @@ Figure cycleFigure(const Report &report, const FunctionReport &function, const s
   }
 
   return {label, amountChange(before.cost->cycles, after.cost->cycles),
-          fromTo(before.cost->cycles, after.cost->cycles) + " on " + report.cpu,
+          fromTo(before.cost->cycles, after.cost->cycles) + " on " + report.cpu + assumedMark(function),
           toneOfChange(before.cost->cycles, after.cost->cycles)};
 }
 

@@ -12,7 +12,7 @@ SideView sideViewOf(const FunctionReport &function, const std::string &name) {
       .name = name, .label = sideLabel(function, name), .report = &report, .rows = RowCycles(report)};
   side.title = side.label + " · " + counted(opCount(report), "op");
   for (const Metric &metric : report.metrics)
-    side.title += " · " + withCommas(metric.value) + " " + metric.name;
+    side.title += " · " + withCommas(metric.value) + " " + metricName(function, metric);
   if (report.cost) {
     side.title += " · " + counted(report.cost->cycles, "cycle");
     side.shares = sharesOf(*report.cost);
@@ -75,6 +75,7 @@ Table functionTableOf(const Report &report) {
                           cellOf(checkFigure(report, function.check)),
                           {function.after.cost ? withCommas(function.after.cost->cycles) : "–"},
                           cellOf(cycleFigure(report, function, beforeSide))};
+    row.back().text += assumedMark(function);
     for (const std::string &name : baselines) {
       const auto own = std::ranges::find(function.baselines, name, &Baseline::name);
       row.push_back(own == function.baselines.end() || function.isModel ? Cell{"–"}

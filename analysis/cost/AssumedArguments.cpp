@@ -28,7 +28,7 @@ public:
   using Size = std::pair<const void *, int64_t>;
   static Size sizeOf(Value value, int64_t dimension = -1) { return {value.getAsOpaquePointer(), dimension}; }
 
-  explicit SizeSolver(FunctionOpInterface function) {
+  SizeSolver(FunctionOpInterface function, int64_t openSize) : openSize(openSize) {
     function.walk([&](Operation *op) { relate(op); });
     function.walk([&](Operation *op) {
       for (Value operand : op->getOperands())
@@ -118,7 +118,7 @@ private:
       else
         open.push_back(trips);
     }
-    int64_t trips = assumedCount;
+    int64_t trips = openSize;
     if (std::optional<int64_t> extent = valueOf(window.extent)) {
       auto candidates = llvm::seq<int64_t>(1, *extent + 1);
       trips = llvm::partition_point(candidates, [&](int64_t n) { return reach(window, n) <= *extent; }) -
@@ -129,6 +129,7 @@ private:
     suggest(window.extent, reach(window, trips));
   }
 
+  int64_t openSize;
   llvm::EquivalenceClasses<Size> classes;
   DenseMap<Size, int64_t> values;
   SmallVector<Window> windows;
@@ -148,7 +149,7 @@ bool isLesserSide(OpOperand &use) {
 
 /// 0 for the start of a loop and 1 for its step or for the limit that it counts down to, so that the loop
 /// runs.
-int64_t valueForRole(Value argument) {
+int64_t valueForRole(Value argument, int64_t size) {
   for (OpOperand &use : argument.getUses()) {
     Operation *user = use.getOwner();
     if (auto loop = dyn_cast<LoopLikeOpInterface>(user)) {
@@ -169,15 +170,35 @@ int64_t valueForRole(Value argument) {
         return 1;
     }
   }
-  return assumedCount;
+  return size;
 }
 
 } // namespace
 
-std::vector<AssumedArgument> assumeArguments(FunctionOpInterface function, const PinnedArguments &pins) {
+int64_t sizeToEnterLoops(FunctionOpInterface function) {
+  constexpr int64_t widestStep = 1 << 16;
+  int64_t widest = 0;
+  function.walk([&](LoopLikeOpInterface loop) {
+    const std::optional<SmallVector<OpFoldResult>> ends = loop.getLoopUpperBounds();
+    if (ends && getConstantIntValues(*ends))
+      return;
+    for (const OpFoldResult step : loop.getLoopSteps().value_or(SmallVector<OpFoldResult>()))
+      widest = std::max(widest, getConstantIntValue(step).value_or(0));
+    // A loop may count whole vectors, in steps of one.
+    loop->walk([&](Operation *op) {
+      for (const Type type : op->getResultTypes())
+        if (auto vector = dyn_cast<VectorType>(type); vector && vector.getRank() > 0)
+          widest = std::max(widest, vector.getShape().back());
+    });
+  });
+  return widest <= assumedCount ? assumedCount
+                                : 2 * static_cast<int64_t>(llvm::PowerOf2Ceil(std::min(widest, widestStep)));
+}
+
+std::vector<AssumedArgument> assumeArguments(FunctionOpInterface function, const PinnedArguments &pins,
+                                             int64_t size) {
   std::vector<AssumedArgument> assumed(function.getNumArguments());
-  std::vector<bool> pinned(assumed.size());
-  SizeSolver solver(function);
+  SizeSolver solver(function, size);
   for (const auto &[index, given] : pins) {
     if (index >= assumed.size())
       continue;
@@ -188,7 +209,7 @@ std::vector<AssumedArgument> assumeArguments(FunctionOpInterface function, const
           argument.getType().isIndex() ? 64 : argument.getType().getIntOrFloatBitWidth());
     else if (given.shape && succeeded(verifyCompatibleShape(*given.shape, rankedShape(argument))))
       pin.shape.assign(given.shape->begin(), given.shape->end());
-    pinned[index] = pin.value || !pin.shape.empty();
+    pin.pinned = pin.value || !pin.shape.empty();
     if (pin.value)
       solver.suggest(SizeSolver::sizeOf(argument), *pin.value);
     for (auto [dimension, extent] : llvm::enumerate(pin.shape))
@@ -199,15 +220,14 @@ std::vector<AssumedArgument> assumeArguments(FunctionOpInterface function, const
   for (auto [index, argument] : llvm::enumerate(function.getArguments())) {
     AssumedArgument &result = assumed[index];
     Type type = argument.getType();
-    if (!pinned[index]) {
+    if (!result.pinned) {
       // Too narrow an integer is a flag, which is left to go both ways.
       if (type.isIndex() || (type.isInteger() && type.getIntOrFloatBitWidth() >= 8))
-        result.value = solver.valueOf(SizeSolver::sizeOf(argument)).value_or(valueForRole(argument));
+        result.value = solver.valueOf(SizeSolver::sizeOf(argument)).value_or(valueForRole(argument, size));
       for (auto [dimension, extent] : llvm::enumerate(rankedShape(argument)))
-        result.shape.push_back(
-            ShapedType::isStatic(extent)
-                ? extent
-                : solver.valueOf(SizeSolver::sizeOf(argument, dimension)).value_or(assumedCount));
+        result.shape.push_back(ShapedType::isStatic(extent)
+                                   ? extent
+                                   : solver.valueOf(SizeSolver::sizeOf(argument, dimension)).value_or(size));
     }
     if (!result.value && ShapedType::isStaticShape(rankedShape(argument)))
       continue;
@@ -215,7 +235,7 @@ std::vector<AssumedArgument> assumeArguments(FunctionOpInterface function, const
                                     : llvm::join(llvm::map_range(result.shape, llvm::itostr), "x");
     result.sentence =
         llvm::formatv("{0} {1} is {2} {3}.", result.value ? "Argument" : "The shape of argument", index,
-                      pinned[index] ? "pinned to" : "assumed to be", text);
+                      result.pinned ? "pinned to" : "assumed to be", text);
   }
   return assumed;
 }

@@ -19,9 +19,15 @@ struct AssumedArgument {
   llvm::SmallVector<int64_t> shape;
   /// Tells the user of it; empty where nothing is assumed.
   std::string sentence;
+  bool pinned = false;
 };
 
-/// One for each argument. Sizes agree with each other and with the static ones, as the ops demand.
-std::vector<AssumedArgument> assumeArguments(mlir::FunctionOpInterface function, const PinnedArguments &pins);
+/// One for each argument. Sizes agree with each other and with the static ones, as the ops demand. The rest
+/// are `size`.
+std::vector<AssumedArgument> assumeArguments(mlir::FunctionOpInterface function, const PinnedArguments &pins,
+                                             int64_t size = assumedCount);
+
+/// A size at which the function's widest loop makes whole trips: `assumedCount`, or a larger power of two.
+int64_t sizeToEnterLoops(mlir::FunctionOpInterface function);
 
 } // namespace loupe::analysis::cost

@@ -1,14 +1,14 @@
 #include "analysis/cost/Compile.h"
 
 #include "analysis/lowering/Extract.h"
-#include "analysis/lowering/Lowering.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Target/TargetMachine.h>
-#include <mlir/Dialect/LLVMIR/LLVMTypes.h>
+#include <mlir/Dialect/LLVMIR/LLVMDialect.h>
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
+#include <mlir/IR/DialectResourceBlobManager.h>
 #include <mlir/Pass/PassManager.h>
 #include <mlir/Pass/PassRegistry.h>
 
@@ -16,14 +16,22 @@ namespace loupe::analysis::cost {
 namespace {
 
 /// Hides weights, which may be huge or elided, and variables, which other functions may have written.
-void hideGlobalValues(mlir::ModuleOp module) {
+/// With `keepValues`, it only names those that have one, for `optimize` to hide.
+std::vector<std::string> hideGlobalValues(mlir::ModuleOp module, bool keepValues) {
+  std::vector<std::string> kept;
   for (auto global : module.getOps<mlir::memref::GlobalOp>()) {
+    const mlir::Attribute value = global.getInitialValueAttr();
     if (global.getConstant() && global.getType().getNumElements() <= largestVisibleConstant &&
-        llvm::isa_and_nonnull<mlir::DenseElementsAttr>(global.getInitialValueAttr()))
+        llvm::isa_and_nonnull<mlir::DenseElementsAttr>(value))
       continue;
-    global.removeInitialValueAttr();
+    const auto resource = llvm::dyn_cast_if_present<mlir::DenseResourceElementsAttr>(value);
+    if (keepValues && value && (!resource || resource.getRawHandle().getBlob()))
+      kept.push_back(global.getName().str());
+    else
+      global.removeInitialValueAttr();
     global.setPublic();
   }
+  return kept;
 }
 
 /// MLIR passes a memref as two pointers, an offset, its sizes and its strides.
@@ -54,7 +62,11 @@ std::vector<Parameter> unpackArguments(mlir::FunctionOpInterface bufferized,
   return parameters;
 }
 
-void optimize(llvm::Module &module, llvm::TargetMachine &target) {
+void optimize(llvm::Module &module, llvm::TargetMachine &target, llvm::ArrayRef<std::string> hidden) {
+  // A definition that another may replace tells LLVM as little as none.
+  for (const std::string &name : hidden)
+    module.getNamedGlobal(name)->setLinkage(llvm::GlobalValue::WeakAnyLinkage);
+
   // Otherwise LLVM turns loops that copy or fill back into calls, whose work can't be counted.
   llvm::TargetLibraryInfoImpl library(target.getTargetTriple());
   for (llvm::LibFunc function : {llvm::LibFunc_memcpy, llvm::LibFunc_memmove, llvm::LibFunc_memset})
@@ -74,6 +86,10 @@ void optimize(llvm::Module &module, llvm::TargetMachine &target) {
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, components, modules);
   builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2).run(module, modules);
+  // Two objects may each have a constant of this name.
+  for (const std::string &name : hidden)
+    if (llvm::GlobalVariable *global = module.getNamedGlobal(name); global->isConstant())
+      global->setLinkage(llvm::GlobalValue::InternalLinkage);
 }
 
 void addDriver(llvm::Function &entry) {
@@ -104,20 +120,58 @@ void addDriver(llvm::Function &entry) {
   builder.CreateRetVoid();
 }
 
+/// The user's passes may have added out-parameters, or have taken the memrefs apart already.
+llvm::Expected<std::vector<Parameter>> parametersOf(mlir::FunctionOpInterface bufferized,
+                                                    mlir::FunctionOpInterface written,
+                                                    std::vector<AssumedArgument> arguments) {
+  if (llvm::isa<mlir::LLVM::LLVMFuncOp>(bufferized) && !llvm::isa<mlir::LLVM::LLVMFuncOp>(written)) {
+    mlir::OwningOpRef<mlir::ModuleOp> ours = extractFunction(written);
+    if (llvm::Error error = bufferize(*ours))
+      return error;
+    std::vector<Parameter> parameters =
+        unpackArguments(ours->lookupSymbol<mlir::FunctionOpInterface>(written.getNameAttr()), arguments);
+    if (parameters.size() == bufferized.getNumArguments())
+      return parameters;
+  } else if (bufferized.getNumArguments() >= arguments.size()) {
+    for (const mlir::Type added : bufferized.getArgumentTypes().drop_front(arguments.size()))
+      if (auto buffer = llvm::dyn_cast<mlir::MemRefType>(added); buffer && buffer.hasStaticShape())
+        arguments.push_back({.shape = llvm::to_vector(buffer.getShape())});
+    const auto keepsRank = [](mlir::Type type, const AssumedArgument &argument) {
+      const auto buffer = llvm::dyn_cast<mlir::MemRefType>(type);
+      return !buffer || buffer.getRank() == std::ssize(argument.shape);
+    };
+    if (llvm::equal(bufferized.getArgumentTypes(), arguments, keepsRank))
+      return unpackArguments(bufferized, arguments);
+  }
+  return llvm::createStringError(
+      "after the passes of --lowering, its arguments can't be matched with those as written");
+}
+
 } // namespace
 
 llvm::Expected<CompiledFunction> compile(mlir::FunctionOpInterface function,
                                          llvm::ArrayRef<AssumedArgument> arguments,
-                                         llvm::TargetMachine &target) {
+                                         llvm::TargetMachine &target, const CompileOptions &options) {
   mlir::OwningOpRef<mlir::ModuleOp> module = extractFunction(function);
-  if (llvm::Error error = bufferize(*module))
+  if (llvm::Error error =
+          options.firstPasses ? options.firstPasses(*module, options.log) : llvm::Error::success())
     return error;
-  hideGlobalValues(*module);
+  if (llvm::Error error = bufferize(*module, options.log))
+    return error;
+  const std::vector<std::string> hidden = hideGlobalValues(*module, options.forLinking);
+  if (options.log && !hidden.empty())
+    options.log->ownSteps.emplace_back("hide the values of weights and variables from LLVM");
 
+  auto bufferized = module->lookupSymbol<mlir::FunctionOpInterface>(function.getNameAttr());
+  if (!bufferized)
+    return llvm::createStringError("the passes of --lowering removed or renamed the function");
   CompiledFunction compiled;
-  compiled.parameters =
-      unpackArguments(module->lookupSymbol<mlir::FunctionOpInterface>(function.getNameAttr()), arguments);
-  if (llvm::Error error = lowerToLlvmDialect(*module))
+  if (llvm::Error error = parametersOf(bufferized, function, arguments.vec()).moveInto(compiled.parameters))
+    return error;
+  if (options.forLinking)
+    bufferized->setAttr(mlir::LLVM::LLVMDialect::getEmitCWrapperAttrName(),
+                        mlir::UnitAttr::get(module->getContext()));
+  if (llvm::Error error = lowerToLlvmDialect(*module, options.log))
     return error;
 
   // Instructions get their lines only inside a scope. No DWARF is wanted.
@@ -135,12 +189,20 @@ llvm::Expected<CompiledFunction> compile(mlir::FunctionOpInterface function,
   for (llvm::Function &each : *compiled.module) {
     if (each.isDeclaration())
       continue;
-    each.setLinkage(&each == entry ? llvm::Function::ExternalLinkage : llvm::Function::InternalLinkage);
+    const bool isWrapper = options.forLinking && each.getName() == ("_mlir_ciface_" + entry->getName()).str();
+    // The wrapper is to run the function's own code, not a copy.
+    for (llvm::User *user : entry->users())
+      if (auto *call = llvm::dyn_cast<llvm::CallBase>(user);
+          isWrapper && call && call->getFunction() == &each)
+        call->setIsNoInline();
+    each.setLinkage(&each == entry || isWrapper ? llvm::Function::ExternalLinkage
+                                                : llvm::Function::InternalLinkage);
     each.setDoesNotThrow();
     each.addFnAttr("no-jump-tables", "true");
   }
-  optimize(*compiled.module, target);
-  addDriver(*entry);
+  optimize(*compiled.module, target, hidden);
+  if (!options.forLinking)
+    addDriver(*entry);
   return compiled;
 }
 

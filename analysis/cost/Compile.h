@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/cost/AssumedArguments.h"
+#include "analysis/lowering/Lowering.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Error.h>
@@ -34,9 +35,19 @@ struct CompiledFunction {
   std::vector<Parameter> parameters;
 };
 
+/// The user's own passes, which come before ours. It adds them to the log, which may be null.
+using FirstPasses = std::function<llvm::Error(mlir::ModuleOp, LoweringLog *)>;
+
+struct CompileOptions {
+  FirstPasses firstPasses;
+  LoweringLog *log = nullptr;
+  /// In place of the driver, it gets MLIR's C interface and the values of its globals.
+  bool forLinking = false;
+};
+
 /// Large constants become external symbols: their values don't change the code.
 llvm::Expected<CompiledFunction> compile(mlir::FunctionOpInterface function,
                                          llvm::ArrayRef<AssumedArgument> arguments,
-                                         llvm::TargetMachine &target);
+                                         llvm::TargetMachine &target, const CompileOptions &options = {});
 
 } // namespace loupe::analysis::cost

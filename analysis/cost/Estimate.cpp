@@ -98,6 +98,11 @@ llvm::Expected<Cost> measure(CompiledFunction compiled, llvm::ArrayRef<AssumedAr
   cost.instructions = std::llround(instructions);
   cost.permutes = total(executions, Share::Permute);
   cost.assumptions = assumptionsOf(*path, arguments);
+  cost.assumed =
+      !path->loopsOnData.empty() || llvm::any_of(llvm::enumerate(arguments), [&](const auto &each) {
+        return !each.value().pinned && !each.value().sentence.empty() &&
+               (path->decidingArguments & argumentBit(each.index()));
+      });
   if (!timing->unmodelled.empty())
     cost.assumptions.push_back("LLVM's model of this core lacks " + llvm::join(timing->unmodelled, ", ") +
                                "; each is assumed to take one cycle.");
@@ -111,7 +116,8 @@ llvm::Expected<Cost> measure(CompiledFunction compiled, llvm::ArrayRef<AssumedAr
 } // namespace cost
 
 llvm::Expected<Cost> estimateCost(mlir::FunctionOpInterface function, const Core &core,
-                                  const PinnedArguments &arguments, mlir::FunctionOpInterface original) {
+                                  const PinnedArguments &arguments, mlir::FunctionOpInterface original,
+                                  const CostOptions &options) {
   if (function.isExternal())
     return llvm::createStringError("the function has no body");
   // A pipeline may have changed the signature. Bufferizing it leaves the shapes as they were.
@@ -123,9 +129,11 @@ llvm::Expected<Cost> estimateCost(mlir::FunctionOpInterface function, const Core
       !llvm::equal(original.getArgumentTypes(), function.getArgumentTypes(), sameShape))
     original = function;
 
-  std::vector<cost::AssumedArgument> assumed = cost::assumeArguments(original, arguments);
+  std::vector<cost::AssumedArgument> assumed =
+      cost::assumeArguments(original, arguments, options.assumedSize);
   std::unique_ptr<llvm::TargetMachine> target = cost::createTargetMachine(core);
-  llvm::Expected<cost::CompiledFunction> compiled = cost::compile(function, assumed, *target);
+  llvm::Expected<cost::CompiledFunction> compiled =
+      cost::compile(function, assumed, *target, {options.firstPasses});
   if (!compiled)
     return compiled.takeError();
   return cost::measure(std::move(*compiled), assumed, *target, core.vectorBits);

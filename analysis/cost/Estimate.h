@@ -1,6 +1,7 @@
 // The cost of a function on an RVV core, from real code generation and LLVM's MCA.
 #pragma once
 
+#include "analysis/cost/Compile.h"
 #include "cores/Cores.h"
 #include "report/Arguments.h"
 #include "report/Cost.h"
@@ -10,12 +11,19 @@
 
 namespace loupe::analysis {
 
+struct CostOptions {
+  cost::FirstPasses firstPasses;
+  /// For what nothing else decides. All sides of a comparison get the same.
+  int64_t assumedSize = cost::assumedCount;
+};
+
 /// One call of `function`, with the symbols that it uses. Each op's location is a `FileLineColLoc` of its
 /// place in the text. LLVM may crash or hang, so call this in a child process.
 ///
 /// `original` is the first side of a comparison. Its ops decide which arguments and sizes are assumed, so
 /// that all sides assume the same. By default it is `function`.
 llvm::Expected<Cost> estimateCost(mlir::FunctionOpInterface function, const Core &core,
-                                  const PinnedArguments &arguments, mlir::FunctionOpInterface original = {});
+                                  const PinnedArguments &arguments, mlir::FunctionOpInterface original = {},
+                                  const CostOptions &options = {});
 
 } // namespace loupe::analysis

@@ -1,5 +1,6 @@
 #include "analysis/cost/Timing.h"
 
+#include <llvm/ADT/Sequence.h>
 #include <llvm/MC/MCInstrAnalysis.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/MCA/Context.h>
@@ -9,17 +10,33 @@
 #include <llvm/MCA/Pipeline.h>
 #include <llvm/MCA/SourceMgr.h>
 #include <llvm/Target/TargetMachine.h>
+#include <llvm/TargetParser/RISCVTargetParser.h>
 
 namespace mca = llvm::mca;
 
 namespace loupe::analysis::cost {
 namespace {
 
+/// MCA mistimes an indexed access by up to 8× where the widths of its indices and its data differ. So it is
+/// timed as the one whose indices are as wide as the data.
+llvm::MCInst withDataWideIndices(llvm::MCInst access, int vectorType, const llvm::MCInstrInfo &opcodes) {
+  const llvm::StringRef name = opcodes.getName(access.getOpcode());
+  if (vectorType < 0 || !llvm::is_contained({"VLUXEI", "VLOXEI", "VSUXEI", "VSOXEI"}, name.take_front(6)))
+    return access;
+  const std::string wanted =
+      name.take_front(6).str() + std::to_string(llvm::RISCVVType::getSEW(vectorType)) + "_V";
+  for (const unsigned opcode : llvm::seq(opcodes.getNumOpcodes()))
+    if (opcodes.getName(opcode) == wanted)
+      access.setOpcode(opcode);
+  return access;
+}
+
 /// Feeds MCA the excerpt. Each instruction is described once for each vector type that it runs under.
 class ExcerptSource : public mca::SourceMgr {
 public:
   ExcerptSource(const MachineCode &code, const llvm::TargetMachine &target)
-      : code(code), analysis(target.getTarget().createMCInstrAnalysis(target.getMCInstrInfo())),
+      : code(code), opcodes(*target.getMCInstrInfo()),
+        analysis(target.getTarget().createMCInstrAnalysis(target.getMCInstrInfo())),
         instruments(target.getTarget().createInstrumentManager(*target.getMCSubtargetInfo(),
                                                                *target.getMCInstrInfo())),
         builder(*target.getMCSubtargetInfo(), *target.getMCInstrInfo(), *target.getMCRegisterInfo(),
@@ -37,7 +54,8 @@ public:
       llvm::SmallVector<mca::Instrument *> inForce;
       for (const mca::UniqueInstrument &instrument : vectorTypes[step.vectorType])
         inForce.push_back(instrument.get());
-      if (llvm::errorToBool(builder.createInstruction(instruction.encoded, inForce).moveInto(description)))
+      const llvm::MCInst timed = withDataWideIndices(instruction.encoded, step.vectorType, opcodes);
+      if (llvm::errorToBool(builder.createInstruction(timed, inForce).moveInto(description)))
         return false;
     }
     stream.push_back(description.get());
@@ -53,6 +71,7 @@ public:
 
 private:
   const MachineCode &code;
+  const llvm::MCInstrInfo &opcodes;
   std::unique_ptr<llvm::MCInstrAnalysis> analysis;
   std::unique_ptr<mca::InstrumentManager> instruments;
   mca::InstrBuilder builder;

@@ -94,6 +94,7 @@ void addUp(SideReport &side, llvm::MutableArrayRef<std::optional<Cost>> costs,
       continue;
     sum.cycles += cost->cycles;
     sum.instructions += cost->instructions;
+    sum.assumed |= cost->assumed;
     sum.permutes += cost->permutes;
     for (const auto share :
          {&CycleShares::permute, &CycleShares::memory, &CycleShares::arithmetic, &CycleShares::scalar})

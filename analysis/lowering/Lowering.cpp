@@ -64,7 +64,7 @@ const LoweringStep toLlvm[] = {
     {{"math.ipowi"}, "convert-math-to-funcs"},
     {{"affine."}, "lower-affine"},
     {{"scf."}, "convert-scf-to-cf"},
-    {{"vector."}, "convert-vector-to-llvm"},
+    {{"vector."}, "convert-vector-to-llvm{vector-contract-lowering=outerproduct}"},
     {{"math.clampf"}, "math-expand-ops{ops=clampf}"},
     {{"math."}, "convert-math-to-llvm"},
     {{"math."}, "convert-math-to-libm"},
@@ -121,12 +121,14 @@ private:
   ScopedDiagnosticHandler handler;
 };
 
-LogicalResult runSteps(ModuleOp module, ArrayRef<LoweringStep> steps) {
+LogicalResult runSteps(ModuleOp module, ArrayRef<LoweringStep> steps, LoweringLog *log) {
   if (!PassInfo::lookup("one-shot-bufferize"))
     registerAllPasses();
   for (const LoweringStep &step : steps) {
     if (!step.triggers.empty() && !holdsOpNamed(module, step.triggers))
       continue;
+    if (log)
+      log->passes.push_back(step.passes.str());
     PassManager passes(module.getContext());
     passes.enableVerifier(false);
     if (failed(parsePassPipeline(step.passes, passes)) || failed(passes.run(module)))
@@ -242,6 +244,14 @@ void foldEmptyLinearizations(ModuleOp module) {
   });
 }
 
+/// Hoisting would take an allocation out of a loop and leave its `dealloc` inside.
+void dropOwnDeallocations(ModuleOp module) {
+  module.walk([](memref::DeallocOp release) {
+    if (release.getMemref().getDefiningOp<memref::AllocOp>())
+      release.erase();
+  });
+}
+
 LogicalResult rejectLeftovers(ModuleOp module) {
   Operation *leftover = nullptr;
   module.getBody()->walk<WalkOrder::PreOrder>([&](Operation *op) {
@@ -258,30 +268,38 @@ LogicalResult rejectLeftovers(ModuleOp module) {
 
 } // namespace
 
-llvm::Error bufferize(ModuleOp module) {
+void LoweringLog::run(LoweringLog *log, ModuleOp module, StringRef name, function_ref<void(ModuleOp)> step) {
+  if (!log)
+    return step(module);
+  const OperationFingerPrint earlier(module);
+  step(module);
+  if (earlier != OperationFingerPrint(module))
+    log->ownSteps.push_back(name.str());
+}
+
+llvm::Error bufferize(ModuleOp module, LoweringLog *log) {
   LoweringErrors errors(module);
-  nameAllSliceDimensions(module);
-  foldEmptyLinearizations(module);
-  if (failed(runSteps(module, fromTosa)))
+  LoweringLog::run(log, module, "name every dimension of a strided slice", nameAllSliceDimensions);
+  LoweringLog::run(log, module, "fold empty linearizations", foldEmptyLinearizations);
+  if (failed(runSteps(module, fromTosa, log)))
     return errors.take();
-  decomposeCompositeOps(module);
-  if (failed(runSteps(module, toBuffers)))
+  LoweringLog::run(log, module, "decompose Winograd, softmax, pack, unpack and scan ops",
+                   decomposeCompositeOps);
+  if (failed(runSteps(module, toBuffers, log)))
     return errors.take();
-  // Hoisting would take an allocation out of a loop and leave its `dealloc` inside.
-  module.walk([](memref::DeallocOp release) {
-    if (release.getMemref().getDefiningOp<memref::AllocOp>())
-      release.erase();
-  });
-  if (!holdsOpNamed(module, {"memref.dealloc", "memref.realloc"}) && failed(runSteps(module, placeBuffers)))
+  LoweringLog::run(log, module, "drop the deallocation of the function's own buffers", dropOwnDeallocations);
+  if (!holdsOpNamed(module, {"memref.dealloc", "memref.realloc"}) &&
+      failed(runSteps(module, placeBuffers, log)))
     return errors.take();
   return llvm::Error::success();
 }
 
-llvm::Error lowerToLlvmDialect(ModuleOp module) {
+llvm::Error lowerToLlvmDialect(ModuleOp module, LoweringLog *log) {
   LoweringErrors errors(module);
-  turnCopiesIntoLinalg(module);
-  turnWideAccessesIntoTransfers(module);
-  if (failed(runSteps(module, toLlvm)) || failed(rejectLeftovers(module)))
+  LoweringLog::run(log, module, "turn memref.copy into linalg.copy", turnCopiesIntoLinalg);
+  LoweringLog::run(log, module, "turn n-D vector loads and stores into transfers",
+                   turnWideAccessesIntoTransfers);
+  if (failed(runSteps(module, toLlvm, log)) || failed(rejectLeftovers(module)))
     return errors.take();
   return llvm::Error::success();
 }

@@ -19,14 +19,26 @@ class TargetMachine;
 
 namespace loupe::analysis {
 
+/// What a lowering did, in order.
+struct LoweringLog {
+  /// As `mlir-opt` takes them.
+  std::vector<std::string> passes;
+  /// Loupe's own steps, which no stock pass does.
+  std::vector<std::string> ownSteps;
+
+  /// Notes the step if it changes the module. `log` may be null.
+  static void run(LoweringLog *log, mlir::ModuleOp module, llvm::StringRef name,
+                  llvm::function_ref<void(mlir::ModuleOp)> step);
+};
+
 /// Leaves no tensor. A tensor argument becomes a memref of identity layout that the function may overwrite;
 /// a tensor result becomes one that may be an argument, a constant global or an allocation. Nothing is freed
 /// that a function allocates for itself.
-llvm::Error bufferize(mlir::ModuleOp module);
+llvm::Error bufferize(mlir::ModuleOp module, LoweringLog *log = nullptr);
 
 /// Takes a bufferized module, to which ops of the func, memref, vector, linalg, scf, arith and LLVM dialects
 /// may have been added. Memrefs are passed as MLIR's unpacked descriptors.
-llvm::Error lowerToLlvmDialect(mlir::ModuleOp module);
+llvm::Error lowerToLlvmDialect(mlir::ModuleOp module, LoweringLog *log = nullptr);
 
 /// Unoptimized LLVM IR with the triple and data layout of `target`.
 llvm::Expected<std::unique_ptr<llvm::Module>>

@@ -131,4 +131,29 @@ std::optional<PassFailure> runPass(Draft &draft, const std::string &pass, Transf
   return std::nullopt;
 }
 
+analysis::cost::FirstPasses asFirstPasses(std::vector<std::string> passes) {
+  if (passes.empty())
+    return nullptr;
+  return [passes = std::move(passes)](ModuleOp module, analysis::LoweringLog *log) -> llvm::Error {
+    std::string cause;
+    const ScopedDiagnosticHandler handler(module.getContext(), [&](mlir::Diagnostic &diagnostic) {
+      if (diagnostic.getSeverity() == DiagnosticSeverity::Error && cause.empty())
+        cause = ": " + StringRef(diagnostic.str()).split('\n').first.take_front(200).str();
+    });
+    for (const std::string &pass : passes) {
+      PassManager manager(module.getContext(), ModuleOp::getOperationName());
+      llvm::cantFail(addNested(manager, needsNesting(pass, module) ? "any(" + pass + ")" : pass));
+      if (log) {
+        std::string spelled;
+        llvm::raw_string_ostream out(spelled);
+        llvm::interleave(manager, out, [&](Pass &each) { each.printAsTextualPipeline(out); }, ",");
+        log->passes.push_back(spelled);
+      }
+      if (failed(manager.run(module)))
+        return llvm::createStringError("'" + pass + "' of --lowering failed" + cause);
+    }
+    return llvm::Error::success();
+  };
+}
+
 } // namespace loupe::engine

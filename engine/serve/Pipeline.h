@@ -1,6 +1,7 @@
 // MLIR's registered passes, run one at a time so that each is a step.
 #pragma once
 
+#include "analysis/cost/Compile.h"
 #include "engine/edit/Draft.h"
 
 namespace loupe::engine {
@@ -21,5 +22,8 @@ using TransformLibrary = mlir::OwningOpRef<mlir::ModuleOp>;
 
 /// `pass` is one of those from `splitPipeline`.
 std::optional<PassFailure> runPass(Draft &draft, const std::string &pass, TransformLibrary &library);
+
+/// For `--lowering`. `passes` are from `splitPipeline`; with none, the function is null.
+analysis::cost::FirstPasses asFirstPasses(std::vector<std::string> passes);
 
 } // namespace loupe::engine

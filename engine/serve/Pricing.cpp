@@ -1,7 +1,10 @@
 #include "engine/serve/Pricing.h"
 
+#include "analysis/cost/Emit.h"
 #include "engine/serve/PackedJob.h"
-#include "engine/serve/Quote.h"
+#include "engine/serve/Pipeline.h"
+
+#include <mlir/Support/DebugStringHelper.h>
 
 #include <deque>
 
@@ -9,6 +12,16 @@ namespace loupe::engine {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+
+/// One that enters the main loop of every side.
+int64_t assumedSizeFor(const ComparedFunction &subject) {
+  int64_t size = std::max(analysis::cost::sizeToEnterLoops(subject.before.function->op),
+                          analysis::cost::sizeToEnterLoops(subject.after.function->op));
+  for (const FunctionVersion &baseline : subject.baselines)
+    if (baseline.function)
+      size = std::max(size, analysis::cost::sizeToEnterLoops(baseline.function->op));
+  return size;
+}
 
 class Pricer {
 public:
@@ -20,8 +33,9 @@ public:
     const FunctionVersion &original =
         *originals.try_emplace(subject.report->id, &subject.before).first->second;
     const size_t first = sides.size();
+    const int64_t size = assumedSizeFor(subject);
     const auto want = [&](const FunctionVersion &version, SideReport &report) {
-      sides.push_back({Quote(version, original, pricing.core, pricing.pins), &report});
+      sides.push_back({Quote(version, original, pricing.terms, size), &report});
     };
     // Baselines tend to be slow, so they start first.
     for (auto [version, baseline] : llvm::zip_equal(subject.baselines, subject.report->baselines))
@@ -56,8 +70,8 @@ public:
       report->costError = error;
     }
     for (const Side &side : sides)
-      if (side.report->cost && !pricing.withAssembly)
-        side.report->cost->assembly.clear();
+      if (side.report->cost)
+        finish(*side.report->cost);
   }
 
 private:
@@ -66,6 +80,14 @@ private:
     SideReport *report;
     bool done = false;
   };
+
+  void finish(Cost &cost) const {
+    if (const Core &core = pricing.terms.core; !core.flaw.empty())
+      cost.assumptions.push_back("LLVM's model of " + core.name + " is not to be trusted: " + core.flaw +
+                                 ".");
+    if (!pricing.withAssembly)
+      cost.assembly.clear();
+  }
 
   void estimateMissing() {
     std::vector<ChildJob> jobs;
@@ -140,7 +162,7 @@ void estimateCosts(llvm::ArrayRef<ComparedFunction *> subjects, const Pricing &p
 
 llvm::Expected<Cost> estimateHere(const FunctionVersion &version, const ComparedFunction &subject,
                                   const Pricing &pricing) {
-  Quote quote(version, subject.before, pricing.core, pricing.pins);
+  Quote quote(version, subject.before, pricing.terms, assumedSizeFor(subject));
   if (!quote.suitsLayers())
     quote.keepWhole();
   Cost sum;
@@ -157,6 +179,22 @@ llvm::Expected<Cost> estimateHere(const FunctionVersion &version, const Compared
     sum.cycles += known[piece.key];
   }
   return sum;
+}
+
+llvm::Expected<EmittedCode> emitCode(const ComparedFunction &subject, const Terms &terms) {
+  const auto emit = [&] {
+    std::vector<std::string> ownSteps;
+    const std::string written = mlir::debugString(*subject.after.function->op);
+    const mlir::FunctionOpInterface function = prepare(subject.after);
+    if (mlir::debugString(*function) != written)
+      ownSteps.emplace_back("lower index ops on vectors lane by lane");
+    return analysis::emitCode(function, terms.core, asFirstPasses(terms.lowering), std::move(ownSteps));
+  };
+  std::optional<llvm::Expected<EmittedCode>> result;
+  runInChildren(
+      {packedJob<EmittedCode>("code generation", limits::costTime, emit,
+                              [&](llvm::Expected<EmittedCode> code) { result.emplace(std::move(code)); })});
+  return std::move(*result);
 }
 
 void priceSites(llvm::MutableArrayRef<Site> sites, llvm::ArrayRef<FunctionReport> functions) {

@@ -3,14 +3,13 @@
 
 #include "engine/serve/ComparedFunctions.h"
 #include "engine/serve/PriceBook.h"
-#include "report/Arguments.h"
+#include "engine/serve/Quote.h"
 
 namespace loupe::engine {
 
 struct Pricing {
   PriceBook &book;
-  const Core &core;
-  const PinnedArguments &pins;
+  Terms terms;
   bool withAssembly = true;
 };
 
@@ -21,6 +20,9 @@ void estimateCosts(llvm::ArrayRef<ComparedFunction *> subjects, const Pricing &p
 /// Only the cycles, of another version of a subject. It runs in this process, which must be a child.
 llvm::Expected<Cost> estimateHere(const FunctionVersion &version, const ComparedFunction &subject,
                                   const Pricing &pricing);
+
+/// Of the after side, in a child process.
+llvm::Expected<EmittedCode> emitCode(const ComparedFunction &subject, const Terms &terms);
 
 /// Sets `Site::cycles` of those that were rewritten.
 void priceSites(llvm::MutableArrayRef<Site> sites, llvm::ArrayRef<FunctionReport> functions);

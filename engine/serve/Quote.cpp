@@ -1,9 +1,8 @@
 #include "engine/serve/Quote.h"
 
-#include "analysis/cost/Compile.h"
-#include "analysis/cost/Estimate.h"
 #include "analysis/layers/LayerCosts.h"
 #include "analysis/lowering/Extract.h"
+#include "engine/serve/Pipeline.h"
 #include "passes/vector-index/VectorIndex.h"
 
 #include <llvm/Support/BLAKE3.h>
@@ -65,8 +64,9 @@ FunctionOpInterface prepare(const FunctionVersion &version) {
 
 bool Quote::hasLayers() const {
   FunctionOpInterface function = version.function->op;
-  return version.layering->ops.size() > 1 && function.getFunctionBody().hasOneBlock() &&
-         function.front().back().hasTrait<OpTrait::ReturnLike>();
+  // The user's passes may work across layers, and would take a layer's inputs for the function's.
+  return terms.lowering.empty() && version.layering->ops.size() > 1 &&
+         function.getFunctionBody().hasOneBlock() && function.front().back().hasTrait<OpTrait::ReturnLike>();
 }
 
 bool Quote::suitsLayers() {
@@ -95,7 +95,7 @@ Piece Quote::pieceOf(ArrayRef<Operation *> code, const DenseMap<Operation *, Ope
                    : op == top ? UnknownLoc::get(op->getContext())
                                : op->getParentOp()->getLoc());
     });
-  std::string text = core.name + context.str();
+  std::string text = terms.core.name + context.str();
   llvm::raw_string_ostream out(text);
   print(out, code);
   piece.key = llvm::toHex(llvm::BLAKE3::hash<16>(llvm::arrayRefFromStringRef(text)));
@@ -129,7 +129,8 @@ void Quote::splitIntoLayers() {
 void Quote::keepWhole() {
   std::string context;
   llvm::raw_string_ostream out(context);
-  for (const auto &[index, pin] : pins)
+  out << ' ' << assumedSize << ' ' << llvm::join(terms.lowering, ",");
+  for (const auto &[index, pin] : terms.pins)
     out << ' ' << index << '=' << pin.text;
   // The original's ops decide what is assumed, if anything is.
   const auto isKnown = [](Type type) {
@@ -146,8 +147,9 @@ void Quote::keepWhole() {
 llvm::Expected<Cost> Quote::estimate(const Piece &piece) const {
   if (!piece.layer) {
     const FunctionOpInterface function = prepare(version);
-    return analysis::estimateCost(function, core, pins,
-                                  original.function->op == function ? function : prepare(original));
+    return analysis::estimateCost(function, terms.core, terms.pins,
+                                  original.function->op == function ? function : prepare(original),
+                                  {asFirstPasses(terms.lowering), assumedSize});
   }
   // Beside its function, it finds the same symbols.
   func::FuncOp layer = piece.layer.get().clone();
@@ -155,7 +157,7 @@ llvm::Expected<Cost> Quote::estimate(const Piece &piece) const {
   if (analysis::symbolsUsedBy({layer}).size() > 1)
     prepare(version);
   vector_index::lowerLaneByLane(layer);
-  return analysis::estimateCost(layer, core, {});
+  return analysis::estimateCost(layer, terms.core, {});
 }
 
 void Quote::fill(SideReport &side, llvm::function_ref<Answer(const Piece &)> answerFor) const {

@@ -1,6 +1,7 @@
 // The pieces of code whose prices make up one side's cost: its layers, or the function in one piece.
 #pragma once
 
+#include "analysis/cost/Estimate.h"
 #include "analysis/layers/Isolate.h"
 #include "engine/serve/Rivals.h"
 #include "report/Arguments.h"
@@ -22,12 +23,19 @@ struct Answer {
   std::string error;
 };
 
+/// What a price depends on besides the code.
+struct Terms {
+  const Core &core;
+  const PinnedArguments &pins;
+  /// From `splitPipeline`.
+  const std::vector<std::string> &lowering;
+};
+
 class Quote {
 public:
-  /// What is unknown is assumed from `original`. All arguments must outlive the quote.
-  Quote(const FunctionVersion &version, const FunctionVersion &original, const Core &core,
-        const PinnedArguments &pins)
-      : version(version), original(original), core(core), pins(pins) {}
+  /// What is unknown is assumed from `original`, or to be `assumedSize`. The versions must outlive the quote.
+  Quote(const FunctionVersion &version, const FunctionVersion &original, Terms terms, int64_t assumedSize)
+      : version(version), original(original), terms(terms), assumedSize(assumedSize) {}
 
   /// Whether its layers are large and self-contained enough to cost alone what they cost together.
   bool suitsLayers();
@@ -50,8 +58,8 @@ private:
 
   const FunctionVersion &version;
   const FunctionVersion &original;
-  const Core &core;
-  const PinnedArguments &pins;
+  Terms terms;
+  int64_t assumedSize;
   std::vector<Piece> parts;
   /// For each layer: it takes integers or sizes from outside itself.
   std::vector<bool> inContext;

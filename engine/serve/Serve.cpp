@@ -46,7 +46,8 @@ public:
     if (request.verb == Verb::Describe)
       report.catalog = describeCatalog();
     else if (passed(FailureKind::Input, workspace.extend(request.extensions)) &&
-             passed(FailureKind::Usage, readOptions()) && passed(FailureKind::Input, readInputs()) && edit())
+             passed(FailureKind::Usage, readOptions()) && passed(FailureKind::Input, readInputs()) &&
+             edit() && emit())
       measure();
     answer(report);
   }
@@ -67,6 +68,10 @@ private:
     core = llvm::find_if(cores(), [&](const Core &it) { return it.name == request.cpu; });
     if (core == cores().end())
       return unknown("core", request.cpu, cores());
+
+    if (llvm::Error error = request.lowering.empty() ? llvm::Error::success()
+                                                     : splitPipeline(request.lowering).moveInto(lowering))
+      return error;
 
     std::vector<StepSpec> specs = request.steps;
     if (specs.empty())
@@ -150,13 +155,28 @@ private:
       trials = compareRun(input, chain, filter, {.cost = true, .baselines = false, .callers = false}, tried);
   }
 
+  Terms terms() const { return {*core, request.arguments, lowering}; }
+
+  bool emit() {
+    if (!request.wanted.code)
+      return true;
+    if (subjects.size() != 1)
+      return passed(
+          FailureKind::Usage,
+          llvm::createStringError(
+              subjects.empty()
+                  ? "no function changed, so there is no code to write; `profile` writes it as it stands"
+                  : "code is written for one function; choose it with --function"));
+    return passed(FailureKind::Transform, emitCode(subjects.front(), terms()).moveInto(report.code));
+  }
+
   void price(llvm::ArrayRef<ComparedFunction *> all) {
     std::vector<ComparedFunction *> priced = all;
     llvm::append_range(priced, llvm::make_pointer_range(trials));
     const auto showSites = [&] {
       priceSites(report.sites, request.verb == Verb::Profile ? tried.functions : report.functions);
     };
-    estimateCosts(priced, {workspace.prices, *core, request.arguments, request.wanted.assembly}, [&] {
+    estimateCosts(priced, {workspace.prices, terms(), request.wanted.assembly}, [&] {
       showSites();
       answer(report);
     });
@@ -230,8 +250,7 @@ private:
         checkResults(subjects, request.tolerance, request.arguments);
         break;
       default:
-        compareVariants({*input, input, chain.ran, chain.effects}, subjects,
-                        {workspace.prices, *core, request.arguments});
+        compareVariants({*input, input, chain.ran, chain.effects}, subjects, {workspace.prices, terms()});
       }
       report.pending.erase(report.pending.begin());
     }
@@ -243,6 +262,7 @@ private:
   llvm::function_ref<void(const Report &)> answer;
   Report report;
   const Core *core = nullptr;
+  std::vector<std::string> lowering;
   StepList list;
   FileVersionPtr input;
   FileVersionPtr other;

@@ -61,7 +61,8 @@ void compareVariants(const Precedent &precedent, llvm::MutableArrayRef<ComparedF
             return version.takeError();
           version->layering = std::make_shared<analysis::Layering>(
               analysis::layersByOrigin(version->text(), *subject.before.layering));
-          return estimateHere(*version, subject, {pricing.book, core, pricing.pins});
+          return estimateHere(*version, subject,
+                              {pricing.book, {core, pricing.terms.pins, pricing.terms.lowering}});
         };
         jobs.push_back(
             packedJob<Cost>("the estimate", limits::costTime, estimate, [&cell](llvm::Expected<Cost> cost) {

@@ -43,10 +43,14 @@ void SitesModel::noteGains(const Report &report) {
   for (const Site &site : report.sites)
     if (site.cycles)
       gains[{site.transform, site.range.begin}] = *site.cycles;
+  std::map<FunctionId, std::string> marks;
+  for (const FunctionReport &function : report.functions)
+    marks[function.id] = view::assumedMark(function);
   for (Row &row : rows)
     if (const auto found = row.site ? gains.find({row.site->transform, row.site->range.begin}) : gains.end();
         found != gains.end())
-      row.gain = qs(view::amountChange(found->second.before, found->second.after));
+      row.gain =
+          qs(view::amountChange(found->second.before, found->second.after) + marks[row.site->functionId]);
   if (!gains.empty() && !rows.empty())
     emit dataChanged(index(0), index(rowCount() - 1), {GainRole});
 }

@@ -14,7 +14,7 @@ std::vector<LayerHint> hintsOf(const Report &report) {
     for (const Layer &layer : function.before.layers)
       if (layer.cycles.value_or(0) > 0)
         hints.push_back(
-            {layer.range.begin, view::cyclesAndShare(*layer.cycles, total),
+            {layer.range.begin, view::cyclesAndShare(*layer.cycles, total) + view::assumedMark(function),
              llvm::formatv("{0}: {1} on {2}, in {3} code. {4}{5}", view::layerTitle(layer),
                            counted(*layer.cycles, "cycle"), report.cpu, layer.vector ? "vector" : "scalar",
                            function.before.cost ? "" : "The share is of the layers that have an estimate. ",

@@ -3,6 +3,9 @@
 #include "passes/pooling/Reduction.h"
 #include "passes/pooling/Strategies.h"
 
+#include <mlir/Dialect/Tensor/IR/Tensor.h>
+#include <mlir/Interfaces/FunctionInterfaces.h>
+
 using namespace mlir;
 
 namespace loupe::passes {
@@ -33,17 +36,33 @@ Refusal matchPooling(Operation *site, const Settings &settings, Memo &) {
   return strategy == "rows" ? matchRows(*op) : strategy == "direct" ? matchDirect(*op) : std::nullopt;
 }
 
+/// By default, bufferization gives such a tensor unknown strides, and vector loads of it become scalar ones.
+bool isTensorArgument(Value value) {
+  while (
+      isa_and_nonnull<tensor::ExtractSliceOp, tensor::ExpandShapeOp, tensor::CollapseShapeOp, tensor::CastOp>(
+          value.getDefiningOp()))
+    value = value.getDefiningOp()->getOperand(0);
+  const auto argument = dyn_cast<BlockArgument>(value);
+  return argument && isa<TensorType>(value.getType()) &&
+         isa<FunctionOpInterface>(argument.getOwner()->getParentOp());
+}
+
 llvm::Expected<Outcome> applyPooling(RewriterBase &rewriter, Operation *site, const Settings &settings,
                                      Memo &) {
   const PoolingOp op = llvm::cantFail(PoolingOp::read(site));
   const StringRef strategy = strategyFor(op, settings);
-  if (strategy == "rows")
-    return Outcome{{applyRows(rewriter, op, settings)}};
-  llvm::Expected<std::string> summary =
-      strategy == "stock" ? applyStock(rewriter, op, settings) : applyDirect(rewriter, op, settings);
+  const bool dependsOnLayout =
+      strategy != "stock" && (isTensorArgument(site->getOperand(0)) || isTensorArgument(site->getOperand(2)));
+  llvm::Expected<std::string> summary = strategy == "rows"    ? applyRows(rewriter, op, settings)
+                                        : strategy == "stock" ? applyStock(rewriter, op, settings)
+                                                              : applyDirect(rewriter, op, settings);
   if (!summary)
     return summary.takeError();
-  return Outcome{{std::move(*summary)}};
+  Outcome outcome{{std::move(*summary)}};
+  if (dependsOnLayout)
+    outcome.sentences.emplace_back("Its gain needs contiguous arguments: bufferize with "
+                                   "function-boundary-type-conversion=identity-layout-map.");
+  return outcome;
 }
 
 } // namespace

@@ -211,7 +211,7 @@ test("MLIR Loupe in VS Code", async (context) => {
     await panel.locator("#busy:empty").waitFor({ state: "attached" });
     assert.equal(await button("Apply").count(), 0);
     await button("pool").click();
-    await page.locator(".statusbar-item", { hasText: "Ln 33," }).waitFor();
+    await editor.locator(".active-line-number", { hasText: "33" }).waitFor();
     assert.match(await panel.locator(".node.selected").textContent(), /max pool 2×2/);
     await screenshot("profile");
   });

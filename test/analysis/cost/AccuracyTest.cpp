@@ -9,6 +9,7 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Program.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Target/TargetMachine.h>
 
 using namespace loupe;
@@ -131,10 +132,19 @@ protected:
 
   int64_t cyclesOf(const std::vector<std::string> &executed, const Core &core) const {
     std::string text;
-    for (const std::string &instruction : executed)
-      // llvm-mca would add 100 cycles for each call.
-      if (!StringRef(instruction).starts_with("jal"))
+    std::string width;
+    const llvm::Regex setsWidth("^vseti?vli.*, e([0-9]+),");
+    const llvm::Regex indexed("^(v[ls][uo]xei)[0-9]+");
+    for (const std::string &instruction : executed) {
+      if (llvm::SmallVector<StringRef> parts; setsWidth.match(instruction, &parts))
+        width = parts[1];
+      // llvm-mca would add 100 cycles for each call. It times indexed accesses rightly only at the data's
+      // width.
+      if (llvm::SmallVector<StringRef> parts; indexed.match(instruction, &parts))
+        text += parts[1].str() + width + instruction.substr(parts[0].size()) + "\n";
+      else if (!StringRef(instruction).starts_with("jal"))
         text += instruction + "\n";
+    }
     write("trace.s", text);
     std::string summary = run({"llvm-mca", "-mtriple=riscv64", "-mcpu=" + core.name, "-iterations=1",
                                "--all-views=false", "--summary-view", path("trace.s")});
@@ -174,9 +184,9 @@ TEST_P(Accuracy, MatchesTheExecutedTrace) {
   llvm::outs() << llvm::formatv("| {0} | {1} | {2} | {3} | {4} | {5} |\n", kernel, core.name,
                                 estimate->instructions, executed.size(), estimate->cycles, cycles);
   llvm::outs().flush();
-  EXPECT_NEAR(estimate->instructions, executed.size(), executed.size() * 0.10);
-  EXPECT_NEAR(estimate->permutes, permutes, permutes * 0.10);
-  EXPECT_NEAR(estimate->cycles, cycles, cycles * 0.20);
+  EXPECT_EQ(estimate->instructions, std::ssize(executed));
+  EXPECT_EQ(estimate->permutes, permutes);
+  EXPECT_NEAR(estimate->cycles, cycles, cycles * 0.05);
 }
 
 INSTANTIATE_TEST_SUITE_P(

@@ -1,0 +1,11 @@
+// What `--asm` writes.
+#pragma once
+
+#include "view/View.h"
+
+namespace loupe::cli {
+
+/// Every side of every function, in one text that assembles. Its constants are left undefined.
+std::string assemblyListing(const view::ReportView &report);
+
+} // namespace loupe::cli
