@@ -77,7 +77,7 @@ STRUCT(Site, FIELD(transform), FIELD(function), FIELD(op), FIELD(line), FIELD(ra
        FIELD(reason), FIELD(variants), FIELD(functionId), FIELD(cycles))
 STRUCT(Metric, FIELD(name), FIELD(value))
 STRUCT(Layer, FIELD(line), FIELD(op), FIELD(label), FIELD(kind), FIELD(detail), FIELD(shapes), FIELD(range), FIELD(row),
-       FIELD(changed), FIELD(rival), FIELD(stages), FIELD(cycles), FIELD(vector), FIELD(error))
+       FIELD(changed), FIELD(rival), FIELD(stages), FIELD(cycles), FIELD(vector), FIELD(assumed), FIELD(error))
 STRUCT(SideReport, FIELD(ops), FIELD(cost), FIELD(costError), FIELD(metrics), FIELD(layers))
 STRUCT(Baseline, FIELD(name), FIELD(description), FIELD(side), FIELD(error))
 STRUCT(DiffLine, FIELD(kind), FIELD(beforeLine), FIELD(afterLine), FIELD(text))

@@ -20,7 +20,7 @@ struct FunctionId {
   auto operator<=>(const FunctionId &other) const {
     return std::tie(part, path) <=> std::tie(other.part, other.path);
   }
-  bool operator==(const FunctionId &other) const { return *this <=> other == 0; }
+  bool operator==(const FunctionId &other) const { return std::is_eq(*this <=> other); }
 };
 
 /// `@f`, or `@a::@g`.

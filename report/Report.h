@@ -95,6 +95,8 @@ struct Layer {
   std::optional<int64_t> cycles;
   /// Whether its hottest block is vector code.
   bool vector = false;
+  /// As `Cost::assumed`, where it was priced alone.
+  bool assumed = false;
   /// Why there are no cycles; empty while they are still to come.
   std::string error;
 };

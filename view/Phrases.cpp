@@ -126,8 +126,8 @@ std::string transposeChange(const FunctionReport &function) {
 
 std::string assumedMark(const FunctionReport &function) {
   const bool assumed = llvm::any_of(sidesOf(function), [&](const std::string &name) {
-    const std::optional<Cost> &cost = sideOf(function, name).cost;
-    return cost && cost->assumed;
+    const SideReport &side = sideOf(function, name);
+    return side.cost ? side.cost->assumed : llvm::any_of(side.layers, std::mem_fn(&Layer::assumed));
   });
   return assumed ? " at assumed sizes" : "";
 }

@@ -94,6 +94,7 @@ void addUp(SideReport &side, llvm::MutableArrayRef<std::optional<Cost>> costs,
       continue;
     sum.cycles += cost->cycles;
     sum.instructions += cost->instructions;
+    layer.assumed = cost->assumed;
     sum.assumed |= cost->assumed;
     sum.permutes += cost->permutes;
     for (const auto share :

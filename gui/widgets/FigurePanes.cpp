@@ -46,7 +46,7 @@ QTreeView *makeTable(const QString &name, QAbstractItemModel *model) {
 
 /// Calls `show` when what is shown is another function or comparison, or another answer about it.
 template <typename Show>
-void onNewFigures(PreviewSession &session, QWidget *pane, ReportPtr Results::*answer, Show show) {
+void onNewFigures(PreviewSession &session, QWidget *pane, ReportPtr Results::*answer, const Show &show) {
   using Key = std::tuple<ReportPtr, size_t, size_t>;
   QObject::connect(&session, &PreviewSession::changed, pane,
                    [=, &session, last = std::optional<Key>()]() mutable {

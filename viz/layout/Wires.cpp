@@ -39,11 +39,13 @@ Wires wire(const Dataflow &flow, const std::vector<FoldedNode> &folded, std::opt
   const auto isShown = [&](const FlowEdge &edge) {
     return edge.change != absent && wires.nodeOf[edge.from] >= 0 && wires.nodeOf[edge.to] >= 0;
   };
+  // Between layers, such an edge would look like data.
+  const auto onlyGivesShape = [&](const FlowEdge &edge) {
+    return flow.ops[edge.from].isEmptyTensor && !folded[wires.nodeOf[edge.from]].layers.empty();
+  };
   std::vector<FlowEdge> &edges = wires.drawn;
   for (const FlowEdge &edge : flow.edges)
-    if (isShown(edge) && wires.nodeOf[edge.from] != wires.nodeOf[edge.to] &&
-        !(flow.isModel && flow.ops[edge.from].isEmptyTensor &&
-          !folded[wires.nodeOf[edge.from]].layers.empty()))
+    if (isShown(edge) && wires.nodeOf[edge.from] != wires.nodeOf[edge.to] && !onlyGivesShape(edge))
       edges.push_back({wires.nodeOf[edge.from], wires.nodeOf[edge.to], edge.kind, edge.change});
   mergeEdges(edges);
 
