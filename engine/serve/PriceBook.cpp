@@ -11,8 +11,10 @@ void PriceBook::refresh() {
     bytes = 0;
   }
   log.readNew([&](std::string_view record) {
-    if (const std::optional<Price> price = llvm::expectedToOptional(unpack<Price>(record)))
-      bytes += prices.try_emplace(price->key, *price).second ? std::ssize(record) : 0;
+    if (std::optional<Price> price = llvm::expectedToOptional(unpack<Price>(record))) {
+      const std::string key = price->key;
+      bytes += prices.try_emplace(key, std::move(*price)).second ? std::ssize(record) : 0;
+    }
   });
 }
 

@@ -200,6 +200,10 @@ private slots:
     QCOMPARE(user.window.size(), QSize(700, 600));
     user.open(folder.write("a.mlir", loop));
     QVERIFY(user.find<QWidget>("diffPane")->isHidden() && user.find<QWidget>("sitesPane")->isVisible());
+    // A pane that the stored layout does not know has a place too.
+    user.open(folder.write("network.mlir", example("network")));
+    auto *profile = user.find<QDockWidget>("profilePane");
+    QVERIFY(profile->isVisible() && user.window.dockWidgetArea(profile) != Qt::NoDockWidgetArea);
   }
 
   void theProgramTakesScreenshotsAndDialects() {
