@@ -90,6 +90,12 @@ private:
       *source = {path == "-" ? "<stdin>" : path, (*buffer)->getBuffer()};
       buffers.push_back(std::move(*buffer));
     }
+    if (!options.memory.empty()) {
+      const auto board = llvm::MemoryBuffer::getFile(options.memory);
+      if (!board)
+        return llvm::createStringError("cannot read " + options.memory + ": " + board.getError().message());
+      request.memory = (*board)->getBuffer();
+    }
     // The output has the input's format, unless its name says otherwise.
     const llvm::StringRef output = options.output;
     request.wanted.bytecode = options.emitBytecode || output.ends_with(".mlirbc") ||

@@ -70,6 +70,7 @@ const std::vector<Flag> flags = {
    [](Options &it, StringRef value) { it.pins.push_back(value.str()); return true; }},
   {"", 0, "lowering", "PIPELINE", ForPriced, "your own passes, which each side takes before it is priced",
    [](Options &it, StringRef value) { it.request.lowering = value; return !value.trim().empty(); }},
+  {"", 0, "memory", "FILE", ForPriced, "the caches of your board, as JSON", setText<&Options::memory>},
   {"", 0, "tolerance", "T", ForBoth, "float error allowed, as a share of the largest result",
    [](Options &it, StringRef value) { return readShare(value, it.request.tolerance); }},
   {"", 0, "no-cost", "", ForBoth, "skip the estimate",
@@ -167,7 +168,7 @@ llvm::Error checkCombinations(const Options &options) {
   if (options.request.selection.line && !options.pipeline.empty() && options.request.steps.size() == 1)
     return llvm::createStringError("a pass has no sites for --line to choose from; use --function");
 
-  std::vector<StringRef> taken = {options.output};
+  std::vector<StringRef> taken = {options.output, options.memory};
   llvm::copy_if(options.files, std::back_inserter(taken), [](StringRef file) { return file != "-"; });
   for (StringRef path : reportPaths(options)) {
     if (llvm::any_of(taken, [&](StringRef other) { return sameFile(path, other); }))

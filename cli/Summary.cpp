@@ -106,6 +106,8 @@ void printFunction(llvm::raw_ostream &out, const view::FunctionView &function, c
   out << Styled{function.name, Style::Strong} << (report.edited ? ": " : ", through what it uses: ")
       << styled(function.headline) << '\n';
   printLines(out, function.rewrites);
+  if (!function.peakRise.empty())
+    out << "  " << Styled{function.peakRise + ".", Style::Warning} << '\n';
   for (const auto &[sentence, use] : llvm::zip_equal(function.uses, report.changedUses)) {
     out << "  " << Styled{sentence} << '\n';
     if (!use.before.empty())

@@ -3,7 +3,7 @@
 
 #include <llvm/ADT/ArrayRef.h>
 
-#include <optional>
+#include "cores/Memory.h"
 #include <string>
 
 namespace loupe {
@@ -40,10 +40,13 @@ struct Tuning {
   MatmulTuning matmul;
 };
 
-struct CoreMemory {
-  int64_t firstCacheBytes = 0;
-  int64_t lineBytes = 0;
-  std::string source;
+/// The throughput of some instructions on silicon, where LLVM's model is over 25% off.
+struct Correction {
+  /// A pattern for the whole of LLVM's names of them.
+  std::string opcodes;
+  /// Cycles for each register of the group, and the fewest.
+  double perRegister = 0;
+  double least = 1;
 };
 
 struct Core {
@@ -54,8 +57,8 @@ struct Core {
   /// One of the three that variants are compared on.
   bool featured = false;
   Tuning tuning;
-  /// Nothing where there are no figures.
-  std::optional<CoreMemory> memory;
+  Memory memory;
+  std::vector<Correction> corrections;
   /// What is wrong with LLVM's model of it, where that is so much that its figures are not to be trusted.
   std::string flaw;
 };

@@ -7,12 +7,14 @@
 
 namespace loupe {
 
-/// Where the cycles go. The four add up to `Cost::cycles`.
+/// Where the cycles go. They add up to `Cost::cycles`.
 struct CycleShares {
   int64_t permute = 0;
   int64_t memory = 0;
   int64_t arithmetic = 0;
   int64_t scalar = 0;
+  /// For lines that miss a cache.
+  int64_t waits = 0;
 };
 
 struct AssemblyLine {
@@ -30,6 +32,10 @@ struct AssemblyLine {
 
 struct Cost {
   int64_t cycles = 0;
+  /// As if every access hit the first cache.
+  int64_t coreCycles = 0;
+  /// Of its own buffers at once, each freed after its last use.
+  int64_t peakBytes = 0;
   /// Executions, not lines of assembly; `permutes` too.
   int64_t instructions = 0;
   int64_t permutes = 0;

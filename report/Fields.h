@@ -44,7 +44,8 @@ STRUCT(Extensions, FIELD(dialectPlugins), FIELD(passPlugins), FIELD(irdlFiles))
 STRUCT(Wanted, FIELD(graphs), FIELD(cost), FIELD(check), FIELD(variants), FIELD(steps), FIELD(bytecode),
        FIELD(baselines), FIELD(callers), FIELD(assembly), FIELD(code))
 STRUCT(Request, FIELD(verb), FIELD(input), FIELD(other), FIELD(steps), FIELD(selection), FIELD(wary),
-       FIELD(cpu), FIELD(arguments), FIELD(lowering), FIELD(tolerance), FIELD(wanted), FIELD(openGroups), FIELD(extensions))
+       FIELD(cpu), FIELD(arguments), FIELD(lowering), FIELD(memory),
+       FIELD(tolerance), FIELD(wanted), FIELD(openGroups), FIELD(extensions))
 
 STRUCT(Point, FIELD(x), FIELD(y))
 STRUCT(Box, FIELD(x), FIELD(y), FIELD(width), FIELD(height))
@@ -56,9 +57,9 @@ STRUCT(Edge, FIELD(from), FIELD(to), FIELD(kind), FIELD(change), FIELD(path), FI
 STRUCT(Region, FIELD(change), FIELD(label), FIELD(parent), FIELD(box))
 STRUCT(Graph, FIELD(width), FIELD(height), FIELD(nodes), FIELD(edges), FIELD(regions), FIELD(apart), FIELD(insides))
 
-STRUCT(CycleShares, FIELD(permute), FIELD(memory), FIELD(arithmetic), FIELD(scalar))
+STRUCT(CycleShares, FIELD(permute), FIELD(memory), FIELD(arithmetic), FIELD(scalar), FIELD(waits))
 STRUCT(AssemblyLine, FIELD(text), FIELD(line), FIELD(executions), FIELD(cycles), FIELD(layer))
-STRUCT(Cost, FIELD(cycles), FIELD(instructions), FIELD(permutes), FIELD(shares), FIELD(assumptions),
+STRUCT(Cost, FIELD(cycles), FIELD(coreCycles), FIELD(peakBytes), FIELD(instructions), FIELD(permutes), FIELD(shares), FIELD(assumptions),
        FIELD(assumed), FIELD(assembly))
 STRUCT(EmittedCode, FIELD(commands), FIELD(llvmIr), FIELD(object))
 STRUCT(Price, FIELD(key), FIELD(cost), FIELD(lines))
@@ -83,7 +84,7 @@ STRUCT(Baseline, FIELD(name), FIELD(description), FIELD(side), FIELD(error))
 STRUCT(DiffLine, FIELD(kind), FIELD(beforeLine), FIELD(afterLine), FIELD(text))
 STRUCT(Comparison, FIELD(base), FIELD(kept), FIELD(changed), FIELD(added), FIELD(removed),
        FIELD(removedTransposes), FIELD(diff), FIELD(graph), FIELD(graphError))
-STRUCT(VariantCost, FIELD(cpu), FIELD(cycles), FIELD(error), FIELD(best))
+STRUCT(VariantCost, FIELD(cpu), FIELD(cycles), FIELD(error), FIELD(best), FIELD(assumed))
 STRUCT(VariantRow, FIELD(spec), FIELD(costs), FIELD(step))
 STRUCT(ChangedUse, FIELD(kind), FIELD(name), FIELD(detail), FIELD(before), FIELD(after))
 STRUCT(FunctionReport, FIELD(name), FIELD(id), FIELD(line), FIELD(edited), FIELD(isModel), FIELD(profiled),
@@ -93,7 +94,7 @@ STRUCT(InventoryEntry, FIELD(name), FIELD(id), FIELD(line), FIELD(change), FIELD
 STRUCT(Rewrite, FIELD(function), FIELD(functionId), FIELD(line), FIELD(op), FIELD(sentences))
 STRUCT(Step, FIELD(number), FIELD(kind), FIELD(spec), FIELD(title), FIELD(rewrites), FIELD(functions))
 STRUCT(Failure, FIELD(kind), FIELD(message))
-STRUCT(Report, FIELD(version), FIELD(file), FIELD(otherFile), FIELD(cpu), FIELD(failure), FIELD(diagnostics),
+STRUCT(Report, FIELD(version), FIELD(file), FIELD(otherFile), FIELD(cpu), FIELD(memory), FIELD(failure), FIELD(diagnostics),
        FIELD(catalog), FIELD(sites), FIELD(inventory), FIELD(functions), FIELD(steps), FIELD(idleSteps),
        FIELD(edits), FIELD(pending), FIELD(code))
 // clang-format on

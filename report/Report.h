@@ -153,6 +153,8 @@ struct VariantCost {
   std::string error;
   /// The cheapest row on this core.
   bool best = false;
+  /// As `Cost::assumed`.
+  bool assumed = false;
 };
 
 struct VariantRow {
@@ -263,6 +265,8 @@ struct Report {
   /// The after side of a diff.
   std::string otherFile;
   std::string cpu;
+  /// Where the figures of its caches are from. It ends the sentence "Waits for memory are …".
+  std::string memory;
   /// Set when there is no answer. A later stage that fails says why in its own field instead.
   std::optional<Failure> failure;
   /// Errors stand here without a failure when other parts or functions could be read.

@@ -83,6 +83,8 @@ struct Request {
   PinnedArguments arguments;
   /// The user's passes, which each side goes through before it is priced.
   std::string lowering;
+  /// JSON that describes the caches of the user's board.
+  std::optional<std::string> memory;
   std::optional<double> tolerance;
   Wanted wanted;
   /// `Node::group` of each fold to draw open.

@@ -20,6 +20,8 @@ Cell missingCell(std::string reason) { return {.text = "–", .reason = std::mov
 std::vector<FigureRow> figuresOf(const FunctionReport &function) {
   std::vector<FigureRow> figures;
   for (const auto &[label, field] : {std::pair("Cycles", &Cost::cycles),
+                                     {"Core cycles", &Cost::coreCycles},
+                                     {"Peak bytes", &Cost::peakBytes},
                                      {"Instructions", &Cost::instructions},
                                      {"Permutes", &Cost::permutes}})
     figures.push_back({label, [field](const SideReport &side) {
@@ -113,6 +115,7 @@ Table variantTable(const FunctionReport &function) {
     std::vector<Cell> &row = table.rows.emplace_back(1, Cell{variant.spec});
     for (const VariantCost &cost : variant.costs) {
       row.push_back(cost.cycles ? numberCell(*cost.cycles) : missingCell(cost.error));
+      row.back().text += cost.assumed ? assumedWords : "";
       row.back().best = cost.best;
       row.back().tone = cost.best ? Tone::Good : Tone::Neutral;
     }
@@ -124,7 +127,8 @@ std::vector<Share> sharesOf(const Cost &cost) {
   return {{"permute", cost.shares.permute},
           {"memory", cost.shares.memory},
           {"arithmetic", cost.shares.arithmetic},
-          {"scalar", cost.shares.scalar}};
+          {"scalar", cost.shares.scalar},
+          {"waits", cost.shares.waits}};
 }
 
 } // namespace loupe::view

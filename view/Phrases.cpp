@@ -129,7 +129,22 @@ std::string assumedMark(const FunctionReport &function) {
     const SideReport &side = sideOf(function, name);
     return side.cost ? side.cost->assumed : llvm::any_of(side.layers, std::mem_fn(&Layer::assumed));
   });
-  return assumed ? " at assumed sizes" : "";
+  return assumed ? assumedWords : "";
+}
+
+static std::string roughBytes(int64_t bytes) {
+  if (bytes < 10'000)
+    return counted(bytes, "byte");
+  return bytes < 999'500 ? withCommas((bytes + 500) / 1000) + " kB" : roughly(bytes) + "B";
+}
+
+std::string peakRise(const FunctionReport &function) {
+  if (!function.before.cost || !function.after.cost)
+    return "";
+  const int64_t before = function.before.cost->peakBytes, after = function.after.cost->peakBytes;
+  if (after - before < std::max<int64_t>(before / 10, 1000))
+    return "";
+  return "peak memory rises from " + roughBytes(before) + " to " + roughBytes(after);
 }
 
 std::string metricName(const FunctionReport &function, const Metric &metric) {

@@ -9,7 +9,7 @@ namespace loupe::view {
 
 /// Goes wherever cycles are shown.
 inline constexpr std::string_view estimateCaveat =
-    "Cycles are estimates from LLVM's scheduling model, and leave out caches.";
+    "Cycles are estimates from LLVM's scheduling model and a model of the caches.";
 
 std::string capitalized(std::string text);
 /// "a, b and c", or "a, b, c, d and 9 more".
@@ -47,8 +47,11 @@ bool avoidsTransposes(const FunctionReport &function);
 /// "3 transposes removed", "3 transposes avoided", or empty.
 std::string transposeChange(const FunctionReport &function);
 
-/// " at assumed sizes" where a side's cycles rest on that, or else empty. It follows every figure of cycles.
+inline constexpr const char *assumedWords = " at assumed sizes";
+/// Those words where a side's cycles rest on that, or else empty. It follows every figure of cycles.
 std::string assumedMark(const FunctionReport &function);
+/// "peak memory rises from 1.2 MB to 39 MB", or empty unless it rises by a tenth and a kilobyte.
+std::string peakRise(const FunctionReport &function);
 /// A transform counts only in what it rewrites, which in a model is not all.
 std::string metricName(const FunctionReport &function, const Metric &metric);
 

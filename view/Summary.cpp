@@ -111,6 +111,8 @@ Summary summarizeOne(const Report &report, const FunctionReport &function) {
   else
     summary.sentence = name + " " + effect + ". Its results " +
                        (isPending(report, Stage::Check) ? "are being checked." : "were not checked.");
+  if (const std::string rise = peakRise(function); !rise.empty())
+    summary.sentence += " Its " + rise + ".";
   return summary;
 }
 
@@ -161,6 +163,8 @@ Summary summarizeMany(const Report &report) {
     sentence += " Their results were not checked.";
   else
     sentence += " The results of " + withCommas(unchecked) + " were not checked; the others' are the same.";
+  if (const int64_t larger = sumOver(report, [](const auto &it) { return !peakRise(it).empty(); }))
+    sentence += " Peak memory rises in " + withCommas(larger) + ".";
   return {.sentence = sentence, .figures = {check, cycles}};
 }
 
@@ -284,7 +288,7 @@ Summary summarize(const Report &report) {
   if (llvm::any_of(report.functions, [](const auto &each) {
         return each.before.cost || each.after.cost || RowCycles(each.before).total > 0;
       }))
-    summary.footnotes.emplace_back(estimateCaveat);
+    summary.footnotes = {std::string(estimateCaveat), "Waits for memory are " + report.memory + "."};
   for (const FunctionReport &function : report.functions)
     for (const Baseline &baseline : function.baselines)
       if (baseline.side && !llvm::is_contained(summary.footnotes, baseline.description))

@@ -14,7 +14,7 @@ SideView sideViewOf(const FunctionReport &function, const std::string &name) {
   for (const Metric &metric : report.metrics)
     side.title += " · " + withCommas(metric.value) + " " + metricName(function, metric);
   if (report.cost) {
-    side.title += " · " + counted(report.cost->cycles, "cycle");
+    side.title += " · " + counted(report.cost->cycles, "cycle") + assumedMark(function);
     side.shares = sharesOf(*report.cost);
   }
   return side;
@@ -106,8 +106,9 @@ Badge FunctionView::badgeOf(const Node &node, std::string_view sideName, std::st
   const bool gained = sideName == afterSide && node.change != Change::Kept && earlier.value_or(0) > 0;
   // Both sides are shaded to one scale, so that a gain shows as a paler node.
   const int64_t most = std::max({int64_t{1}, side(base).rows.most, side(afterSide).rows.most});
-  return {gained ? roughly(*cycles) + " · " + amountChange(*earlier, *cycles)
-                 : cyclesAndShare(*cycles, own.total),
+  return {(gained ? roughly(*cycles) + " · " + amountChange(*earlier, *cycles)
+                  : cyclesAndShare(*cycles, own.total)) +
+              (isAssumed ? " · assumed" : ""),
           std::min(1.0, static_cast<double>(*cycles) / static_cast<double>(most))};
 }
 
@@ -116,6 +117,8 @@ FunctionView viewOf(const FunctionReport &function, std::string_view cpu, llvm::
   FunctionView view{.report = &function,
                     .name = nameOf(function.name, function.id),
                     .headline = headline(function, cpu),
+                    .peakRise = capitalized(peakRise(function)),
+                    .isAssumed = !assumedMark(function).empty(),
                     .check = checkSentence(function.check),
                     .figures = figureTable(function),
                     .figuresBySide = sideTable(function),

@@ -33,6 +33,10 @@ struct FunctionView {
   /// `@f`.
   std::string name;
   Toned headline;
+  /// Empty unless peak memory rises.
+  std::string peakRise;
+  /// Its cycles rest on assumed sizes.
+  bool isAssumed = false;
   Toned check;
   /// A sentence for each thing that it uses and that changed, in the order of the report's.
   std::vector<std::string> uses;

@@ -168,6 +168,7 @@ llvm::Expected<CompiledFunction> compile(mlir::FunctionOpInterface function,
   CompiledFunction compiled;
   if (llvm::Error error = parametersOf(bufferized, function, arguments.vec()).moveInto(compiled.parameters))
     return error;
+  compiled.buffers = lifetimesIn(bufferized);
   if (options.forLinking)
     bufferized->setAttr(mlir::LLVM::LLVMDialect::getEmitCWrapperAttrName(),
                         mlir::UnitAttr::get(module->getContext()));

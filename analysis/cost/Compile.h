@@ -4,6 +4,7 @@
 #include "analysis/cost/AssumedArguments.h"
 #include "analysis/lowering/Lowering.h"
 
+#include "analysis/cost/Lifetimes.h"
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Error.h>
 
@@ -33,6 +34,7 @@ struct CompiledFunction {
   std::unique_ptr<llvm::LLVMContext> context;
   std::unique_ptr<llvm::Module> module;
   std::vector<Parameter> parameters;
+  std::vector<Lifetime> buffers;
 };
 
 /// The user's own passes, which come before ours. It adds them to the log, which may be null.

@@ -1,6 +1,5 @@
 #include "analysis/cost/Decoder.h"
 
-#include <llvm/ADT/StringSwitch.h>
 #include <llvm/CodeGen/MachineBasicBlock.h>
 #include <llvm/CodeGen/MachineInstr.h>
 #include <llvm/IR/BasicBlock.h>
@@ -12,6 +11,7 @@
 #include <llvm/MC/MCValue.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/RISCVTargetParser.h>
 
@@ -91,7 +91,7 @@ Operand Decoder::sourceAt(const MCInst &encoded, unsigned index) const {
   return {0, operand.isImm() ? operand.getImm() : symbolIn(operand).second};
 }
 
-void Decoder::decodeTransfer(Instruction &decoded, StringRef opcode, const MachineInstr &origin) const {
+void Decoder::decodeControl(Instruction &decoded, StringRef opcode, const MachineInstr &origin) const {
   const MCInst &encoded = decoded.encoded;
   for (const MCOperand &operand : encoded)
     if (operand.isExpr())
@@ -114,6 +114,35 @@ void Decoder::decodeTransfer(Instruction &decoded, StringRef opcode, const Machi
   }
 }
 
+std::optional<Transfer> Decoder::transferOf(const MCInst &encoded, StringRef opcode) const {
+  const MCInstrDesc &description = target.getMCInstrInfo()->get(encoded.getOpcode());
+  if (!description.mayLoad() && !description.mayStore())
+    return std::nullopt;
+  Transfer transfer = {.isStore = description.mayStore(), .address = sourceAt(encoded, 1)};
+  static const Regex scalar("^F?[LS]([BHWD])(U|SP)?$"), registers("^V[LS]([1248]R(E[0-9]+)?|M)_V$"),
+      vector("^V[LS](S|[UO]X)?(SEG([2-8]))?EI?([0-9]+)(FF)?_V$");
+  SmallVector<StringRef> parts;
+  if (scalar.match(opcode, &parts)) {
+    transfer.address.constant = sourceAt(encoded, 2).constant;
+    transfer.bytes = 1U << StringRef("BHWD").find(parts[1]);
+  } else if (registers.match(opcode, &parts)) {
+    transfer.kind = Transfer::Kind::Registers;
+    transfer.bytes = parts[1] == "M" ? 1 : (parts[1].front() - '0') * vectorBits / 8;
+  } else if (vector.match(opcode, &parts)) {
+    const unsigned fields = parts[3].empty() ? 1 : parts[3].front() - '0';
+    transfer.kind = parts[1] == "S"     ? Transfer::Kind::Strided
+                    : !parts[1].empty() ? Transfer::Kind::Indexed
+                    : !parts[5].empty() ? Transfer::Kind::FirstFault
+                    : fields > 1        ? Transfer::Kind::Segments
+                                        : Transfer::Kind::Contiguous;
+    transfer.stride = sourceAt(encoded, 2);
+    transfer.bytes = fields * (transfer.kind == Transfer::Kind::Indexed ? 1 : std::stoi(parts[4].str()) / 8);
+  } else {
+    return std::nullopt;
+  }
+  return transfer;
+}
+
 void Decoder::decodeData(Instruction &decoded, StringRef opcode) {
   const MCInst &encoded = decoded.encoded;
   const MCInstrDesc &description = target.getMCInstrInfo()->get(encoded.getOpcode());
@@ -128,16 +157,11 @@ void Decoder::decodeData(Instruction &decoded, StringRef opcode) {
     decoded.second = {};
   };
 
-  decoded.bytes = StringSwitch<unsigned>(opcode)
-                      .Cases({"LB", "LBU", "SB"}, 1)
-                      .Cases({"LH", "LHU", "SH"}, 2)
-                      .Cases({"LW", "LWU", "LWSP", "SW", "SWSP"}, 4)
-                      .Cases({"LD", "LDSP", "SD", "SDSP"}, 8)
-                      .Default(0);
-  if (decoded.bytes) {
+  decoded.transfer = transferOf(encoded, opcode);
+  if (decoded.transfer && decoded.transfer->kind == Transfer::Kind::Scalar && !opcode.starts_with("F")) {
     decoded.action = description.mayLoad() ? Action::Load : Action::Store;
     decoded.signExtends = !opcode.ends_with("U");
-    decoded.first.constant = decoded.second.constant;
+    decoded.first = decoded.transfer->address;
     decoded.second = sourceAt(encoded, 0);
   } else if (opcode == "VSETVLI" || opcode == "VSETIVLI") {
     decoded.vectorType = static_cast<int>(decoded.second.constant);
@@ -145,8 +169,10 @@ void Decoder::decodeData(Instruction &decoded, StringRef opcode) {
     int64_t lanes = vectorBits / RISCVVType::getSEW(decoded.vectorType);
     decoded.op = findIntegerOp("MINU");
     decoded.second = {0, isFraction ? lanes / factor : lanes * factor};
+    decoded.keepsVectorLength = opcode == "VSETVLI" && decoded.first.reg == 0 && decoded.destination == 0;
+    decoded.mostLanes = decoded.second.constant;
     if (opcode == "VSETVLI" && decoded.first.reg == 0)
-      setTo(decoded.second.constant);
+      setTo(decoded.mostLanes);
   } else if (opcode == "LUI" && encoded.getOperand(1).isExpr()) {
     setTo(static_cast<int64_t>(addressOf(symbolIn(encoded.getOperand(1)).first)));
   } else if (opcode == "CSRRS" && decoded.first.constant == vlenbRegister) {
@@ -178,7 +204,7 @@ Instruction Decoder::decode(const MCInst &encoded, const MachineInstr &origin) {
   decoded.isCompilerSlot =
       none_of(origin.memoperands(), [](const MachineMemOperand *memory) { return memory->getValue(); });
   if (origin.isCall() || origin.isReturn() || origin.isBranch())
-    decodeTransfer(decoded, opcode, origin);
+    decodeControl(decoded, opcode, origin);
   else
     decodeData(decoded, opcode);
 

@@ -23,7 +23,8 @@ public:
 private:
   std::optional<unsigned> integerRegister(const llvm::MCOperand &operand) const;
   Operand sourceAt(const llvm::MCInst &encoded, unsigned index) const;
-  void decodeTransfer(Instruction &decoded, llvm::StringRef opcode, const llvm::MachineInstr &origin) const;
+  std::optional<Transfer> transferOf(const llvm::MCInst &encoded, llvm::StringRef opcode) const;
+  void decodeControl(Instruction &decoded, llvm::StringRef opcode, const llvm::MachineInstr &origin) const;
   void decodeData(Instruction &decoded, llvm::StringRef opcode);
 
   const llvm::TargetMachine &target;

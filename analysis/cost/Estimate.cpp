@@ -10,8 +10,8 @@
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include "analysis/cost/Waits.h"
 #include <cmath>
-#include <numeric>
 
 namespace loupe::analysis {
 namespace cost {
@@ -42,6 +42,16 @@ std::vector<std::string> assumptionsOf(const Walk &path, llvm::ArrayRef<AssumedA
   return sentences;
 }
 
+/// Enough of them to matter.
+bool hasUnknownAddresses(const AccessPattern &pattern, const MachineCode &code,
+                         llvm::ArrayRef<double> executions, const Memory &memory) {
+  double bytes = 0;
+  for (const Access &access : pattern.accesses)
+    if (!access.followed || code.instructions[access.instruction].transfer->kind == Transfer::Kind::Indexed)
+      bytes += executions[access.instruction] * static_cast<double>(access.bytes);
+  return !memory.caches.empty() && bytes > static_cast<double>(memory.caches.front().bytes);
+}
+
 std::vector<AssemblyLine> listingOf(const MachineCode &code, llvm::ArrayRef<double> executions,
                                     llvm::ArrayRef<double> cycles) {
   std::vector<AssemblyLine> lines;
@@ -69,19 +79,31 @@ std::vector<AssemblyLine> listingOf(const MachineCode &code, llvm::ArrayRef<doub
 } // namespace
 
 llvm::Expected<Cost> measure(CompiledFunction compiled, llvm::ArrayRef<AssumedArgument> arguments,
-                             llvm::TargetMachine &target, int vectorBits) {
-  llvm::Expected<MachineCode> code = generateCode(*compiled.module, target, vectorBits);
+                             llvm::TargetMachine &target, const Core &core, Surroundings surroundings) {
+  llvm::Expected<MachineCode> code = generateCode(*compiled.module, target, core.vectorBits);
   if (!code)
     return code.takeError();
   llvm::Expected<Walk> path = walk(*code, compiled.parameters);
   if (!path)
     return path.takeError();
-  llvm::Expected<Timing> timing = simulate(excerptOf(path->trace, path->root, *code), *code, target);
+  llvm::Expected<Timing> timing =
+      simulate(excerptOf(path->trace, path->root, *code), *code, target, core.corrections);
   if (!timing)
     return timing.takeError();
+  const std::vector<Stream> traffic = trafficOf(path->pattern, *code, core.memory, [&](uint64_t address) {
+    const auto holds = [&](const Parameter &it) {
+      return it.isAddress && (surroundings.freshArguments & argumentBit(it.argument)) &&
+             address - *it.value < stackTop;
+    };
+    return address < stackTop || llvm::any_of(compiled.parameters, holds)
+               ? 0
+               : static_cast<double>(surroundings.bytes);
+  });
+  std::vector<double> cycles = waitsOf(traffic, path->pattern.scopes, timing->cycles, core.memory);
+  const double waits = llvm::sum_of(cycles);
+  std::ranges::transform(cycles, timing->cycles, cycles.begin(), std::plus());
   double instructions = path->trace[path->root].length;
-  if (std::max(instructions, std::accumulate(timing->cycles.begin(), timing->cycles.end(), 0.0)) >
-      largestFigure)
+  if (std::max(instructions, llvm::sum_of(cycles)) > largestFigure)
     return llvm::createStringError("it takes more than 10^18 cycles");
 
   std::vector<double> executions = path->trace.executions(path->root, code->instructions.size());
@@ -93,8 +115,11 @@ llvm::Expected<Cost> measure(CompiledFunction compiled, llvm::ArrayRef<AssumedAr
   };
   Cost cost;
   cost.shares = {total(timing->cycles, Share::Permute), total(timing->cycles, Share::Memory),
-                 total(timing->cycles, Share::Arithmetic), total(timing->cycles, Share::Scalar)};
-  cost.cycles = cost.shares.permute + cost.shares.memory + cost.shares.arithmetic + cost.shares.scalar;
+                 total(timing->cycles, Share::Arithmetic), total(timing->cycles, Share::Scalar),
+                 std::llround(waits)};
+  cost.coreCycles = cost.shares.permute + cost.shares.memory + cost.shares.arithmetic + cost.shares.scalar;
+  cost.cycles = cost.coreCycles + cost.shares.waits;
+  cost.peakBytes = peakBytes(compiled.buffers, path->allocatedBytes);
   cost.instructions = std::llround(instructions);
   cost.permutes = total(executions, Share::Permute);
   cost.assumptions = assumptionsOf(*path, arguments);
@@ -106,7 +131,10 @@ llvm::Expected<Cost> measure(CompiledFunction compiled, llvm::ArrayRef<AssumedAr
   if (!timing->unmodelled.empty())
     cost.assumptions.push_back("LLVM's model of this core lacks " + llvm::join(timing->unmodelled, ", ") +
                                "; each is assumed to take one cycle.");
-  cost.assembly = listingOf(*code, executions, timing->cycles);
+  if (hasUnknownAddresses(path->pattern, *code, executions, core.memory))
+    cost.assumptions.emplace_back("A gather is assumed to read neighbouring elements, and an access whose "
+                                  "address depends on data to hit the cache.");
+  cost.assembly = listingOf(*code, executions, cycles);
   const auto cyclesOfLines = llvm::map_range(cost.assembly, std::mem_fn(&AssemblyLine::cycles));
   std::ranges::max_element(cost.assembly, {}, &AssemblyLine::cycles)->cycles +=
       cost.cycles - llvm::sum_of(cyclesOfLines);
@@ -136,7 +164,7 @@ llvm::Expected<Cost> estimateCost(mlir::FunctionOpInterface function, const Core
       cost::compile(function, assumed, *target, {options.firstPasses});
   if (!compiled)
     return compiled.takeError();
-  return cost::measure(std::move(*compiled), assumed, *target, core.vectorBits);
+  return cost::measure(std::move(*compiled), assumed, *target, core, options.surroundings);
 }
 
 } // namespace loupe::analysis

@@ -11,10 +11,18 @@
 
 namespace loupe::analysis {
 
+/// For a layer: the rest of its function, which runs between one call and the next.
+struct Surroundings {
+  int64_t bytes = 0;
+  /// `argumentBit` of each argument that the layers before have just written.
+  uint32_t freshArguments = 0;
+};
+
 struct CostOptions {
   cost::FirstPasses firstPasses;
   /// For what nothing else decides. All sides of a comparison get the same.
   int64_t assumedSize = cost::assumedCount;
+  Surroundings surroundings;
 };
 
 /// One call of `function`, with the symbols that it uses. Each op's location is a `FileLineColLoc` of its

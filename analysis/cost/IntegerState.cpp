@@ -11,7 +11,7 @@ namespace {
 
 constexpr unsigned stackPointer = 2;
 constexpr unsigned resultRegister = 10;
-constexpr uint64_t stackTop = uint64_t{1} << 43;
+
 constexpr uint64_t stackBottom = stackTop / 2;
 
 /// A few bits, so that fingerprints can be joined by `|`, which a value carried round a loop withstands.
@@ -176,15 +176,16 @@ Word IntegerState::load(const Instruction &instruction, const MachineCode &code)
     return {};
   Word word;
   if (address.bits > stackTop || instruction.isCompilerSlot)
-    word = slotAt(address.bits, instruction.bytes);
+    word = slotAt(address.bits, instruction.transfer->bytes);
   if (auto after = code.constants.upper_bound(address.bits); after != code.constants.begin()) {
     const auto &[start, bytes] = *std::prev(after);
-    if (address.bits - start < bytes.size() && address.bits - start + instruction.bytes <= bytes.size()) {
+    if (address.bits - start < bytes.size() &&
+        address.bits - start + instruction.transfer->bytes <= bytes.size()) {
       word = {0, true, address.arguments, fingerprint(address, {})};
-      std::memcpy(&word.bits, &bytes[address.bits - start], instruction.bytes);
+      std::memcpy(&word.bits, &bytes[address.bits - start], instruction.transfer->bytes);
     }
   }
-  unsigned width = instruction.bytes * 8;
+  unsigned width = instruction.transfer->bytes * 8;
   word.signInputs.reset();
   word.bits =
       instruction.signExtends ? llvm::SignExtend64(word.bits, width) : word.bits & llvm::maxUIntN(width);
@@ -193,13 +194,18 @@ Word IntegerState::load(const Instruction &instruction, const MachineCode &code)
 
 void IntegerState::execute(const Instruction &instruction, const MachineCode &code,
                            std::vector<Decision> &decisions) {
-  if (instruction.vectorType >= 0)
+  if (instruction.vectorType >= 0) {
     currentVectorType = instruction.vectorType;
+    const Word asked = read(instruction.first);
+    if (!instruction.keepsVectorLength)
+      currentVectorLength =
+          static_cast<int64_t>(std::min<uint64_t>(asked.known ? asked.bits : -1, instruction.mostLanes));
+  }
   if (instruction.action == Action::Store) {
     // Buffers are not followed: skipped trips and vector stores would leave stale values in them.
     Word address = read(instruction.first);
     if (instruction.isCompilerSlot && address.known && address.bits > stackBottom && address.bits < stackTop)
-      storeSlot(address.bits, instruction.bytes, read(instruction.second));
+      storeSlot(address.bits, instruction.transfer->bytes, read(instruction.second));
   } else if (instruction.destination) {
     registers[instruction.destination] = instruction.action == Action::Compute
                                              ? evaluate(instruction, decisions)

@@ -19,6 +19,8 @@ struct Word {
   std::optional<uint64_t> signInputs;
 };
 
+constexpr uint64_t stackTop = uint64_t{1} << 43;
+
 inline uint32_t argumentBit(unsigned index) { return uint32_t{1} << std::min(index, 31U); }
 
 /// One comparison of known values, by a branch or by an op such as `min`.
@@ -59,6 +61,7 @@ public:
 
   /// As the last `vsetvli` set it.
   int vectorType() const { return currentVectorType; }
+  int64_t vectorLength() const { return currentVectorLength; }
 
 private:
   struct Slot {
@@ -74,6 +77,7 @@ private:
   /// Sorted by address.
   std::vector<Slot> slots;
   int currentVectorType = -1;
+  int64_t currentVectorLength = 1;
 };
 
 } // namespace loupe::analysis::cost

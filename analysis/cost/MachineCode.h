@@ -42,6 +42,29 @@ struct Operand {
   int64_t constant = 0;
 };
 
+/// What a load or a store of any unit moves.
+struct Transfer {
+  enum class Kind {
+    Scalar,
+    /// Whole vector registers, whatever the vector length.
+    Registers,
+    Contiguous,
+    /// Contiguous, but it may end early.
+    FirstFault,
+    /// Contiguous, but split into fields.
+    Segments,
+    Strided,
+    Indexed,
+  };
+
+  Kind kind = Kind::Scalar;
+  bool isStore = false;
+  Operand address;
+  Operand stride;
+  /// Of all that the first two kinds move, and else of one element. For indexed ones, in units of SEW.
+  unsigned bytes = 0;
+};
+
 struct Instruction {
   llvm::MCInst encoded;
   std::string text;
@@ -56,14 +79,16 @@ struct Instruction {
   unsigned destination = 0;
   /// `first` is the address of a load or a store, and `second` the value stored.
   Operand first, second;
-  unsigned bytes = 0;
   bool signExtends = false;
   /// The memory is the compiler's own (a spill, a stack parameter), not a buffer of the program.
   bool isCompilerSlot = false;
+  std::optional<Transfer> transfer;
   /// The label of a branch or jump, or the callee; empty for an indirect call.
   std::string target;
   /// What a `vsetvli` sets; -1 for other instructions.
   int vectorType = -1;
+  int64_t mostLanes = 0;
+  bool keepsVectorLength = false;
   /// For a branch on LLVM's run-time alias check: whether it is taken when nothing overlaps.
   std::optional<bool> takenWithoutOverlap;
 };

@@ -1,12 +1,11 @@
 #pragma once
 
-#include "analysis/cost/Compile.h"
-#include "report/Cost.h"
+#include "analysis/cost/Estimate.h"
 
 namespace loupe::analysis::cost {
 
 /// The second half of `estimateCost`, for a test that also runs the code.
 llvm::Expected<Cost> measure(CompiledFunction compiled, llvm::ArrayRef<AssumedArgument> arguments,
-                             llvm::TargetMachine &target, int vectorBits);
+                             llvm::TargetMachine &target, const Core &core, Surroundings surroundings = {});
 
 } // namespace loupe::analysis::cost

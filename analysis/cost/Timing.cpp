@@ -1,5 +1,6 @@
 #include "analysis/cost/Timing.h"
 
+#include <cmath>
 #include <llvm/ADT/Sequence.h>
 #include <llvm/MC/MCInstrAnalysis.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -9,6 +10,7 @@
 #include <llvm/MCA/InstrBuilder.h>
 #include <llvm/MCA/Pipeline.h>
 #include <llvm/MCA/SourceMgr.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/RISCVTargetParser.h>
 
@@ -31,16 +33,47 @@ llvm::MCInst withDataWideIndices(llvm::MCInst access, int vectorType, const llvm
   return access;
 }
 
+/// The registers in the group that an instruction works on. A load or a store names its own element width.
+double registersOf(llvm::StringRef opcode, int vectorType) {
+  if (vectorType < 0)
+    return 1;
+  const auto [factor, isFraction] = llvm::RISCVVType::decodeVLMUL(llvm::RISCVVType::getVLMUL(vectorType));
+  unsigned width = llvm::RISCVVType::getSEW(vectorType);
+  const double perBit = (isFraction ? 1.0 / factor : factor) / width;
+  if (opcode.contains("SEG"))
+    opcode.rsplit('E').second.consumeInteger(10, width);
+  return perBit * width;
+}
+
+/// Holds the instruction's units for as long as gives one in `cycles`.
+void setThroughput(mca::InstrDesc &description, double cycles, const llvm::MCSubtargetInfo &subtarget) {
+  const double modelled = llvm::MCSchedModel::getReciprocalThroughput(
+      subtarget, *subtarget.getSchedModel().getSchedClassDesc(description.SchedClassID));
+  for (auto &[unit, usage] : description.Resources)
+    usage.CS.setEnd(std::max<int64_t>(std::llround(usage.size() * cycles / modelled), 1));
+  // The model makes many a result wait until the unit is free.
+  constexpr double pipelineDepth = 4;
+  if (description.MaxLatency <= modelled) {
+    description.MaxLatency =
+        std::llround(std::max(cycles, std::min<double>(description.MaxLatency, pipelineDepth)));
+    for (mca::WriteDescriptor &write : description.Writes)
+      write.Latency = description.MaxLatency;
+  }
+}
+
 /// Feeds MCA the excerpt. Each instruction is described once for each vector type that it runs under.
 class ExcerptSource : public mca::SourceMgr {
 public:
-  ExcerptSource(const MachineCode &code, const llvm::TargetMachine &target)
-      : code(code), opcodes(*target.getMCInstrInfo()),
+  ExcerptSource(const MachineCode &code, const llvm::TargetMachine &target,
+                llvm::ArrayRef<Correction> corrections)
+      : code(code), opcodes(*target.getMCInstrInfo()), subtarget(*target.getMCSubtargetInfo()),
         analysis(target.getTarget().createMCInstrAnalysis(target.getMCInstrInfo())),
         instruments(target.getTarget().createInstrumentManager(*target.getMCSubtargetInfo(),
                                                                *target.getMCInstrInfo())),
         builder(*target.getMCSubtargetInfo(), *target.getMCInstrInfo(), *target.getMCRegisterInfo(),
                 analysis.get(), *instruments, /*CallLatency=*/1) {
+    for (const Correction &correction : corrections)
+      this->corrections.emplace_back(llvm::Regex("^(" + correction.opcodes + ")$"), &correction);
     for (const Instruction &instruction : code.instructions)
       if (instruction.vectorType >= 0 && !vectorTypes.contains(instruction.vectorType))
         vectorTypes[instruction.vectorType] = instruments->createInstruments(instruction.encoded);
@@ -57,6 +90,7 @@ public:
       const llvm::MCInst timed = withDataWideIndices(instruction.encoded, step.vectorType, opcodes);
       if (llvm::errorToBool(builder.createInstruction(timed, inForce).moveInto(description)))
         return false;
+      correct(description->getDesc(), opcodes.getName(timed.getOpcode()), step.vectorType);
     }
     stream.push_back(description.get());
     return true;
@@ -70,8 +104,22 @@ public:
   void updateNext() override { ++next; }
 
 private:
+  /// The builder owns the description, and shares it among instructions of one opcode and vector type.
+  void correct(const mca::InstrDesc &description, llvm::StringRef opcode, int vectorType) {
+    if (!seen.insert(&description).second)
+      return;
+    for (const auto &[pattern, correction] : corrections)
+      if (pattern.match(opcode))
+        setThroughput(const_cast<mca::InstrDesc &>(description),
+                      std::max(correction->least, correction->perRegister * registersOf(opcode, vectorType)),
+                      subtarget);
+  }
+
   const MachineCode &code;
   const llvm::MCInstrInfo &opcodes;
+  const llvm::MCSubtargetInfo &subtarget;
+  std::vector<std::pair<llvm::Regex, const Correction *>> corrections;
+  llvm::DenseSet<const mca::InstrDesc *> seen;
   std::unique_ptr<llvm::MCInstrAnalysis> analysis;
   std::unique_ptr<mca::InstrumentManager> instruments;
   mca::InstrBuilder builder;
@@ -97,9 +145,9 @@ struct CompletionClock : mca::HWEventListener {
 } // namespace
 
 llvm::Expected<Timing> simulate(llvm::ArrayRef<ExcerptStep> excerpt, const MachineCode &code,
-                                const llvm::TargetMachine &target) {
+                                const llvm::TargetMachine &target, llvm::ArrayRef<Correction> corrections) {
   Timing timing = {std::vector<double>(code.instructions.size())};
-  ExcerptSource source(code, target);
+  ExcerptSource source(code, target, corrections);
   std::vector<ExcerptStep> simulated;
   for (const ExcerptStep &step : excerpt) {
     const Instruction &instruction = code.instructions[step.instruction];
@@ -130,10 +178,18 @@ llvm::Expected<Timing> simulate(llvm::ArrayRef<ExcerptStep> excerpt, const Machi
     return total.takeError();
 
   int64_t now = 0;
+  double cycles = 0, instructions = 0;
   for (auto [step, doneAt] : llvm::zip(simulated, clock.doneAt)) {
-    timing.cycles[step.instruction] += static_cast<double>(std::max<int64_t>(doneAt - now, 0)) * step.weight;
+    const double own = static_cast<double>(std::max<int64_t>(doneAt - now, 0)) * step.weight;
+    timing.cycles[step.instruction] += own;
+    cycles += own;
+    instructions += step.weight;
     now = std::max(now, doneAt);
   }
+  // Out of order, a step that stands for many can hide behind a slow one that stands for few.
+  if (const double lacking = instructions / subtarget.getSchedModel().IssueWidth - cycles; lacking > 0)
+    for (const ExcerptStep &step : simulated)
+      timing.cycles[step.instruction] += lacking * step.weight / instructions;
   return timing;
 }
 

@@ -3,6 +3,7 @@
 
 #include "analysis/cost/Excerpt.h"
 
+#include "cores/Cores.h"
 #include <set>
 
 namespace loupe::analysis::cost {
@@ -16,6 +17,6 @@ struct Timing {
 };
 
 llvm::Expected<Timing> simulate(llvm::ArrayRef<ExcerptStep> excerpt, const MachineCode &code,
-                                const llvm::TargetMachine &target);
+                                const llvm::TargetMachine &target, llvm::ArrayRef<Correction> corrections);
 
 } // namespace loupe::analysis::cost

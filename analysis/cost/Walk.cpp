@@ -2,12 +2,14 @@
 
 #include "analysis/cost/ControlFlow.h"
 #include "analysis/cost/LoopRun.h"
+#include <llvm/ADT/ScopeExit.h>
 
 namespace loupe::analysis::cost {
 namespace {
 
 /// Instructions followed.
 constexpr int64_t giveUpAfter = 60'000'000;
+constexpr unsigned firstArgument = 10, secondArgument = 11;
 
 /// Where control may be, and how likely that is.
 struct Path {
@@ -53,23 +55,27 @@ public:
           state->storeSlot(table->second + index * 8, 8,
                            {static_cast<uint64_t>(*parameter.value), true,
                             parameter.isAddress ? 0 : argumentBit(parameter.argument)});
-    walkFunction(functions[driverName], state);
+    walkFunction(functions[driverName], 0, state);
     if (!failure.empty())
       return llvm::createStringError(failure);
+    result.pattern = accesses.take();
     return std::move(result);
   }
 
 private:
   using Blocks = std::vector<CodeBlock>;
 
-  int walkFunction(const Blocks &blocks, std::unique_ptr<IntegerState> &state) {
+  int walkFunction(const Blocks &blocks, int caller, std::unique_ptr<IntegerState> &state) {
     if (blocks.empty()) {
       failure = "it never returns";
       return 0;
     }
     Trip trip;
     callStack.push_back(&blocks);
+    accesses.enter(~caller);
     walkTrip(blocks, trip, std::move(state));
+    accesses.endTrip(0, 1);
+    accesses.leave();
     callStack.pop_back();
     state = std::move(trip.ends[noBlock].state);
     return trip.stretch;
@@ -109,8 +115,13 @@ private:
                   std::vector<Repeat> &parts) {
     Trace::append(parts,
                   {result.trace.straight(block.begin, block.end, path.state->vectorType()), path.weight});
-    for (int index = block.begin; index < block.end; ++index)
-      path.state->execute(code.instructions[index], code, decisions);
+    accesses.addBlock(block.begin, block.end);
+    for (int index = block.begin; index < block.end; ++index) {
+      const Instruction &instruction = code.instructions[index];
+      if (instruction.transfer)
+        accesses.add(index, *instruction.transfer, *path.state);
+      path.state->execute(instruction, code, decisions);
+    }
     steps += block.end - block.begin;
     if (steps > giveUpAfter)
       failure = "its loops are too deeply nested or too irregular to count";
@@ -137,12 +148,17 @@ private:
     auto callee = functions.find(name);
     if (callee != functions.end() && !llvm::is_contained(callStack, &callee->second)) {
       // The last call to end is the driver's.
-      result.root = walkFunction(callee->second, path.state);
+      result.root = walkFunction(callee->second, index, path.state);
       Trace::append(parts, {result.root, path.weight});
       return;
     }
     result.uncountedCallees.insert(name);
     bool allocates = name == "malloc" || name == "calloc" || name == "aligned_alloc";
+    if (const Word size = path.state->read({name == "aligned_alloc" ? secondArgument : firstArgument});
+        allocates && size.known) {
+      int64_t &most = result.allocatedBytes[code.instructions[index].line];
+      most = std::max(most, static_cast<int64_t>(size.bits));
+    }
     path.state->returnFromLibrary({(uint64_t{1} << 60) + (static_cast<uint64_t>(index) << 36), allocates});
   }
 
@@ -181,6 +197,8 @@ private:
 
   int walkLoop(const Blocks &blocks, int header, std::unique_ptr<IntegerState> state, Paths &exits) {
     LoopRun run(result.trace, decisions, steps);
+    accesses.enter(header);
+    const llvm::scope_exit leave([&] { accesses.leave(); });
     while (true) {
       Trip trip = {.header = header, .number = run.trips()};
       walkTrip(blocks, trip, std::move(state));
@@ -194,6 +212,7 @@ private:
         result.loopsOnData.insert(blocks[header].begin);
       if (!again || (!trip.ends.empty() && trip.number + 1 >= assumedCount)) {
         run.addLast(trip.stretch);
+        accesses.endTrip(trip.number, run.trips());
         exits = std::move(trip.ends);
         break;
       }
@@ -202,6 +221,7 @@ private:
         failure = "a loop in it never ends with these arguments; pin others with --arg";
         return 0;
       }
+      accesses.endTrip(trip.number, run.trips());
     }
 
     result.sampledTrips |= run.wasSampled();
@@ -219,6 +239,7 @@ private:
   llvm::StringMap<Blocks> functions;
   std::vector<const Blocks *> callStack;
   std::vector<Decision> decisions;
+  AccessLog accesses;
   int64_t steps = 0;
   std::string failure;
   Walk result;

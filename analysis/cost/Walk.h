@@ -6,6 +6,7 @@
 #include "analysis/cost/MachineCode.h"
 #include "analysis/cost/Trace.h"
 
+#include "analysis/cost/Accesses.h"
 #include <set>
 
 namespace loupe::analysis::cost {
@@ -14,6 +15,9 @@ struct Walk {
   Trace trace;
   /// The stretch that is the whole call, without the driver.
   int root = 0;
+  AccessPattern pattern;
+  /// The most that a call to allocate asked for, by the line of its op.
+  std::map<int, int64_t> allocatedBytes;
 
   /// `argumentBit` of each argument that decided a branch.
   uint32_t decidingArguments = 0;

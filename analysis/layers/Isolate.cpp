@@ -3,6 +3,7 @@
 #include "analysis/cost/Compile.h"
 #include "analysis/layers/Layers.h"
 
+#include "analysis/cost/IntegerState.h"
 #include <mlir/Dialect/Bufferization/IR/Bufferization.h>
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
 #include <mlir/Dialect/Tensor/IR/Tensor.h>
@@ -65,6 +66,8 @@ private:
   void addArgument(Value value) {
     const auto shaped = dyn_cast<ShapedType>(value.getType());
     result.dependsOnContext |= shaped ? !shaped.hasStaticShape() : !isa<FloatType>(value.getType());
+    if (value.getDefiningOp() && !isWeight(value.getDefiningOp()))
+      result.freshArguments |= cost::argumentBit(body->getNumArguments());
     copies.map(value, body->addArgument(value.getType(), value.getLoc()));
     NamedAttrList attributes;
     // What the layer only reads needs no mark, and with one it would differ from layers that it equals.

@@ -12,6 +12,8 @@ struct IsolatedLayer {
   llvm::DenseMap<mlir::Operation *, mlir::Operation *> originals;
   /// It takes an integer or a `?` size, so its work depends on what is around it.
   bool dependsOnContext = false;
+  /// As in `Surroundings`.
+  uint32_t freshArguments = 0;
 };
 
 /// `ops` are neighbours at the top of a function, but for support ops. Those are copied along. What other

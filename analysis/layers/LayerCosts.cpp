@@ -93,12 +93,14 @@ void addUp(SideReport &side, llvm::MutableArrayRef<std::optional<Cost>> costs,
     if (!cost)
       continue;
     sum.cycles += cost->cycles;
+    sum.coreCycles += cost->coreCycles;
+    sum.peakBytes = std::max(sum.peakBytes, cost->peakBytes);
     sum.instructions += cost->instructions;
     layer.assumed = cost->assumed;
     sum.assumed |= cost->assumed;
     sum.permutes += cost->permutes;
-    for (const auto share :
-         {&CycleShares::permute, &CycleShares::memory, &CycleShares::arithmetic, &CycleShares::scalar})
+    for (const auto share : {&CycleShares::permute, &CycleShares::memory, &CycleShares::arithmetic,
+                             &CycleShares::scalar, &CycleShares::waits})
       sum.shares.*share += cost->shares.*share;
     for (const std::string &assumption : cost->assumptions)
       if (!llvm::is_contained(sum.assumptions, assumption))

@@ -1,5 +1,6 @@
 #include "analysis/lowering/Lowering.h"
 
+#include "analysis/lowering/Shuffles.h"
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
 #include <mlir/Dialect/LLVMIR/LLVMDialect.h>
@@ -49,12 +50,18 @@ const LoweringStep placeBuffers[] = {
     {{"memref.alloc"}, "func.func(buffer-hoisting,buffer-loop-hoisting,promote-buffers-to-stack)"},
 };
 
-const LoweringStep toLlvm[] = {
+const LoweringStep toLoops[] = {
     {{"linalg."}, "convert-linalg-to-loops"},
     {{"scf.forall"}, "scf-forall-to-for"},
     {{"affine.vector_"}, "lower-affine"},
     {{"vector.mask"}, "func.func(lower-vector-mask)"},
-    {{"vector.multi_reduction"}, "func.func(lower-vector-multi-reduction)"},
+};
+
+const LoweringStep reduceRows = {
+    {}, "func.func(lower-vector-multi-reduction{lowering-strategy=inner-reduction})"};
+const LoweringStep reduceColumns = {{"vector.multi_reduction"}, "func.func(lower-vector-multi-reduction)"};
+
+const LoweringStep toLlvm[] = {
     {{"vector.transfer_", "vector.print"}, "convert-vector-to-scf{full-unroll}"},
     {{"memref.realloc"}, "expand-realloc"},
     {{"memref.reshape"}, "memref-expand"},
@@ -299,6 +306,14 @@ llvm::Error lowerToLlvmDialect(ModuleOp module, LoweringLog *log) {
   LoweringLog::run(log, module, "turn memref.copy into linalg.copy", turnCopiesIntoLinalg);
   LoweringLog::run(log, module, "turn n-D vector loads and stores into transfers",
                    turnWideAccessesIntoTransfers);
+  if (failed(runSteps(module, toLoops, log)) ||
+      (reducesOnlyLongRows(module) && failed(runSteps(module, reduceRows, log))))
+    return errors.take();
+  LoweringLog::run(log, module, "reduce long rows by inner-reduction, and others by inner-parallel",
+                   reduceLongRows);
+  if (holdsOpNamed(module, reduceColumns.triggers) && failed(runSteps(module, reduceColumns, log)))
+    return errors.take();
+  LoweringLog::run(log, module, "transpose large vectors through the stack", transposeThroughMemory);
   if (failed(runSteps(module, toLlvm, log)) || failed(rejectLeftovers(module)))
     return errors.take();
   return llvm::Error::success();

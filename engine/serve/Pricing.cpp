@@ -166,17 +166,15 @@ llvm::Expected<Cost> estimateHere(const FunctionVersion &version, const Compared
   if (!quote.suitsLayers())
     quote.keepWhole();
   Cost sum;
-  llvm::StringMap<int64_t> known;
+  llvm::StringMap<Cost> known;
   for (const Piece &piece : quote.pieces()) {
-    if (const Price *price = pricing.book.find(piece.key))
-      known[piece.key] = price->cost.cycles;
-    if (!known.contains(piece.key)) {
-      llvm::Expected<Cost> cost = quote.estimate(piece);
-      if (!cost)
-        return cost;
-      known[piece.key] = cost->cycles;
-    }
-    sum.cycles += known[piece.key];
+    const Price *price = pricing.book.find(piece.key);
+    if (!price && !known.contains(piece.key))
+      if (llvm::Error error = quote.estimate(piece).moveInto(known[piece.key]))
+        return error;
+    const Cost &cost = price ? price->cost : known[piece.key];
+    sum.cycles += cost.cycles;
+    sum.assumed |= cost.assumed;
   }
   return sum;
 }

@@ -5,7 +5,9 @@
 #include "engine/serve/Pipeline.h"
 #include "passes/vector-index/VectorIndex.h"
 
+#include "analysis/layers/LayerMemory.h"
 #include <llvm/Support/BLAKE3.h>
+#include <llvm/Support/FormatVariadic.h>
 
 namespace loupe::engine {
 namespace {
@@ -95,7 +97,7 @@ Piece Quote::pieceOf(ArrayRef<Operation *> code, const DenseMap<Operation *, Ope
                    : op == top ? UnknownLoc::get(op->getContext())
                                : op->getParentOp()->getLoc());
     });
-  std::string text = terms.core.name + context.str();
+  std::string text = terms.core.name + spell(terms.core.memory) + context.str();
   llvm::raw_string_ostream out(text);
   print(out, code);
   piece.key = llvm::toHex(llvm::BLAKE3::hash<16>(llvm::arrayRefFromStringRef(text)));
@@ -106,8 +108,10 @@ void Quote::splitIntoLayers() {
   if (!inContext.empty())
     return;
   parts.clear();
+  heldBytes = analysis::bytesHeldAt(*version.layering);
   const DenseSet<Operation *> dead = analysis::deadOpsOf(version.function->op);
   SymbolTableCollection tables;
+  const int64_t touched = analysis::bytesTouchedBy(original.function->op, *original.layering);
   for (const ArrayRef<Operation *> ops : version.layering->ops) {
     analysis::IsolatedLayer isolated = analysis::isolate(ops, dead);
     SmallVector<Operation *> used;
@@ -120,7 +124,9 @@ void Quote::splitIntoLayers() {
     });
     SmallVector<Operation *> code = {isolated.function.get()};
     llvm::append_range(code, analysis::symbolsUsedBy(used));
-    parts.push_back(pieceOf(code, isolated.originals, ""));
+    parts.push_back(
+        pieceOf(code, isolated.originals, llvm::formatv(" {0} {1}", touched, isolated.freshArguments).str()));
+    parts.back().surroundings = {touched, isolated.freshArguments};
     parts.back().layer = std::move(isolated.function);
     inContext.push_back(isolated.dependsOnContext);
   }
@@ -157,7 +163,7 @@ llvm::Expected<Cost> Quote::estimate(const Piece &piece) const {
   if (analysis::symbolsUsedBy({layer}).size() > 1)
     prepare(version);
   vector_index::lowerLaneByLane(layer);
-  return analysis::estimateCost(layer, terms.core, {});
+  return analysis::estimateCost(layer, terms.core, {}, {}, {.surroundings = piece.surroundings});
 }
 
 void Quote::fill(SideReport &side, llvm::function_ref<Answer(const Piece &)> answerFor) const {
@@ -171,10 +177,12 @@ void Quote::fill(SideReport &side, llvm::function_ref<Answer(const Piece &)> ans
     return;
   }
   std::vector<std::optional<Cost>> costs;
-  for (auto [piece, layer, assumes] : llvm::zip_equal(parts, side.layers, inContext)) {
+  for (auto [piece, layer, assumes, held] : llvm::zip_equal(parts, side.layers, inContext, heldBytes)) {
     const Answer answer = answerFor(piece);
     costs.push_back(answer.price ? std::optional(costAt(piece, *answer.price)) : std::nullopt);
     layer.error = answer.error;
+    if (answer.price)
+      costs.back()->peakBytes += held;
     // The layer's own arguments mean nothing to the user.
     if (assumes && answer.price)
       costs.back()->assumptions = {"Integers and sizes that a layer takes from other layers are assumed."};

@@ -15,6 +15,7 @@ struct Piece {
   std::vector<int> lines;
   /// Null for the whole function.
   mlir::OwningOpRef<mlir::func::FuncOp> layer;
+  analysis::Surroundings surroundings;
 };
 
 /// A piece's price, why it has none, or neither while it is still to come.
@@ -63,6 +64,7 @@ private:
   std::vector<Piece> parts;
   /// For each layer: it takes integers or sizes from outside itself.
   std::vector<bool> inContext;
+  std::vector<int64_t> heldBytes;
 };
 
 /// Gives each op the place that it has in the text, for cost and check. Only for a child process.

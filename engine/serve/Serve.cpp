@@ -65,9 +65,15 @@ private:
   }
 
   llvm::Error readOptions() {
-    core = llvm::find_if(cores(), [&](const Core &it) { return it.name == request.cpu; });
-    if (core == cores().end())
+    const auto *named = llvm::find_if(cores(), [&](const Core &it) { return it.name == request.cpu; });
+    if (named == cores().end())
       return unknown("core", request.cpu, cores());
+    core = *named;
+    if (llvm::Error error = request.memory ? parseMemory(*request.memory, core.memory).moveInto(core.memory)
+                                           : llvm::Error::success())
+      return llvm::createStringError("the file of --memory can't be used: " +
+                                     llvm::toString(std::move(error)));
+    report.memory = core.memory.source;
 
     if (llvm::Error error = request.lowering.empty() ? llvm::Error::success()
                                                      : splitPipeline(request.lowering).moveInto(lowering))
@@ -82,7 +88,7 @@ private:
       if (llvm::Error error =
               spec.kind == StepKind::Passes
                   ? splitPipeline(spec.name).moveInto(passes)
-                  : passes::resolve(spec, *core).moveInto(list.steps.emplace_back(spec).invocation))
+                  : passes::resolve(spec, core).moveInto(list.steps.emplace_back(spec).invocation))
         return error;
       for (std::string &pass : passes)
         list.steps.push_back({passesStep(std::move(pass))});
@@ -155,7 +161,7 @@ private:
       trials = compareRun(input, chain, filter, {.cost = true, .baselines = false, .callers = false}, tried);
   }
 
-  Terms terms() const { return {*core, request.arguments, lowering}; }
+  Terms terms() const { return {core, request.arguments, lowering}; }
 
   bool emit() {
     if (!request.wanted.code)
@@ -261,7 +267,7 @@ private:
   const Request &request;
   llvm::function_ref<void(const Report &)> answer;
   Report report;
-  const Core *core = nullptr;
+  Core core;
   std::vector<std::string> lowering;
   StepList list;
   FileVersionPtr input;

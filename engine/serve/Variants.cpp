@@ -52,7 +52,9 @@ void compareVariants(const Precedent &precedent, llvm::MutableArrayRef<ComparedF
     subject.report->variants = rowsFor(precedent, subject.report->id);
     for (VariantRow &row : subject.report->variants) {
       row.costs.resize(featured.size());
-      for (auto [core, cell] : llvm::zip_equal(featured, row.costs)) {
+      for (auto [listed, cell] : llvm::zip_equal(featured, row.costs)) {
+        // The user's board has the user's core.
+        const Core &core = listed.name == pricing.terms.core.name ? pricing.terms.core : listed;
         cell.cpu = core.name;
         const auto estimate = [&]() -> llvm::Expected<Cost> {
           llvm::Expected<FunctionVersion> version =
@@ -67,7 +69,7 @@ void compareVariants(const Precedent &precedent, llvm::MutableArrayRef<ComparedF
         jobs.push_back(
             packedJob<Cost>("the estimate", limits::costTime, estimate, [&cell](llvm::Expected<Cost> cost) {
               if (cost)
-                cell.cycles = cost->cycles;
+                std::tie(cell.cycles, cell.assumed) = std::pair(cost->cycles, cost->assumed);
               else
                 cell.error = llvm::toString(cost.takeError());
             }));

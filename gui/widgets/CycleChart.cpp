@@ -18,10 +18,11 @@ struct ShareLook {
   Qt::BrushStyle pattern;
 };
 
-constexpr std::array<ShareLook, 4> shareLooks = {{{0xcf222e, 0xf85149, Qt::BDiagPattern},
+constexpr std::array<ShareLook, 5> shareLooks = {{{0xcf222e, 0xf85149, Qt::BDiagPattern},
                                                   {0x0969da, 0x4493f8, Qt::NoBrush},
                                                   {0xd4a72c, 0xd29922, Qt::VerPattern},
-                                                  {0xafb8c1, 0x6e7681, Qt::NoBrush}}};
+                                                  {0xafb8c1, 0x6e7681, Qt::NoBrush},
+                                                  {0x8250df, 0xab7df8, Qt::DiagCrossPattern}}};
 
 void fillShare(QPainter &painter, const QRectF &rect, size_t index) {
   const ShareLook &look = shareLooks[index % shareLooks.size()];

@@ -37,7 +37,7 @@ class WindowTest : public QObject {
         continue;
       ++column;
       int costRow = 0;
-      for (const char *figure : {"cycles", "instructions", "permutes"})
+      for (const char *figure : {"cycles", "coreCycles", "peakBytes", "instructions", "permutes"})
         QCOMPARE(user.cell("costs", costRow++, column),
                  qs(withCommas(expected[side]["cost"][figure].toInteger(-1))));
       QJsonObject counts;

@@ -367,4 +367,28 @@ TEST(Cores, HaveTheVectorLengthThatLlvmPromises) {
   }
 }
 
+/// Against the K1's timings in rvv-bench, for e32 and LMUL 4.
+TEST(Corrections, GiveTheThroughputOfSilicon) {
+  const auto cyclesEach = [](const Core &core, const std::string &trip, StringRef instruction) {
+    const Cost cost = costOf(R"(
+      func.func @f(%buffer: memref<64xi32>, %x: vector<32xi32>, %y: vector<32xi32>) -> vector<32xi32> {
+        %0 = arith.constant 0 : index
+        %r:2 = affine.for %i = 0 to 100000 iter_args(%a = %x, %b = %y) -> (vector<32xi32>, vector<32xi32>) {)" +
+                                 trip + R"(
+        }
+        return %r#0 : vector<32xi32>
+      })",
+                             {}, core);
+    return static_cast<double>(cost.coreCycles) / static_cast<double>(executionsOf(cost, instruction));
+  };
+  const std::string sums = R"(
+    %c = arith.addi %a, %b : vector<32xi32>
+    %d = arith.addi %c, %b : vector<32xi32>
+    affine.yield %c, %d : vector<32xi32>, vector<32xi32>)";
+  Core uncorrected = cores()[0];
+  uncorrected.corrections.clear();
+  EXPECT_NEAR(cyclesEach(cores()[0], sums, "vadd"), 4, 1);
+  EXPECT_GT(cyclesEach(uncorrected, sums, "vadd"), 7);
+}
+
 } // namespace

@@ -63,14 +63,15 @@ for (const [title, text] of [
 
 test("the Markdown has the report's figures in a table, and a folded diff", () => {
   const { markdown, report } = cachedRun(example("pooling"), "-t", "pooling:strategy=direct");
-  const { cycles, instructions, permutes } = report.functions[0].stock.cost;
-  const figures = [cycles, instructions, permutes].map((number) => number.toLocaleString("en-US"));
+  const figures = ["cycles", "coreCycles", "peakBytes", "instructions", "permutes"].map((name) =>
+    report.functions[0].stock.cost[name].toLocaleString("en-US"),
+  );
   assert.match(markdown, new RegExp(`^\\| stock \\| \\d+ \\| ${figures.join(" \\| ")} \\|$`, "m"));
   assert.match(
     markdown,
     /<details><summary>Diff.*\n\n```diff\n[^`]*^-.*linalg.pooling_ncw_sum[^`]*^\+.*vector\./m,
   );
-  assert.match(markdown, /leave out caches/);
+  assert.match(markdown, /Waits for memory are as measured on the SpacemiT K1/);
 });
 
 test("weights stay out, in the function or in a resource", () => {

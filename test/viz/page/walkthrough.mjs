@@ -20,7 +20,7 @@ for (const [transform, search] of [
     await withPage(url, async (page) => {
       assert.match(await page.locator("h1").innerText(), /the same/);
       assert.ok((await page.locator("#cycles").innerText()).includes(withCommas(first.after.cost.cycles)));
-      assert.match(await page.locator("#verdict").innerText(), /leave out caches/);
+      assert.match(await page.locator("#verdict").innerText(), /Waits for memory are as measured on the SpacemiT K1/);
 
       await press(page, "Next →");
       assert.ok(page.url().endsWith("#step-1"));

@@ -166,3 +166,15 @@ func.func @collatz(%n: i64) -> i64 {
   }
   return %r#1 : i64
 }
+
+// Long enough to be counted from samples.
+func.func @long_triangle(%sums: memref<8xf32>) {
+  affine.for %i = 0 to 8000 {
+    affine.for %j = 0 to affine_map<(i) -> (i floordiv 800 + i mod 3)>(%i) {
+      %old = affine.load %sums[%j mod 8] : memref<8xf32>
+      %new = arith.mulf %old, %old : f32
+      affine.store %new, %sums[%j mod 8] : memref<8xf32>
+    }
+  }
+  return
+}

@@ -1,0 +1,22 @@
+// The lines that each cache must fetch and write back in one call, when calls repeat.
+#pragma once
+
+#include "analysis/cost/Accesses.h"
+#include "cores/Memory.h"
+
+namespace loupe::analysis::cost {
+
+/// Neighbouring accesses of one scope that move alike, as unrolling leaves them.
+struct Stream {
+  Access access;
+  const Transfer *transfer = nullptr;
+  /// For each cache.
+  std::vector<double> misses;
+  std::vector<double> writeBacks;
+};
+
+/// `bytesBetweenCalls` is how much else is touched before the next call comes back to an address.
+std::vector<Stream> trafficOf(const AccessPattern &pattern, const MachineCode &code, const Memory &memory,
+                              llvm::function_ref<double(uint64_t address)> bytesBetweenCalls);
+
+} // namespace loupe::analysis::cost
