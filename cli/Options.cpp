@@ -55,7 +55,7 @@ bool readShare(StringRef text, std::optional<double> &share) {
 
 // clang-format off
 const std::vector<Flag> flags = {
-  {"Choose", 't', "transform", "NAME[:KEY=VALUE,...]", Verbs(ForList | ForRun | ForProfile), "repeat it to chain; without it, every transform",
+  {"Choose", 't', "transform", "NAME[:KEY=VALUE,...]", Verbs(ForList | ForRun | ForProfile), "repeat it to chain; without it, whatever wins at each site",
    [](Options &it, StringRef value) { it.request.steps.push_back(transformStep(value)); return true; }},
   {"", 0, "pipeline", "PIPELINE", ForRun, "MLIR passes, as mlir-opt spells them, after any -t",
    [](Options &it, StringRef value) { it.pipeline = value; return !value.trim().empty(); }},
@@ -73,11 +73,11 @@ const std::vector<Flag> flags = {
   {"", 0, "memory", "FILE", ForPriced, "the caches of your board, as JSON", setText<&Options::memory>},
   {"", 0, "tolerance", "T", ForBoth, "float error allowed, as a share of the largest result",
    [](Options &it, StringRef value) { return readShare(value, it.request.tolerance); }},
-  {"", 0, "no-cost", "", ForBoth, "skip the estimate",
-   [](Options &it, StringRef) { it.request.wanted.cost = false; return true; }},
+  {"", 0, "no-cost", "", ForBoth, "skip the estimate, and choose by rule",
+   [](Options &it, StringRef) { it.request.wanted.cost = false; return it.request.choosesByRule = true; }},
   {"", 0, "no-check", "", ForBoth, "skip the result check, and so run none of the file's code",
    [](Options &it, StringRef) { it.request.wanted.check = false; return true; }},
-  {"", 0, "compare", "", ForRun, "every variant of the transform, on each of three cores",
+  {"", 0, "compare", "", ForRun, "every variant at each site, on each of three cores",
    [](Options &it, StringRef) { return it.request.wanted.variants = true; }},
   {"", 0, "fail-on-regression", "PERCENT", ForBoth, "exit with 4 if a function's cycles rise by more",
    [](Options &it, StringRef value) { value.consume_back("%"); return readShare(value, it.allowedRegression); }},
@@ -247,7 +247,8 @@ A FILE of - is standard input or output.
     const std::string letter = flag.letter ? std::string{'-', flag.letter, ',', ' '} : "";
     text += llvm::formatv("  {0,-37} {1}\n", letter + "--" + flag.name + " " + flag.value.str(), flag.help);
   }
-  text += "\nTransforms:\n";
+  text += llvm::formatv("\nTransforms:\n  {0}: At each site, the one that is estimated cheapest, or none.\n",
+                        bestStep);
   for (const TransformInfo &transform : catalog.transforms) {
     text += llvm::formatv("  {0}: {1}\n", transform.name, transform.description);
     for (const OptionInfo &option : transform.options)

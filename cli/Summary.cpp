@@ -191,10 +191,9 @@ void printSummary(llvm::raw_ostream &out, const view::ReportView &report, const 
     out << Styled{line} << '\n';
 
   std::vector<std::string> declined;
-  for (const Site &site : report.source.sites)
-    if (!site.applies)
-      declined.push_back(
-          llvm::formatv("Line {0}, {1}: {2}", site.line, site.transform, site.reason.value_or("")));
+  for (const Site *site : view::sitesLeftAlone(report.source))
+    declined.push_back(
+        llvm::formatv("Line {0}, {1}: {2}", site->line, site->transform, site->reason.value_or("")));
   if (!declined.empty())
     out << Styled{"Not applied:", Style::Strong} << '\n';
   printLines(out, declined);

@@ -5,10 +5,7 @@
 namespace loupe {
 
 llvm::ArrayRef<Core> cores() {
-  // Not searched for: five groups of four leave LLVM twelve of RVV's 32 registers.
-  constexpr MatmulTuning fourByFour{.rows = 4, .registersPerGroup = 4};
-
-  // The pooling values are from searches on the benchmark's layers, and as many others.
+  // From searches on the benchmarks' layers, and for pooling on as many others.
   static const Tuning x60{.searchedOn = "spacemit-x60",
                           .pooling = {.contiguous = {.vector = 4, .step = 8},
                                       .overlapping = {.vector = 2, .step = 8},
@@ -16,7 +13,7 @@ llvm::ArrayRef<Core> cores() {
                                       .strided = {.vector = 4, .step = 4},
                                       .planeWidth = 6,
                                       .hasSlowPicks = true},
-                          .matmul = fourByFour};
+                          .matmul = {.registersPerGroup = 4, .registersForSums = 24, .unroll = 4}};
   static const Tuning x280{.searchedOn = "sifive-x280",
                            .pooling = {.contiguous = {.vector = 4, .step = 16},
                                        .overlapping = {.vector = 4, .step = 16},
@@ -24,14 +21,14 @@ llvm::ArrayRef<Core> cores() {
                                        .strided = {.vector = 4, .step = 4},
                                        .planeWidth = 4,
                                        .hasFastSegmentLoads = true},
-                           .matmul = fourByFour};
+                           .matmul = {.registersPerGroup = 4, .registersForSums = 24, .unroll = 8}};
   static const Tuning p670{.searchedOn = "sifive-p670",
                            .pooling = {.contiguous = {.vector = 4, .step = 8},
                                        .overlapping = {.vector = 2, .step = 8},
                                        .deinterleaved = {.vector = 4, .step = 4},
                                        .strided = {.vector = 4, .step = 4},
                                        .planeWidth = 2},
-                           .matmul = fourByFour};
+                           .matmul = {.registersPerGroup = 2, .registersForSums = 28, .unroll = 1}};
 
   // Read from the timings in test/bench/silicon.csv, by Olaf Bernstein and contributors (rvv-bench, MIT).
   static const Memory k1{

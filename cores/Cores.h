@@ -27,10 +27,12 @@ struct PoolingTuning {
   bool hasSlowPicks = false;
 };
 
-/// A block of a product takes one group of registers for each row, and one for the operand that they share.
 struct MatmulTuning {
-  int64_t rows = 1;
-  int64_t registersPerGroup = 1;
+  /// For one vector of a block (LMUL), and for all its sums. The others hold what is loaded.
+  int64_t registersPerGroup = 4;
+  int64_t registersForSums = 24;
+  /// Trips of the reduction in one pass. An in-order core needs several to hide its loads.
+  int64_t unroll = 1;
 };
 
 struct Tuning {

@@ -29,7 +29,8 @@ const Transform *findTransform(llvm::StringRef name) {
 llvm::Expected<Invocation> resolve(const StepSpec &step, const Core &core) {
   const Transform *transform = findTransform(step.name);
   if (!transform)
-    return llvm::createStringError("unknown transform '" + step.name + "'; valid: " + namesOf(transforms()));
+    return llvm::createStringError("unknown transform '" + step.name + "'; valid: " + namesOf(transforms()) +
+                                   ", " + std::string(bestStep));
 
   Invocation invocation{transform, {.core = &core}};
   for (const Option &option : transform->options)

@@ -7,6 +7,7 @@
 #include "passes/vector-index/Dialect.h"
 #include "passes/winograd/Winograd.h"
 
+#include "passes/products/Direct.h"
 #include <mlir/InitAllDialects.h>
 #include <mlir/InitAllExtensions.h>
 
@@ -14,8 +15,8 @@ namespace loupe::passes {
 
 llvm::ArrayRef<Transform> transforms() {
   static const std::vector<Transform> all = {
-      poolingTransform(),     cancelTransposesTransform(), winogradTransform(),
-      expandIndexTransform(), zeroTripCheckTransform(),
+      poolingTransform(), cancelTransposesTransform(), winogradTransform(),      convolutionTransform(),
+      matmulTransform(),  expandIndexTransform(),      zeroTripCheckTransform(),
   };
   return all;
 }

@@ -50,14 +50,22 @@ struct Outcome {
   };
   /// By the name in `Transform::metrics`.
   std::map<std::string, Count> metrics;
+  /// Whether the transform's baselines are for this site.
+  bool hasRivals = true;
+  /// Those that its new ops use. The engine writes them into the file.
+  std::vector<mlir::DenseResourceElementsAttr> resources;
 };
 
-/// A rival that the report shows as a side of its own: the same transform with other options.
+/// A rival that the report shows as a side of its own.
 struct Baseline {
   std::string name;
   /// A sentence.
   std::string description;
-  std::vector<StepOption> options;
+  /// Empty for the same transform.
+  std::string transform;
+  StepOptions options;
+  /// The graphs open on it, and not on the function as written.
+  bool leads = false;
 };
 
 /// What a transform worked out at one site and can use at the next, so that its time grows with the file and
@@ -98,6 +106,19 @@ struct Transform {
   /// A `NameLoc` around that location names the stage that an op belongs to, for the graph.
   llvm::Expected<Outcome> (*apply)(mlir::RewriterBase &rewriter, mlir::Operation *op,
                                    const Settings &settings, Memo &memo);
+
+  /// The settings of its `auto` options that are worth pricing at a site. `match` may still refuse some.
+  /// Null for a transform that is not about cycles, which a plain run always applies.
+  std::vector<StepOptions> (*candidates)(mlir::Operation *op, const Settings &settings) = nullptr;
+  /// Without an estimate: why a plain run should leave a site that `match` took. May be null.
+  Refusal (*advise)(mlir::Operation *op, const Settings &settings) = nullptr;
+  /// The estimate settles its `auto` options also where the user named it.
+  bool estimatesAuto = false;
+  /// The sites of a function gain only together.
+  bool actsJointly = false;
 };
+
+/// `Transform::candidates` where there is nothing to settle.
+inline std::vector<StepOptions> onlyCandidate(mlir::Operation *, const Settings &) { return {{}}; }
 
 } // namespace loupe::passes

@@ -24,6 +24,8 @@ struct TransformInfo {
   std::vector<OptionInfo> options;
   /// The forms worth comparing. May be empty.
   std::vector<StepSpec> variants;
+  /// So it competes in `bestStep`.
+  bool isAboutCycles = false;
 };
 
 struct CoreInfo {
@@ -39,5 +41,14 @@ struct Catalog {
   std::vector<TransformInfo> transforms;
   std::vector<CoreInfo> cores;
 };
+
+/// The steps of a run that names none.
+inline std::vector<StepSpec> plainRun(const std::vector<TransformInfo> &transforms) {
+  std::vector<StepSpec> steps = {{.name = std::string(bestStep)}};
+  for (const TransformInfo &transform : transforms)
+    if (!transform.isAboutCycles)
+      steps.push_back({.name = transform.name});
+  return steps;
+}
 
 } // namespace loupe

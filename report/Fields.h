@@ -44,8 +44,7 @@ STRUCT(Extensions, FIELD(dialectPlugins), FIELD(passPlugins), FIELD(irdlFiles))
 STRUCT(Wanted, FIELD(graphs), FIELD(cost), FIELD(check), FIELD(variants), FIELD(steps), FIELD(bytecode),
        FIELD(baselines), FIELD(callers), FIELD(assembly), FIELD(code))
 STRUCT(Request, FIELD(verb), FIELD(input), FIELD(other), FIELD(steps), FIELD(selection), FIELD(wary),
-       FIELD(cpu), FIELD(arguments), FIELD(lowering), FIELD(memory),
-       FIELD(tolerance), FIELD(wanted), FIELD(openGroups), FIELD(extensions))
+       FIELD(cpu), FIELD(arguments), FIELD(lowering), FIELD(memory), FIELD(choosesByRule), FIELD(tolerance), FIELD(wanted), FIELD(openGroups), FIELD(extensions))
 
 STRUCT(Point, FIELD(x), FIELD(y))
 STRUCT(Box, FIELD(x), FIELD(y), FIELD(width), FIELD(height))
@@ -66,7 +65,7 @@ STRUCT(Price, FIELD(key), FIELD(cost), FIELD(lines))
 STRUCT(Check, FIELD(verdict), FIELD(detail), FIELD(input))
 
 STRUCT(OptionInfo, FIELD(name), FIELD(description), FIELD(defaultValue), FIELD(choices))
-STRUCT(TransformInfo, FIELD(name), FIELD(title), FIELD(description), FIELD(options), FIELD(variants))
+STRUCT(TransformInfo, FIELD(name), FIELD(title), FIELD(description), FIELD(options), FIELD(variants), FIELD(isAboutCycles))
 STRUCT(CoreInfo, FIELD(name), FIELD(vectorBits), FIELD(featured), FIELD(description))
 STRUCT(Catalog, FIELD(transforms), FIELD(cores))
 
@@ -80,12 +79,12 @@ STRUCT(Metric, FIELD(name), FIELD(value))
 STRUCT(Layer, FIELD(line), FIELD(op), FIELD(label), FIELD(kind), FIELD(detail), FIELD(shapes), FIELD(range), FIELD(row),
        FIELD(changed), FIELD(rival), FIELD(stages), FIELD(cycles), FIELD(vector), FIELD(assumed), FIELD(error))
 STRUCT(SideReport, FIELD(ops), FIELD(cost), FIELD(costError), FIELD(metrics), FIELD(layers))
-STRUCT(Baseline, FIELD(name), FIELD(description), FIELD(side), FIELD(error))
+STRUCT(Baseline, FIELD(name), FIELD(description), FIELD(side), FIELD(error), FIELD(leads))
 STRUCT(DiffLine, FIELD(kind), FIELD(beforeLine), FIELD(afterLine), FIELD(text))
 STRUCT(Comparison, FIELD(base), FIELD(kept), FIELD(changed), FIELD(added), FIELD(removed),
        FIELD(removedTransposes), FIELD(diff), FIELD(graph), FIELD(graphError))
 STRUCT(VariantCost, FIELD(cpu), FIELD(cycles), FIELD(error), FIELD(best), FIELD(assumed))
-STRUCT(VariantRow, FIELD(spec), FIELD(costs), FIELD(step))
+STRUCT(VariantRow, FIELD(spec), FIELD(costs), FIELD(step), FIELD(line))
 STRUCT(ChangedUse, FIELD(kind), FIELD(name), FIELD(detail), FIELD(before), FIELD(after))
 STRUCT(FunctionReport, FIELD(name), FIELD(id), FIELD(line), FIELD(edited), FIELD(isModel), FIELD(profiled),
        FIELD(changedUses), FIELD(before),

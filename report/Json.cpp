@@ -55,6 +55,16 @@ void writeDerivedKeys(json::OStream &out, const Rewrite &rewrite) {
   writeField(out, "summary", llvm::join(rewrite.sentences, " "));
 }
 
+/// Programs find those of the first release by their places, so later baselines follow them.
+void writeComparisons(json::OStream &out, const std::vector<Comparison> &comparisons) {
+  out.array([&] {
+    for (const bool released : {true, false})
+      for (const Comparison &comparison : comparisons)
+        if ((comparison.base == "stock" || comparison.base == beforeSide) == released)
+          write(out, comparison);
+  });
+}
+
 template <typename T> void writeFields(json::OStream &out, const T &value) {
   schema::fields(value, [&]<typename Field>(llvm::StringRef key, const Field &field) {
     // A baseline's side stands beside "before" and "after", under its name.
@@ -71,6 +81,8 @@ template <typename T> void writeFields(json::OStream &out, const T &value) {
     out.attributeBegin(key);
     if constexpr (std::same_as<T, Edit> && std::same_as<Field, std::string>)
       writeExact(out, field);
+    else if constexpr (std::same_as<Field, std::vector<Comparison>>)
+      writeComparisons(out, field);
     else
       write(out, field);
     out.attributeEnd();

@@ -54,7 +54,8 @@ struct Site {
   std::optional<std::string> reason;
   std::vector<SiteVariant> variants;
   FunctionId functionId;
-  /// Of the layer that it is or is in, with a fill that it took over. Set where it was rewritten and priced.
+  /// Of the layer that it is or is in, with a fill that it took over. Set where it was priced, also if it
+  /// lost.
   std::optional<CycleChange> cycles;
 };
 
@@ -119,6 +120,8 @@ struct Baseline {
   std::optional<SideReport> side;
   /// Why there is no side.
   std::string error;
+  /// The graphs open on it, and not on the function as written.
+  bool leads = false;
 };
 
 enum class DiffKind { Same, Removed, Added, Skipped };
@@ -158,11 +161,13 @@ struct VariantCost {
 };
 
 struct VariantRow {
-  /// `NAME:KEY=VALUE`, or "as written" in the first row.
+  /// `NAME:KEY=VALUE`, or "as written" in each site's first row.
   std::string spec;
   std::vector<VariantCost> costs;
-  /// Nothing in the first row.
+  /// Nothing for "as written".
   std::optional<StepSpec> step;
+  /// Of the site. Only that is rewritten. In a model the cycles are its layer's, and else the function's.
+  int line = 0;
 };
 
 enum class UseKind { Callee, Global, Alias, Weight };

@@ -76,11 +76,13 @@ struct Request {
   Source input;
   /// The after side of a `Diff`.
   Source other;
-  /// With none, every transform.
+  /// With none, `bestStep` and then the transforms that are not about cycles.
   std::vector<StepSpec> steps;
   Selection selection;
   std::string cpu{defaultCpu};
   PinnedArguments arguments;
+  /// Steps choose by rule, where they would choose by the estimate.
+  bool choosesByRule = false;
   /// The user's passes, which each side goes through before it is priced.
   std::string lowering;
   /// JSON that describes the caches of the user's board.

@@ -9,6 +9,10 @@
 
 namespace loupe {
 
+/// Stands where a transform's name does: at each site, the cheapest of all that are about cycles, or none.
+inline constexpr std::string_view bestStep = "best";
+inline constexpr const char *bestTitle = "Apply the best";
+
 enum class StepKind { Transform, Passes };
 
 struct StepOption {
@@ -17,6 +21,8 @@ struct StepOption {
 
   bool operator==(const StepOption &) const = default;
 };
+
+using StepOptions = std::vector<StepOption>;
 
 struct StepSpec {
   StepKind kind = StepKind::Transform;

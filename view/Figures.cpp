@@ -105,6 +105,12 @@ Table opTable(const FunctionReport &function, size_t &changed) {
   return table;
 }
 
+std::string placeOf(const FunctionReport &function, const VariantRow &variant) {
+  return function.variants.front().line == function.variants.back().line
+             ? ""
+             : "line " + std::to_string(variant.line) + ": ";
+}
+
 Table variantTable(const FunctionReport &function) {
   Table table{{{"variant"}}};
   if (function.variants.empty())
@@ -112,7 +118,7 @@ Table variantTable(const FunctionReport &function) {
   for (const VariantCost &cost : function.variants.front().costs)
     table.columns.push_back({cost.cpu, "", true});
   for (const VariantRow &variant : function.variants) {
-    std::vector<Cell> &row = table.rows.emplace_back(1, Cell{variant.spec});
+    std::vector<Cell> &row = table.rows.emplace_back(1, Cell{placeOf(function, variant) + variant.spec});
     for (const VariantCost &cost : variant.costs) {
       row.push_back(cost.cycles ? numberCell(*cost.cycles) : missingCell(cost.error));
       row.back().text += cost.assumed ? assumedWords : "";

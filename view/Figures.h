@@ -12,6 +12,8 @@ Table figureTable(const FunctionReport &function);
 Table sideTable(const FunctionReport &function);
 /// Like `figureTable`, with a row for each op name: first those whose count changed, which `changed` counts.
 Table opTable(const FunctionReport &function, size_t &changed);
+/// "line 3: " where the function's variants are of several sites, or else empty.
+std::string placeOf(const FunctionReport &function, const VariantRow &variant);
 /// Variants by cores. It has no rows unless variants were asked for.
 Table variantTable(const FunctionReport &function);
 

@@ -31,14 +31,16 @@ Cell changeCell(std::optional<int64_t> before, std::optional<int64_t> after) {
 Cell adviceCell(const Layer &layer, llvm::ArrayRef<const Site *> sites) {
   if (!layer.error.empty())
     return {.text = "no estimate: " + layer.error, .tone = Tone::Unknown};
+  const Site *taken = bestSiteIn(layer, sites);
   std::vector<std::string> names;
-  const Site *taken = nullptr;
   const Site *refused = nullptr;
   for (const Site *site : sites) {
     if (site->range.begin < layer.range.begin || site->range.begin >= layer.range.end)
       continue;
-    (site->applies ? taken : refused) = site;
-    if (site->applies && !llvm::is_contained(names, site->transform))
+    refused = site->applies ? refused : site;
+    // Transforms of one op are rivals, and only the best is named.
+    if (site->applies && !llvm::is_contained(names, site->transform) &&
+        (site == taken || !taken->cycles || site->range.begin != taken->range.begin))
       names.push_back(site->transform);
   }
   if (!taken && !refused)
@@ -83,24 +85,16 @@ void addBaselineColumns(Table &table, const FunctionReport &function, llvm::Arra
 
 } // namespace
 
-RowCycles::RowCycles(const SideReport &side) {
-  for (const Layer &layer : side.layers) {
-    std::optional<int64_t> &sum = byRow.try_emplace(layer.row, 0).first->second;
-    sum = sum && layer.cycles ? std::optional(*sum + *layer.cycles) : std::nullopt;
-    total += layer.cycles.value_or(0);
-    most = std::max(most, sum.value_or(0));
-  }
-}
-
-std::optional<int64_t> RowCycles::of(llvm::ArrayRef<int> rows) const {
-  int64_t sum = 0;
-  for (const int row : rows)
-    if (const auto found = byRow.find(row); found != byRow.end()) {
-      if (!found->second)
-        return std::nullopt;
-      sum += *found->second;
-    }
-  return sum;
+const Site *bestSiteIn(const Layer &layer, llvm::ArrayRef<const Site *> sites) {
+  const auto worth = [](const Site *site) {
+    return site->cycles ? std::optional(site->cycles->before - site->cycles->after) : std::nullopt;
+  };
+  const Site *best = nullptr;
+  for (const Site *site : sites)
+    if (site->applies && layer.range.begin <= site->range.begin && site->range.begin < layer.range.end &&
+        (!best || worth(site) > worth(best)))
+      best = site;
+  return best;
 }
 
 std::vector<LayerRow> layerRowsOf(const FunctionReport &function) {
@@ -227,11 +221,19 @@ std::optional<OwnGain> ownGainOf(const FunctionReport &function) {
     gain.cycles.after += *row.after;
     numbers.push_back(row.layer->row);
   }
-  for (const Baseline &baseline : function.baselines)
-    if (baseline.side && rivalsAllChanges(function, *baseline.side))
-      if (const std::optional<int64_t> cycles = RowCycles(*baseline.side).of(numbers))
-        gain.againstBaselines.push_back(cycleChange(*cycles, gain.cycles.after) +
-                                        (*cycles == gain.cycles.after ? " as " : " than ") + baseline.name);
+  for (const Baseline &baseline : function.baselines) {
+    if (!baseline.side)
+      continue;
+    const bool rivalsAll = rivalsAllChanges(function, *baseline.side);
+    const llvm::SmallVector<int> own =
+        rivalsAll ? llvm::to_vector(numbers) : llvm::to_vector(rowsOfItsOwn(*baseline.side));
+    const std::optional<int64_t> theirs = RowCycles(*baseline.side).of(own),
+                                 ours = RowCycles(function.after).of(own);
+    if (theirs && ours && !own.empty() && (rivalsAll || !baseline.leads))
+      gain.againstBaselines.push_back(
+          cycleChange(*theirs, *ours) + (*theirs == *ours ? " as " : " than ") + baseline.name +
+          (rivalsAll ? " there" : " in " + withCommas(std::ssize(own)) + " of them"));
+  }
   return gain;
 }
 

@@ -4,22 +4,10 @@
 #include "report/Report.h"
 #include "view/Table.h"
 
+#include "report/RowCycles.h"
 #include <llvm/ADT/ArrayRef.h>
 
 namespace loupe::view {
-
-/// The cycles of one side, by `Layer::row`.
-struct RowCycles {
-  explicit RowCycles(const SideReport &side);
-
-  /// 0 for a row that the side lacks. None if one of the rows has no price.
-  std::optional<int64_t> of(llvm::ArrayRef<int> rows) const;
-
-  std::map<int, std::optional<int64_t>> byRow;
-  /// Of those that have a price.
-  int64_t total = 0;
-  int64_t most = 0;
-};
 
 struct LayerRow {
   /// On the before side, unless only the after side has it.
@@ -59,5 +47,8 @@ struct OwnGain {
 };
 /// None unless it is a model, and those layers have their prices.
 std::optional<OwnGain> ownGainOf(const FunctionReport &function);
+
+/// Of those that apply in the layer, the one that saves most. Null if there is none.
+const Site *bestSiteIn(const Layer &layer, llvm::ArrayRef<const Site *> sites);
 
 } // namespace loupe::view

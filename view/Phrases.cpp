@@ -77,26 +77,6 @@ Tone toneOfChange(int64_t before, int64_t after) {
   return after < before ? Tone::Good : after == before ? Tone::Neutral : Tone::Bad;
 }
 
-std::string amountChange(int64_t before, int64_t after) {
-  if (before == after)
-    return "No change";
-  const std::string direction = after < before ? " fewer" : " more";
-  const auto [low, high] = std::minmax(before, after);
-  if (low == 0)
-    return withCommas(high) + direction;
-  const double ratio = static_cast<double>(high) / static_cast<double>(low);
-  if (ratio >= 9.95)
-    return withCommas(std::llround(ratio)) + "×" + direction;
-  if (ratio >= 1.5)
-    return llvm::formatv("{0:F1}×", ratio).str() + direction;
-  const double percent = 100.0 * static_cast<double>(high - low) / static_cast<double>(before);
-  return (percent < 1 ? "under 1" : withCommas(std::llround(percent))) + "%" + direction;
-}
-
-std::string cycleChange(int64_t before, int64_t after) {
-  return (before == after ? "the same" : amountChange(before, after)) + " cycles";
-}
-
 std::string percentOf(int64_t part, int64_t whole) {
   const double percent = 100.0 * static_cast<double>(part) / static_cast<double>(std::max<int64_t>(1, whole));
   if (part > 0 && percent < 0.05)
@@ -196,7 +176,7 @@ static Toned modelHeadline(const FunctionReport &function, const OwnGain &gain, 
   if (function.removedTransposes > 0)
     parts.push_back(transposeChange(function));
   for (const std::string &against : gain.againstBaselines)
-    parts.push_back(against + " there");
+    parts.push_back(against);
   const Tone tone = toneOfChange(gain.cycles.before, gain.cycles.after);
   return {llvm::join(parts, " · "),
           function.check.verdict == Verdict::Different && tone == Tone::Good ? Tone::Neutral : tone};

@@ -32,10 +32,6 @@ int64_t opCount(const SideReport &side);
 
 /// For a figure of which fewer is better.
 Tone toneOfChange(int64_t before, int64_t after);
-/// "8.5× fewer", "12% more" or "No change".
-std::string amountChange(int64_t before, int64_t after);
-/// "8.5× fewer cycles", "12% more cycles" or "the same cycles".
-std::string cycleChange(int64_t before, int64_t after);
 
 /// "12%", "0.4%" or "<0.1%".
 std::string percentOf(int64_t part, int64_t whole);

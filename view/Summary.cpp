@@ -190,12 +190,11 @@ Summary summarizeProfile(const Report &report) {
   int64_t scalar = 0;
   int64_t saved = 0;
   int64_t helped = 0;
+  const auto sites = llvm::to_vector(llvm::make_pointer_range(report.sites));
   for (const Layer &layer : side.layers) {
     scalar += layer.vector ? 0 : layer.cycles.value_or(0);
-    const auto site = llvm::find_if(report.sites, [&](const Site &it) {
-      return it.cycles && layer.range.begin <= it.range.begin && it.range.begin < layer.range.end;
-    });
-    if (site != report.sites.end() && site->cycles->after < site->cycles->before) {
+    if (const Site *site = bestSiteIn(layer, sites);
+        site && site->cycles && site->cycles->after < site->cycles->before) {
       saved += site->cycles->before - site->cycles->after;
       ++helped;
     }
@@ -266,6 +265,18 @@ Figure cycleFigure(const Report &report, const FunctionReport &function, const s
           toneOfChange(before.cost->cycles, after.cost->cycles)};
 }
 
+std::vector<const Site *> sitesLeftAlone(const Report &report) {
+  std::set<std::pair<int64_t, std::string_view>> rewritten;
+  for (const Site &site : report.sites)
+    if (site.applies)
+      rewritten.emplace(site.range.begin, site.op);
+  std::vector<const Site *> left;
+  for (const Site &site : report.sites)
+    if (!site.applies && !rewritten.contains({site.range.begin, site.op}))
+      left.push_back(&site);
+  return left;
+}
+
 Summary summarize(const Report &report) {
   Summary summary;
   if (report.failure) {
@@ -304,11 +315,11 @@ Summary summarize(const Report &report) {
     if (diagnostic.severity != Severity::Note)
       summary.problems.push_back(llvm::formatv("{0}:{1}:{2}: {3}", diagnostic.file, diagnostic.range.line,
                                                diagnostic.range.column, diagnostic.message));
-  for (const Site &site : report.sites)
-    if (!site.applies && !isProfile(report))
-      summary.refusals.push_back(llvm::formatv("{0} left {1} at line {2} of {3} alone: {4}", site.transform,
-                                               site.op, site.line, nameOf(site.function, site.functionId),
-                                               site.reason.value_or("")));
+  if (!isProfile(report))
+    for (const Site *site : sitesLeftAlone(report))
+      summary.refusals.push_back(llvm::formatv("{0} left {1} at line {2} of {3} alone: {4}", site->transform,
+                                               site->op, site->line, nameOf(site->function, site->functionId),
+                                               site->reason.value_or("")));
   return summary;
 }
 

@@ -39,4 +39,7 @@ Summary summarize(const Report &report);
 Figure checkFigure(const Report &report, const Check &check);
 Figure cycleFigure(const Report &report, const FunctionReport &function, const std::string &base);
 
+/// Those that a transform declined, and that no other took.
+std::vector<const Site *> sitesLeftAlone(const Report &report);
+
 } // namespace loupe::view

@@ -126,8 +126,10 @@ FunctionView viewOf(const FunctionReport &function, std::string_view cpu, llvm::
                     .layerRows = layerRowsOf(function),
                     .kinds = kindTable(function)};
   // A baseline is a rival for some layers. A model in which others changed too opens on all that happened.
-  if (function.isModel && function.comparisons.size() > 1 &&
-      !rivalsAllChanges(function, sideOf(function, function.comparisons.front().base)))
+  const auto leader =
+      std::ranges::find(function.baselines, function.comparisons.front().base, &Baseline::name);
+  if (leader != function.baselines.end() &&
+      (!leader->leads || (function.isModel && !rivalsAllChanges(function, *leader->side))))
     view.opening = function.comparisons.size() - 1;
   view.layers = layerTable(function, view.layerRows, sites);
   view.changedLayers = std::ranges::count(view.layerRows, true, &LayerRow::changed);

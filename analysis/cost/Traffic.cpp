@@ -42,8 +42,10 @@ std::vector<Stream> streamsOf(const AccessPattern &pattern, const MachineCode &c
     if (access.followed)
       alike[key].push_back(index);
   }
-  std::map<size_t, Access> byFirstRun;
+  const std::vector<double> none(memory.caches.size());
+  std::map<size_t, Stream> byFirstRun;
   for (auto &[key, members] : alike) {
+    const auto addresses = std::make_shared<std::vector<uint64_t>>();
     std::ranges::sort(members, {}, [&](size_t index) { return pattern.accesses[index].address; });
     for (auto next = members.begin(); next != members.end();) {
       size_t first = *next;
@@ -55,15 +57,12 @@ std::vector<Stream> streamsOf(const AccessPattern &pattern, const MachineCode &c
                                                   pattern.accesses[*next].bytes);
         first = std::min(first, *next);
       }
-      byFirstRun[first] = std::move(joined);
+      addresses->push_back(joined.address);
+      byFirstRun[first] = {joined, &*code.instructions[joined.instruction].transfer, addresses, none, none};
     }
   }
-  const std::vector<double> none(memory.caches.size());
-  std::vector<Stream> streams;
-  streams.reserve(byFirstRun.size());
-  for (const auto &[first, access] : byFirstRun)
-    streams.push_back({access, &*code.instructions[access.instruction].transfer, none, none});
-  return streams;
+  const auto streams = llvm::make_second_range(byFirstRun);
+  return {streams.begin(), streams.end()};
 }
 
 class ReuseCounter {

@@ -10,6 +10,8 @@ namespace loupe::analysis::cost {
 struct Stream {
   Access access;
   const Transfer *transfer = nullptr;
+  /// The addresses of all streams of its scope that move as it does, its own too, in order.
+  std::shared_ptr<const std::vector<uint64_t>> alike;
   /// For each cache.
   std::vector<double> misses;
   std::vector<double> writeBacks;

@@ -10,21 +10,33 @@ constexpr int64_t mostRows = 8;
 /// The most that were measured.
 constexpr double mostLateStoresPerLoad = 3;
 
+/// The bytes that runs of this length cover without a gap, where one starts at each of the addresses.
+double joinedRun(llvm::ArrayRef<uint64_t> addresses, uint64_t own, double run, double line) {
+  const uint64_t *first = llvm::lower_bound(addresses, own), *last = first;
+  while (first != addresses.begin() && static_cast<double>(first[0] - first[-1]) < run + line)
+    --first;
+  while (last + 1 != addresses.end() && static_cast<double>(last[1] - last[0]) < run + line)
+    ++last;
+  return run + static_cast<double>(*last - *first);
+}
+
 /// The share of its lines that follow the one before.
-double streamedShare(const Access &access, int64_t lineBytes) {
+double streamedShare(const Stream &stream, int64_t lineBytes) {
+  const Access &access = stream.access;
   const auto line = static_cast<double>(lineBytes);
   auto run = static_cast<double>(access.bytes);
   int64_t rows = 1;
   for (const Movement &movement :
        llvm::concat<const Movement>(llvm::ArrayRef(access.elements), access.movements)) {
-    if (const double stride = std::abs(static_cast<double>(movement.stride)); stride < run + line)
+    if (const double stride = std::abs(static_cast<double>(movement.stride));
+        stride < joinedRun(*stream.alike, access.address, run, line) + line)
       run += stride * static_cast<double>(movement.count - 1);
     else if (movement.count <= mostRows / rows)
       rows *= movement.count;
     else
       break;
   }
-  return std::max(1 - line / run, 0.0);
+  return std::max(1 - line / joinedRun(*stream.alike, access.address, run, line), 0.0);
 }
 
 /// Each line costs what the last cache that it passes says.
@@ -74,7 +86,7 @@ std::vector<double> waitsOf(llvm::ArrayRef<Stream> streams, llvm::ArrayRef<Scope
         !llvm::is_contained({Transfer::Kind::Contiguous, Transfer::Kind::Registers}, stream.transfer->kind);
     streamed.push_back(storesPieces || stream.transfer->kind == Transfer::Kind::FirstFault
                            ? 0
-                           : streamedShare(stream.access, memory.lineBytes));
+                           : streamedShare(stream, memory.lineBytes));
     ScopeTime &time = times[stream.access.scope];
     (isStore ? time.stored : time.loaded) += streamed.back() * stream.misses.front();
   }

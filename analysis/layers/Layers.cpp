@@ -43,8 +43,18 @@ void append(Layering &layering, const SourceMap &source, Operation *op) {
   layer.range.end = range.end;
   layer.range.endLine = range.endLine;
   layering.ops.back().push_back(op);
-  if (const StringRef stage = source.stageOf(op); !stage.empty() && !llvm::is_contained(layer.stages, stage))
-    layer.stages.push_back(stage.str());
+  const StringRef own = source.stageOf(op);
+  if (own.empty())
+    return;
+  // A loop around several stages is none itself.
+  llvm::SmallSetVector<StringRef, 4> stages;
+  op->walk<WalkOrder::PreOrder>([&](Operation *inner) {
+    if (const StringRef stage = source.stageOf(inner); !stage.empty() && stage != own)
+      stages.insert(stage);
+  });
+  for (const StringRef stage : stages.empty() ? ArrayRef(own) : stages.getArrayRef())
+    if (!llvm::is_contained(layer.stages, stage))
+      layer.stages.push_back(stage.str());
 }
 
 /// Neighbours with one row become one layer, which has the words of `namesake`.

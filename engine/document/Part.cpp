@@ -280,6 +280,10 @@ std::shared_ptr<DialectResourceBlobManager> startResources(MLIRContext &context)
   return manager;
 }
 
+void resumeResources(MLIRContext &context, const Part &part) {
+  DenseResourceElementsHandle::getManagerInterface(&context).setBlobManager(part.resources);
+}
+
 bool expectsError(std::string_view partText) { return partText.find("expected-error") != partText.npos; }
 
 } // namespace loupe::engine

@@ -90,6 +90,9 @@ Part readPart(mlir::MLIRContext &context, std::string_view text, const text::Par
 /// MLIR would rename each key that it has seen before.
 std::shared_ptr<mlir::DialectResourceBlobManager> startResources(mlir::MLIRContext &context);
 
+/// From now on, they go to the part's, and so last as long as it does.
+void resumeResources(mlir::MLIRContext &context, const Part &part);
+
 /// Whether a part's text announces an error, as a lit test does. Its errors are then taken as meant.
 bool expectsError(std::string_view partText);
 

@@ -32,6 +32,8 @@ public:
 
   /// How many ops rewriters have made.
   int64_t inserted = 0;
+  /// Those that its text is to get.
+  std::vector<mlir::DenseResourceElementsAttr> newResources;
 
   void notifyOperationInserted(mlir::Operation *, mlir::OpBuilder::InsertPoint previous) override;
   void notifyOperationReplaced(mlir::Operation *op, mlir::ValueRange replacement) override;

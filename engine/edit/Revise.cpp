@@ -122,6 +122,18 @@ llvm::Expected<std::shared_ptr<const Part>> reread(std::string_view text, const 
   return llvm::createStringError("the result means something else when it is parsed back");
 }
 
+/// A section of their own, which leaves the file's as it is. MLIR reads any number of them.
+std::string spellResources(ArrayRef<DenseResourceElementsAttr> resources, std::string_view lineEnd) {
+  std::vector<std::string> lines = {"", "{-#", "  dialect_resources: {", "    builtin: {"};
+  for (const DenseResourceElementsAttr &resource : resources)
+    // The first four bytes are the alignment.
+    lines.push_back("      " + resource.getRawHandle().getKey().str() + ": \"0x08000000" +
+                    llvm::toHex(llvm::toStringRef(resource.getRawHandle().getBlob()->getData())) +
+                    (&resource == &resources.back() ? "\"" : "\","));
+  lines.insert(lines.end(), {"    }", "  }", "#-}", ""});
+  return llvm::join(lines, lineEnd);
+}
+
 } // namespace
 
 llvm::Expected<Revision> revise(const FileVersionPtr &document, const Drafts &drafts) {
@@ -140,6 +152,8 @@ llvm::Expected<Revision> revise(const FileVersionPtr &document, const Drafts &dr
     edited[index] = setAsideAfter(*draft, *local);
     for (Edit &edit : *local)
       edits.push_back({span.begin + edit.begin, span.begin + edit.end, std::move(edit.text)});
+    if (const int64_t end = std::min(span.end, document->resourcesBegin()); !draft->newResources.empty())
+      edits.push_back({end, end, spellResources(draft->newResources, lineEnd)});
   }
   if (edits.empty())
     return Revision{document};

@@ -13,7 +13,7 @@ std::set<FunctionId> bystandersOf(const FileVersion &version, llvm::ArrayRef<Pla
   llvm::SetVector<Operation *> concerned;
   for (const PlannedStep &step : steps)
     for (const FoundSite &site : findSites(version, *step.invocation.transform, step.filter))
-      if (&step != steps.begin() ||
+      if ((&step != steps.begin() && (!step.contest || step.contest != steps.front().contest)) ||
           step.spec.site.value_or(version.rangeOf(site.op)->begin) == version.rangeOf(site.op)->begin)
         concerned.insert(site.function->op);
 

@@ -16,6 +16,8 @@ void record(Effects &effects, const passes::Transform &transform, const FoundSit
             const passes::Outcome &outcome) {
   effects.tolerance = std::max(effects.tolerance, outcome.tolerance);
   effects.sites[&transform].insert(site.origin.begin);
+  if (outcome.hasRivals)
+    effects.rivalled[&transform].insert(site.origin.begin);
   for (const auto &[name, count] : outcome.metrics) {
     assert(llvm::is_contained(transform.metrics, name) && "a transform declares what it counts");
     effects.metrics[name].before += count.before;
@@ -23,14 +25,21 @@ void record(Effects &effects, const passes::Transform &transform, const FoundSit
   }
 }
 
+bool definesResource(const FileVersion &input, int part, llvm::StringRef key) {
+  return llvm::StringRef(input.parts()[part].span.of(input.text())).contains(key.str() + ":");
+}
+
 class ChainRunner {
 public:
-  ChainRunner(const FileVersion &input, const FileVersionPtr &start, const StepList &list)
-      : input(input), chain{.ran = list, .output = start, .bystanders = bystandersOf(*start, list.steps)} {}
+  ChainRunner(const FileVersion &input, const FileVersionPtr &start, const StepList &list, Chooser choose)
+      : input(input), choose(choose),
+        chain{.ran = list, .output = start, .bystanders = bystandersOf(*start, list.steps)} {}
 
   /// Stops after a pass that fails on a part.
   llvm::Expected<Chain> run() {
-    for (PlannedStep &step : chain.ran.steps) {
+    for (auto [index, step] : llvm::enumerate(chain.ran.steps)) {
+      if (step.spec.kind == StepKind::Transform && !step.choices)
+        settle(firstContestOf(llvm::MutableArrayRef(chain.ran.steps).drop_front(index)));
       Chain::Link link{.step = {.spec = spell(step.spec), .kind = step.spec.kind, .number = step.number},
                        .input = chain.output};
       if (llvm::Error error =
@@ -49,21 +58,30 @@ public:
   }
 
 private:
-  llvm::Error applyTransform(PlannedStep &step, Chain::Link &link) {
+  void settle(llvm::MutableArrayRef<PlannedStep> steps) {
+    for (PlannedStep &step : steps) {
+      step.choices.emplace();
+      if (const std::optional<int64_t> offset = std::exchange(step.spec.site, std::nullopt)) {
+        std::set<int64_t> origins;
+        for (const FoundSite &site : findSites(*chain.output, *step.invocation.transform, step.filter))
+          if (chain.output->rangeOf(site.op)->begin == *offset)
+            origins.insert(site.origin.begin);
+        step.filter.origins = std::move(origins);
+      }
+    }
+    if (choose && (steps.front().contest || steps.front().invocation.transform->estimatesAuto))
+      choose(chain.output, steps);
+  }
+
+  llvm::Error applyTransform(const PlannedStep &step, Chain::Link &link) {
     const passes::Transform &transform = *step.invocation.transform;
     link.step.title = transform.title;
-    std::vector<FoundSite> sites = findSites(*link.input, transform, step.filter);
-    if (const std::optional<int64_t> offset = std::exchange(step.spec.site, std::nullopt)) {
-      std::erase_if(sites, [&](const FoundSite &it) { return link.input->rangeOf(it.op)->begin != *offset; });
-      step.filter.origins.emplace();
-      for (const FoundSite &site : sites)
-        step.filter.origins->insert(site.origin.begin);
-    }
+    const std::vector<FoundSite> sites = findSites(*link.input, transform, step.filter);
     const auto rewrite = [&]() -> llvm::Error {
       Drafts drafts;
       passes::Memo memo;
       for (const FoundSite &site : sites)
-        if (llvm::Error error = applyAt(site, step.invocation, memo, drafts, link))
+        if (llvm::Error error = applyAt(site, step, memo, drafts, link))
           return error;
       return advance(link, drafts);
     };
@@ -73,15 +91,23 @@ private:
     return rewrite();
   }
 
-  llvm::Error applyAt(const FoundSite &found, const passes::Invocation &invocation, passes::Memo &memo,
-                      Drafts &drafts, Chain::Link &link) {
+  llvm::Error applyAt(const FoundSite &found, const PlannedStep &step, passes::Memo &memo, Drafts &drafts,
+                      Chain::Link &link) {
+    const auto chosen = step.choices->find(found.origin.begin);
+    const SiteChoice choice = chosen == step.choices->end() ? SiteChoice() : chosen->second;
+    const passes::Invocation invocation = withOptions(step.invocation, choice.options);
     const passes::Transform &transform = *invocation.transform;
     const FunctionId &id = found.function->id;
     Operation *op = drafts.contains(id.part) ? drafts[id.part]->copyOf(found.op) : found.op;
     // With no op left, the rewrite of another site took this one along.
-    const passes::Refusal refusal = op ? transform.match(op, invocation.settings, memo) : std::nullopt;
-    const Site &site = chain.sites.emplace_back(describeSite(input, *link.input, found, transform, refusal));
-    if (refusal)
+    passes::Refusal refusal = op ? transform.match(op, invocation.settings, memo) : std::nullopt;
+    if (op && !refusal)
+      refusal = step.contest && chosen == step.choices->end() && transform.advise
+                    ? transform.advise(op, invocation.settings)
+                    : choice.refusal;
+    Site &site = chain.sites.emplace_back(describeSite(input, *link.input, found, transform, refusal));
+    site.cycles = choice.cycles;
+    if (refusal && !choice.refusal)
       chain.effects[id].refusals.try_emplace(&transform, *refusal);
     if (refusal || !op)
       return llvm::Error::success();
@@ -93,6 +119,7 @@ private:
     assert(op && "a function with a site is no bystander");
     mlir::IRRewriter rewriter(op, draft.get());
     draft->inserted = 0;
+    resumeResources(*op->getContext(), draft->part);
     llvm::Expected<passes::Outcome> outcome = transform.apply(rewriter, op, invocation.settings, memo);
     if (!outcome || draft->inserted > limits::addedOpsPerSite) {
       const std::string cause =
@@ -101,6 +128,10 @@ private:
       return llvm::createStringError(llvm::formatv("{0}:{1}:{2}: {3} failed: {4}", input.name(), site.line,
                                                    site.range.column, transform.name, cause));
     }
+    for (const mlir::DenseResourceElementsAttr resource : outcome->resources)
+      if (const llvm::StringRef key = resource.getRawHandle().getKey();
+          !definesResource(input, id.part, key) && newResources.emplace(id.part, key).second)
+        draft->newResources.push_back(resource);
     record(chain.effects[id], transform, found, *outcome);
     record(link.effects[id], transform, found, *outcome);
     link.step.rewrites.push_back({site.function, site.line, site.op, outcome->sentences, id});
@@ -190,17 +221,26 @@ private:
   }
 
   const FileVersion &input;
+  Chooser choose;
   Chain chain;
+  std::set<std::pair<int, llvm::StringRef>> newResources;
   std::map<int, TransformLibrary> libraries;
 };
 
 } // namespace
 
-llvm::Expected<Chain> runChain(const FileVersion &input, const FileVersionPtr &start, StepList list) {
+llvm::MutableArrayRef<PlannedStep> firstContestOf(llvm::MutableArrayRef<PlannedStep> steps) {
+  const std::optional<int> contest = steps.front().contest;
+  return steps.take_front(
+      contest ? steps.take_while([&](const PlannedStep &it) { return it.contest == contest; }).size() : 1);
+}
+
+llvm::Expected<Chain> runChain(const FileVersion &input, const FileVersionPtr &start, StepList list,
+                               Chooser choose) {
   // Half a pipeline is not what was asked for. So once a pass fails on a part, all starts again without that
   // part.
   for (std::map<int, Diagnostic> failures;;) {
-    llvm::Expected<Chain> chain = ChainRunner(input, start, list).run();
+    llvm::Expected<Chain> chain = ChainRunner(input, start, list, choose).run();
     if (!chain)
       return chain;
     if (chain->failures.empty()) {

@@ -8,6 +8,13 @@ namespace loupe::engine {
 /// For `diff` and passes, where nothing says how exact the change is.
 inline constexpr double foreignTolerance = 1e-4;
 
+/// What was settled for one site.
+struct SiteChoice {
+  StepOptions options;
+  passes::Refusal refusal;
+  std::optional<CycleChange> cycles;
+};
+
 /// A transform with its options settled, or one pass.
 struct PlannedStep {
   StepSpec spec;
@@ -15,6 +22,10 @@ struct PlannedStep {
   passes::Invocation invocation;
   SiteFilter filter;
   int number = 1;
+  /// It and its neighbours with this number are one `bestStep`: a site goes to one of them, or to none.
+  std::optional<int> contest;
+  /// By the origin of the site. Nothing until the run has come to this step.
+  std::optional<std::map<int64_t, SiteChoice>> choices;
 };
 
 struct StepList {
@@ -31,6 +42,8 @@ struct Effects {
   std::map<std::string, passes::Outcome::Count> metrics;
   /// The origins of the sites that each transform rewrote.
   std::map<const passes::Transform *, std::set<int64_t>> sites;
+  /// Those of them that its baselines are for.
+  std::map<const passes::Transform *, std::set<int64_t>> rivalled;
   /// The first reason that each transform gave for leaving a site alone.
   std::map<const passes::Transform *, std::string> refusals;
 };
@@ -62,7 +75,16 @@ struct Chain {
   std::map<int, Diagnostic> failures;
 };
 
-/// `start` is `input` or a later version of it. Sites are placed in `input`.
-llvm::Expected<Chain> runChain(const FileVersion &input, const FileVersionPtr &start, StepList list);
+/// The steps from the first on that compete for their sites. Most are alone.
+llvm::MutableArrayRef<PlannedStep> firstContestOf(llvm::MutableArrayRef<PlannedStep> steps);
+
+/// Fills in the choices of such steps, which are about to run on `version`.
+using Chooser =
+    llvm::function_ref<void(const FileVersionPtr &version, llvm::MutableArrayRef<PlannedStep> steps)>;
+
+/// `start` is `input` or a later version of it. Sites are placed in `input`. A site that has no choice goes
+/// by the transform's rule.
+llvm::Expected<Chain> runChain(const FileVersion &input, const FileVersionPtr &start, StepList list,
+                               Chooser choose = {});
 
 } // namespace loupe::engine

@@ -63,17 +63,17 @@ private:
       for (const passes::Baseline &declared : transform.baselines) {
         std::vector<FunctionId> ids;
         for (const ComparedFunction &function : compared)
-          if (rewrittenSites(precedent.effects, function.report->id, transform) > 0)
+          if (!rivalledSites(precedent.effects, function.report->id, transform).empty())
             ids.push_back(function.report->id);
         if (ids.empty())
           continue;
-        const auto versions = runRival(precedent, {transform, declared.options}, ids);
+        const auto versions = runRival(precedent, {transform, declared}, ids);
         for (ComparedFunction &function : compared)
           if (const auto found = versions.find(function.report->id); found != versions.end()) {
             const RivalVersion &rival = found->second;
             function.baselines.push_back(rival.version);
             function.report->baselines.push_back(
-                {declared.name, declared.description, std::nullopt, rival.error});
+                {declared.name, declared.description, std::nullopt, rival.error, declared.leads});
             if (rival.error.empty())
               function.report->baselines.back().side = {.metrics = rival.metrics};
           }

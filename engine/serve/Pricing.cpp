@@ -6,6 +6,7 @@
 
 #include <mlir/Support/DebugStringHelper.h>
 
+#include "report/RowCycles.h"
 #include <deque>
 
 namespace loupe::engine {
@@ -139,16 +140,6 @@ private:
   llvm::StringMap<std::pair<std::vector<int>, std::string>> failed;
 };
 
-std::optional<int64_t> cyclesOfRow(const SideReport &side, int row) {
-  int64_t sum = 0;
-  for (const Layer &layer : side.layers) {
-    if (layer.row == row && !layer.cycles)
-      return std::nullopt;
-    sum += layer.row == row ? *layer.cycles : 0;
-  }
-  return sum;
-}
-
 } // namespace
 
 void estimateCosts(llvm::ArrayRef<ComparedFunction *> subjects, const Pricing &pricing,
@@ -158,25 +149,6 @@ void estimateCosts(llvm::ArrayRef<ComparedFunction *> subjects, const Pricing &p
   for (ComparedFunction *subject : subjects)
     pricer.add(*subject);
   pricer.run();
-}
-
-llvm::Expected<Cost> estimateHere(const FunctionVersion &version, const ComparedFunction &subject,
-                                  const Pricing &pricing) {
-  Quote quote(version, subject.before, pricing.terms, assumedSizeFor(subject));
-  if (!quote.suitsLayers())
-    quote.keepWhole();
-  Cost sum;
-  llvm::StringMap<Cost> known;
-  for (const Piece &piece : quote.pieces()) {
-    const Price *price = pricing.book.find(piece.key);
-    if (!price && !known.contains(piece.key))
-      if (llvm::Error error = quote.estimate(piece).moveInto(known[piece.key]))
-        return error;
-    const Cost &cost = price ? price->cost : known[piece.key];
-    sum.cycles += cost.cycles;
-    sum.assumed |= cost.assumed;
-  }
-  return sum;
 }
 
 llvm::Expected<EmittedCode> emitCode(const ComparedFunction &subject, const Terms &terms) {
@@ -203,18 +175,8 @@ void priceSites(llvm::MutableArrayRef<Site> sites, llvm::ArrayRef<FunctionReport
     if (!site.applies || !byId.contains(site.functionId))
       continue;
     const FunctionReport &function = *byId[site.functionId];
-    const auto layer = llvm::partition_point(
-        function.before.layers, [&](const Layer &it) { return it.range.end <= site.range.begin; });
-    if (layer == function.before.layers.end() || !layer->cycles)
-      continue;
-    const std::optional<int64_t> after = cyclesOfRow(function.after, layer->row);
-    if (!after)
-      continue;
-    site.cycles = {*layer->cycles, *after};
-    // A pooling takes over the fill of its output.
-    if (layer != function.before.layers.begin() && layer[-1].kind == "fill" &&
-        std::ranges::count(function.after.layers, layer[-1].row, &Layer::row) == 0)
-      site.cycles->before += layer[-1].cycles.value_or(0);
+    if (const std::optional<int> row = rowAt(function.before.layers, site.range.begin))
+      site.cycles = ownCycles(function.before, function.after, *row);
   }
 }
 

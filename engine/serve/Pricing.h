@@ -17,10 +17,6 @@ struct Pricing {
 void estimateCosts(llvm::ArrayRef<ComparedFunction *> subjects, const Pricing &pricing,
                    llvm::function_ref<void()> onProgress);
 
-/// Only the cycles, of another version of a subject. It runs in this process, which must be a child.
-llvm::Expected<Cost> estimateHere(const FunctionVersion &version, const ComparedFunction &subject,
-                                  const Pricing &pricing);
-
 /// Of the after side, in a child process.
 llvm::Expected<EmittedCode> emitCode(const ComparedFunction &subject, const Terms &terms);
 

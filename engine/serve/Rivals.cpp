@@ -7,35 +7,36 @@
 namespace loupe::engine {
 namespace {
 
+const passes::Transform &takerOf(const Rival &rival) {
+  return rival.baseline.transform.empty() ? rival.transform
+                                          : *passes::findTransform(rival.baseline.transform);
+}
+
 StepList stepsOf(const Precedent &precedent, const Rival &rival, const std::set<FunctionId> &functions) {
   std::set<int64_t> origins;
   for (const FunctionId &id : functions)
-    if (rewrittenSites(precedent.effects, id, rival.transform) > 0)
-      llvm::copy(precedent.effects.at(id).sites.at(&rival.transform), std::inserter(origins, origins.end()));
+    origins.merge(rivalledSites(precedent.effects, id, rival.transform));
 
   StepList list = precedent.list;
-  for (PlannedStep &step : list.steps) {
-    if (step.spec.kind == StepKind::Passes)
-      continue;
-    step.filter.functions = llvm::set_intersection(functions, step.filter.functions.value_or(functions));
-    if (rival.core)
-      step.invocation.settings.core = rival.core;
-    if (step.invocation.transform == &rival.transform) {
-      step.invocation = withOptions(step.invocation, rival.options);
-      step.filter.origins = llvm::set_intersection(origins, step.filter.origins.value_or(origins));
-    }
-  }
-
+  list.steps.clear();
   // A baseline goes after the transforms beside it, or ours would clean up after it.
-  const auto isBaseline = [&](const passes::Baseline &it) { return llvm::equal(it.options, rival.options); };
-  if (llvm::any_of(rival.transform.baselines, isBaseline))
-    for (auto begin = list.steps.begin(); begin != list.steps.end();) {
-      const auto end = std::find_if(begin + 1, list.steps.end(),
-                                    [&](const PlannedStep &it) { return it.spec.kind != begin->spec.kind; });
-      std::stable_partition(std::exchange(begin, end), end, [&](const PlannedStep &it) {
-        return it.invocation.transform != &rival.transform;
-      });
+  std::vector<PlannedStep> rivals;
+  for (PlannedStep step : precedent.list.steps) {
+    if (step.spec.kind == StepKind::Passes)
+      llvm::append_range(list.steps, std::exchange(rivals, {}));
+    else
+      step.filter.functions = llvm::set_intersection(functions, step.filter.functions.value_or(functions));
+    if (step.invocation.transform == &rival.transform) {
+      const StepSpec spec = {.name = takerOf(rival).name, .options = rival.baseline.options};
+      PlannedStep &taker = rivals.emplace_back(
+          spec, llvm::cantFail(passes::resolve(spec, *step.invocation.settings.core)), step.filter);
+      taker.filter.origins = llvm::set_intersection(origins, step.filter.origins.value_or(origins));
+      for (const int64_t origin : origins)
+        (*step.choices)[origin].refusal = "its baseline takes it";
     }
+    list.steps.push_back(std::move(step));
+  }
+  llvm::append_range(list.steps, rivals);
   return list;
 }
 
@@ -48,8 +49,8 @@ std::map<FunctionId, RivalVersion> runRival(const Precedent &precedent, const Ri
       runChain(precedent.input, precedent.start, stepsOf(precedent, rival, concerned));
   // A figure for some of the sites would pass for one of all.
   const auto lacksSites = [&](const FunctionId &id) {
-    return rewrittenSites(chain->effects, id, rival.transform) <
-           rewrittenSites(precedent.effects, id, rival.transform);
+    return !llvm::set_is_subset(rivalledSites(precedent.effects, id, rival.transform),
+                                rivalledSites(chain->effects, id, takerOf(rival)));
   };
   if ((!chain || !chain->failures.empty()) && functions.size() > 1) {
     llvm::consumeError(chain.takeError());
@@ -67,7 +68,7 @@ std::map<FunctionId, RivalVersion> runRival(const Precedent &precedent, const Ri
     for (const FunctionId &each : anyLacks ? withCallees(*precedent.start, id) : std::set<FunctionId>())
       if (lacksSites(each))
         result.error = chain->effects[each]
-                           .refusals.try_emplace(&rival.transform, "another step took its site")
+                           .refusals.try_emplace(&takerOf(rival), "another step took its site")
                            .first->second;
     if (chain->failures.contains(id.part))
       result.error = chain->failures[id.part].message;
@@ -75,8 +76,12 @@ std::map<FunctionId, RivalVersion> runRival(const Precedent &precedent, const Ri
       result.error = "the function is removed";
     if (result.error.empty())
       result.version = {chain->output, chain->output->function(id)};
-    for (const auto &[name, count] : chain->effects[id].metrics)
-      result.metrics.push_back({name, count.after});
+    // Where the transform gave way, as much is counted as was written.
+    if (precedent.effects.contains(id))
+      for (const auto &[name, count] : precedent.effects.at(id).metrics) {
+        const passes::Outcome::Count own = chain->effects[id].metrics[name];
+        result.metrics.push_back({name, count.before - own.before + own.after});
+      }
   }
   return versions;
 }
@@ -95,12 +100,12 @@ std::set<FunctionId> withCallees(const FileVersion &version, llvm::ArrayRef<Func
   return all;
 }
 
-size_t rewrittenSites(const EffectsByFunction &effects, const FunctionId &id,
-                      const passes::Transform &transform) {
+std::set<int64_t> rivalledSites(const EffectsByFunction &effects, const FunctionId &id,
+                                const passes::Transform &transform) {
   const auto found = effects.find(id);
-  return found != effects.end() && found->second.sites.contains(&transform)
-             ? found->second.sites.at(&transform).size()
-             : 0;
+  return found != effects.end() && found->second.rivalled.contains(&transform)
+             ? found->second.rivalled.at(&transform)
+             : std::set<int64_t>();
 }
 
 } // namespace loupe::engine

@@ -1,4 +1,4 @@
-// The same steps with other options for one transform: its baselines, and its variants.
+// The same steps with a transform's baseline in its place.
 #pragma once
 
 #include "analysis/layers/Layers.h"
@@ -25,9 +25,7 @@ struct Precedent {
 
 struct Rival {
   const passes::Transform &transform;
-  llvm::ArrayRef<StepOption> options;
-  /// Null for the steps' own.
-  const Core *core = nullptr;
+  const passes::Baseline &baseline;
 };
 
 /// A function as a rival leaves it, or why it has no such version.
@@ -45,8 +43,8 @@ std::map<FunctionId, RivalVersion> runRival(const Precedent &precedent, const Ri
 /// The function and those that it calls, directly or not.
 std::set<FunctionId> withCallees(const FileVersion &version, llvm::ArrayRef<FunctionId> functions);
 
-/// How many sites `transform` rewrote in the function.
-size_t rewrittenSites(const EffectsByFunction &effects, const FunctionId &id,
-                      const passes::Transform &transform);
+/// The origins of the sites that `transform` rewrote in the function, and that its baselines are for.
+std::set<int64_t> rivalledSites(const EffectsByFunction &effects, const FunctionId &id,
+                                const passes::Transform &transform);
 
 } // namespace loupe::engine

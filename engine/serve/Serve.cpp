@@ -1,6 +1,7 @@
 #include "engine/serve/Serve.h"
 
 #include "engine/document/Bytecode.h"
+#include "engine/serve/Choice.h"
 #include "engine/serve/Measure.h"
 #include "engine/serve/Pipeline.h"
 #include "engine/serve/Pricing.h"
@@ -15,8 +16,12 @@ Catalog describeCatalog() {
   for (const Core &core : cores())
     catalog.cores.push_back({core.name, core.vectorBits, core.featured, describe(core)});
   for (const passes::Transform &transform : passes::transforms()) {
-    TransformInfo info{
-        transform.name, transform.title, transform.description, {}, passes::variantsOf(transform)};
+    TransformInfo info{transform.name,
+                       transform.title,
+                       transform.description,
+                       {},
+                       passes::variantsOf(transform),
+                       transform.candidates != nullptr};
     for (const passes::Option &option : transform.options)
       info.options.push_back({option.name, option.description, option.defaultValue, option.choices});
     catalog.transforms.push_back(std::move(info));
@@ -79,11 +84,19 @@ private:
                                                      : splitPipeline(request.lowering).moveInto(lowering))
       return error;
 
-    std::vector<StepSpec> specs = request.steps;
-    if (specs.empty())
-      for (const passes::Transform &transform : passes::transforms())
-        specs.push_back({.name = transform.name});
-    for (const StepSpec &spec : specs) {
+    const std::vector<StepSpec> specs =
+        request.steps.empty() ? plainRun(describeCatalog().transforms) : request.steps;
+    for (const auto &[index, spec] : llvm::enumerate(specs)) {
+      if (spec.kind == StepKind::Transform && spec.name == bestStep) {
+        if (!spec.options.empty())
+          return llvm::createStringError("unknown option '" + spec.options.front().key + "' for " +
+                                         spec.name + "; it has none");
+        for (const passes::Transform &transform : passes::transforms())
+          if (const StepSpec own = {.name = transform.name, .site = spec.site}; transform.candidates)
+            list.steps.push_back(
+                {.spec = own, .invocation = llvm::cantFail(passes::resolve(own, core)), .contest = index});
+        continue;
+      }
       std::vector<std::string> passes;
       if (llvm::Error error =
               spec.kind == StepKind::Passes
@@ -131,7 +144,8 @@ private:
     if (request.verb == Verb::List)
       listAll(invocations, filter);
     else if (request.verb == Verb::Profile)
-      startProfile(invocations, filter);
+      std::tie(subjects, report.sites) =
+          std::pair(profile(input, filter, report), listSites(*input, invocations, filter, false));
     else if (request.verb == Verb::Diff)
       subjects = compareFiles(input, other, function, request.wanted, report);
     else if (!passed(FailureKind::Transform, transform(filter)))
@@ -152,13 +166,28 @@ private:
                                     Change::Kept, analysis::layersOf({function.op, input.get()}).isModel()});
   }
 
-  /// Whether a transform would help is known only by pricing what it makes, so that is tried beside the
-  /// profile.
-  void startProfile(llvm::ArrayRef<passes::Invocation> invocations, const SiteFilter &filter) {
-    subjects = profile(input, filter, report);
-    report.sites = listSites(*input, invocations, filter, false);
-    if (request.wanted.variants && !llvm::errorToBool(runChain(*input, input, list).moveInto(chain)))
-      trials = compareRun(input, chain, filter, {.cost = true, .baselines = false, .callers = false}, tried);
+  llvm::Expected<Chain> runSteps() {
+    const auto choose = [&](const FileVersionPtr &version, llvm::MutableArrayRef<PlannedStep> steps) {
+      chooseByEstimate(*input, version, steps, {workspace.prices, terms()}, request.wary);
+    };
+    return runChain(*input, input, list, request.choosesByRule ? Chooser() : choose);
+  }
+
+  /// Whether a transform would help is known only by pricing what it makes, so a profile tries a run.
+  void priceAdvice() {
+    if (llvm::errorToBool(runSteps().moveInto(chain)))
+      return;
+    Report tried;
+    std::vector<ComparedFunction> trials = compareRun(
+        input, chain, list.steps.front().filter, {.cost = true, .baselines = false, .callers = false}, tried);
+    estimateCosts(llvm::to_vector(llvm::make_pointer_range(trials)), {workspace.prices, terms(), false},
+                  [] {});
+    priceSites(chain.sites, tried.functions);
+    std::map<std::pair<std::string, int64_t>, std::optional<CycleChange>> cycles;
+    for (const Site &site : chain.sites)
+      cycles[{site.transform, site.range.begin}] = site.cycles;
+    for (Site &site : report.sites)
+      site.cycles = cycles[{site.transform, site.range.begin}];
   }
 
   Terms terms() const { return {core, request.arguments, lowering}; }
@@ -177,20 +206,24 @@ private:
   }
 
   void price(llvm::ArrayRef<ComparedFunction *> all) {
-    std::vector<ComparedFunction *> priced = all;
-    llvm::append_range(priced, llvm::make_pointer_range(trials));
+    const bool isProfile = request.verb == Verb::Profile;
     const auto showSites = [&] {
-      priceSites(report.sites, request.verb == Verb::Profile ? tried.functions : report.functions);
+      if (!isProfile)
+        priceSites(report.sites, report.functions);
     };
-    estimateCosts(priced, {workspace.prices, terms(), request.wanted.assembly}, [&] {
+    estimateCosts(all, {workspace.prices, terms(), request.wanted.assembly}, [&] {
       showSites();
       answer(report);
     });
     showSites();
+    if (isProfile && request.wanted.variants && !report.sites.empty()) {
+      answer(report);
+      priceAdvice();
+    }
   }
 
   llvm::Error transform(const SiteFilter &filter) {
-    if (llvm::Error error = runChain(*input, input, list).moveInto(chain))
+    if (llvm::Error error = runSteps().moveInto(chain))
       return error;
     if (llvm::Error error = reportFailedParts(filter))
       return error;
@@ -202,8 +235,9 @@ private:
 
     for (const Chain::Link &link : chain.links)
       report.steps.push_back(link.step);
-    if (!request.steps.empty())
-      report.idleSteps = chain.idleSteps;
+    for (const Step &step : chain.idleSteps)
+      if (!request.steps.empty() && !list.steps[step.number - 1].contest)
+        report.idleSteps.push_back(step);
     if (request.wanted.steps && chain.links.size() > 1)
       for (auto [link, step] : llvm::zip(chain.links, report.steps))
         llvm::append_range(stepSubjects, compareStep(*input, link, request.wanted, step.functions));
@@ -275,9 +309,6 @@ private:
   Chain chain;
   std::vector<ComparedFunction> subjects;
   std::vector<ComparedFunction> stepSubjects;
-  /// For a profile: the functions with every transform applied.
-  Report tried;
-  std::vector<ComparedFunction> trials;
 };
 
 } // namespace

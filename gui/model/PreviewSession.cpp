@@ -207,9 +207,9 @@ bool PreviewSession::hasVariants() const {
   if (showsWhole() || !steps[current].recipe || !steps[current].recipe->onlyTransform() || !catalog())
     return false;
   const std::string &name = steps[current].recipe->onlyTransform()->name;
-  return std::ranges::any_of(catalog()->transforms, [&](const TransformInfo &transform) {
-    return transform.name == name && !transform.variants.empty();
-  });
+  return name == bestStep || std::ranges::any_of(catalog()->transforms, [&](const TransformInfo &transform) {
+           return transform.name == name && !transform.variants.empty();
+         });
 }
 
 void PreviewSession::setFocus(Focus focus, const QObject *origin) {

@@ -211,8 +211,7 @@ std::vector<StepSpec> PreviewSession::specsOf(const ChainStep &step) const {
     return {};
   std::vector<StepSpec> specs = step.recipe->steps;
   if (specs.empty() && showsWhole() && catalog())
-    for (const TransformInfo &transform : catalog()->transforms)
-      specs.push_back({.name = transform.name});
+    specs = plainRun(catalog()->transforms);
   if (const Site *site = step.recipe->site ? findSite(*step.listing, *step.recipe->site) : nullptr)
     specs.front().site = site->range.begin;
   return specs;

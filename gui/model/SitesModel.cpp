@@ -2,6 +2,7 @@
 
 #include "gui/model/Strings.h"
 #include "report/Numbers.h"
+#include <set>
 
 namespace loupe::gui {
 
@@ -16,7 +17,7 @@ void SitesModel::show(ReportPtr listing, const Catalog *catalog) {
   auto titleOf = [&](const std::string &name) { return titles.contains(name) ? titles[name] : qs(name); };
 
   std::map<std::string, int64_t> applicable;
-  int64_t total = 0;
+  std::set<int64_t> ops;
   std::vector<Row> sites;
   if (shown)
     for (const Site &site : shown->sites) {
@@ -24,15 +25,15 @@ void SitesModel::show(ReportPtr listing, const Catalog *catalog) {
         sites.push_back({.title = qs(view::nameOf(site.function, site.functionId)), .heading = true});
       sites.push_back({.title = titleOf(site.transform), .site = &site});
       applicable[site.transform] += site.applies ? 1 : 0;
-      total += site.applies ? 1 : 0;
+      if (site.applies)
+        ops.insert(site.range.begin);
     }
-  if (total > 1) {
+  if (ops.size() > 1) {
     rows.push_back({.title = tr("Whole file"), .heading = true});
     for (const auto &[name, count] : applicable)
       if (count > 1)
         rows.push_back({.title = titleOf(name), .transform = name, .count = count});
-    if (rows.back().count != total)
-      rows.insert(rows.begin() + 1, {.title = tr("Every transform"), .count = total});
+    rows.insert(rows.begin() + 1, {.title = tr(bestTitle), .count = std::ssize(ops)});
   }
   std::ranges::move(sites, std::back_inserter(rows));
   endResetModel();
@@ -49,8 +50,7 @@ void SitesModel::noteGains(const Report &report) {
   for (Row &row : rows)
     if (const auto found = row.site ? gains.find({row.site->transform, row.site->range.begin}) : gains.end();
         found != gains.end())
-      row.gain =
-          qs(view::amountChange(found->second.before, found->second.after) + marks[row.site->functionId]);
+      row.gain = qs(amountChange(found->second.before, found->second.after) + marks[row.site->functionId]);
   if (!gains.empty() && !rows.empty())
     emit dataChanged(index(0), index(rowCount() - 1), {GainRole});
 }

@@ -207,9 +207,11 @@ QWidget *makeProfilePane(PreviewSession &session) {
     const ReportPtr listing = session.stepListing();
     if (session.isStale() || !session.showsProfile() || !listing)
       return;
-    const Range range = layerAt(index.row()).range;
+    const Layer &layer = layerAt(index.row());
+    const Site *best = view::bestSiteIn(
+        layer, llvm::to_vector(llvm::make_pointer_range(session.preview().results.report->sites)));
     for (const Site &site : listing->sites)
-      if (site.applies && range.begin <= site.range.begin && site.range.begin < range.end)
+      if (best && site.transform == best->transform && site.range.begin == best->range.begin)
         return session.choose(recipeFor(*listing, site));
   });
   return pane;
@@ -230,10 +232,16 @@ QWidget *makeVariantsPane(PreviewSession &session) {
   onNewFigures(session, pane, &Results::variants, [=](const Preview &preview) {
     const view::FunctionView *function = preview.viewIn(preview.results.variants);
     model->show(function ? &function->variants : nullptr);
-    // All rows are of the step's one transform, so its name would only take room.
-    for (int row = 0; row < model->rowCount(); ++row)
-      if (const std::optional<StepSpec> &step = function->report->variants[row].step)
-        model->item(row)->setText(qs(spell(step->options)));
+    // Where all rows are of one transform, its name would only take room.
+    for (int row = 0; row < model->rowCount(); ++row) {
+      const std::vector<VariantRow> &variants = function->report->variants;
+      const auto isAlike = [&](const VariantRow &it) {
+        return !it.step || it.step->name == variants[row].step->name;
+      };
+      if (variants[row].step && !variants[row].step->options.empty() && llvm::all_of(variants, isAlike))
+        model->item(row)->setText(
+            qs(view::placeOf(*function->report, variants[row]) + spell(variants[row].step->options)));
+    }
   });
   QObject::connect(&session, &PreviewSession::changed, pane, [=, &session] {
     const ReportPtr &answer = session.preview().results.variants;
@@ -253,8 +261,14 @@ QWidget *makeVariantsPane(PreviewSession &session) {
     const FunctionReport *function = session.preview().functionIn(session.preview().results.variants);
     if (!function || !function->variants[index.row()].step || session.isStale() || !session.hasVariants())
       return;
-    Recipe recipe = *session.recipeOf(session.currentStep());
-    recipe.steps = {*function->variants[index.row()].step};
+    const VariantRow &variant = function->variants[index.row()];
+    const ReportPtr listing = session.stepListing();
+    const auto site = std::ranges::find_if(listing->sites, [&](const Site &it) {
+      return it.line == variant.line && it.transform == variant.step->name;
+    });
+    Recipe recipe =
+        site == listing->sites.end() ? *session.recipeOf(session.currentStep()) : recipeFor(*listing, *site);
+    recipe.steps = {*variant.step};
     session.choose(recipe);
   });
   return pane;

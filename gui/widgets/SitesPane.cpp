@@ -81,7 +81,8 @@ void setControl(QWidget *control, const QString &value) {
 } // namespace
 
 SitesPane::SitesPane(PreviewSession &session)
-    : session(session), list(new QListView), options(new QFormLayout), pipeline(new QLineEdit) {
+    : session(session), list(new QListView), options(new QFormLayout), pipeline(new QLineEdit),
+      best(new QPushButton(tr("Apply the Best Here"))) {
   list->setObjectName("sites");
   list->setAccessibleName(tr("Sites"));
   list->setModel(&model);
@@ -113,6 +114,14 @@ SitesPane::SitesPane(PreviewSession &session)
   options->setVerticalSpacing(3);
   below->addLayout(options);
   below->addWidget(pipeline);
+  best->setObjectName("applyBest");
+  best->setToolTip(tr("Prices each transform and variant at the chosen site, and previews the cheapest."));
+  connect(best, &QPushButton::clicked, this, [this] {
+    if (shownRecipe)
+      this->session.choose({{{.name = std::string(bestStep)}}, shownRecipe->site});
+  });
+  best->hide();
+  below->addWidget(best);
   auto *profile = new QPushButton(tr("Profile as Written"));
   profile->setObjectName("showProfile");
   connect(profile, &QPushButton::clicked, this, [this] { this->session.choose({.profile = true}); });
@@ -168,6 +177,7 @@ void SitesPane::showSession() {
     for (const TransformInfo &each : session.catalog()->transforms)
       if (each.name == recipe->onlyTransform()->name)
         transform = &each;
+  best->setVisible(transform && transform->isAboutCycles && recipe->site);
   if (transform != optionsOf)
     buildOptions(transform);
   if (transform)

@@ -4,6 +4,7 @@
 #include "gui/model/PreviewSession.h"
 #include "gui/model/SitesModel.h"
 
+#include <QPushButton>
 #include <QWidget>
 
 class QFormLayout;
@@ -31,6 +32,7 @@ private:
   QListView *list;
   QFormLayout *options;
   QLineEdit *pipeline;
+  QPushButton *best;
   const TransformInfo *optionsOf = nullptr;
   std::vector<QWidget *> controls;
   std::optional<Recipe> shownRecipe;

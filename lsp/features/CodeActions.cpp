@@ -1,6 +1,7 @@
 #include "lsp/features/CodeActions.h"
 
 #include "report/Numbers.h"
+#include <set>
 
 namespace loupe::lsp {
 namespace {
@@ -60,6 +61,31 @@ public:
     for (const Form &form : forms)
       if (complete || (here && !form.isVariant))
         addForFile(transform, sites, form);
+  }
+
+  /// Where a transform that is about cycles applies. What wins is known only once it is asked for.
+  void addBest(const Catalog &catalog, const std::vector<Site> &sites) {
+    const Site *here = nullptr;
+    std::set<int64_t> ops;
+    for (const Site &site : sites)
+      if (site.applies &&
+          std::ranges::find(catalog.transforms, site.transform, &TransformInfo::name)->isAboutCycles)
+        ops.insert(site.range.begin);
+    if (const Site *near = siteNear(document, sites, bestStep, begin, end);
+        near && ops.contains(near->range.begin))
+      here = near;
+    const StepSpec best = {.name = std::string(bestStep)};
+    if (here) {
+      addRewrite(bestTitle, {subject, best, here->range.begin});
+      if (complete)
+        addPreview(bestTitle, {subject, best, here->range.begin});
+    }
+    if (ops.empty() || (!complete && (!here || ops.size() == 1)))
+      return;
+    const std::string title = bestTitle + (" in the whole file (" + counted(std::ssize(ops), "site") + ")");
+    addRewrite(title, {subject, best});
+    if (complete)
+      addPreview(title, {subject, best});
   }
 
   json::Array take() { return std::move(actions); }
@@ -151,6 +177,7 @@ llvm::Expected<json::Array> codeActions(Engine &engine, const Editor &editor, co
   list.addFixes(report->diagnostics);
   for (const TransformInfo &transform : catalog->transforms)
     list.addTransform(transform, report->sites);
+  list.addBest(*catalog, report->sites);
   return list.take();
 }
 

@@ -10,7 +10,7 @@ namespace {
 std::vector<LayerHint> hintsOf(const Report &report) {
   std::vector<LayerHint> hints;
   for (const FunctionReport &function : report.functions) {
-    const int64_t total = view::RowCycles(function.before).total;
+    const int64_t total = RowCycles(function.before).total;
     for (const Layer &layer : function.before.layers)
       if (layer.cycles.value_or(0) > 0)
         hints.push_back(

@@ -60,7 +60,8 @@ const Site *siteNear(const OpenText &document, const std::vector<Site> &sites, l
   const Site *first = nullptr;
   const Site *innermost = nullptr;
   for (const Site &site : sites) {
-    if (site.transform != transform || !sharesLine(document, site.range, begin, end))
+    if ((site.transform != transform && transform != llvm::StringRef(bestStep)) ||
+        !sharesLine(document, site.range, begin, end))
       continue;
     if (!first || site.range.begin < first->range.begin)
       first = &site;

@@ -28,7 +28,9 @@ std::string fileNameOf(llvm::StringRef uri) {
 
 std::string titleOf(const Catalog &catalog, llvm::StringRef transform) {
   const auto found = std::ranges::find(catalog.transforms, transform, &TransformInfo::name);
-  return found == catalog.transforms.end() ? transform.str() : found->title;
+  return found == catalog.transforms.end()
+             ? (transform == llvm::StringRef(bestStep) ? bestTitle : transform.str())
+             : found->title;
 }
 
 Request Engine::requestFor(Verb verb, const TextOnCore &subject) const {

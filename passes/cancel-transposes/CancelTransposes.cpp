@@ -157,7 +157,9 @@ Transform cancelTransposesTransform() {
               "meets its inverse, where that leaves fewer transposes.",
           .isSite = [](Operation *op) { return isa<vector::TransposeOp>(op); },
           .match = matchTranspose,
-          .apply = cancelAround};
+          .apply = cancelAround,
+          .candidates = onlyCandidate,
+          .actsJointly = true};
 }
 
 } // namespace loupe::passes

@@ -1,10 +1,9 @@
 #include "passes/pooling/Pooling.h"
 
+#include "passes/emit/Provenance.h"
+#include "passes/pooling/Generic.h"
 #include "passes/pooling/Reduction.h"
 #include "passes/pooling/Strategies.h"
-
-#include <mlir/Dialect/Tensor/IR/Tensor.h>
-#include <mlir/Interfaces/FunctionInterfaces.h>
 
 using namespace mlir;
 
@@ -28,7 +27,9 @@ StringRef strategyFor(const PoolingOp &op, const Settings &settings) {
   return !matchDirect(op) && (isTinyBatch(op) || matchRows(op)) ? "direct" : "rows";
 }
 
-Refusal matchPooling(Operation *site, const Settings &settings, Memo &) {
+Refusal matchPooling(Operation *site, const Settings &settings, Memo &memo) {
+  if (pooling::isGenericPooling(site))
+    return pooling::matchAsNamed(site, [&](Operation *named) { return matchPooling(named, settings, memo); });
   llvm::Expected<PoolingOp> op = PoolingOp::read(site);
   if (!op)
     return llvm::toString(op.takeError());
@@ -36,19 +37,31 @@ Refusal matchPooling(Operation *site, const Settings &settings, Memo &) {
   return strategy == "rows" ? matchRows(*op) : strategy == "direct" ? matchDirect(*op) : std::nullopt;
 }
 
-/// By default, bufferization gives such a tensor unknown strides, and vector loads of it become scalar ones.
-bool isTensorArgument(Value value) {
-  while (
-      isa_and_nonnull<tensor::ExtractSliceOp, tensor::ExpandShapeOp, tensor::CollapseShapeOp, tensor::CastOp>(
-          value.getDefiningOp()))
-    value = value.getDefiningOp()->getOperand(0);
-  const auto argument = dyn_cast<BlockArgument>(value);
-  return argument && isa<TensorType>(value.getType()) &&
-         isa<FunctionOpInterface>(argument.getOwner()->getParentOp());
+/// `direct` wins only where its vectors are few, and LLVM is slow on larger ones.
+std::vector<StepOptions> candidatesFor(Operation *site, const Settings &) {
+  constexpr int64_t mostElements = 256;
+  const auto input = dyn_cast<ShapedType>(site->getOperand(0).getType());
+  if (!refuseGaps({site->getOperand(0), site->getOperand(2)}) &&
+      !(input && input.hasStaticShape() && input.getNumElements() <= mostElements))
+    return {{{"strategy", "rows"}}};
+  return {{{"strategy", "rows"}}, {{"strategy", "direct"}}};
+}
+
+/// A few channels that strides keep apart fill too little of a vector.
+Refusal adviseOnPooling(Operation *site, const Settings &settings) {
+  if (pooling::isGenericPooling(site))
+    return pooling::matchAsNamed(site, [&](Operation *named) { return adviseOnPooling(named, settings); });
+  const PoolingOp op = llvm::cantFail(PoolingOp::read(site));
+  const int64_t channels = op.axes.back().size;
+  if (!op.channelsFirst && channels > 1 && channels < 4 && op.axes[op.widthDim()].stride > 1)
+    return "with so few channels and a stride, vectors of channels are expected to lose";
+  return std::nullopt;
 }
 
 llvm::Expected<Outcome> applyPooling(RewriterBase &rewriter, Operation *site, const Settings &settings,
                                      Memo &) {
+  if (pooling::isGenericPooling(site))
+    site = pooling::replaceByNamed(rewriter, site);
   const PoolingOp op = llvm::cantFail(PoolingOp::read(site));
   const StringRef strategy = strategyFor(op, settings);
   const bool dependsOnLayout =
@@ -60,8 +73,7 @@ llvm::Expected<Outcome> applyPooling(RewriterBase &rewriter, Operation *site, co
     return summary.takeError();
   Outcome outcome{{std::move(*summary)}};
   if (dependsOnLayout)
-    outcome.sentences.emplace_back("Its gain needs contiguous arguments: bufferize with "
-                                   "function-boundary-type-conversion=identity-layout-map.");
+    outcome.sentences.emplace_back(needsContiguousArguments);
   return outcome;
 }
 
@@ -70,7 +82,7 @@ llvm::Expected<Outcome> applyPooling(RewriterBase &rewriter, Operation *site, co
 Transform poolingTransform() {
   return {.name = "pooling",
           .title = "Vectorize pooling",
-          .description = "Vectorizes linalg.pooling ops for RVV, without the transposes that MLIR's own "
+          .description = "Vectorizes poolings for RVV, without the transposes that MLIR's own "
                          "vectorizer adds to channel-first layouts.",
           .options = {{.name = "strategy",
                        .description = "rows loops over register-sized pieces; direct holds a 1-D NCW pooling "
@@ -80,10 +92,13 @@ Transform poolingTransform() {
                        .isVariant = true}},
           .baselines = {{.name = "stock",
                          .description = "Stock is the pooling as MLIR's own vectorizer writes it.",
-                         .options = {{"strategy", "stock"}}}},
-          .isSite = pooling::isPooling,
+                         .options = {{"strategy", "stock"}},
+                         .leads = true}},
+          .isSite = [](Operation *op) { return pooling::isPooling(op) || pooling::isGenericPooling(op); },
           .match = matchPooling,
-          .apply = applyPooling};
+          .apply = applyPooling,
+          .candidates = candidatesFor,
+          .advise = adviseOnPooling};
 }
 
 } // namespace loupe::passes

@@ -11,30 +11,6 @@ namespace {
 /// Keeps products of sizes, strides and dilations far from overflow.
 constexpr int64_t largestStep = int64_t{1} << 24;
 
-llvm::Error checkElement(Type element) {
-  if (element.isIntOrFloat() && element.getIntOrFloatBitWidth() < 8)
-    return llvm::createStringError(llvm::formatv(
-        "{0} is narrower than a byte: a vector packs such elements and memory does not", element));
-  if (isa<IndexType, Float16Type, BFloat16Type, Float32Type, Float64Type>(element) ||
-      (element.isSignlessInteger() && llvm::is_contained({8, 16, 32, 64}, bitsOf(element))))
-    return llvm::Error::success();
-  return llvm::createStringError(llvm::formatv("RVV has no vectors of {0}", element));
-}
-
-llvm::Error checkOperand(Type type, bool onTensors) {
-  if (!isa<RankedTensorType, MemRefType>(type))
-    return llvm::createStringError(llvm::formatv("a rank is needed, and {0} has none", type));
-  if (isa<TensorType>(type) != onTensors)
-    return llvm::createStringError("it mixes tensors and memrefs");
-  if (llvm::is_contained(cast<ShapedType>(type).getShape(), 0))
-    return llvm::createStringError(llvm::formatv("{0} is empty, so there is nothing to pool", type));
-  if (auto tensor = dyn_cast<RankedTensorType>(type); tensor && tensor.getEncoding())
-    return llvm::createStringError("a tensor has an encoding, so its layout in memory is unknown");
-  if (auto memref = dyn_cast<MemRefType>(type); memref && !memref.isStrided())
-    return llvm::createStringError("a memref's layout is not strided");
-  return llvm::Error::success();
-}
-
 /// The generic form can give a named op any body.
 bool readBody(PoolingOp &pooling) {
   Block &body = pooling.op->getRegion(0).front();
@@ -64,8 +40,6 @@ int64_t stepOf(Operation *op, StringRef name, int windowDim) {
 bool isPooling(Operation *op) {
   return op->isRegistered() && op->getName().getStringRef().starts_with("linalg.pooling_");
 }
-
-int64_t bitsOf(Type element) { return element.isIndex() ? 64 : element.getIntOrFloatBitWidth(); }
 
 llvm::Expected<PoolingOp> PoolingOp::read(Operation *op) {
   for (Type type : op->getOperandTypes())

@@ -1,6 +1,7 @@
 // One view of every `linalg.pooling_*` op, whatever its layout and rank.
 #pragma once
 
+#include "passes/emit/Operands.h"
 #include <llvm/Support/Error.h>
 #include <mlir/IR/BuiltinTypes.h>
 #include <mlir/IR/Operation.h>
@@ -51,7 +52,5 @@ struct PoolingOp {
 };
 
 bool isPooling(mlir::Operation *op);
-
-int64_t bitsOf(mlir::Type element);
 
 } // namespace loupe::passes::pooling

@@ -1,7 +1,7 @@
 // The arithmetic of a pooling on 1-D vectors: the same bits as the op's body, from cheaper RVV code.
 #pragma once
 
-#include "passes/pooling/Emitter.h"
+#include "passes/emit/Emitter.h"
 #include "passes/pooling/PoolingOp.h"
 
 namespace loupe::passes::pooling {

@@ -2,12 +2,10 @@
 #include "passes/pooling/Strategies.h"
 #include "passes/pooling/WindowFold.h"
 
+#include "passes/emit/Start.h"
 #include <llvm/Support/FormatVariadic.h>
-#include <mlir/Dialect/Linalg/IR/Linalg.h>
-#include <mlir/Dialect/MemRef/IR/MemRef.h>
 #include <mlir/Dialect/Tensor/IR/Tensor.h>
 #include <mlir/Dialect/Vector/IR/VectorOps.h>
-#include <mlir/IR/Matchers.h>
 
 using namespace mlir;
 
@@ -18,27 +16,20 @@ class RowsRewrite {
 public:
   RowsRewrite(RewriterBase &rewriter, const PoolingOp &pooling, const RowsPlan &plan)
       : emitter(rewriter, pooling.op), pooling(pooling), plan(plan), input(pooling.input),
-        output(pooling.output) {
-    fill = output.getDefiningOp<linalg::FillOp>();
-    if (fill && fill.value().getType() != pooling.outputElement())
-      fill = nullptr;
-    // Every output is written, so a fill that nothing else reads need not run.
-    absorbsFill = fill && output.hasOneUse();
-    if (absorbsFill)
-      output = fill.output();
-  }
+        start(pooling.output), output(start.destination) {}
 
-  /// Returns whether the fill of `outs` went too.
-  bool run() {
+  /// Returns the end of the sentence on it.
+  std::string run() {
     const Value shaped = output;
     const SmallVector<ReassociationIndices> groups = joinedDims();
     const bool joins = std::ssize(groups) < pooling.output.getType().getRank();
     if (joins) {
-      input = collapse(input, groups);
-      output = collapse(output, groups);
+      input = emitter.collapse(input, groups);
+      output = emitter.collapse(output, groups);
     }
     if (plan.flattensInput)
-      input = collapse(pooling.input, {llvm::to_vector<2>(llvm::seq(pooling.input.getType().getRank()))});
+      input =
+          emitter.collapse(pooling.input, {llvm::to_vector<2>(llvm::seq(pooling.input.getType().getRank()))});
     const Values carried = pooling.onTensors() ? Values{output} : Values{};
     Values results = plan.access == Access::Planes ? overPlanes(shaped, carried) : overAxesFrom(0, carried);
     if (joins && pooling.onTensors()) {
@@ -48,9 +39,7 @@ public:
       results = {emitter.create<tensor::ExpandShapeOp>(shaped.getType(), results[0], groups, sizes)};
     }
     emitter.finish(results);
-    if (absorbsFill)
-      emitter.rewriter.eraseOp(fill);
-    return absorbsFill;
+    return start.finish(emitter.rewriter);
   }
 
 private:
@@ -60,12 +49,6 @@ private:
     for (const int64_t dim : llvm::seq(pooling.output.getType().getRank()))
       groups[std::min<size_t>(dim, groups.size() - 1)].push_back(dim);
     return groups;
-  }
-
-  Value collapse(Value shaped, ArrayRef<ReassociationIndices> groups) {
-    if (pooling.onTensors())
-      return emitter.create<tensor::CollapseShapeOp>(shaped, groups);
-    return emitter.create<memref::CollapseShapeOp>(shaped, groups);
   }
 
   Values overAxesFrom(unsigned dim, ValueRange carried) {
@@ -111,22 +94,6 @@ private:
                                 });
   }
 
-  /// `outs` as a vector, where it is one value all over.
-  Partial uniformStart(int64_t lanes) {
-    const auto type = VectorType::get(lanes, pooling.outputElement());
-    Attribute element;
-    SplatElementsAttr splat;
-    if (matchPattern(pooling.output, m_Constant(&splat)))
-      element = splat.getSplatValue<Attribute>();
-    else if (!fill)
-      return {};
-    else if (!matchPattern(fill.value(), m_Constant(&element)) || !isa<FloatAttr, IntegerAttr>(element))
-      return {emitter.create<vector::BroadcastOp>(type, fill.value())};
-    const auto number = dyn_cast<FloatAttr>(element);
-    return {.value = emitter.constant(DenseElementsAttr::get(type, element)),
-            .isNumber = number && !number.getValue().isNaN()};
-  }
-
   Values compute(const Step &step, const Indices &first, ValueRange carried) {
     const auto positionOf = [&](int64_t vector) {
       Indices at = first;
@@ -138,7 +105,9 @@ private:
     const auto destination = [&] { return tensor.empty() ? output : tensor.front(); };
     WindowFold fold(emitter, pooling, plan, input, step);
     const Value mask = fold.maskFor(step.lanes);
-    const Partial uniform = uniformStart(step.lanes);
+    const Partial uniform = {.value =
+                                 start.uniform(emitter, VectorType::get(step.lanes, pooling.outputElement())),
+                             .isNumber = start.isNumber()};
     const Values results = fold.run([&](int64_t vector) {
       return uniform.value ? uniform
                            : Partial{emitter.read(destination(), positionOf(vector), step.lanes, mask)};
@@ -152,9 +121,9 @@ private:
   Emitter emitter;
   const PoolingOp &pooling;
   const RowsPlan &plan;
-  Value input, output;
-  linalg::FillOp fill;
-  bool absorbsFill = false;
+  Value input;
+  Start start;
+  Value output;
   SmallVector<Piece> pieces;
 };
 
@@ -179,20 +148,13 @@ std::string describeRows(const PoolingOp &pooling, const RowsPlan &plan) {
 
 } // namespace
 
-Refusal matchRows(const PoolingOp &pooling) {
-  for (const Value operand : {pooling.input, pooling.output})
-    if (auto memref = dyn_cast<MemRefType>(operand.getType()); memref && !memref.isLastDimUnitStride())
-      return llvm::formatv("the last dimension of {0} may have gaps, so it has no rows to load", memref)
-          .str();
-  return std::nullopt;
-}
+Refusal matchRows(const PoolingOp &pooling) { return refuseGaps({pooling.input, pooling.output}); }
 
 std::string applyRows(RewriterBase &rewriter, const PoolingOp &written, const Settings &settings) {
   const PoolingOp pooling = withFewChannelsJoined(written, settings);
   const RowsPlan plan = planRows(pooling, settings);
   const std::string summary = describeRows(pooling, plan);
-  const bool absorbedFill = RowsRewrite(rewriter, pooling, plan).run();
-  return summary + (absorbedFill ? "; the fill of its output became the starting value." : ".");
+  return summary + RowsRewrite(rewriter, pooling, plan).run();
 }
 
 } // namespace loupe::passes::pooling

@@ -1,6 +1,6 @@
 #include "passes/pooling/RowsPlan.h"
 
-#include "passes/pooling/Provenance.h"
+#include "passes/emit/Provenance.h"
 #include "passes/pooling/Reduction.h"
 
 using namespace mlir;
@@ -28,11 +28,6 @@ SmallVector<int64_t, 5> windowStepsOf(const PoolingOp &pooling) {
     unrolled *= window;
   }
   return steps;
-}
-
-bool canFlatten(Value shaped) {
-  const auto memref = dyn_cast<MemRefType>(shaped.getType());
-  return memref ? memref.getLayout().isIdentity() : provenanceOf(shaped).storage != Storage::Gapped;
 }
 
 /// To flatten a tensor of unknown strides, bufferization copies it into a packed one, unless it is a single

@@ -1,5 +1,5 @@
 // `stock` and `direct`: each holds a whole 1-D pooling in n-D vectors, so large ops are tiled first.
-#include "passes/pooling/Emitter.h"
+#include "passes/emit/Emitter.h"
 #include "passes/pooling/Strategies.h"
 
 #include <llvm/Support/FormatVariadic.h>

@@ -2,7 +2,7 @@
 // needed or is cut from a padded tensor. So the same four steps are built here.
 #include "passes/winograd/Convolution.h"
 
-#include "passes/winograd/Matmul.h"
+#include "passes/products/Kernel.h"
 
 #include <mlir/Dialect/Bufferization/IR/Bufferization.h>
 
@@ -13,43 +13,97 @@ namespace {
 
 class ConvolutionWriter {
 public:
-  ConvolutionWriter(Emitter &emitter, const Convolution &convolution, const WinogradPlan &plan)
+  ConvolutionWriter(StageEmitter &emitter, const Convolution &convolution, const WinogradPlan &plan)
       : emitter(emitter), convolution(convolution), plan(plan),
         crossesToTensors(!plan.form.decomposed && !isTensor(convolution.output.value)) {}
 
-  Value emit() {
-    emitter.beginStage("filter transform");
-    const Value filter = toPoints(Stage::Filter);
-    emitter.beginStage("input transform");
-    const Value input = toPoints(Stage::Input);
-    emitter.beginStage("batched matmul");
-    const Value products = plan.lanes == Lanes::Channels ? multiply(input, filter) : multiply(filter, input);
-    emitter.release(filter);
-    emitter.release(input);
-    emitter.beginStage("output transform");
-    const Value result = addToOutput(products);
-    emitter.release(products);
+  /// `filter` holds its points already, if it is given.
+  Value emit(Value filter) {
+    const auto [blocked, step] = plan.blockingFor(convolution, /*isFolded=*/bool(filter));
+    if (!filter && blocked != Feature)
+      filter = toPoints(Stage::Filter);
+    const Value input = blocked == Row ? Value() : toPoints(Stage::Input);
+    Value result;
+    if (!blocked) {
+      result = finish(filter, input, /*ownsPoints=*/true);
+    } else {
+      emitter.beginStage(blocked == Row ? "blocks of rows" : "blocks of output channels");
+      result = blocked == Row ? inBlocks({{Batch, 1}, {Row, step}}, filter, input)
+                              : inBlocks({{Feature, step}}, filter, input);
+      emitter.release(filter);
+      emitter.release(input);
+    }
     for (Value buffer : buffersSeenAsTensors)
       emitter.release(buffer);
     return result;
   }
 
 private:
+  Value finish(Value filter, Value input, bool ownsPoints) {
+    emitter.beginStage("batched matmul");
+    const Value products = plan.lanes == Lanes::Channels ? multiply(input, filter) : multiply(filter, input);
+    if (ownsPoints) {
+      emitter.release(filter);
+      emitter.release(input);
+    }
+    emitter.beginStage("output transform");
+    const Value result = addToOutput(products);
+    emitter.release(products);
+    return result;
+  }
+
+  /// Each block is a convolution of its own, which transforms the one of the two that is not given.
+  Value inBlocks(ArrayRef<std::pair<Dim, int64_t>> steps, Value filter, Value input) {
+    if (steps.empty()) {
+      const Value own = toPoints(filter ? Stage::Input : Stage::Filter);
+      const Value result = finish(filter ? filter : own, filter ? own : input, /*ownsPoints=*/false);
+      emitter.release(own);
+      return result;
+    }
+    const auto [dim, step] = steps.front();
+    const Value output = convolution.output.value;
+    const Location stage = emitter.loc;
+    const Values results = emitter.forEachPiece(
+        {{}, convolution.output.size(dim)}, step, Tail::OneByOne, carriedFor(output),
+        [&](const Piece &piece, ValueRange carried) {
+          const auto boxOf = [&](const Array &array, int64_t more) {
+            Box box = emitter.corner(shapeOf(array.value));
+            box.offsets[array.position(dim)] = emitter.foldedValueOf(piece.start);
+            box.sizes[array.position(dim)] = emitter.fixed(piece.size + more);
+            return box;
+          };
+          Convolution block = convolution;
+          Array &sliced = dim == Feature ? block.filter : block.input;
+          sliced.value =
+              emitter.slice(sliced.value, boxOf(sliced, dim == Row ? plan.algorithm.r(Vertical) - 1 : 0));
+          return carriedFor(
+              emitter.updateSlice(arrayIn(carried, output), boxOf(block.output, 0), [&](Value slice) {
+                block.output.value = slice;
+                const Value result =
+                    ConvolutionWriter(emitter, block, plan).inBlocks(steps.drop_front(), filter, input);
+                emitter.loc = stage;
+                return result;
+              }));
+        });
+    return arrayIn(results, output);
+  }
+
   /// Loops take any layout.
   Layout pixelLayout(Stage stage) const {
     return plan.form.decomposed ? convolution.pixels(stage).layout : mlirPixelLayout(stage);
   }
 
-  Value zeroed(Value array) { return emitter.write<linalg::FillOp>(emitter.number(0), array); }
+  Value zeroed(Value array) { return emitter.compute<linalg::FillOp>(emitter.number(0), array); }
 
   Value transposed(const Array &array, const Layout &layout) {
     if (array.layout == layout)
       return array.value;
     const auto order = llvm::map_to_vector(layout, [&](Dim dim) { return array.position(dim); });
     const auto shape = llvm::map_to_vector(layout, [&](Dim dim) { return array.size(dim); });
-    const Value destination = emitter.allocate(array.value, shape, /*keepElement=*/true);
-    return Emitter::written(emitter.create<linalg::TransposeOp>(array.value, destination, order),
-                            destination);
+    const Value destination =
+        emitter.allocate(array.value, emitter.corner(shape).sizes, getElementTypeOrSelf(array.value));
+    return arrayIn(emitter.create<linalg::TransposeOp>(array.value, destination, order)->getResults(),
+                   destination);
   }
 
   /// The pixels that the convolution reads, padded with zeros to whole tiles and widened to the output's
@@ -70,15 +124,16 @@ private:
     if (used == padded && getElementTypeOrSelf(ordered) == emitter.element && !needsOwnBuffer)
       return ordered;
 
-    const Value fresh = emitter.allocate(ordered, padded.in(layout));
+    const Value fresh = emitter.scratch(ordered, padded.in(layout));
     const Value copied =
         emitter.updateSlice(used == padded ? fresh : zeroed(fresh), emitter.corner(used.in(layout)),
-                            [&](Value corner) { return emitter.write<linalg::CopyOp>(ordered, corner); });
+                            [&](Value corner) { return emitter.compute<linalg::CopyOp>(ordered, corner); });
     emitter.release(ordered);
     return copied;
   }
 
   Value toPoints(Stage stage) {
+    emitter.beginStage(stage == Stage::Filter ? "filter transform" : "input transform");
     Value pixels = wholeTilesOf(stage);
     if (crossesToTensors) {
       buffersSeenAsTensors.push_back(pixels);
@@ -87,7 +142,7 @@ private:
                                                     pixels, /*restrict=*/true, /*writable=*/false);
     }
     const Layout layout = plan.pointLayout(stage);
-    const Array points{emitter.allocate(pixels, plan.sizes(convolution, stage).in(layout)), layout};
+    const Array points{emitter.scratch(pixels, plan.sizes(convolution, stage).in(layout)), layout};
     const Value result = emitStage(
         emitter, {stage, plan.algorithm, {pixels, pixelLayout(stage)}, points, plan.scaling}, plan.form);
     emitter.release(pixels);
@@ -109,10 +164,17 @@ private:
     const Value left = emitter.collapse(leftPoints, matrixGroups(leftPoints));
     const Value right = emitter.collapse(rightPoints, matrixGroups(rightPoints));
     const std::array shape = {shapeOf(left)[0], shapeOf(left)[1], shapeOf(right)[2]};
-    const Value products = emitter.allocate(left, shape);
-    if (plan.form.decomposed)
-      return emitVectorMatmul(emitter, left, right, products, plan.lanesPerRegister, plan.matmul);
-    return emitter.write<linalg::BatchMatmulOp>({left, right}, zeroed(products));
+    const Value products = emitter.scratch(left, shape);
+    if (!plan.form.decomposed)
+      return emitter.compute<linalg::BatchMatmulOp>({left, right}, zeroed(products));
+    enum Loop : unsigned { Point, LeftRow, RightColumn, Depth };
+    const products::Product product = {
+        {shape[0], shape[1], shape[2], shapeOf(left)[2]},
+        {{{left, {{{Point}}, {{LeftRow}}, {{Depth}}}}, {right, {{{Point}}, {{Depth}}, {{RightColumn}}}}}},
+        {products, {{{Point}}, {{LeftRow}}, {{RightColumn}}}}};
+    return emitProduct(emitter, product, Start(products, emitter.rewriter.getZeroAttr(emitter.element)),
+                       *plan.core)
+        .output;
   }
 
   /// The bias is added in one place: by the output's stage if that can write the output, else after it.
@@ -128,7 +190,7 @@ private:
 
     // MLIR's op always accumulates.
     op.accumulates = !plan.form.decomposed;
-    const Value fresh = emitter.allocate(points.value, sizes.in(layout));
+    const Value fresh = emitter.scratch(points.value, sizes.in(layout));
     op.destination = {op.accumulates ? zeroed(fresh) : fresh, layout};
     Value padded = emitStage(emitter, op, plan.form);
     if (crossesToTensors)
@@ -138,13 +200,13 @@ private:
 
     const auto shape = llvm::map_to_vector(layout, [&](Dim dim) { return output.size(dim); });
     const Value sums = transposed({emitter.slice(padded, emitter.corner(shape)), layout}, output.layout);
-    const Value result = emitter.write<linalg::AddOp>({output.value, sums}, output.value);
+    const Value result = emitter.compute<linalg::AddOp>({output.value, sums}, output.value);
     emitter.release(sums);
     emitter.release(padded);
     return result;
   }
 
-  Emitter &emitter;
+  StageEmitter &emitter;
   const Convolution &convolution;
   const WinogradPlan &plan;
   /// `linalg.winograd_*` takes no memrefs.
@@ -154,8 +216,9 @@ private:
 
 } // namespace
 
-Value emitConvolution(Emitter &emitter, const Convolution &convolution, const WinogradPlan &plan) {
-  return ConvolutionWriter(emitter, convolution, plan).emit();
+Value emitConvolution(StageEmitter &emitter, const Convolution &convolution, const WinogradPlan &plan,
+                      Value filterPoints) {
+  return ConvolutionWriter(emitter, convolution, plan).emit(filterPoints);
 }
 
 } // namespace loupe::passes::winograd

@@ -26,11 +26,13 @@ struct WinogradPlan {
   Form form;
   int64_t lanesPerRegister = 1;
   Scaling scaling = Scaling::Mlir;
-  MatmulTuning matmul;
+  const Core *core = nullptr;
 
   Layout pointLayout(Stage stage) const;
   /// The sizes that a stage works on: pixels are rounded up to whole tiles.
   ByDim<int64_t> sizes(const Convolution &convolution, Stage stage) const;
+  /// The dimension of the output to go through in blocks, so that buffers stay small, and their size.
+  std::pair<std::optional<Dim>, int64_t> blockingFor(const Convolution &convolution, bool isFolded) const;
   /// Whether the last tile reaches past the output.
   bool isPadded(const Convolution &convolution) const;
 };
@@ -39,13 +41,15 @@ struct Work {
   int64_t matmulMultiplications = 0;
   /// By constants other than 0, 1 and -1.
   int64_t transformMultiplications = 0;
-  /// Rough, and only good for choosing between plans.
+  /// Rough, and only for choosing where there is no estimate.
   double time = 0;
+  double directTime = 0;
 };
 
-Work workOf(const Convolution &convolution, const WinogradPlan &plan);
+Work workOf(const Convolution &convolution, const WinogradPlan &plan, bool isFolded = false);
 
-/// Returns the output as written.
-mlir::Value emitConvolution(Emitter &emitter, const Convolution &convolution, const WinogradPlan &plan);
+/// Returns the output as written. `filterPoints` may be null.
+mlir::Value emitConvolution(StageEmitter &emitter, const Convolution &convolution, const WinogradPlan &plan,
+                            mlir::Value filterPoints);
 
 } // namespace loupe::passes::winograd

@@ -10,7 +10,7 @@ using namespace mlir;
 namespace loupe::passes::winograd {
 namespace {
 
-Value emitStep(Emitter &emitter, const Recipe::Step &step, ArrayRef<Value> values) {
+Value emitStep(StageEmitter &emitter, const Recipe::Step &step, ArrayRef<Value> values) {
   const Value term = values[step.term];
   if (!step.addend && step.factor == -1)
     return emitter.create<arith::NegFOp>(term);
@@ -27,7 +27,7 @@ Value emitStep(Emitter &emitter, const Recipe::Step &step, ArrayRef<Value> value
 /// A stage along one axis.
 class AxisPass {
 public:
-  AxisPass(Emitter &emitter, const StageOp &op, Axis axis, const ByDim<OpFoldResult> &sizes)
+  AxisPass(StageEmitter &emitter, const StageOp &op, Axis axis, const ByDim<OpFoldResult> &sizes)
       : emitter(emitter), op(op), axis(axis), sizes(sizes) {}
 
   Value emit() {
@@ -40,7 +40,7 @@ private:
   Value nest(ArrayRef<Dim> loops, Value destination) {
     if (loops.empty())
       return emitBody(destination);
-    return emitter.loop(sizes[loops.front()], 1, destination, [&](OpFoldResult position, Value carried) {
+    return emitter.loopOver(sizes[loops.front()], 1, destination, [&](OpFoldResult position, Value carried) {
       positions[loops.front()] = position;
       return nest(loops.drop_front(), carried);
     });
@@ -65,7 +65,7 @@ private:
     const Recipe recipe = recipeFor(op.stage, op.algorithm.fmr, op.scaling);
     SmallVector<Value> values;
     for (int k = 0; k < recipe.inputs; ++k)
-      values.push_back(emitter.load(op.source.value, element(op.source, k)));
+      values.push_back(emitter.load(op.source.value, emitter.indices(element(op.source, k))));
     for (const Recipe::Step &step : recipe.steps)
       values.push_back(emitStep(emitter, step, values));
 
@@ -74,14 +74,14 @@ private:
     for (auto [k, output] : llvm::enumerate(recipe.outputs)) {
       auto &[value, position] = stores.emplace_back(values[output], element(op.destination, k));
       if (op.accumulates)
-        value = emitter.create<arith::AddFOp>(emitter.load(destination, position), value);
+        value = emitter.create<arith::AddFOp>(emitter.load(destination, emitter.indices(position)), value);
     }
     for (const auto &[value, position] : stores)
-      destination = emitter.store(value, destination, position);
+      destination = arrayIn(emitter.store(value, destination, emitter.indices(position)), destination);
     return destination;
   }
 
-  Emitter &emitter;
+  StageEmitter &emitter;
   const StageOp &op;
   Axis axis;
   const ByDim<OpFoldResult> &sizes;
@@ -91,7 +91,7 @@ private:
 /// The axis that runs over pixels between the two passes.
 Axis halfwayPixelAxis(Stage stage) { return stage == Stage::Output ? Vertical : Horizontal; }
 
-ByDim<OpFoldResult> withHalfwayPixels(Emitter &emitter, const StageOp &op, ByDim<OpFoldResult> sizes) {
+ByDim<OpFoldResult> withHalfwayPixels(StageEmitter &emitter, const StageOp &op, ByDim<OpFoldResult> sizes) {
   const Axis axis = halfwayPixelAxis(op.stage);
   sizes[pixelDim(axis)] = emitter.apply(
       sizes[tileDim(axis)], [&](AffineExpr tiles) { return op.algorithm.pixels(op.stage, axis, tiles); });
@@ -107,14 +107,15 @@ Layout halfwayLayout(Stage stage, Layout points) {
   return points;
 }
 
-Value allocateHalfway(Emitter &emitter, const StageOp &op, const ByDim<OpFoldResult> &sizes) {
+Value allocateHalfway(StageEmitter &emitter, const StageOp &op, const ByDim<OpFoldResult> &sizes) {
   if (llvm::is_contained(op.algorithm.transforms, false))
     return nullptr;
   return emitter.allocate(
-      op.source.value, withHalfwayPixels(emitter, op, sizes).in(halfwayLayout(op.stage, op.points().layout)));
+      op.source.value, withHalfwayPixels(emitter, op, sizes).in(halfwayLayout(op.stage, op.points().layout)),
+      emitter.element);
 }
 
-Value emitLoops(Emitter &emitter, const StageOp &op, const ByDim<OpFoldResult> &sizes, Value halfway) {
+Value emitLoops(StageEmitter &emitter, const StageOp &op, const ByDim<OpFoldResult> &sizes, Value halfway) {
   if (!halfway)
     return AxisPass(emitter, op, op.algorithm.transforms[Vertical] ? Vertical : Horizontal, sizes).emit();
 

@@ -15,7 +15,7 @@ Layout tiledDims(const StageOp &op) {
   return dims;
 }
 
-Value emitMlirOp(Emitter &emitter, const StageOp &op) {
+Value emitMlirOp(StageEmitter &emitter, const StageOp &op) {
   const auto create = [&]<typename Op>() -> Value {
     const Value destination = op.destination.value;
     return emitter.create<Op>(destination.getType(), op.source.value, destination, op.algorithm.fmr);
@@ -34,14 +34,15 @@ struct Tile {
 
 class Tiler {
 public:
-  Tiler(Emitter &emitter, const StageOp &op, Form form) : emitter(emitter), op(op), form(form) {}
+  Tiler(StageEmitter &emitter, const StageOp &op, Form form) : emitter(emitter), op(op), form(form) {}
 
   Value emit() {
     Tile whole;
     whole.offsets.fill(emitter.fixed(0));
     whole.sizes.fill(emitter.fixed(1));
     for (auto [position, dim] : llvm::enumerate(op.points().layout))
-      whole.sizes[dim] = linalg::createFoldedDimOp(emitter.builder, emitter.loc, op.points().value, position);
+      whole.sizes[dim] =
+          linalg::createFoldedDimOp(emitter.rewriter, emitter.loc, op.points().value, position);
     const bool isTiled = isLargerThanTile(op, form.tile);
     if (form.decomposed)
       halfway = allocateHalfway(emitter, op, isTiled ? largestTile(whole.sizes) : whole.sizes);
@@ -78,13 +79,13 @@ private:
     };
     // Loops can stop short in the last tile. A `linalg.winograd_*` op gets a static copy for the remainder.
     if (!known || (form.decomposed && *known % form.tile != 0))
-      return emitter.loop(whole, form.tile, destination, [&](OpFoldResult offset, Value carried) {
-        const AffineExpr rest = emitter.builder.getAffineDimExpr(0) - emitter.builder.getAffineDimExpr(1);
+      return emitter.loopOver(whole, form.tile, destination, [&](OpFoldResult offset, Value carried) {
+        const AffineExpr rest = emitter.rewriter.getAffineDimExpr(0) - emitter.rewriter.getAffineDimExpr(1);
         return emitPart(offset, emitter.atMost(form.tile, rest, {whole, offset}), carried);
       });
     const int64_t remainder = *known % form.tile;
     const OpFoldResult end = emitter.fixed(*known - remainder);
-    destination = emitter.loop(end, form.tile, destination, [&](OpFoldResult offset, Value carried) {
+    destination = emitter.loopOver(end, form.tile, destination, [&](OpFoldResult offset, Value carried) {
       return emitPart(offset, emitter.fixed(form.tile), carried);
     });
     return remainder == 0 ? destination : emitPart(end, emitter.fixed(remainder), destination);
@@ -111,7 +112,7 @@ private:
     });
   }
 
-  Emitter &emitter;
+  StageEmitter &emitter;
   const StageOp &op;
   Form form;
   /// Shared by all tiles.
@@ -136,6 +137,8 @@ bool isLargerThanTile(const StageOp &op, int64_t tile) {
          });
 }
 
-Value emitStage(Emitter &emitter, const StageOp &op, Form form) { return Tiler(emitter, op, form).emit(); }
+Value emitStage(StageEmitter &emitter, const StageOp &op, Form form) {
+  return Tiler(emitter, op, form).emit();
+}
 
 } // namespace loupe::passes::winograd

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "passes/winograd/Algorithm.h"
-#include "passes/winograd/Emitter.h"
+#include "passes/winograd/StageEmitter.h"
 
 namespace loupe::passes::winograd {
 
@@ -27,7 +27,8 @@ struct Array {
   Layout layout;
 
   int64_t position(Dim dim) const { return llvm::find(layout, dim) - layout.begin(); }
-  int64_t size(Dim dim) const { return shapeOf(value)[position(dim)]; }
+  /// 1 for a dimension that it lacks.
+  int64_t size(Dim dim) const { return llvm::is_contained(layout, dim) ? shapeOf(value)[position(dim)] : 1; }
 };
 
 /// The layouts of `linalg.winograd_*`.
@@ -58,16 +59,16 @@ struct Form {
 bool isLargerThanTile(const StageOp &op, int64_t tile);
 
 /// Returns the destination as written.
-mlir::Value emitStage(Emitter &emitter, const StageOp &op, Form form);
+mlir::Value emitStage(StageEmitter &emitter, const StageOp &op, Form form);
 
 /// The layout between a stage's vertical and horizontal pass, in the order of the points' layout.
 Layout halfwayLayout(Stage stage, Layout points);
 
 /// Room for what lies between the two passes, for points of up to these sizes. Null if there is one pass.
-mlir::Value allocateHalfway(Emitter &emitter, const StageOp &op, const ByDim<mlir::OpFoldResult> &sizes);
+mlir::Value allocateHalfway(StageEmitter &emitter, const StageOp &op, const ByDim<mlir::OpFoldResult> &sizes);
 
 /// A loop nest for each axis, with the last dimension of the points innermost, for LLVM to vectorize.
-mlir::Value emitLoops(Emitter &emitter, const StageOp &op, const ByDim<mlir::OpFoldResult> &sizes,
+mlir::Value emitLoops(StageEmitter &emitter, const StageOp &op, const ByDim<mlir::OpFoldResult> &sizes,
                       mlir::Value halfway);
 
 } // namespace loupe::passes::winograd

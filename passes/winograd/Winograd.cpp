@@ -2,10 +2,12 @@
 // This file decides where that applies and with which plan, and words the outcome.
 #include "passes/winograd/Winograd.h"
 
-#include "passes/winograd/Convolution.h"
+#include "passes/products/Product.h"
+#include "passes/winograd/FoldedFilter.h"
 
 #include <llvm/ADT/TypeSwitch.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <set>
 
 using namespace mlir;
 
@@ -15,14 +17,10 @@ namespace {
 
 constexpr const char *multiplications = "multiplications";
 constexpr std::array allFmrs = {Fmr::F_2_3, Fmr::F_4_3, Fmr::F_2_5};
-/// Far from where a count of multiplications, padded to whole tiles, would overflow.
-constexpr double mostMultiplications = 1e16;
 
 Form formOf(const Settings &settings) { return {settings.flag("decompose"), settings.number("tile")}; }
 
 Type elementOf(Operation *op) { return getElementTypeOrSelf(op->getOperands().back()); }
-
-double toleranceFor(Type element) { return element.isF64() ? 1e-5 : element.isF32() ? 1e-4 : 5e-2; }
 
 /// All arithmetic is done in the output's type.
 Refusal refuseTypes(Operation *op, const Settings &settings) {
@@ -108,18 +106,37 @@ Refusal matchStageOp(Operation *op, const StageOp &stageOp, Form form) {
 
 // A convolution.
 
+/// 2-D, of one group, and with all its dimensions but perhaps the batch.
 std::optional<Convolution> convolutionOf(Operation *op) {
-  if (!isa<linalg::Conv2DNhwcFhwcOp, linalg::Conv2DNhwcHwcfOp, linalg::Conv2DNchwFchwOp>(op))
+  if (!isa<linalg::Conv2DNhwcFhwcOp, linalg::Conv2DNhwcHwcfOp, linalg::Conv2DNchwFchwOp, linalg::GenericOp>(
+          op) ||
+      products::kindOf(op) != products::Kind::Convolution || op->getNumOperands() != 3)
     return std::nullopt;
-  Convolution convolution{.filter = {op->getOperand(1), mlirPixelLayout(Stage::Filter)},
-                          .input = {op->getOperand(0), mlirPixelLayout(Stage::Input)},
-                          .output = {op->getOperand(2), mlirPixelLayout(Stage::Output)}};
-  if (isa<linalg::Conv2DNhwcHwcfOp>(op))
-    convolution.filter.layout = {Row, Column, Channel, Feature};
-  if (isa<linalg::Conv2DNchwFchwOp>(op)) {
-    convolution.filter.layout = {Feature, Channel, Row, Column};
-    convolution.input.layout = {Batch, Channel, Row, Column};
-    convolution.output.layout = {Batch, Feature, Row, Column};
+  auto structured = cast<linalg::LinalgOp>(op);
+  const FailureOr<linalg::ConvolutionDimensions> loops = linalg::inferConvolutionDims(structured);
+  if (failed(loops) || loops->batch.size() > 1 || loops->outputImage.size() != 2 ||
+      loops->filterLoop.size() != 2 || loops->outputChannel.size() != 1 || loops->inputChannel.size() != 1 ||
+      structured.getNumLoops() != 6 + loops->batch.size())
+    return std::nullopt;
+  SmallVector<Dim> roles(structured.getNumLoops(), Batch);
+  roles[loops->outputChannel[0]] = Feature;
+  roles[loops->inputChannel[0]] = Channel;
+  Convolution convolution;
+  SmallVector<Dim> windows = {Column, Row};
+  const std::array arrays = {&convolution.input, &convolution.filter, &convolution.output};
+  for (auto [array, operand] : llvm::zip_equal(arrays, op->getOpOperands())) {
+    const std::optional<Subscripts> subscripts = subscriptsOf(structured.getMatchingIndexingMap(&operand));
+    array->value = operand.get();
+    for (const Subscript &terms : subscripts.value_or(Subscripts())) {
+      if (terms.size() == 2 && array == arrays.front() && !windows.empty())
+        roles[terms[0].loop] = roles[terms[1].loop] = windows.pop_back_val();
+      else if (terms.size() != 1 || terms[0].factor != 1)
+        return std::nullopt;
+      array->layout.push_back(roles[terms[0].loop]);
+    }
+    if (std::set(array->layout.begin(), array->layout.end()).size() !=
+        (array == &convolution.filter ? 4 : 3 + loops->batch.size()))
+      return std::nullopt;
   }
   return convolution;
 }
@@ -151,42 +168,18 @@ SmallVector<WinogradPlan> plansFor(const Convolution &convolution, const Setting
         filterSizes != std::array{algorithm.r(Vertical), algorithm.r(Horizontal)})
       continue;
     if (!form.decomposed || allows("lanes", "channels"))
-      plans.push_back(
-          {algorithm, Lanes::Channels, form, lanesPerRegister, scaling, settings.core->tuning.matmul});
+      plans.push_back({algorithm, Lanes::Channels, form, lanesPerRegister, scaling, settings.core});
     if (form.decomposed && allows("lanes", "tiles"))
-      plans.push_back(
-          {algorithm, Lanes::Tiles, form, lanesPerRegister, scaling, settings.core->tuning.matmul});
+      plans.push_back({algorithm, Lanes::Tiles, form, lanesPerRegister, scaling, settings.core});
   }
   return plans;
 }
 
-bool isAllOnes(Operation *op, StringRef name) {
-  const auto values = op->getAttrOfType<DenseIntElementsAttr>(name);
-  return !values || llvm::all_of(values, [](const APInt &value) { return value.isOne(); });
-}
-
-/// The generic form can give a named op any body.
-bool multipliesAndAdds(Block &body) {
-  const auto widened = [](Value value) {
-    auto extension = value.getDefiningOp<arith::ExtFOp>();
-    return extension ? extension.getIn() : value;
-  };
-  auto sum = body.getTerminator()->getOperand(0).getDefiningOp<arith::AddFOp>();
-  if (!sum || !llvm::is_contained(sum.getOperands(), body.getArgument(2)))
-    return false;
-  auto product = sum.getOperand(sum.getLhs() == body.getArgument(2)).getDefiningOp<arith::MulFOp>();
-  return product && llvm::all_of(body, [](Operation &op) { return isMemoryEffectFree(&op); }) &&
-         std::ranges::is_permutation(std::array{widened(product.getLhs()), widened(product.getRhs())},
-                                     std::array<Value, 2>{body.getArgument(0), body.getArgument(1)});
-}
-
 Refusal matchConvolution(Operation *op, const Convolution &convolution, const Settings &settings) {
-  if (!multipliesAndAdds(op->getRegion(0).front()))
-    return "its body is not a plain sum of products";
-  if (!isAllOnes(op, "strides"))
-    return "Winograd needs stride 1";
-  if (!isAllOnes(op, "dilations"))
-    return "Winograd needs dilation 1";
+  const linalg::ConvolutionDimensions loops = *linalg::inferConvolutionDims(cast<linalg::LinalgOp>(op));
+  for (const auto &[steps, name] : {std::pair(loops.strides, "stride"), {loops.dilations, "dilation"}})
+    if (llvm::any_of(steps, [](int64_t step) { return step != 1; }))
+      return llvm::formatv("Winograd needs {0} 1", name);
   for (auto [operand, role] : llvm::zip(op->getOperands(), std::array{"input", "filter", "output"}))
     if (ShapedType::isDynamicShape(shapeOf(operand)))
       return llvm::formatv("Winograd needs static shapes, but the {0} is {1}", role, operand.getType());
@@ -200,11 +193,14 @@ Refusal matchConvolution(Operation *op, const Convolution &convolution, const Se
     return llvm::formatv("{0} filter, not {1}×{2}", need, convolution.filter.size(Row),
                          convolution.filter.size(Column));
   }
-  const auto products = directMultiplications<double>(convolution);
-  if (products == 0)
+  if (directMultiplications<double>(convolution) == 0)
     return "it is empty";
-  if (products > mostMultiplications)
-    return "it has more than 10^16 multiplications";
+  llvm::Expected<products::Product> product = products::Product::read(op);
+  if (!product)
+    return llvm::toString(product.takeError());
+  for (const products::Factor &factor : product->factors)
+    if (!llvm::all_of(factor.conversions, [](products::Conversion it) { return isa<arith::ExtFOp>(it.op); }))
+      return "its body is not a plain sum of products";
   for (Axis axis : axes) {
     const Dim dim = pixelDim(axis);
     if (convolution.input.size(dim) < convolution.output.size(dim) + convolution.filter.size(dim) - 1)
@@ -213,8 +209,8 @@ Refusal matchConvolution(Operation *op, const Convolution &convolution, const Se
   return std::nullopt;
 }
 
-Outcome describe(const Convolution &convolution, const WinogradPlan &plan) {
-  const Work work = workOf(convolution, plan);
+Outcome describe(const Convolution &convolution, const WinogradPlan &plan, bool isFolded) {
+  const Work work = workOf(convolution, plan, isFolded);
   const auto before = directMultiplications<int64_t>(convolution);
   const int64_t after = work.matmulMultiplications + work.transformMultiplications;
   const Algorithm &algorithm = plan.algorithm;
@@ -234,9 +230,7 @@ Outcome describe(const Convolution &convolution, const WinogradPlan &plan) {
         "Here Winograd is a loss: with so few channels or pixels, it saves no multiplications.");
   if (!plan.form.decomposed)
     outcome.sentences.emplace_back("MLIR can bufferize linalg.winograd ops only once they are decomposed.");
-  else
-    outcome.sentences.emplace_back(
-        "Any gain in cycles beyond that in multiplications comes from loops that suit vectors.");
+
   return outcome;
 }
 
@@ -248,27 +242,74 @@ Refusal matchSite(Operation *op, const Settings &settings, Memo &) {
   return matchConvolution(op, *convolutionOf(op), settings);
 }
 
+std::vector<StepOptions> candidatesFor(Operation *op, const Settings &settings) {
+  const std::optional<Convolution> convolution = convolutionOf(op);
+  Memo memo;
+  if (!convolution || matchSite(op, settings, memo))
+    return {{}};
+  std::vector<StepOptions> candidates;
+  for (const WinogradPlan &plan : plansFor(*convolution, settings))
+    candidates.push_back({{"fmr", stringifyEnum(plan.algorithm.fmr).str()},
+                          {"lanes", plan.lanes == Lanes::Channels ? "channels" : "tiles"}});
+  return candidates;
+}
+
+WinogradPlan planByRule(const Convolution &convolution, const Settings &settings) {
+  return std::ranges::min(plansFor(convolution, settings), {},
+                          [&](const WinogradPlan &it) { return workOf(convolution, it).time; });
+}
+
+Refusal adviseOnSite(Operation *op, const Settings &settings) {
+  if (const std::optional<Convolution> convolution = convolutionOf(op))
+    if (const Work work = workOf(*convolution, planByRule(*convolution, settings));
+        1.5 * work.time > work.directTime)
+      return "with these channels and pixels, Winograd is not expected to beat a direct convolution";
+  return std::nullopt;
+}
+
+Value rewriteConvolution(StageEmitter &emitter, Convolution convolution, const Settings &settings,
+                         Outcome &outcome) {
+  const WinogradPlan plan = planByRule(convolution, settings);
+  std::optional<llvm::Expected<DenseResourceElementsAttr>> folded;
+  if (settings.flag("fold-weights"))
+    folded.emplace(foldFilter(convolution, plan));
+  outcome = describe(convolution, plan, folded && *folded);
+  Value filterPoints;
+  if (folded && *folded) {
+    emitter.beginStage("filter transform");
+    filterPoints = emitter.constant(cast<TypedAttr>(outcome.resources.emplace_back(**folded)));
+    outcome.sentences.emplace_back("The filter is transformed once, into a new resource.");
+  } else if (folded) {
+    outcome.sentences.push_back("The filter is transformed at run time, as " +
+                                llvm::toString(folded->takeError()) + ".");
+  }
+
+  const bool lacksBatch = !llvm::is_contained(convolution.output.layout, Batch);
+  const SmallVector<ReassociationIndices> groups = {{0, 1}, {2}, {3}};
+  if (lacksBatch)
+    for (Array *array : {&convolution.input, &convolution.output}) {
+      const ArrayRef<int64_t> shape = shapeOf(array->value);
+      array->value = emitter.expand(array->value, groups, {1, shape[0], shape[1], shape[2]});
+      array->layout.insert(array->layout.begin(), Batch);
+    }
+  const Value result = emitConvolution(emitter, convolution, plan, filterPoints);
+  return lacksBatch && isTensor(result) ? emitter.collapse(result, groups) : result;
+}
+
 llvm::Expected<Outcome> rewriteSite(RewriterBase &rewriter, Operation *op, const Settings &settings, Memo &) {
-  Emitter emitter(rewriter, op, elementOf(op));
+  StageEmitter emitter(rewriter, op, elementOf(op));
   Outcome outcome;
   Value result;
   if (const std::optional<StageOp> stageOp = stageOpOf(op)) {
     result = emitStage(emitter, *stageOp, formOf(settings));
     outcome.sentences = {llvm::formatv("This Winograd {0} transform became {1}.",
                                        stringifyEnum(stageOp->algorithm.fmr), formPhrase(formOf(settings)))};
+    outcome.hasRivals = false;
   } else {
-    const Convolution convolution = *convolutionOf(op);
-    const WinogradPlan plan =
-        std::ranges::min(plansFor(convolution, settings), {},
-                         [&](const WinogradPlan &each) { return workOf(convolution, each).time; });
-    result = emitConvolution(emitter, convolution, plan);
-    outcome = describe(convolution, plan);
+    result = rewriteConvolution(emitter, *convolutionOf(op), settings, outcome);
   }
-  outcome.tolerance = toleranceFor(emitter.element);
-  if (op->getNumResults() > 0)
-    rewriter.replaceOp(op, result);
-  else
-    rewriter.eraseOp(op);
+  outcome.tolerance = products::toleranceFor(emitter.element);
+  emitter.finish(carriedFor(result));
   return outcome;
 }
 
@@ -276,34 +317,44 @@ llvm::Expected<Outcome> rewriteSite(RewriterBase &rewriter, Operation *op, const
 } // namespace winograd
 
 Transform winogradTransform() {
-  return {
-      .name = "winograd",
-      .title = "Apply Winograd convolution",
-      .description =
-          "Rewrites a float convolution with a 3×3 or 5×5 filter so that it needs fewer multiplications.",
-      .options =
-          {{"fmr",
-            "F(m, r): m outputs at a time for an r-tap filter. auto takes the one expected to be cheapest.",
-            "auto",
-            {"auto", "F_2_3", "F_4_3", "F_2_5"},
-            /*isVariant=*/true},
-           {"decompose",
-            "Give loops, rather than linalg.winograd ops and a linalg.batch_matmul.",
-            "true",
-            {"true", "false"}},
-           {"tile", "Tile the three transforms by this many tiles, images and channels. 0 is off.", "0"},
-           {"lanes",
-            "What the loops run over innermost, and so what vectors hold.",
-            "auto",
-            {"auto", "channels", "tiles"}},
-           {"allow-f16",
-            "Accept an error of up to 5% of the largest result in f16.",
-            "false",
-            {"true", "false"}}},
-      .metrics = {winograd::multiplications},
-      .isSite = [](Operation *op) { return winograd::convolutionOf(op) || winograd::stageOpOf(op); },
-      .match = winograd::matchSite,
-      .apply = winograd::rewriteSite};
+  return {.name = "winograd",
+          .title = "Apply Winograd convolution",
+          .description =
+              "Rewrites a float convolution with a 3×3 or 5×5 filter so that it needs fewer multiplications.",
+          .options = {{"fmr",
+                       "F(m, r): m outputs at a time for an r-tap filter. auto takes the cheapest.",
+                       "auto",
+                       {"auto", "F_2_3", "F_4_3", "F_2_5"},
+                       /*isVariant=*/true},
+                      {"decompose",
+                       "Give loops, rather than linalg.winograd ops and a linalg.batch_matmul.",
+                       "true",
+                       {"true", "false"}},
+                      {"tile", "Tile the three transforms by this many tiles, images and channels. 0 is off.",
+                       "0"},
+                      {"lanes",
+                       "What the loops run over innermost, and so what vectors hold.",
+                       "auto",
+                       {"auto", "channels", "tiles"}},
+                      {"allow-f16",
+                       "Accept an error of up to 5% of the largest result in f16.",
+                       "false",
+                       {"true", "false"}},
+                      {"fold-weights",
+                       "Transform a constant filter once, into a new resource.",
+                       "false",
+                       {"true", "false"}}},
+          .baselines = {{.name = "direct",
+                         .description =
+                             "Direct is the convolution as register-blocked vector code, without Winograd.",
+                         .transform = "convolution"}},
+          .metrics = {winograd::multiplications},
+          .isSite = [](Operation *op) { return winograd::convolutionOf(op) || winograd::stageOpOf(op); },
+          .match = winograd::matchSite,
+          .apply = winograd::rewriteSite,
+          .candidates = winograd::candidatesFor,
+          .advise = winograd::adviseOnSite,
+          .estimatesAuto = true};
 }
 
 } // namespace loupe::passes

@@ -1,8 +1,6 @@
 // The sizes and the work that follow from a plan.
 #include "passes/winograd/Convolution.h"
 
-#include "passes/winograd/Matmul.h"
-
 namespace loupe::passes::winograd {
 namespace {
 
@@ -55,14 +53,47 @@ ByDim<int64_t> WinogradPlan::sizes(const Convolution &convolution, Stage stage) 
   return sizes;
 }
 
+std::pair<std::optional<Dim>, int64_t> WinogradPlan::blockingFor(const Convolution &convolution,
+                                                                 bool isFolded) const {
+  // About what a second cache holds. But a block must fill the registers of the matmul.
+  const int64_t blockElements = (int64_t{512} << 10) * 8 / core->vectorBits * lanesPerRegister;
+  const int64_t blockLanes = core->tuning.matmul.registersPerGroup * lanesPerRegister;
+  constexpr int64_t fewestTiles = 24;
+  const ByDim<int64_t> all = sizes(convolution, Stage::Output);
+  const int64_t points = countOf(all, {PointRow, PointColumn}),
+                tiles = countOf(all, {Batch, TileRow, TileColumn});
+  const int64_t filter = isFolded ? 0 : points * all[Channel] * all[Feature];
+  const int64_t perTile = points * (all[Channel] + all[Feature]);
+  if (!form.decomposed || filter + tiles * perTile <= 2 * blockElements)
+    return {};
+  const auto evenly = [](int64_t count, int64_t least) {
+    const int64_t wanted = std::clamp<int64_t>(least, 1, count);
+    for (const int64_t step : llvm::seq(wanted, 2 * wanted))
+      if (count % step == 0)
+        return step;
+    return wanted;
+  };
+  if (filter > tiles * perTile) {
+    const int64_t step =
+        std::max<int64_t>(blockElements / (points * (all[Channel] + tiles)) / blockLanes, 1) * blockLanes;
+    return {step < all[Feature] ? std::optional(Feature) : std::nullopt, step};
+  }
+  const int64_t least = std::max(blockElements / perTile, lanes == Lanes::Tiles ? blockLanes : fewestTiles);
+  const int64_t step = evenly(all[TileRow], llvm::divideCeilSigned(least, all[TileColumn]));
+  return {step < all[TileRow] || all[Batch] > 1 ? std::optional(Row) : std::nullopt,
+          step * algorithm.m(Vertical)};
+}
+
 bool WinogradPlan::isPadded(const Convolution &convolution) const {
   return llvm::any_of(axes,
                       [&](Axis axis) { return convolution.output.size(pixelDim(axis)) % algorithm.m(axis); });
 }
 
-Work workOf(const Convolution &convolution, const WinogradPlan &plan) {
+Work workOf(const Convolution &convolution, const WinogradPlan &plan, bool isFolded) {
   Work work;
   for (Stage stage : {Stage::Filter, Stage::Input, Stage::Output}) {
+    if (stage == Stage::Filter && isFolded)
+      continue;
     const ByDim<int64_t> sizes = plan.sizes(convolution, stage);
     const Layout points = plan.pointLayout(stage);
     const Layout &pixels = convolution.pixels(stage).layout;
@@ -88,11 +119,15 @@ Work workOf(const Convolution &convolution, const WinogradPlan &plan) {
   }
   if (plan.lanes == Lanes::Tiles)
     std::swap(rows, columns);
-  const RegisterBlock block = registerBlockFor(rows, columns, plan.lanesPerRegister, plan.matmul);
-  const int64_t registers = llvm::PowerOf2Ceil(llvm::divideCeilSigned(block.lanes, plan.lanesPerRegister));
-  const int64_t blocks =
-      llvm::divideCeilSigned(rows, block.rows) * llvm::divideCeilSigned(columns, block.lanes);
-  work.time += double(depth) * blocks * (block.rows + 1) * (registers + 1);
+  const auto vectorsOf = [&](int64_t count) {
+    return double(llvm::divideCeilSigned(count, plan.lanesPerRegister));
+  };
+  work.time += double(depth) * double(rows + 1) * vectorsOf(columns);
+  const Array &output = convolution.output;
+  const Dim last = output.layout.back();
+  const int64_t outputRows = llvm::product_of(shapeOf(output.value)) / output.size(last);
+  work.directTime = double(outputRows) * vectorsOf(output.size(last)) *
+                    double(sizes[Channel] * plan.algorithm.r(Vertical) * plan.algorithm.r(Horizontal));
   return work;
 }
 

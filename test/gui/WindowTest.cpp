@@ -12,7 +12,7 @@
 
 using namespace loupe;
 using namespace loupe::gui;
-using view::cycleChange;
+using cycleChange;
 
 class WindowTest : public QObject {
   Q_OBJECT

@@ -19,7 +19,7 @@ from random import Random
 from typing import Any
 
 from downstream import Downstream
-from draw import indices, loops, transposes, windows
+from draw import indices, loops, products, transposes, windows
 from draw.builder import Function
 
 # Options are per command, so a batch shares them. It also shares the start-up time.
@@ -37,6 +37,8 @@ class Family:
 FAMILIES = {
     "pooling": Family(windows.pooling_options, windows.pooling, 3),
     "winograd": Family(windows.winograd_options, windows.convolution, 2),
+    "convolution": Family(products.convolution_options, products.convolution, 3),
+    "matmul": Family(products.convolution_options, products.matmul, 1),
     "expand-index": Family(indices.index_options, indices.index_ops, 2),
     "zero-trip-check": Family(loops.loop_options, loops.while_loops, 1),
     "cancel-transposes": Family(transposes.transpose_options, transposes.transposed_code, 1),
@@ -93,7 +95,7 @@ def rewritten(function: str, offset: int, report: dict[str, Any]) -> str:
     for edit in reversed(report["edits"]):
         if offset <= edit["begin"] < offset + len(function):
             function = function[: edit["begin"] - offset] + edit["text"] + function[edit["end"] - offset :]
-    return function
+    return function + "".join(edit["text"] for edit in report["edits"] if "dialect_resources" in edit["text"])
 
 
 def run_batch(program: Path, batch: Batch) -> list[Result]:
@@ -112,7 +114,7 @@ def run_batch(program: Path, batch: Batch) -> list[Result]:
     for name, function in batch.functions.items():
         outcome, detail = judge(report, name) if report else ("failed", f"status {run.returncode}: {run.stderr[:600]}")
         if report and outcome == "same":
-            downstream = Downstream(program, "0.05" if "allow-f16=true" in " ".join(batch.options) else "1e-4")
+            downstream = Downstream(program, "0.05" if "xf16>" in function or "xf16," in function else "1e-4")
             if problem := downstream.problem(function, rewritten(function, text.index(function), report)):
                 outcome, detail = "failed", problem
         if outcome == "failed":

@@ -1,5 +1,7 @@
 """Poolings and convolutions."""
 
+import math
+import struct
 from collections.abc import Sequence
 from random import Random
 
@@ -37,7 +39,7 @@ def filled(function: Function, out: Value, element: str) -> Value:
     return out
 
 
-def apply(function: Function, op: str, image: Value, window: Value, out: Value, out_element: str) -> None:
+def apply(function: Function, op: str, image: Value, window: Value, out: Value, out_element: str, body: str = "") -> None:
     """Adds the op alone or in a loop. Its `outs` is sometimes filled first, and sometimes kept alive."""
     if function.chance(0.3):
         out = filled(function, out, out_element)
@@ -46,17 +48,45 @@ def apply(function: Function, op: str, image: Value, window: Value, out: Value, 
     arrow = f" -> {out.type}" * on_tensors
     ins = f"ins({image}, {window} : {image.type}, {window.type})"
     if function.chance(0.85):
-        function.results += function.ops(f"{op} {ins} outs({out} : {out.type}){arrow}", result_types)
+        function.results += function.ops(f"{op} {ins} outs({out} : {out.type}){body}{arrow}", result_types)
     else:
         zero, one, two = (function.constant(number, "index") for number in range(3))
         carried = function.fresh(out.type) if on_tensors else out
         carry = f" iter_args({carried} = {out}){arrow}" * on_tensors
         function.results += function.ops(f"scf.for %i = {zero} to {two} step {one}{carry} {{", result_types)
-        for result in function.ops(f"{op} {ins} outs({carried} : {out.type}){arrow}", result_types):
+        for result in function.ops(f"{op} {ins} outs({carried} : {out.type}){body}{arrow}", result_types):
             function.lines.append(f"scf.yield {result} : {out.type}")
         function.lines.append("}")
     if on_tensors and function.chance(0.2):
         function.results.append(out)
+
+
+def generic(
+    function: Function, maps: Sequence[Sequence[str]], parallel: str, elements: Sequence[str], combiner: str
+) -> tuple[str, str]:
+    """The start of a linalg.generic and its body. Each loop is a letter, and `combiner` is an op of arith or "product"."""
+    letters = sorted({letter for each in maps for index in each for letter in index if letter.isalpha()})
+    loops = function.random.sample(letters, len(letters)) if function.chance(0.3) else letters
+    spelt = commas(f"affine_map<({commas(loops)}) -> ({commas(each)})>" for each in maps)
+    iterators = commas('"parallel"' if loop in parallel else '"reduction"' for loop in loops)
+    out = elements[2]
+    lines = [f"^bb0(%x: {elements[0]}, %y: {elements[1]}, %sofar: {out}):"]
+
+    def widened(name: str, element: str) -> str:
+        if element == out:
+            return name
+        cast = "extf" if element[0] != "i" else "sitofp" if out[0] != "i" else function.random.choice(["extsi", "extui"])
+        lines.append(f"{name}_wide = arith.{cast} {name} : {element} to {out}")
+        return f"{name}_wide"
+
+    term = widened("%x", elements[0])
+    if combiner == "product":
+        letter = "i" if out[0] == "i" else "f"
+        lines.append(f"%term = arith.mul{letter} {commas(function.random.sample([term, widened('%y', elements[1])], 2))} : {out}")
+        term, combiner = "%term", f"add{letter}"
+    lines.append(f"%next = arith.{combiner} {commas(function.random.sample([term, '%sofar'], 2))} : {out}")
+    lines.append(f"linalg.yield %next : {out}")
+    return f"linalg.generic {{indexing_maps = [{spelt}], iterator_types = [{iterators}]}}", " {\n" + "\n".join(lines) + "\n}"
 
 
 def attributes(strides: Sequence[int], dilations: Sequence[int]) -> str:
@@ -114,16 +144,26 @@ def pooling(function: Function, options: str) -> None:
         return hidden([batch, channels, *sizes] if channels_first else [batch, *sizes, channels], unknown)
 
     kind = random.choice(["tensor", "tensor", "memref"])
-    image = operand(function, kind, whole(inputs), element)
-    out = operand(function, kind, whole(outputs), out_element)
+    is_generic = element == out_element and function.chance(0.3)
+    # As after unit dimensions are dropped.
+    first = int(is_generic and function.chance(0.4))
+    image = operand(function, kind, whole(inputs)[first:], element)
+    out = operand(function, kind, whole(outputs)[first:], out_element)
     window_shape = hidden(window, unknown / 4)
-    window_type = shaped(kind, window_shape, random.choice([element, "f32"]))
+    window_element = random.choice([element, "f32"])
+    window_type = shaped(kind, window_shape, window_element)
     if None in window_shape or function.chance(0.5):
         kernel = function.argument(window_type)
     else:
         kernel = function.op(f"{'tensor.empty' if kind == 'tensor' else 'memref.alloc'}() : {window_type}", window_type)
-    op = f"linalg.pooling_{order}_{reduction} {attributes(strides, dilations)}"
-    apply(function, op, image, kernel, out, out_element)
+    op, body = f"linalg.pooling_{order}_{reduction} {attributes(strides, dilations)}", ""
+    if is_generic:
+        axes = [letter for letter in order if letter in "hw"]
+        slides = {it: f"{it} * {s} + {it.upper()} * {d}" for it, s, d in zip(axes, strides, dilations)}
+        maps = [[slides.get(it, it) for it in order[first:]], [it.upper() for it in axes], [*order[first:]]]
+        combiner = random.choice(["addi", "maxsi", "minui"] if element[0] == "i" else ["addf", "maximumf", "minimumf"])
+        op, body = generic(function, maps, order, [element, window_element, element], combiner)
+    apply(function, op, image, kernel, out, out_element, body)
 
 
 def winograd_options(random: Random) -> list[str]:
@@ -133,6 +173,7 @@ def winograd_options(random: Random) -> list[str]:
         "tile": ["0", "0", "1", "2", "3"],
         "lanes": ["auto", "channels", "tiles"],
         "allow-f16": ["true", "false"],
+        "fold-weights": ["false", "false", "true"],
     }
     return ["-t", "winograd:" + ",".join(f"{key}={random.choice(values)}" for key, values in choices.items())]
 
@@ -160,8 +201,24 @@ def convolution(function: Function, options: str) -> None:
         return operand(function, kind, [(sizes | own)[letter] for letter in order], type)
 
     image_order, filter_order = random.choice([("nhwc", "fhwc"), ("nhwc", "hwcf"), ("nchw", "fchw")])
+    is_generic = function.chance(0.3)
+    if is_generic:
+        image_order = random.choice([image_order, "hwc", "chw", "hnwc", "cwhn"])
+        filter_order = "".join(random.sample(filter_order, 4))
     image = arranged(image_order, element, h=reach(rows, height), w=reach(columns, width))
-    kernel = arranged(filter_order, element, h=height, w=width)
+    if kind == "tensor" and "fold-weights=true" in options and element[0] == "f":
+        shape = [(sizes | {"h": height, "w": width})[letter] or 1 for letter in filter_order]
+        weights = [random.randint(-64, 64) / 64 for _ in range(math.prod(shape))]
+        raw = struct.pack(f"<{len(weights)}{dict(f16='e', f32='f', f64='d')[element]}", *weights)
+        type = shaped(kind, shape, element)
+        kernel = function.op(f'arith.constant dense<"0x{raw.hex()}"> : {type}', type)
+    else:
+        kernel = arranged(filter_order, element, h=height, w=width)
     out = arranged(image_order, out_element, h=rows, w=columns, c=sizes["f"])
-    op = f"linalg.conv_2d_{image_order}_{filter_order} {attributes([stride] * 2, [dilation] * 2)}"
-    apply(function, op, image, kernel, out, out_element)
+    op, body = f"linalg.conv_2d_{image_order}_{filter_order} {attributes([stride] * 2, [dilation] * 2)}", ""
+    if is_generic:
+        slides = {it: f"{it} * {stride} + {it.upper()} * {dilation}" for it in "hw"}
+        maps = [[slides.get(it, it) for it in image_order], [it.upper() if it in "hw" else it for it in filter_order]]
+        maps.append([*image_order.replace("c", "f")])
+        op, body = generic(function, maps, "nhwf", [element, element, out_element], "product")
+    apply(function, op, image, kernel, out, out_element, body)

@@ -1,6 +1,7 @@
-#include "passes/pooling/Emitter.h"
+#include "passes/emit/Emitter.h"
 
 #include <mlir/Dialect/Arith/IR/Arith.h>
+#include <mlir/Dialect/Bufferization/IR/Bufferization.h>
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
 #include <mlir/Dialect/SCF/IR/SCF.h>
 #include <mlir/Dialect/Tensor/IR/Tensor.h>
@@ -10,17 +11,23 @@
 
 using namespace mlir;
 
-namespace loupe::passes::pooling {
+namespace loupe::passes {
 
 Emitter::Emitter(RewriterBase &rewriter, Operation *op)
-    : rewriter(rewriter), loc(op->getLoc()), pooling(op), previous(op->getPrevNode()) {
+    : rewriter(rewriter), loc(op->getLoc()), site(op), previous(op->getPrevNode()) {
   op->getContext()
-      ->loadDialect<arith::ArithDialect, memref::MemRefDialect, scf::SCFDialect, tensor::TensorDialect,
-                    ub::UBDialect, vector::VectorDialect>();
+      ->loadDialect<arith::ArithDialect, bufferization::BufferizationDialect, memref::MemRefDialect,
+                    scf::SCFDialect, tensor::TensorDialect, ub::UBDialect, vector::VectorDialect>();
+}
+
+void Emitter::beginStage(StringRef name) {
+  const auto earlier = dyn_cast<NameLoc>(loc);
+  loc = NameLoc::get(rewriter.getStringAttr(name), earlier ? earlier.getChildLoc() : loc);
 }
 
 Value Emitter::createLike(Operation *scalar, ValueRange operands, Type element) {
-  const Type type = cast<VectorType>(operands.front().getType()).clone(element);
+  auto vector = dyn_cast<VectorType>(operands.front().getType());
+  const Type type = vector ? vector.clone(element) : element;
   return rewriter.create(loc, scalar->getName().getIdentifier(), operands, type, scalar->getAttrs())
       ->getResult(0);
 }
@@ -33,7 +40,7 @@ template <typename Op, typename... Arguments> Value Emitter::ahead(const void *k
   if (Operation *last = lastConstant ? lastConstant : previous)
     rewriter.setInsertionPointAfter(last);
   else
-    rewriter.setInsertionPointToStart(pooling->getBlock());
+    rewriter.setInsertionPointToStart(site->getBlock());
   lastConstant = create<Op>(arguments...);
   return known = lastConstant->getResult(0);
 }
@@ -47,7 +54,7 @@ template <typename Op> Value Emitter::once(auto first, Value second) {
   for (Block *block = rewriter.getInsertionBlock();; block = block->getParentOp()->getBlock()) {
     if (Value known = computed.lookup(keyIn(block)))
       return known;
-    if (block == pooling->getBlock())
+    if (block == site->getBlock())
       break;
   }
   return computed[keyIn(rewriter.getInsertionBlock())] = create<Op>(first, second);
@@ -174,16 +181,63 @@ Values Emitter::write(Value vector, Value destination, ArrayRef<Index> at, Value
       ->getResults();
 }
 
+Value Emitter::load(Value array, ValueRange at) {
+  if (isTensor(array))
+    return create<tensor::ExtractOp>(array, at);
+  return create<memref::LoadOp>(array, at);
+}
+
+Values Emitter::store(Value scalar, Value array, ValueRange at) {
+  if (isTensor(array))
+    return {create<tensor::InsertOp>(scalar, array, at)};
+  create<memref::StoreOp>(scalar, array, at);
+  return {};
+}
+
+/// `buffer-deallocation-pipeline` refuses a `dealloc` without this, and with no `dealloc` other users would
+/// leak.
+static Operation *markManual(Operation *op) {
+  op->setAttr(bufferization::BufferizationDialect::kManualDeallocation, UnitAttr::get(op->getContext()));
+  return op;
+}
+
+Value Emitter::allocate(Value like, ArrayRef<OpFoldResult> shape, Type element) {
+  if (isTensor(like))
+    return create<tensor::EmptyOp>(shape, element);
+  return *allocations.insert(markManual(create<memref::AllocOp>(shape, element))->getResult(0)).first;
+}
+
+void Emitter::release(Value array) {
+  if (allocations.erase(array))
+    markManual(create<memref::DeallocOp>(array));
+}
+
+Value Emitter::collapse(Value array, ArrayRef<ReassociationIndices> groups) {
+  if (groups.size() == shapeOf(array).size())
+    return array;
+  if (isTensor(array))
+    return create<tensor::CollapseShapeOp>(array, groups);
+  return create<memref::CollapseShapeOp>(array, groups);
+}
+
+Value Emitter::expand(Value array, ArrayRef<ReassociationIndices> groups, ArrayRef<int64_t> shape) {
+  if (groups.size() == shape.size())
+    return array;
+  if (isTensor(array))
+    return create<tensor::ExpandShapeOp>(cast<RankedTensorType>(array.getType()).clone(shape), array, groups);
+  return create<memref::ExpandShapeOp>(shape, array, groups);
+}
+
 void Emitter::finish(ValueRange results) {
   SmallVector<Operation *> built;
-  for (Operation *op = pooling->getPrevNode(); op != previous; op = op->getPrevNode())
+  for (Operation *op = site->getPrevNode(); op != previous; op = op->getPrevNode())
     op->walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *inner) { built.push_back(inner); });
   // Only leaves are erased, and the results stay even where nothing uses them.
   for (Operation *op : built)
     if (op->getNumRegions() == 0 && isOpTriviallyDead(op) &&
         llvm::none_of(results, [&](Value result) { return result.getDefiningOp() == op; }))
       rewriter.eraseOp(op);
-  rewriter.replaceOp(pooling, results);
+  rewriter.replaceOp(site, results);
 }
 
-} // namespace loupe::passes::pooling
+} // namespace loupe::passes

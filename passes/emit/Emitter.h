@@ -1,9 +1,10 @@
-// Builds the loops, indices and vector accesses that replace one pooling.
+// Builds the loops, indices and accesses that replace one op, alike for tensors and memrefs.
 #pragma once
 
+#include <mlir/Dialect/Utils/ReshapeOpsUtils.h>
 #include <mlir/IR/PatternMatch.h>
 
-namespace loupe::passes::pooling {
+namespace loupe::passes {
 
 using Values = llvm::SmallVector<mlir::Value>;
 
@@ -32,10 +33,13 @@ public:
   /// Builds just before `op`, with its location.
   Emitter(mlir::RewriterBase &rewriter, mlir::Operation *op);
 
+  /// Names the ops that are made from here on.
+  void beginStage(llvm::StringRef name);
+
   template <typename Op, typename... Arguments> Op create(Arguments &&...arguments) {
     return Op::create(rewriter, loc, std::forward<Arguments>(arguments)...);
   }
-  /// The op that `scalar` is, on vectors, with results of `element`.
+  /// The op that `scalar` is, on these scalars or vectors, with results of `element`.
   mlir::Value createLike(mlir::Operation *scalar, mlir::ValueRange operands, mlir::Type element);
 
   /// Made once, ahead of all loops.
@@ -51,6 +55,8 @@ public:
   Index add(Index left, Index right);
   Index sizeOf(mlir::Value shaped, unsigned dim);
 
+  Values loop(Index from, Index to, int64_t step, mlir::ValueRange carried,
+              llvm::function_ref<Values(mlir::Value, mlir::ValueRange)> body);
   using PieceBody = llvm::function_ref<Values(const Piece &, mlir::ValueRange carried)>;
   /// Covers `size` with pieces of `step` and then the remainder. One piece needs no loop.
   Values forEachPiece(Index size, int64_t step, Tail tail, mlir::ValueRange carried, PieceBody body);
@@ -60,25 +66,48 @@ public:
                    mlir::Value mask = {});
   Values write(mlir::Value vector, mlir::Value destination, llvm::ArrayRef<Index> at, mlir::Value mask = {});
 
-  /// Replaces the pooling, and erases what was built but not used.
+  mlir::Value load(mlir::Value array, mlir::ValueRange at);
+  Values store(mlir::Value scalar, mlir::Value array, mlir::ValueRange at);
+
+  /// Uninitialized, and a tensor or a memref as `like` is.
+  mlir::Value allocate(mlir::Value like, llvm::ArrayRef<mlir::OpFoldResult> shape, mlir::Type element);
+  /// Frees what `allocate` gave, and ignores any other array.
+  void release(mlir::Value array);
+  /// Each gives the array itself where every group is one dimension.
+  mlir::Value collapse(mlir::Value array, llvm::ArrayRef<mlir::ReassociationIndices> groups);
+  mlir::Value expand(mlir::Value array, llvm::ArrayRef<mlir::ReassociationIndices> groups,
+                     llvm::ArrayRef<int64_t> shape);
+
+  /// Replaces the op, and erases what was built but not used.
   void finish(mlir::ValueRange results);
 
   mlir::RewriterBase &rewriter;
-  const mlir::Location loc;
+  mlir::Location loc;
 
 private:
   template <typename Op, typename... Arguments> mlir::Value ahead(const void *key, Arguments... arguments);
   /// Makes the op unless an enclosing block has it. Its arguments are values and types.
   template <typename Op> mlir::Value once(auto first, mlir::Value second);
-  Values loop(Index from, Index to, int64_t step, mlir::ValueRange carried,
-              llvm::function_ref<Values(mlir::Value, mlir::ValueRange)> body);
 
-  mlir::Operation *pooling;
+  mlir::Operation *site;
   /// The user's op before the new ones, if any.
   mlir::Operation *previous;
   mlir::Operation *lastConstant = nullptr;
   llvm::DenseMap<const void *, mlir::Value> constants;
   llvm::DenseMap<std::tuple<mlir::Block *, mlir::TypeID, const void *, mlir::Value>, mlir::Value> computed;
+  llvm::DenseSet<mlir::Value> allocations;
 };
 
-} // namespace loupe::passes::pooling
+inline llvm::ArrayRef<int64_t> shapeOf(mlir::Value array) {
+  return mlir::cast<mlir::ShapedType>(array.getType()).getShape();
+}
+
+inline bool isTensor(mlir::Value array) { return mlir::isa<mlir::TensorType>(array.getType()); }
+
+/// What a loop that writes the array carries: the tensor, or nothing for a memref.
+inline Values carriedFor(mlir::Value array) { return isTensor(array) ? Values{array} : Values{}; }
+inline mlir::Value arrayIn(mlir::ValueRange carried, mlir::Value memref) {
+  return carried.empty() ? memref : carried.front();
+}
+
+} // namespace loupe::passes

@@ -3,7 +3,7 @@
 
 #include <mlir/IR/Value.h>
 
-namespace loupe::passes::pooling {
+namespace loupe::passes {
 
 /// Whichever way the user's pipeline bufferizes function boundaries,
 /// MLIR lowers a gather only from a buffer whose rows are known to have no gaps.
@@ -26,4 +26,13 @@ struct Provenance {
 
 Provenance provenanceOf(mlir::Value tensor);
 
-} // namespace loupe::passes::pooling
+/// Whether the dimensions of a tensor or memref can be joined.
+bool canFlatten(mlir::Value array);
+
+/// By default, bufferization gives such a tensor unknown strides, and vector loads of it become scalar ones.
+bool isTensorArgument(mlir::Value value);
+inline constexpr const char *needsContiguousArguments =
+    "Its gain needs contiguous arguments: bufferize with "
+    "function-boundary-type-conversion=identity-layout-map.";
+
+} // namespace loupe::passes

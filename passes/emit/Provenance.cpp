@@ -1,4 +1,4 @@
-#include "passes/pooling/Provenance.h"
+#include "passes/emit/Provenance.h"
 
 #include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/Bufferization/IR/Bufferization.h>
@@ -8,7 +8,7 @@
 
 using namespace mlir;
 
-namespace loupe::passes::pooling {
+namespace loupe::passes {
 
 Provenance provenanceOf(Value tensor) {
   for (bool isSlice = false, isOneRow = false;;) {
@@ -46,4 +46,19 @@ Provenance provenanceOf(Value tensor) {
   }
 }
 
-} // namespace loupe::passes::pooling
+bool canFlatten(Value array) {
+  const auto memref = dyn_cast<MemRefType>(array.getType());
+  return memref ? memref.getLayout().isIdentity() : provenanceOf(array).storage != Storage::Gapped;
+}
+
+bool isTensorArgument(Value value) {
+  while (
+      isa_and_nonnull<tensor::ExtractSliceOp, tensor::ExpandShapeOp, tensor::CollapseShapeOp, tensor::CastOp>(
+          value.getDefiningOp()))
+    value = value.getDefiningOp()->getOperand(0);
+  const auto argument = dyn_cast<BlockArgument>(value);
+  return argument && isa<TensorType>(value.getType()) &&
+         isa<FunctionOpInterface>(argument.getOwner()->getParentOp());
+}
+
+} // namespace loupe::passes

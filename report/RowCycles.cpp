@@ -1,0 +1,48 @@
+#include "report/RowCycles.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace loupe {
+
+RowCycles::RowCycles(const SideReport &side) {
+  for (const Layer &layer : side.layers) {
+    std::optional<int64_t> &sum = byRow.try_emplace(layer.row, 0).first->second;
+    sum = sum && layer.cycles ? std::optional(*sum + *layer.cycles) : std::nullopt;
+    total += layer.cycles.value_or(0);
+    most = std::max(most, sum.value_or(0));
+  }
+}
+
+std::optional<int64_t> RowCycles::of(llvm::ArrayRef<int> rows) const {
+  int64_t sum = 0;
+  for (const int row : rows)
+    if (const auto found = byRow.find(row); found != byRow.end()) {
+      if (!found->second)
+        return std::nullopt;
+      sum += *found->second;
+    }
+  return sum;
+}
+
+std::optional<CycleChange> ownCycles(const SideReport &before, const SideReport &after, int row) {
+  llvm::SmallVector<int> rows = {row};
+  const auto layer = std::ranges::find(before.layers, row, &Layer::row);
+  if (layer != before.layers.begin() && layer != before.layers.end() && layer[-1].kind == "fill" &&
+      std::ranges::count(after.layers, layer[-1].row, &Layer::row) == 0)
+    rows.push_back(layer[-1].row);
+  const auto cyclesOf = [&](const SideReport &side) {
+    SideReport own;
+    llvm::copy_if(side.layers, std::back_inserter(own.layers),
+                  [&](const Layer &it) { return llvm::is_contained(rows, it.row); });
+    return RowCycles(own).of(rows);
+  };
+  const std::optional<int64_t> earlier = cyclesOf(before), later = cyclesOf(after);
+  return earlier && later ? std::optional(CycleChange{*earlier, *later}) : std::nullopt;
+}
+
+std::optional<int> rowAt(llvm::ArrayRef<Layer> layers, int64_t offset) {
+  const auto *layer = llvm::partition_point(layers, [&](const Layer &it) { return it.range.end <= offset; });
+  return layer == layers.end() ? std::nullopt : std::optional(layer->row);
+}
+
+} // namespace loupe
