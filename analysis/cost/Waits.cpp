@@ -7,6 +7,8 @@ namespace {
 
 /// A prefetcher follows this many rows of one access at once.
 constexpr int64_t mostRows = 8;
+/// It also follows loads that skip up to this many lines. Neither is measured.
+constexpr double longestStride = 32;
 /// The most that were measured.
 constexpr double mostLateStoresPerLoad = 3;
 
@@ -25,18 +27,23 @@ double streamedShare(const Stream &stream, int64_t lineBytes) {
   const Access &access = stream.access;
   const auto line = static_cast<double>(lineBytes);
   auto run = static_cast<double>(access.bytes);
+  double span = run, pieces = 1;
   int64_t rows = 1;
   for (const Movement &movement :
        llvm::concat<const Movement>(llvm::ArrayRef(access.elements), access.movements)) {
-    if (const double stride = std::abs(static_cast<double>(movement.stride));
-        stride < joinedRun(*stream.alike, access.address, run, line) + line)
-      run += stride * static_cast<double>(movement.count - 1);
+    const double stride = std::abs(static_cast<double>(movement.stride)),
+                 more = static_cast<double>(movement.count - 1);
+    if (stride < joinedRun(*stream.alike, access.address, run, line) + line)
+      run += stride * more;
+    else if (!stream.transfer->isStore && stride < span + longestStride * line)
+      pieces *= 1 + more;
     else if (movement.count <= mostRows / rows)
       rows *= movement.count;
     else
       break;
+    span += rows == 1 ? stride * more : 0;
   }
-  return std::max(1 - line / joinedRun(*stream.alike, access.address, run, line), 0.0);
+  return std::max(1 - line / (pieces * joinedRun(*stream.alike, access.address, run, line)), 0.0);
 }
 
 /// Each line costs what the last cache that it passes says.

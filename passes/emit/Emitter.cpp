@@ -173,11 +173,31 @@ Value Emitter::read(Value source, ArrayRef<Index> at, ArrayRef<int64_t> shape, V
       padding, mask, rewriter.getBoolArrayAttr(SmallVector<bool>(shape.size(), true)));
 }
 
-Values Emitter::write(Value vector, Value destination, ArrayRef<Index> at, Value mask) {
-  const int64_t rank = cast<VectorType>(vector.getType()).getRank();
-  const auto map = AffineMapAttr::get(AffineMap::getMinorIdentityMap(at.size(), rank, rewriter.getContext()));
-  return create<vector::TransferWriteOp>(vector, destination, valuesOf(at), map, mask,
-                                         rewriter.getBoolArrayAttr(SmallVector<bool>(rank, true)))
+Values Emitter::write(Value vector, Value destination, ArrayRef<Index> at, Value mask,
+                      ArrayRef<unsigned> dims) {
+  auto type = cast<VectorType>(vector.getType());
+  SmallVector<unsigned> along =
+      dims.empty() ? llvm::to_vector(llvm::seq<unsigned>(at.size() - type.getRank(), at.size()))
+                   : llvm::to_vector(dims);
+  const Values indices = valuesOf(at);
+  // MLIR 22 bufferizes a write at the origin as one that covers the tensor, and so drops the other elements,
+  // if the vector's sizes reach the tensor's *first* ones. With the tensor's rank, they are compared rightly.
+  const auto reaches = [](auto sizes) { return std::get<0>(sizes) <= std::get<1>(sizes); };
+  if (auto tensor = cast<ShapedType>(destination.getType());
+      isTensor(destination) && tensor.hasStaticShape() && tensor.getNumElements() > type.getNumElements() &&
+      llvm::all_of(indices, isZeroInteger) &&
+      llvm::all_of(llvm::zip(tensor.getShape(), type.getShape()), reaches)) {
+    SmallVector<int64_t> shape(at.size(), 1);
+    for (const auto &[dim, size] : llvm::zip_equal(along, type.getShape()))
+      shape[dim] = size;
+    vector = create<vector::ShapeCastOp>(VectorType::get(shape, type.getElementType()), vector);
+    if (mask)
+      mask = create<vector::ShapeCastOp>(VectorType::get(shape, rewriter.getI1Type()), mask);
+    along = llvm::to_vector(llvm::seq<unsigned>(at.size()));
+  }
+  const auto map = AffineMap::getMultiDimMapWithTargets(at.size(), along, rewriter.getContext());
+  return create<vector::TransferWriteOp>(vector, destination, indices, AffineMapAttr::get(map), mask,
+                                         rewriter.getBoolArrayAttr(SmallVector<bool>(along.size(), true)))
       ->getResults();
 }
 

@@ -64,7 +64,9 @@ public:
   /// Both stay within bounds, or within `mask`. `write` returns the new tensor; nothing for a memref.
   mlir::Value read(mlir::Value source, llvm::ArrayRef<Index> at, llvm::ArrayRef<int64_t> shape,
                    mlir::Value mask = {});
-  Values write(mlir::Value vector, mlir::Value destination, llvm::ArrayRef<Index> at, mlir::Value mask = {});
+  /// `dims` are those of the destination that the vector runs along; by default, the last.
+  Values write(mlir::Value vector, mlir::Value destination, llvm::ArrayRef<Index> at, mlir::Value mask = {},
+               llvm::ArrayRef<unsigned> dims = {});
 
   mlir::Value load(mlir::Value array, mlir::ValueRange at);
   Values store(mlir::Value scalar, mlir::Value array, mlir::ValueRange at);

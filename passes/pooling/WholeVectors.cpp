@@ -204,10 +204,7 @@ private:
     redirect(input, pooling.input, inputAt);
     redirect(output, destination, outputAt);
     auto write = results->front().getDefiningOp<vector::TransferWriteOp>();
-    return emitter
-        .create<vector::TransferWriteOp>(write.getValueToStore(), destination, emitter.valuesOf(outputAt),
-                                         AffineMapAttr::get(map), write.getInBoundsAttr())
-        ->getResults();
+    return emitter.write(write.getValueToStore(), destination, outputAt, {}, keptDims);
   }
 
   Emitter &emitter;

@@ -88,7 +88,7 @@ private:
       packs = factor.uses(lane) && !isLoadable(factor, lane);
     plan.lanes = cheapestLanes(product.extents[lane], mostLanes);
     const bool overflows =
-        !core.memory.caches.empty() && 2 * shared().bytes() > core.memory.caches.front().bytes;
+        !core.memory.caches.empty() && 2 * sharedBytesPerBatch() > core.memory.caches.front().bytes;
     if (!isDepthwise && shared().uses(lane) && usesOf(shared()) >= usesToPack) {
       foldShortRows(mostLanes);
       const bool isPanel = shared().stepAlong(lane) == 1 && shared().shape.back() == plan.lanes;
@@ -122,6 +122,13 @@ private:
       if (isDepthwise && (taps *= product.extents[loop]) <= unrolledTaps)
         plan.steps[loop] = product.extents[loop];
     plan.unroll = isDepthwise ? 1 : tuning.unroll;
+  }
+
+  int64_t sharedBytesPerBatch() const {
+    int64_t bytes = shared().bytes();
+    for (const unsigned loop : parallel)
+      bytes /= product.factors[0].uses(loop) && product.factors[1].uses(loop) ? product.extents[loop] : 1;
+    return bytes;
   }
 
   /// In registers. LLVM moves a block's loads to its start, and with strides they are too many to hold.

@@ -27,7 +27,7 @@ public:
     if (!blocked) {
       result = finish(filter, input, /*ownsPoints=*/true);
     } else {
-      emitter.beginStage(blocked == Row ? "blocks of rows" : "blocks of output channels");
+      emitter.beginStage(blocked == Row ? "three stages, by rows" : "three stages, by output channels");
       result = blocked == Row ? inBlocks({{Batch, 1}, {Row, step}}, filter, input)
                               : inBlocks({{Feature, step}}, filter, input);
       emitter.release(filter);
@@ -62,7 +62,7 @@ private:
     }
     const auto [dim, step] = steps.front();
     const Value output = convolution.output.value;
-    const Location stage = emitter.loc;
+
     const Values results = emitter.forEachPiece(
         {{}, convolution.output.size(dim)}, step, Tail::OneByOne, carriedFor(output),
         [&](const Piece &piece, ValueRange carried) {
@@ -79,10 +79,7 @@ private:
           return carriedFor(
               emitter.updateSlice(arrayIn(carried, output), boxOf(block.output, 0), [&](Value slice) {
                 block.output.value = slice;
-                const Value result =
-                    ConvolutionWriter(emitter, block, plan).inBlocks(steps.drop_front(), filter, input);
-                emitter.loc = stage;
-                return result;
+                return ConvolutionWriter(emitter, block, plan).inBlocks(steps.drop_front(), filter, input);
               }));
         });
     return arrayIn(results, output);

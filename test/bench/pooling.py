@@ -1,16 +1,17 @@
 #!/usr/bin/env python3
 """Estimated cycles of pooling:strategy=auto, beside the op as written and MLIR's own vectorizer."""
 
-import argparse
-import json
-import subprocess
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
-CORES = ["spacemit-x60", "sifive-x280", "sifive-p670"]
+from tables import CORES, argument_parser, cost_of, print_head, print_row, report_of
+
+# XNNPACK's RVV kernel at 75db3c093b takes these core cycles for this layer, in the same scheduling models.
+PEER_LAYER = "ResNet-50 stem"
+PEER_CYCLES = {"spacemit-x60": 927_000, "sifive-x280": 542_000, "sifive-p670": 457_000}
 
 
 @dataclass(frozen=True)
@@ -88,22 +89,15 @@ class Gain:
     cycles: int
     written: float
     stock: float
+    core_cycles: int
+    written_in_core: float
 
 
 def measure(programs: Path, layer: Layer, core: str, filled: bool) -> Gain:
-    command = [str(programs / "mlir-loupe"), "run", "-", "-t", "pooling", "--cpu", core, "--no-check", "--json", "-"]
-    answer = subprocess.run(command, input=layer.mlir(filled), stdout=subprocess.PIPE, text=True, check=True)
-    function = json.loads(answer.stdout)["functions"][0]
-    cycles: dict[str, int] = {}
-    for side in ("before", "stock", "after"):
-        if function[side]["cost"] is None:
-            raise SystemExit(f"{layer.name} on {core}, {side}: {function[side]['costError']}")
-        cycles[side] = function[side]["cost"]["cycles"]
-    return Gain(cycles["after"], cycles["before"] / cycles["after"], cycles["stock"] / cycles["after"])
-
-
-def print_row(cells: list[str]) -> None:
-    print("| " + " | ".join(cells) + " |", flush=True)
+    report = report_of(programs, layer.mlir(filled), "run", "-t", "pooling", "--cpu", core, "--no-check")
+    before, stock, after = (cost_of(report["functions"][0], side) for side in ("before", "stock", "after"))
+    ours, in_core = after["cycles"], after["coreCycles"]
+    return Gain(ours, before["cycles"] / ours, stock["cycles"] / ours, in_core, before["coreCycles"] / in_core)
 
 
 def print_summary(gains: dict[Layer, list[Gain]]) -> None:
@@ -117,6 +111,8 @@ def print_summary(gains: dict[Layer, list[Gain]]) -> None:
     first = [[it.stock for it in row] for layer, row in gains.items() if layer.channels_first]
     last = [[it.stock for it in row] for layer, row in gains.items() if not layer.channels_first]
     summarize("Against the op as written, geometric mean", geometric_mean, written)
+    in_core = [[it.written_in_core for it in row] for row in gains.values()]
+    summarize("The same in core cycles, without memory", geometric_mean, in_core)
     summarize("Against stock, channel-first, geometric mean", geometric_mean, first)
     summarize("Against stock, channel-last, geometric mean", geometric_mean, last)
     summarize("Against the op as written, worst", min, written)
@@ -124,8 +120,7 @@ def print_summary(gains: dict[Layer, list[Gain]]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bin", type=Path, default=Path("build/bin"), help="the folder of mlir-loupe")
+    parser = argument_parser(__doc__)
     parser.add_argument("--cpu", action="append", help="a core to measure (default: all three)")
     parser.add_argument("--only", default="", help="only the layers with this in their name or op")
     parser.add_argument("--filled", action="store_true", help="start from a linalg.fill, as frameworks do")
@@ -136,8 +131,7 @@ def main() -> None:
         parser.error(f"no layer has '{options.only}' in its name or op")
 
     print("Cycles of auto, then its gain over the op as written and over stock.\n")
-    print_row(["Layer", "Op", "Input", "Window/stride", *cores])
-    print_row(["---"] * 4 + ["---:"] * len(cores))
+    print_head(["Layer", "Op", "Input", "Window/stride"], cores)
     gains: dict[Layer, list[Gain]] = {}
     with ThreadPoolExecutor(2) as pool:
         for layer in layers:
@@ -146,9 +140,12 @@ def main() -> None:
             figures = [f"{it.cycles:,} · {it.written:.1f}× · {it.stock:.1f}×" for it in gains[layer]]
             print_row([layer.name, layer.op, source, f"{layer.window}/{layer.stride}", *figures])
     print()
-    print_row(["Gain of auto", *cores, "All"])
-    print_row(["---"] + ["---:"] * (len(cores) + 1))
+    print_head(["Gain of auto"], [*cores, "All"])
     print_summary(gains)
+    for layer in layers:
+        if layer.name == PEER_LAYER:
+            ratios = [PEER_CYCLES[core] / measure(options.bin, layer, core, True).core_cycles for core in cores]
+            print_row([f"{PEER_LAYER} from a fill, against XNNPACK, core cycles", *(f"{it:.2f}×" for it in ratios), ""])
 
 
 if __name__ == "__main__":

@@ -1,84 +1,62 @@
-"""Winograd on convolutions of common networks: estimated cycles beside the op as written and beside MLIR's
-own decomposition, and how near `auto` comes to the best choice of `fmr` and `lanes`."""
+"""Winograd on convolutions of common networks: estimated cycles beside the direct kernel, the op as written and
+MLIR's own decomposition. Then a plain run on two whole networks."""
 
-import argparse
-import json
-import subprocess
 from pathlib import Path
-from typing import Any, NamedTuple
+from time import monotonic
 
+from networks import Layer
+from tables import argument_parser, cost_of, print_head, print_row, report_of
 
-class Convolution(NamedTuple):
-    layout: str
-    channels: int
-    features: int
-    output: int
-    window: int
-
-    def text(self) -> str:
-        c, f, out, k = self[1:]
-        side = out + k - 1
-        shapes = {
-            "nhwc_fhwc": [(1, side, side, c), (f, k, k, c), (1, out, out, f)],
-            "nhwc_hwcf": [(1, side, side, c), (k, k, c, f), (1, out, out, f)],
-            "nchw_fchw": [(1, c, side, side), (f, c, k, k), (1, f, out, out)],
-        }[self.layout]
-        image, weights, bias = (f"tensor<{'x'.join(map(str, shape))}xf32>" for shape in shapes)
-        return f"""func.func @f(%image: {image}, %weights: {weights}, %bias: {bias}) -> {bias} {{
-  %r = linalg.conv_2d_{self.layout} ins(%image, %weights : {image}, {weights}) outs(%bias : {bias}) -> {bias}
-  return %r : {bias}
-}}"""
-
-
-CONVOLUTIONS = [
-    Convolution("nchw_fchw", 1, 6, 28, 5),
-    Convolution("nchw_fchw", 6, 16, 10, 5),
-    Convolution("nchw_fchw", 3, 32, 112, 3),
-    Convolution("nchw_fchw", 16, 4, 40, 3),
-    Convolution("nchw_fchw", 64, 64, 56, 3),
-    Convolution("nchw_fchw", 512, 512, 7, 3),
-    Convolution("nhwc_hwcf", 3, 32, 112, 3),
-    Convolution("nhwc_hwcf", 128, 128, 28, 3),
-    Convolution("nhwc_fhwc", 32, 64, 62, 3),
+LAYERS = [
+    Layer("", "nchw_fchw", 1, 6, 28, 5),
+    Layer("", "nchw_fchw", 6, 16, 10, 5),
+    Layer("", "nchw_fchw", 3, 32, 112, 3),
+    Layer("", "nchw_fchw", 64, 64, 56, 3),
+    Layer("", "nchw_fchw", 256, 256, 14, 3),
+    Layer("", "nchw_fchw", 512, 512, 7, 3),
+    Layer("", "nhwc_hwcf", 64, 64, 56, 3),
+    Layer("", "nhwc_hwcf", 128, 128, 28, 3),
+    Layer("", "nhwc_fhwc", 32, 64, 62, 3),
 ]
+MODELS = Path(__file__).parents[1] / "layers" / "Inputs"
 
 
-def row(program: Path, cpu: str, convolution: Convolution) -> str:
-    def run(options: str) -> Any:
-        command = [str(program), "run", "-", "--cpu", cpu, "--no-check", "--json", "-", "-t", f"winograd:{options}"]
-        done = subprocess.run(command, input=convolution.text(), capture_output=True, text=True, check=True)
-        return json.loads(done.stdout)["functions"][0]
+def print_layer(programs: Path, core: str, layer: Layer) -> None:
+    ours, mlirs = (
+        report_of(programs, layer.mlir(), "run", "-t", step, "--cpu", core, "--no-check")["functions"][0]
+        for step in ("winograd", "winograd:decompose=false")
+    )
+    written, direct, after = (cost_of(ours, side) for side in ("before", "direct", "after"))
+    gains = [f"{direct[figure] / after[figure]:.2f}×" for figure in ("cycles", "coreCycles")]
+    # The cost model lowers linalg.winograd ops with MLIR's decomposition.
+    others = [f"{cost['cycles'] / after['cycles']:.1f}×" for cost in (written, cost_of(mlirs, "after"))]
+    fewer = f"{ours['before']['multiplications'] / ours['after']['multiplications']:.1f}×"
+    print_row([layer.kind.removesuffix(" f32"), fewer, f"{after['cycles']:,}", *gains, *others])
 
-    def cycles(options: str) -> int:
-        return int(run(options)["after"]["cost"]["cycles"])
 
-    auto = run("")
-    before, after = auto["before"], auto["after"]
-    fmrs = ["F_2_3", "F_4_3"] if convolution.window == 3 else ["F_2_5"]
-    best = min(cycles(f"fmr={fmr},lanes={lanes}") for fmr in fmrs for lanes in ["channels", "tiles"])
-    layout, channels, features, output, window = convolution
-    cells = [
-        f"`{layout}` {channels}→{features}, {output}×{output}, {window}×{window}",
-        f"{before['multiplications'] / after['multiplications']:.1f}×",
-        f"{before['cost']['cycles']:,}",
-        # The cost model lowers linalg.winograd ops with MLIR's decomposition.
-        f"{cycles('decompose=false'):,}",
-        f"{after['cost']['cycles']:,}",
-        f"{after['cost']['cycles'] / best:.2f}",
-    ]
-    return f"| {' | '.join(cells)} |"
+def print_model(programs: Path, core: str, path: Path) -> None:
+    times = [monotonic()]
+    for verb, *flags in (["profile"], ["run", "--no-check"]):
+        function = report_of(programs, path.read_text(), verb, *flags, "--cpu", core)["functions"][0]
+        times.append(monotonic())
+    written, after = (cost_of(function, side) for side in ("before", "after"))
+    cells = [f"{written[it] / 1e6:,.0f} M → {after[it] / 1e6:,.0f} M" for it in ("cycles", "coreCycles")]
+    ratios = [after["peakBytes"] / written["peakBytes"], (times[2] - times[1]) / (times[1] - times[0])]
+    print_row([path.stem, *cells, *(f"{ratio:.1f}×" for ratio in ratios)])
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bin", type=Path, required=True, help="the folder that holds mlir-loupe")
+    parser = argument_parser(__doc__)
     parser.add_argument("--cpu", default="spacemit-x60")
-    arguments = parser.parse_args()
-    print("| Layout, channels, output, filter | Fewer multiplications | Cycles as written "
-          "| MLIR's decomposition | `winograd` | `auto` ÷ best |")
-    print("|---|--:|--:|--:|--:|--:|")
-    for convolution in CONVOLUTIONS:
-        print(row(arguments.bin / "mlir-loupe", arguments.cpu, convolution), flush=True)
+    options = parser.parse_args()
+    gains = ["Gain over direct", "in core cycles", "over as written", "over MLIR's Winograd"]
+    print_head(["Layout, window, channels, output"], ["Fewer multiplications", "Cycles", *gains])
+    for layer in LAYERS:
+        print_layer(options.bin, options.cpu, layer)
+    print()
+    print_head(["A plain run"], ["Cycles", "Core cycles", "Peak bytes ÷ as written", "Its time ÷ `profile`'s"])
+    for path in sorted(MODELS.glob("*net*.mlir")):
+        print_model(options.bin, options.cpu, path)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,6 @@
 
 using namespace loupe;
 using namespace loupe::gui;
-using cycleChange;
 
 class WindowTest : public QObject {
   Q_OBJECT

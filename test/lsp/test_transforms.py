@@ -75,13 +75,14 @@ class Transforms(unittest.TestCase):
                     self.assertEqual(buffer.diagnostics(), [])
                     self.assertEqual(buffer.actions("func.func @"), [])
                     actions = buffer.actions(site)
-                    self.assertEqual([each["title"] for each in actions if word not in each["title"]], [])
+                    others = [each["title"] for each in actions if word not in each["title"]]
+                    self.assertEqual([it for it in others if "convolution" not in it and "the best" not in it], [])
                     self.assertEqual(actions[0]["kind"], "refactor.rewrite")
                     line = str(buffer.position(site)["line"] + 1)
                     self.apply(buffer, actions[0])
                     self.assertNotEqual(buffer.text, text)
                     self.assertEqual(buffer.diagnostics(), [])
-                    expected = command_line(text, "-t", transform, "--line", line, "--no-cost", "-o", "-")
+                    expected = command_line(text, "-t", transform, "--line", line, "--no-check", "-o", "-")
                     self.assertEqual(buffer.text, expected)
 
     def test_variants_and_refusals(self):
@@ -89,12 +90,25 @@ class Transforms(unittest.TestCase):
         actions = buffer.actions("outs(")
         self.assertTrue(titled(actions, "Apply Winograd convolution (fmr=F_2_5)")["disabled"]["reason"])
         self.apply(buffer, titled(actions, "Apply Winograd convolution (fmr=F_2_3)"))
-        self.assertEqual(buffer.text, command_line(example("winograd"), "-t", "winograd:fmr=F_2_3", "--no-cost", "-o", "-"))
+        self.assertEqual(buffer.text, command_line(example("winograd"), "-t", "winograd:fmr=F_2_3", "--no-check", "-o", "-"))
 
         integers = self.open(example("winograd").replace("f32", "i32"))
         self.assertTrue(all("float" in each["disabled"]["reason"] for each in integers.actions("outs(")[:1]))
-        (lens,) = self.editor.ask("textDocument/codeLens", integers.at())
+        lens, direct = self.editor.ask("textDocument/codeLens", integers.at())
+        self.assertEqual(direct["data"]["transform"], "convolution")
         self.assertRegex(lens["command"]["title"], "Winograd.*does not apply.*float")
+
+    def test_the_best_for_a_site_and_for_the_file(self):
+        text = example("winograd") + example("pooling-2d")
+        buffer = self.open(text)
+        line = str(buffer.position("linalg.conv")["line"] + 1)
+        self.apply(buffer, titled(buffer.actions("linalg.conv"), "Apply the best"))
+        self.assertEqual(buffer.text, command_line(text, "--line", line, "--no-check", "-o", "-"))
+        self.assertEqual(("linalg.conv" in buffer.text, "linalg.pooling" in buffer.text), (False, True))
+        buffer = self.open(text)
+        self.apply(buffer, titled(buffer.actions("linalg.conv"), "Apply the best in the whole file (2 sites)"))
+        self.assertEqual(buffer.text, command_line(text, "--no-check", "-o", "-"))
+        self.assertNotIn("linalg.pooling", buffer.text)
 
     def test_one_site_or_the_whole_file(self):
         text = example("pooling") + example("pooling").replace("sliding_sum", "second").replace("%sums", "%more")

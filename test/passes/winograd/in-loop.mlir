@@ -1,5 +1,5 @@
 // Each trip adds to the last one's result, and frees its own buffers.
-// RUN: mlir-loupe run %s --no-cost -o %t | FileCheck %s --check-prefix=SAME
+// RUN: mlir-loupe run %s -t winograd --no-cost -o %t | FileCheck %s --check-prefix=SAME
 // RUN: grep -v "^//" %t | FileCheck %s
 
 // SAME: Same results

@@ -15,7 +15,7 @@ FLOAT_WIDENINGS = [("f16", "f32"), ("bf16", "f32"), ("f32", "f64"), ("f64", "f32
 
 def layout(function: Function, shape: Sequence[int | None]) -> str:
     """Row-major mostly; else rows with gaps, elements with gaps, or anything."""
-    if function.chance(0.6):
+    if function.chance(0.6) or not shape:
         return ""
     innermost = function.random.choice(["1", "1", "1", "2", "?"])
     strides = [innermost]
