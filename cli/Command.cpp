@@ -90,10 +90,11 @@ private:
       *source = {path == "-" ? "<stdin>" : path, (*buffer)->getBuffer()};
       buffers.push_back(std::move(*buffer));
     }
-    if (!options.memory.empty()) {
-      const auto board = llvm::MemoryBuffer::getFile(options.memory);
+    if (!request.memoryFile.empty()) {
+      const auto board = llvm::MemoryBuffer::getFile(request.memoryFile);
       if (!board)
-        return llvm::createStringError("cannot read " + options.memory + ": " + board.getError().message());
+        return llvm::createStringError("cannot read " + request.memoryFile + ": " +
+                                       board.getError().message());
       request.memory = (*board)->getBuffer();
     }
     // The output has the input's format, unless its name says otherwise.

@@ -66,13 +66,16 @@ const std::vector<Flag> flags = {
 
   {"Measure", 0, "cpu", "NAME", ForAll, "the core to estimate for and to aim at (spacemit-x60)",
    [](Options &it, StringRef value) { it.request.cpu = value; return true; }},
-  {"", 0, "arg", "INDEX=VALUE", ForPriced, "pin a scalar argument (0=100) or a shape (1=1x8x64)",
+  {"", 0, "arg", "INDEX=VALUE", ForPriced, "pin a scalar (0=100), a shape (1=1x8x64) or an array (2=@x.npy)",
    [](Options &it, StringRef value) { it.pins.push_back(value.str()); return true; }},
   {"", 0, "lowering", "PIPELINE", ForPriced, "your own passes, which each side takes before it is priced",
    [](Options &it, StringRef value) { it.request.lowering = value; return !value.trim().empty(); }},
-  {"", 0, "memory", "FILE", ForPriced, "the caches of your board, as JSON", setText<&Options::memory>},
+  {"", 0, "memory", "FILE", ForPriced, "the caches of your board, as JSON",
+   [](Options &it, StringRef value) { it.request.memoryFile = value; return !value.empty(); }},
   {"", 0, "tolerance", "T", ForBoth, "float error allowed, as a share of the largest result",
    [](Options &it, StringRef value) { return readShare(value, it.request.tolerance); }},
+  {"", 0, "only-run", "N", ForBoth, "make only this run of the check, as a report's command does",
+   [](Options &it, StringRef value) { auto &run = it.request.onlyRun; return llvm::to_integer(value, run.emplace(), 10) && run >= 0 && run < 1000; }},
   {"", 0, "no-cost", "", ForBoth, "skip the estimate, and choose by rule",
    [](Options &it, StringRef) { it.request.wanted.cost = false; return it.request.choosesByRule = true; }},
   {"", 0, "no-check", "", ForBoth, "skip the result check, and so run none of the file's code",
@@ -168,7 +171,7 @@ llvm::Error checkCombinations(const Options &options) {
   if (options.request.selection.line && !options.pipeline.empty() && options.request.steps.size() == 1)
     return llvm::createStringError("a pass has no sites for --line to choose from; use --function");
 
-  std::vector<StringRef> taken = {options.output, options.memory};
+  std::vector<StringRef> taken = {options.output, options.request.memoryFile};
   llvm::copy_if(options.files, std::back_inserter(taken), [](StringRef file) { return file != "-"; });
   for (StringRef path : reportPaths(options)) {
     if (llvm::any_of(taken, [&](StringRef other) { return sameFile(path, other); }))

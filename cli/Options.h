@@ -19,7 +19,7 @@ struct Options {
   Request request;
   /// As given. `request` has them too, read.
   std::string pipeline;
-  std::string memory;
+
   std::vector<std::string> pins;
 
   std::string output;

@@ -119,6 +119,8 @@ void printFunction(llvm::raw_ostream &out, const view::FunctionView &function, c
   for (llvm::StringRef line : llvm::split(report.check.input, '\n'))
     if (!line.empty())
       out << "    " << Styled{line.str()} << '\n';
+  if (!report.check.command.empty())
+    out << "    To repeat it: " << Styled{report.check.command} << '\n';
   out << '\n';
   if (report.isModel && wanted.cost && function.changedLayers > 0) {
     printLayers(out, function, function.changedLayers, {"op", "shapes"});

@@ -1,9 +1,10 @@
 // Every core that Loupe estimates for, and all that it knows of each.
 #pragma once
 
+#include "cores/Memory.h"
+
 #include <llvm/ADT/ArrayRef.h>
 
-#include "cores/Memory.h"
 #include <string>
 
 namespace loupe {

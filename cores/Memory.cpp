@@ -1,10 +1,10 @@
 #include "cores/Memory.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/JSON.h>
 
 #include <cmath>
-#include <llvm/ADT/StringExtras.h>
 
 namespace loupe {
 namespace {

@@ -4,10 +4,10 @@
 #include "passes/cancel-transposes/CancelTransposes.h"
 #include "passes/expand-index/ExpandIndex.h"
 #include "passes/pooling/Pooling.h"
+#include "passes/products/Direct.h"
 #include "passes/vector-index/Dialect.h"
 #include "passes/winograd/Winograd.h"
 
-#include "passes/products/Direct.h"
 #include <mlir/InitAllDialects.h>
 #include <mlir/InitAllExtensions.h>
 

@@ -1,5 +1,7 @@
 #include "report/Arguments.h"
 
+#include "report/Numpy.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/MathExtras.h>
 #include <llvm/Support/Regex.h>
@@ -31,11 +33,16 @@ std::optional<int64_t> ArgumentPin::integerOfWidth(unsigned bits) const {
 
 llvm::Error addPin(PinnedArguments &pins, llvm::StringRef assignment) {
   const auto [indexText, value] = assignment.split('=');
-  const ArgumentPin pin(value.str().c_str());
+  ArgumentPin pin(value.str().c_str());
+  if (llvm::Error error =
+          value.starts_with("@") ? readNumpy(value.drop_front(), pin) : llvm::Error::success())
+    return llvm::createStringError("cannot read " + value.drop_front() + ": " +
+                                   llvm::toString(std::move(error)));
   unsigned index = 0;
   if (!llvm::to_integer(indexText, index, 10) || !(pin.integer || pin.real || pin.shape))
-    return llvm::createStringError("bad argument '" + assignment + "'; write one as 0=100 or 1=1x8x64");
-  pins[index] = pin;
+    return llvm::createStringError("bad argument '" + assignment +
+                                   "'; write one as 0=100, 1=1x8x64 or 2=@input.npy");
+  pins[index] = std::move(pin);
   return llvm::Error::success();
 }
 

@@ -7,6 +7,17 @@
 
 namespace loupe {
 
+/// The elements of a `.npy` file, row-major and little-endian.
+struct NumpyData {
+  /// As NumPy spells it: 'f', 'i', 'u' or 'b'.
+  char kind = 'f';
+  /// Of an element, in bytes.
+  int width = 4;
+  std::string bytes;
+
+  bool operator==(const NumpyData &) const = default;
+};
+
 /// Each way in which the text can be read: `100` is a number, and also the shape of a 1-D tensor.
 struct ArgumentPin {
   ArgumentPin() = default;
@@ -19,6 +30,8 @@ struct ArgumentPin {
   std::optional<int64_t> integer;
   std::optional<double> real;
   std::optional<std::vector<int64_t>> shape;
+  /// For `@FILE.npy`, with its `shape`.
+  std::optional<NumpyData> data;
 
   bool operator==(const ArgumentPin &) const = default;
 };
@@ -26,7 +39,7 @@ struct ArgumentPin {
 /// By the argument's index. A pin that does not fit its argument is ignored.
 using PinnedArguments = std::map<unsigned, ArgumentPin>;
 
-/// Reads `INDEX=VALUE`.
+/// Reads `INDEX=VALUE`, and the file of `INDEX=@FILE.npy`.
 llvm::Error addPin(PinnedArguments &pins, llvm::StringRef assignment);
 
 } // namespace loupe

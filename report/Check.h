@@ -1,6 +1,7 @@
 // Whether two functions compute the same.
 #pragma once
 
+#include <optional>
 #include <string>
 
 namespace loupe {
@@ -13,6 +14,16 @@ struct Check {
   std::string detail = "the check was not asked for";
   /// For `Different`: the arguments of the run that differed, shortened where long.
   std::string input;
+  /// The rest is for `Different` too. The number of that run, and a command that makes only that one.
+  std::optional<int> run;
+  std::string command;
+  /// The first step at fault.
+  std::optional<std::string> step;
+  /// The first layer whose value differs: its line in the input, and its label.
+  std::optional<int> line;
+  std::string layer;
+  /// The index of the first result that differs, if it is one.
+  std::optional<int> result;
 };
 
 } // namespace loupe

@@ -39,12 +39,14 @@ STRUCT(Selection, FIELD(function), FIELD(line))
 STRUCT(FunctionId, FIELD(part), FIELD(path), FIELD(sharesName))
 STRUCT(StepOption, FIELD(key), FIELD(value))
 STRUCT(StepSpec, FIELD(kind), FIELD(name), FIELD(options), FIELD(site))
-STRUCT(ArgumentPin, FIELD(text), FIELD(integer), FIELD(real), FIELD(shape))
+STRUCT(NumpyData, FIELD(kind), FIELD(width), FIELD(bytes))
+STRUCT(ArgumentPin, FIELD(text), FIELD(integer), FIELD(real), FIELD(shape), FIELD(data))
 STRUCT(Extensions, FIELD(dialectPlugins), FIELD(passPlugins), FIELD(irdlFiles))
 STRUCT(Wanted, FIELD(graphs), FIELD(cost), FIELD(check), FIELD(variants), FIELD(steps), FIELD(bytecode),
        FIELD(baselines), FIELD(callers), FIELD(assembly), FIELD(code))
 STRUCT(Request, FIELD(verb), FIELD(input), FIELD(other), FIELD(steps), FIELD(selection), FIELD(wary),
-       FIELD(cpu), FIELD(arguments), FIELD(lowering), FIELD(memory), FIELD(choosesByRule), FIELD(tolerance), FIELD(wanted), FIELD(openGroups), FIELD(extensions))
+       FIELD(cpu), FIELD(arguments), FIELD(lowering), FIELD(memory), FIELD(memoryFile), FIELD(choosesByRule),
+       FIELD(onlyRun), FIELD(tolerance), FIELD(wanted), FIELD(openGroups), FIELD(extensions))
 
 STRUCT(Point, FIELD(x), FIELD(y))
 STRUCT(Box, FIELD(x), FIELD(y), FIELD(width), FIELD(height))
@@ -62,7 +64,8 @@ STRUCT(Cost, FIELD(cycles), FIELD(coreCycles), FIELD(peakBytes), FIELD(instructi
        FIELD(assumed), FIELD(assembly))
 STRUCT(EmittedCode, FIELD(commands), FIELD(llvmIr), FIELD(object))
 STRUCT(Price, FIELD(key), FIELD(cost), FIELD(lines))
-STRUCT(Check, FIELD(verdict), FIELD(detail), FIELD(input))
+STRUCT(Check, FIELD(verdict), FIELD(detail), FIELD(input), FIELD(run), FIELD(command), FIELD(step), FIELD(line), FIELD(layer),
+       FIELD(result))
 
 STRUCT(OptionInfo, FIELD(name), FIELD(description), FIELD(defaultValue), FIELD(choices))
 STRUCT(TransformInfo, FIELD(name), FIELD(title), FIELD(description), FIELD(options), FIELD(variants), FIELD(isAboutCycles))

@@ -1,7 +1,8 @@
 #include "report/Numbers.h"
 
-#include <cmath>
 #include <llvm/Support/FormatVariadic.h>
+
+#include <cmath>
 
 namespace loupe {
 

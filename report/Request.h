@@ -87,7 +87,11 @@ struct Request {
   std::string lowering;
   /// JSON that describes the caches of the user's board.
   std::optional<std::string> memory;
+  /// Where that is from. Like a `Source::name`, it is never opened.
+  std::string memoryFile;
   std::optional<double> tolerance;
+  /// As `Check::run`.
+  std::optional<int> onlyRun;
   Wanted wanted;
   /// `Node::group` of each fold to draw open.
   std::vector<std::string> openGroups;

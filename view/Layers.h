@@ -2,9 +2,9 @@
 #pragma once
 
 #include "report/Report.h"
+#include "report/RowCycles.h"
 #include "view/Table.h"
 
-#include "report/RowCycles.h"
 #include <llvm/ADT/ArrayRef.h>
 
 namespace loupe::view {

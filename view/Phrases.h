@@ -62,6 +62,8 @@ std::string ownChange(const FunctionReport &function);
 /// "3 transposes avoided · 16× fewer cycles than stock, 2× fewer cycles than as written on spacemit-x60".
 Toned headline(const FunctionReport &function, std::string_view cpu);
 
+/// Sentences that follow the detail, from its full stop on. Empty where neither is known.
+std::string blameOf(const Check &check);
 /// "Same results: 8 runs, largest error 0", "DIFFERENT results: …" or "Not checked: …".
 Toned checkSentence(const Check &check);
 

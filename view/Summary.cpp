@@ -242,7 +242,7 @@ Figure checkFigure(const Report &report, const Check &check) {
   if (check.verdict == Verdict::Same)
     return {"Results", "Same", check.detail, Tone::Good};
   if (check.verdict == Verdict::Different)
-    return {"Results", "DIFFERENT", check.detail, Tone::Bad};
+    return {"Results", "DIFFERENT", check.detail + blameOf(check), Tone::Bad};
   if (isPending(report, Stage::Check))
     return {"Results", "Checking…", "", Tone::Busy};
   return {"Results", "Not checked", check.detail, Tone::Unknown};

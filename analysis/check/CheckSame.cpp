@@ -1,12 +1,17 @@
 #include "analysis/check/CheckSame.h"
 
+#include "analysis/check/Coverage.h"
+#include "analysis/check/Declarations.h"
+#include "analysis/check/FixedVectors.h"
 #include "analysis/check/Harness.h"
 #include "analysis/check/Program.h"
+#include "analysis/check/StandIns.h"
 #include "analysis/check/Trial.h"
 #include "analysis/lowering/Extract.h"
 #include "analysis/lowering/Lowering.h"
 #include "report/Limits.h"
 
+#include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 #include <mlir/Dialect/LLVMIR/LLVMDialect.h>
 #include <mlir/IR/DialectResourceBlobManager.h>
@@ -40,7 +45,9 @@ llvm::Error refuseIncomplete(FunctionOpInterface function, ModuleOp extracted) {
       if (auto resource = dyn_cast<DenseResourceElementsAttr>(attribute.getValue()))
         elided |= !resource.getRawHandle().getBlob();
   });
-  return elided ? llvm::createStringError("its weights were elided from the file") : llvm::Error::success();
+  return elided ? llvm::createStringError(
+                      "its weights were elided from the file, and none can stand in for them")
+                : llvm::Error::success();
 }
 
 llvm::Expected<Guards> guardAndBufferize(FunctionOpInterface function, ModuleOp module, bool countForLoops) {
@@ -55,49 +62,96 @@ llvm::Expected<Guards> guardAndBufferize(FunctionOpInterface function, ModuleOp 
   return guards;
 }
 
+/// One side, from its text to its machine code.
+class Side {
+public:
+  Side(FunctionOpInterface written, StringRef name, int vectorBits)
+      : written(written), name(name), module(extractFunction(written)) {
+    fixVectorLength(*module, vectorBits);
+  }
+
+  FunctionOpInterface function() { return cast<FunctionOpInterface>(module->getBody()->front()); }
+
+  llvm::Error guard(bool countForLoops) {
+    llvm::Error error = guardAndBufferize(written, *module, countForLoops).moveInto(guards);
+    return error ? cannotRun(name, std::move(error)) : llvm::Error::success();
+  }
+
+  llvm::Error compile(ProgramOptions how) {
+    options = how;
+    llvm::Error error = lowerToLlvmDialect(*module);
+    if (!error)
+      error = compileForHost(*module, options).moveInto(program);
+    return error ? cannotRun(name, std::move(error)) : llvm::Error::success();
+  }
+
+  EntryPoint noisyEntry() {
+    if (!std::exchange(options.isNoisy, true))
+      llvm::consumeError(compileForHost(*module, options).moveInto(noisy));
+    return noisy.entry;
+  }
+
+  FunctionOpInterface written;
+  StringRef name;
+  OwningOpRef<ModuleOp> module;
+  Guards guards;
+  Program program;
+
+private:
+  ProgramOptions options;
+  Program noisy;
+};
+
 llvm::Expected<Check> compileAndJudge(FunctionOpInterface before, FunctionOpInterface after,
                                       const CheckSettings &settings) {
   // Early enough for the answer to arrive before the caller gives up.
   const auto deadline = std::chrono::steady_clock::now() + limits::checkTime * 9 / 10;
-  llvm::Expected<Signature> signature = sharedSignature(before, after);
+  Side original(before, originalName, settings.vectorBits), changed(after, changedName, settings.vectorBits);
+  llvm::Expected<Signature> signature = sharedSignature(original.function(), changed.function());
   if (!signature)
     return signature.takeError();
-  OwningOpRef<ModuleOp> original = extractFunction(before);
-  OwningOpRef<ModuleOp> changed = extractFunction(after);
-  const Traits traits(*original);
+  const Traits traits(*original.module, *changed.module);
+  const SmallVector<Block *> branches = changedBranches(*original.module, *changed.module);
+  std::vector<std::string> clauses = giveWeightsValues(*original.module, *changed.module);
+  recordDeclaredCalls(*changed.module);
+  if (const std::vector<std::string> declared = recordDeclaredCalls(*original.module); !declared.empty())
+    clauses.push_back("calls to " + llvm::join(declared, ", ") + " are compared, not run");
 
-  // An element may span its whole type, and so make a `for` loop as good as endless.
-  const bool takesIntegers = llvm::any_of(signature->arguments, [](const Parameter &argument) {
-    return !argument.element.isFloat() && argument.form != Parameter::Scalar;
-  });
-  llvm::Expected<Guards> originalGuards = guardAndBufferize(before, *original, takesIntegers);
-  if (!originalGuards)
-    return cannotRun(originalName, originalGuards.takeError());
-  llvm::Expected<Guards> changedGuards = guardAndBufferize(after, *changed, /*countForLoops=*/false);
-  if (!changedGuards)
-    return cannotRun(changedName, changedGuards.takeError());
+  // An integer may span its whole type, and so make a `for` loop as good as endless.
+  const bool takesIntegers = llvm::any_of(
+      signature->arguments, [](const Parameter &argument) { return !argument.element.isFloat(); });
+  changed.module->getContext()->loadDialect<arith::ArithDialect, func::FuncDialect>();
+  std::vector<int> watchedLines = watch(branches);
+  if (llvm::Error error = original.guard(takesIntegers))
+    return error;
+  if (llvm::Error error = changed.guard(/*countForLoops=*/false))
+    return error;
+  changed.guards.watchedLines = std::move(watchedLines);
 
-  const double work = workOf(*original);
-  const SizeRules sizeRules(*original, *signature);
-  llvm::Expected<std::vector<Output>> outputs = addEntries(*original, *changed, *signature, before);
+  const double work = workOf(*original.module);
+  const SizeRules sizeRules(*original.module, *signature);
+  llvm::Expected<std::vector<Output>> outputs =
+      addEntries(*original.module, *changed.module, *signature, before);
   if (!outputs)
     return outputs.takeError();
   const bool optimize = work > workWorthOptimizing || !settings.arguments.empty();
-  llvm::Expected<Program> originalProgram = compileForHost(*original, optimize);
-  if (!originalProgram)
-    return cannotRun(originalName, originalProgram.takeError());
-  llvm::Expected<Program> changedProgram = compileForHost(*changed, optimize);
-  if (!changedProgram)
-    return cannotRun(changedName, changedProgram.takeError());
+  if (llvm::Error error = original.compile({optimize, /*reportsPoison=*/true}))
+    return error;
+  if (llvm::Error error = changed.compile({optimize}))
+    return error;
 
   const InputSource inputs{
-      *signature, traits, sizeRules, *originalGuards, settings.arguments, work, settings.tolerance == 0};
-  return judge({{originalProgram->entry, *originalGuards},
-                {changedProgram->entry, *changedGuards},
-                inputs,
-                *outputs,
-                settings.tolerance,
-                deadline});
+      *signature, traits, sizeRules, original.guards, settings.arguments, work, settings.tolerance == 0};
+  Check verdict = judge({{original.program.entry, original.guards, [&] { return original.noisyEntry(); }},
+                         {changed.program.entry, changed.guards, [&] { return changed.noisyEntry(); }},
+                         inputs,
+                         *outputs,
+                         settings,
+                         deadline});
+  if (verdict.verdict != Verdict::Unchecked)
+    for (const std::string &clause : clauses)
+      verdict.detail += "; " + clause;
+  return verdict;
 }
 
 } // namespace

@@ -9,9 +9,18 @@
 namespace loupe::analysis {
 
 struct CheckSettings {
-  /// The float error allowed, as a share of the largest result. At 0, inputs also hold NaN and infinity.
+  /// At 0, floats must agree bit for bit. Otherwise each may be off by this share of itself, or by what its
+  /// rounding explains.
   double tolerance = 0;
+  /// The user gave it, and it is a share of the largest result.
+  bool isExplicit = false;
+  /// A transform says that it rounds differently, and may spread NaNs and infinities.
+  bool mayRound = false;
   PinnedArguments arguments;
+  /// For scalable vectors.
+  int vectorBits = 128;
+  /// As `Check::run`.
+  std::optional<int> onlyRun;
 };
 
 /// The two are in one context. Compiling them may crash, so call this in a child process; it gives its

@@ -8,17 +8,6 @@
 namespace loupe::analysis::check {
 namespace {
 
-bool identicalAt(const Array &left, const Array &right, int64_t index) {
-  return left.bitsAt(index) == right.bitsAt(index) ||
-         (left.element.isFloat() && std::isnan(left.floatAt(index)) && std::isnan(right.floatAt(index)));
-}
-
-/// Of two elements that are not identical. Infinite unless both are finite floats.
-double distanceAt(const Array &left, const Array &right, int64_t index) {
-  const double distance = left.element.isFloat() ? std::abs(left.floatAt(index) - right.floatAt(index)) : NAN;
-  return std::isnan(distance) ? INFINITY : distance;
-}
-
 /// Line `wanted` of the printed output, from 0, quoted and cut short.
 std::string printedLine(llvm::ArrayRef<Array> printed, int64_t wanted) {
   constexpr size_t longest = 200;
@@ -39,6 +28,16 @@ std::string printedLine(llvm::ArrayRef<Array> printed, int64_t wanted) {
 }
 
 } // namespace
+
+bool identicalAt(const Array &left, const Array &right, int64_t index) {
+  return left.bitsAt(index) == right.bitsAt(index) ||
+         (left.element.isFloat() && std::isnan(left.floatAt(index)) && std::isnan(right.floatAt(index)));
+}
+
+double distanceAt(const Array &left, const Array &right, int64_t index) {
+  const double distance = left.element.isFloat() ? std::abs(left.floatAt(index) - right.floatAt(index)) : NAN;
+  return std::isnan(distance) ? INFINITY : distance;
+}
 
 bool markUndefined(const Outcome &first, const Outcome &second, Undefined &undefined) {
   undefined.resize(first.arrays.size());
@@ -92,13 +91,25 @@ std::string Comparison::nameOf(size_t array) const {
   return outputs[array % outputs.size()].name + (array < outputs.size() ? "" : " in a second call");
 }
 
+std::string Comparison::callBefore(size_t offset) const {
+  const llvm::StringRef printed =
+      llvm::StringRef(before.take_back(printedElements.size()).front().bytes).take_front(offset);
+  const size_t calls = printed.count(recordedCall);
+  return calls == 0 ? ""
+                    : llvm::formatv("call {0}, to @{1}", calls,
+                                    printed.rsplit(recordedCall).second.split('\n').first)
+                          .str();
+}
+
 std::string Comparison::describePrinted() const {
   const llvm::ArrayRef<Array> left = before.take_back(printedElements.size());
   const llvm::ArrayRef<Array> right = after.take_back(printedElements.size());
   const auto firstChange = std::ranges::mismatch(left[0].bytes, right[0].bytes).in1;
   const int64_t line = std::count(left[0].bytes.begin(), firstChange, '\n');
-  return llvm::formatv("printed line {0} was {1} and is now {2}", line + 1, printedLine(left, line),
-                       printedLine(right, line));
+  const std::string was = printedLine(left, line), is = printedLine(right, line);
+  const bool isCall = llvm::StringRef(was + is).contains(recordedCall);
+  return llvm::formatv("{0} was {1} and is now {2}",
+                       isCall ? "the next call" : "printed line " + std::to_string(line + 1), was, is);
 }
 
 std::string Comparison::describe(size_t array, std::optional<double> allowed) const {
@@ -115,16 +126,23 @@ std::string Comparison::describe(size_t array, std::optional<double> allowed) co
   while (index + 1 < left.size() && (isUndefined(array, index) || identicalAt(left, right, index) ||
                                      (allowed && distanceAt(left, right, index) <= *allowed)))
     ++index;
+  return describeAt(array, index);
+}
+
+std::string Comparison::describeAt(size_t array, int64_t index) const {
+  const size_t text = before.size() - printedElements.size();
+  const Array &left = before[array];
+  const Array &right = after[array];
   std::string place = nameOf(array) + (left.shape.empty() ? "" : " at " + left.placeOf(index));
   if (array > text) {
-    int64_t line = 1;
-    int64_t numbers = 0;
-    for (const char character : before[text].bytes) {
-      if (character == (left.element.isFloat() ? printedFloat : printedInteger) && numbers++ == index)
-        break;
-      line += character == '\n';
-    }
-    place = "a number on printed line " + std::to_string(line);
+    const llvm::StringRef printed = before[text].bytes;
+    size_t offset = -1;
+    for (int64_t skipped = 0; skipped <= index; ++skipped)
+      offset = printed.find(left.element.isFloat() ? printedFloat : printedInteger, offset + 1);
+    const std::string call = callBefore(offset);
+    place = call.empty()
+                ? "a number on printed line " + std::to_string(printed.take_front(offset).count('\n') + 1)
+                : "an argument of " + call + ",";
   }
   return place + " was " + left.textAt(index) + " and is now " + right.textAt(index);
 }

@@ -16,6 +16,10 @@ using Undefined = std::vector<llvm::BitVector>;
 /// shapes do.
 bool markUndefined(const Outcome &first, const Outcome &second, Undefined &undefined);
 
+bool identicalAt(const Array &left, const Array &right, int64_t index);
+/// Of two elements that are not identical. Infinite unless both are finite floats.
+double distanceAt(const Array &left, const Array &right, int64_t index);
+
 /// How one array differs between the sides.
 struct Difference {
   /// A difference that no tolerance excuses: in an integer, a shape, the printed text, a NaN or an infinity.
@@ -38,10 +42,13 @@ public:
   std::vector<Difference> measure(bool exactFloats) const;
   /// Names the first element of an array that differs by more than `allowed`, with both values.
   std::string describe(size_t array, std::optional<double> allowed) const;
+  std::string describeAt(size_t array, int64_t index) const;
   std::string nameOf(size_t array) const;
+  bool isUndefined(size_t array, int64_t index) const;
 
 private:
-  bool isUndefined(size_t array, int64_t index) const;
+  /// "call 2, to @observe", if that is what the printed text holds before the offset. Else empty.
+  std::string callBefore(size_t offset) const;
   std::string describePrinted() const;
 
   llvm::ArrayRef<Output> outputs;

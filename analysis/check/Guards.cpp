@@ -1,6 +1,7 @@
 #include "analysis/check/Guards.h"
 
 #include "analysis/check/Hooks.h"
+#include "analysis/check/Overflow.h"
 #include "analysis/check/Signature.h"
 
 #include <llvm/ADT/TypeSwitch.h>
@@ -33,6 +34,11 @@ std::string faultAt(Operation *op, const Twine &what) {
   return text;
 }
 
+bool hasConstantBounds(LoopLikeOpInterface loop) {
+  const auto lower = loop.getLoopLowerBounds(), upper = loop.getLoopUpperBounds();
+  return lower && upper && getConstantIntValues(*lower) && getConstantIntValues(*upper);
+}
+
 class GuardWriter {
 public:
   GuardWriter(ModuleOp module, bool countForLoops)
@@ -41,6 +47,7 @@ public:
   Guards run() {
     SmallVector<Operation *> ops;
     module.getBody()->walk([&](Operation *op) { ops.push_back(op); });
+    freesBuffers = llvm::any_of(ops, llvm::IsaPred<memref::DeallocOp>);
     for (Operation *op : ops) {
       // A mask holds exactly one op, and a global's initializer only constants.
       if (isa<vector::MaskOp, LLVM::GlobalOp>(op->getParentOp()))
@@ -50,6 +57,9 @@ public:
       builder.setInsertionPoint(op);
       guardOperands();
       defineResult();
+      if (auto flagged = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op);
+          flagged && (flagged.hasNoSignedWrap() || flagged.hasNoUnsignedWrap()))
+        guards.holdsJunk |= junkOnOverflow(flagged);
     }
     module.walk([&](cf::AssertOp assertion) { turnIntoFault(assertion); });
     return std::move(guards);
@@ -59,9 +69,8 @@ private:
   Location here() const { return current->getLoc(); }
 
   void countSteps() {
-    auto loop = dyn_cast<scf::ForOp>(current);
-    const bool mayNotEnd =
-        isa<scf::WhileOp>(current) || (countForLoops && loop && !loop.getStaticTripCount());
+    auto loop = dyn_cast<LoopLikeOpInterface>(current);
+    const bool mayNotEnd = isa<scf::WhileOp>(current) || (countForLoops && loop && !hasConstantBounds(loop));
     for (Region &region : current->getRegions())
       for (Block &block : region)
         if (!block.isEntryBlock() || (mayNotEnd && region.getRegionNumber() == 0)) {
@@ -87,7 +96,7 @@ private:
         .Case([&](affine::AffineLinearizeIndexOp op) { guardLinearize(op); })
         .Case([&](cf::AssertOp op) { op.setMsg(faultAt(op, "fails (" + op.getMsg().take_front(200) + ")")); })
         .Case([&](scf::ForOp op) { requirePositive(op.getStep(), "step"); })
-        .Case([&](memref::DeallocOp op) { spoil(op.getMemref()); })
+        .Case([&](memref::DeallocOp op) { release(op.getMemref()); })
         .Case([&](memref::AssumeAlignmentOp op) { op.replaceAllUsesWith(op.getMemref()); })
         .Case([&](RuntimeVerifiableOpInterface op) { addMlirsChecks(op); });
   }
@@ -194,8 +203,17 @@ private:
     known.high = std::max(known.low, std::min(known.high, safe.high));
   }
 
-  /// The lowering may drop a `dealloc`, and a later read must still show.
-  void spoil(Value memory) {
+  Value addressOf(Value memory) {
+    const Value address = memref::ExtractAlignedPointerAsIndexOp::create(builder, here(), memory);
+    return arith::IndexCastOp::create(builder, here(), builder.getI64Type(), address);
+  }
+
+  /// The lowering may drop a `dealloc`, and a later read or a second `dealloc` must still show.
+  void release(Value memory) {
+    callHook(
+        builder, here(), hooks::release,
+        {addressOf(memory), arith::ConstantIntOp::create(builder, here(), std::ssize(guards.faults), 64)});
+    guards.faults.push_back(faultAt(current, "frees a buffer twice"));
     auto type = dyn_cast<MemRefType>(memory.getType());
     if (type && elementOf(type.getElementType()))
       linalg::FillOp::create(builder, here(), createJunk(builder, here(), type.getElementType()), memory);
@@ -208,6 +226,9 @@ private:
         (!allocation || allocation.getCopy()))
       return;
     Value undefined = current->getResult(0);
+    // Hoisted out of a loop, it is the same buffer in each trip.
+    if (builder.setInsertionPointAfter(current); isa<memref::AllocOp>(current) && freesBuffers)
+      callHook(builder, here(), hooks::acquire, addressOf(undefined));
     const Type type = undefined.getType();
     if (!elementOf(getElementTypeOrSelf(type)))
       return;
@@ -241,6 +262,7 @@ private:
   ModuleOp module;
   OpBuilder builder;
   bool countForLoops;
+  bool freesBuffers = false;
   Operation *current = nullptr;
   Guards guards;
 };

@@ -23,10 +23,12 @@ struct Guards {
   /// By argument: values that are likely to pass the guards on it.
   std::map<unsigned, Interval> safeValues;
   bool holdsJunk = false;
+  /// The line of each block that `hooks::reach` counts.
+  std::vector<int> watchedLines;
 };
 
 /// For a module from `extractFunction`. `while` loops and branches always count their steps;
-/// `countForLoops` adds the `for` loops whose bounds are not constants.
+/// `countForLoops` adds the other loops whose bounds are not constants.
 Guards addGuards(mlir::ModuleOp module, bool countForLoops);
 
 /// Calls one of `hooks`, declaring it if need be. Null without a `resultType`.

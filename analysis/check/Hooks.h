@@ -19,6 +19,18 @@ inline constexpr llvm::StringLiteral step = "loupe.step";
 inline constexpr llvm::StringLiteral junkInteger = "loupe.junk_integer";
 inline constexpr llvm::StringLiteral junkFloat = "loupe.junk_float";
 
+/// `int64_t()`: the seed of this run's rounding noise.
+inline constexpr llvm::StringLiteral noiseSeed = "loupe.noise_seed";
+/// `void(int64_t)`: unless it is 0, a value has just become poison.
+inline constexpr llvm::StringLiteral poison = "loupe.poison";
+/// `void(int64_t block)`: one of `Guards::watchedLines` was entered.
+inline constexpr llvm::StringLiteral reach = "loupe.reach";
+/// `void(int64_t address)` and `void(int64_t address, int64_t fault)`: a buffer is allocated, or freed.
+inline constexpr llvm::StringLiteral acquire = "loupe.acquire";
+inline constexpr llvm::StringLiteral release = "loupe.release";
+/// `int64_t()`: the next of the small numbers that declared functions return.
+inline constexpr llvm::StringLiteral answer = "loupe.answer";
+
 /// Faults from 0 up are those of `Guards::faults`.
 inline constexpr int64_t divisionFault = -1;
 

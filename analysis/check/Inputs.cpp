@@ -4,32 +4,17 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
-#include <mlir/Dialect/Arith/IR/Arith.h>
-#include <mlir/Dialect/Linalg/IR/Linalg.h>
-#include <mlir/IR/Matchers.h>
 #include <mlir/IR/TypeUtilities.h>
-#include <mlir/Interfaces/LoopLikeInterface.h>
 
 #include <cmath>
-#include <random>
 
 using namespace mlir;
 
 namespace loupe::analysis::check {
 namespace {
 
-double tripsOf(Operation *op) {
-  constexpr double unknownTrips = 8;
-  double trips = 1;
-  if (auto structured = dyn_cast<linalg::LinalgOp>(op)) {
-    for (const int64_t range : structured.getStaticLoopRanges())
-      trips *= ShapedType::isDynamic(range) ? unknownTrips : static_cast<double>(range);
-  } else if (auto loop = dyn_cast<LoopLikeOpInterface>(op)) {
-    const std::optional<APInt> count = loop.getStaticTripCount();
-    trips = count ? count->roundToDouble() : unknownTrips;
-  }
-  return trips;
-}
+/// In bytes. A size from a constant may tie several dimensions to it.
+constexpr int64_t largestEdgeInput = 4 << 20;
 
 bool isIntegerScalar(const Parameter &parameter) {
   return parameter.form == Parameter::Scalar && !parameter.element.isFloat();
@@ -43,13 +28,39 @@ std::optional<Sizes> pinnedShape(const PinnedArguments &pinned, unsigned index, 
   return Sizes(found->second.shape->begin(), found->second.shape->end());
 }
 
+/// Floats of any width fit a float argument, and integers an integer one.
+llvm::Error takeArray(unsigned index, const Parameter &parameter, const ArgumentPin &pin, Array &values) {
+  const NumpyData &data = *pin.data;
+  const bool isFloat = data.kind == 'f';
+  if (!llvm::equal(*pin.shape, values.shape) || isFloat != parameter.element.isFloat())
+    return llvm::createStringError(llvm::formatv("{0} holds {1} {2}, and argument {3} is {4}",
+                                                 StringRef(pin.text).drop_front(), shapeText(*pin.shape),
+                                                 isFloat ? "floats" : "integers", index, parameter.type));
+  const Element::Format format = !isFloat          ? Element::Integer
+                                 : data.width == 2 ? Element::F16
+                                 : data.width == 4 ? Element::F32
+                                                   : Element::F64;
+  const Array given = {{format, static_cast<unsigned>(8 * data.width)}, {}, data.bytes};
+  values.bytes.clear();
+  for (int64_t element = 0; element < given.size(); ++element)
+    if (isFloat)
+      values.appendFloat(given.floatAt(element));
+    else
+      values.appendBits(data.kind == 'i' ? llvm::SignExtend64(given.bitsAt(element), given.element.bits)
+                                         : given.bitsAt(element));
+  return llvm::Error::success();
+}
+
 /// One attempt at the inputs of one run.
-class Draw {
+class Draw : Dice {
 public:
   Draw(const InputSource &source, int run, int attempt)
-      : source(source), run(run), attempt(attempt), random(run * InputSource::attempts + attempt) {
+      : Dice(run * InputSource::attempts + attempt), source(source), run(run), attempt(attempt) {
+    if (source.edgeOfRun(run))
+      edges.emplace(source.traits, *static_cast<Dice *>(this), run - source.ordinaryRuns(),
+                    source.signature.arguments.size());
     // The second attempt is only for trying the safe values.
-    if (attempt == 1 && source.guards.safeValues.empty())
+    if (attempt == 1 && source.guards.safeValues.empty() && !edges)
       this->attempt = 2;
     constexpr std::array<Flavor, 8> flavors = {Mixed,    Special, Negative, Wide,
                                                Positive, Mixed,   Special,  Wide};
@@ -73,27 +84,23 @@ public:
     int64_t bytes = 0;
     for (auto [index, parameter, input] : llvm::enumerate(source.signature.arguments, inputs)) {
       bytes += elementCount(input.values.shape) * parameter.element.bytes();
-      if (bytes > limits::checkedBytes)
+      if (bytes >
+          (edges && !sizes.empty() && source.pinned.empty() ? largestEdgeInput : limits::checkedBytes))
         return llvm::createStringError(
             llvm::formatv("its arguments are larger than the limit of {0} MiB", limits::checkedBytes >> 20));
       layOut(parameter, input);
-      if (input.values.bytes.empty() && !takePinned(index, parameter, input.values))
+      if (const auto pin = source.pinned.find(index); pin != source.pinned.end() && pin->second.data) {
+        if (llvm::Error error = takeArray(index, parameter, pin->second, input.values))
+          return error;
+      } else if (input.values.bytes.empty() && !takePinned(index, parameter, input.values)) {
         fill(index, parameter, input.values);
+      }
     }
     return inputs;
   }
 
 private:
   enum Flavor { Mixed, Negative, Positive, Wide, Special };
-
-  // Not the standard distributions, whose values differ between libraries.
-  int64_t between(int64_t low, int64_t high) {
-    return low + static_cast<int64_t>(random() % (high - low + 1));
-  }
-  bool oneIn(int count) { return random() % count == 0; }
-  template <typename T> T oneOf(std::initializer_list<T> values) {
-    return values.begin()[random() % values.size()];
-  }
 
   Sizes drawSizes(bool oneEmpty) {
     const ArrayRef<SizeRules::Unknown> unknowns = source.sizeRules.unknowns();
@@ -109,6 +116,14 @@ private:
     if (attempt < 2 && run != 2)
       sizes[sizes.size() - 1 - (run < 2 ? run : run - 1) % sizes.size()] =
           run % 4 == 1 ? oneOf({16, 32, 64}) : between(17, unknowns.size() > 4 ? 75 : 150);
+    if (const std::optional<int64_t> size =
+            edges && attempt == 0 ? edges->size(sizes.size()) : std::nullopt) {
+      for (int64_t &other : sizes)
+        other = between(1, 3);
+      const size_t longest = sizes.size() - 1 - (run - source.ordinaryRuns()) % sizes.size();
+      sizes[longest] = *size;
+      fixed[longest] = true;
+    }
     if (oneEmpty) {
       const size_t empty = random() % sizes.size();
       sizes[empty] = 0;
@@ -161,6 +176,8 @@ private:
   void fill(unsigned index, const Parameter &parameter, Array &values) {
     const int64_t count = elementCount(values.shape);
     values.bytes.reserve(count * parameter.element.bytes());
+    if (edges && parameter.element.isFloat())
+      return edges->fillFloats(index, count, values);
     if (parameter.element.isFloat()) {
       for (int64_t element = 0; element < count; ++element)
         values.appendFloat(drawFloat(parameter.element, count));
@@ -173,6 +190,8 @@ private:
     else if (attempt >= 2 && parameter.element.bits > 1)
       range = attempt == 2 ? Interval{1, 4} : Interval{count == 1, 1};
     const bool isIndex = getElementTypeOrSelf(parameter.type).isIndex();
+    if (edges && !range)
+      return edges->fillIntegers(index, count, isIndex, values);
     for (int64_t element = 0; element < count; ++element)
       values.appendBits(range        ? between(range->low, std::max(range->low, range->high))
                         : count == 1 ? drawLoneInteger(parameter.element, isIndex)
@@ -182,8 +201,7 @@ private:
   double drawFloat(Element element, int64_t count) {
     if (flavor == Special && source.exact && !source.traits.assumesFinite && oneIn(count < 16 ? 2 : 12))
       return oneOf<double>({NAN, INFINITY, -INFINITY, 0.0, -0.0});
-    // Never near zero, so that no term can go missing unseen.
-    double size = 0.125 + 0.875 * static_cast<double>(random() >> 11) * 0x1p-53;
+    double size = Dice::size();
     // An inexact transform may overflow 16 bits where the original does not.
     if (flavor == Wide && (source.exact || element.bits > 16))
       size *= 8;
@@ -213,11 +231,9 @@ private:
   int64_t drawLoneInteger(Element element, bool isIndex) {
     if (run < 4)
       return run == 0 ? between(5, 13) : run == 1 ? 0 : run == 2 ? 1 : between(-20, -1);
-    const std::vector<int64_t> &constants = source.traits.constants;
-    if (!constants.empty() && oneIn(3)) {
-      const int64_t constant = constants[random() % constants.size()];
-      return constant + oneOf({-1, 0, 0, 1});
-    }
+    if (!source.traits.integers.empty() && oneIn(3))
+      if (const int64_t constant = oneOf(source.traits.integers); llvm::isInt<12>(constant))
+        return constant + oneOf({-1, 0, 0, 1});
     if (flavor == Wide && !source.traits.hasLoopsOrAllocations)
       return drawWideInteger(element, isIndex);
     const Interval range = oneOf<Interval>({{-2, 3}, {0, 12}, {-40, 40}, {-100, -1}, {1, 100}});
@@ -227,45 +243,44 @@ private:
   const InputSource &source;
   int run;
   int attempt;
-  std::mt19937_64 random;
   Flavor flavor;
+  std::optional<EdgeValues> edges;
 };
 
 } // namespace
 
-double workOf(Operation *op) {
-  double inner = 0;
-  for (Region &region : op->getRegions())
-    for (Operation &nested : region.getOps())
-      inner += workOf(&nested);
-  const double trips = tripsOf(op);
-  return trips == 1 ? inner : trips * std::max(inner, 1.0);
-}
-
-Traits::Traits(ModuleOp module) {
-  module.walk([&](Operation *op) {
-    hasLoopsOrAllocations |= isa<LoopLikeOpInterface, CallOpInterface>(op) || op->getNumSuccessors() > 0 ||
-                             llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType, BaseMemRefType>);
-    if (auto flagged = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op))
-      assumesNoOverflow |= flagged.hasNoSignedWrap() || flagged.hasNoUnsignedWrap();
-    if (auto flagged = dyn_cast<arith::ArithFastMathInterface>(op); flagged && flagged.getFastMathFlagsAttr())
-      assumesFinite |= flagged.getFastMathFlagsAttr().getValue() != arith::FastMathFlags::none;
-    if (IntegerAttr constant; matchPattern(op, m_Constant(&constant)) && constant.getValue().isSignedIntN(12))
-      constants.push_back(constant.getValue().getSExtValue());
+static bool drawsNothing(const InputSource &source) {
+  return llvm::all_of(llvm::seq<unsigned>(source.signature.arguments.size()), [&](unsigned index) {
+    return source.pinned.contains(index) && source.pinned.at(index).data;
   });
-  llvm::sort(constants);
-  constants.erase(llvm::unique(constants), constants.end());
 }
 
-int InputSource::runCount() const {
+int InputSource::ordinaryRuns() const {
   // Once for each kind of junk.
-  if (signature.arguments.empty())
+  if (drawsNothing(*this))
     return 3;
   if (work > 2e7)
     return work > 1e9 ? 2 : 4;
-  if (llvm::any_of(signature.arguments, isIntegerScalar))
-    return 24;
-  return sizeRules.unknowns().empty() ? 8 : 16;
+  return llvm::any_of(signature.arguments, isIntegerScalar) || !sizeRules.unknowns().empty() ? 12 : 5;
+}
+
+int InputSource::edgeRuns() const {
+  constexpr int eachEdge = static_cast<int>(Edge::Tiny) + 1, most = 64;
+  if (drawsNothing(*this))
+    return 0;
+  if (work > 2e7)
+    return work > 1e9 ? 1 : eachEdge;
+  int runs = sizeRules.unknowns().empty() ? eachEdge : 2 * eachEdge;
+  // An array has room for many values in one run.
+  for (const Parameter &argument : signature.arguments)
+    if (ShapedType::isStaticShape(argument.shape) && elementCount(argument.shape) < 16)
+      runs = std::max(runs, argument.element.isFloat() ? 4 * eachEdge : EdgeValues::runsForIntegers(traits));
+  return std::min(runs, most);
+}
+
+std::optional<Edge> InputSource::edgeOfRun(int run) const {
+  return run < ordinaryRuns() || signature.arguments.empty() ? std::nullopt
+                                                             : std::optional(edgeOf(run - ordinaryRuns()));
 }
 
 llvm::Expected<std::vector<Input>> InputSource::draw(int run, int attempt) const {

@@ -1,6 +1,7 @@
 #include "analysis/check/Program.h"
 
 #include "analysis/check/Hooks.h"
+#include "analysis/check/Noise.h"
 #include "analysis/check/Runtime.h"
 #include "analysis/lowering/Lowering.h"
 
@@ -95,7 +96,7 @@ llvm::Value *isInRange(llvm::IRBuilder<> &builder, llvm::Instruction &instructio
 }
 
 /// `builder` stands after the instruction.
-void junkUnless(llvm::IRBuilder<> &builder, llvm::Instruction &instruction,
+void junkUnless(llvm::IRBuilder<> &builder, llvm::Instruction &instruction, bool reports,
                 llvm::function_ref<llvm::Value *()> isDefined) {
   const llvm::SmallVector<llvm::Use *> uses(llvm::make_pointer_range(instruction.uses()));
   llvm::Module &module = *instruction.getModule();
@@ -110,21 +111,27 @@ void junkUnless(llvm::IRBuilder<> &builder, llvm::Instruction &instruction,
                 element);
   if (auto *vector = llvm::dyn_cast<llvm::VectorType>(instruction.getType()))
     junk = builder.CreateVectorSplat(vector->getElementCount(), junk);
-  llvm::Value *result = builder.CreateSelect(isDefined(), &instruction, junk);
+  llvm::Value *defined = isDefined();
+  if (reports) {
+    llvm::Value *all = defined->getType()->isVectorTy() ? builder.CreateAndReduce(defined) : defined;
+    builder.CreateCall(module.getOrInsertFunction(hooks::poison, builder.getVoidTy(), builder.getInt64Ty()),
+                       builder.CreateZExt(builder.CreateNot(all), builder.getInt64Ty()));
+  }
+  llvm::Value *result = builder.CreateSelect(defined, &instruction, junk);
   for (llvm::Use *use : uses)
     use->set(result);
 }
 
 /// Turns poison into junk. Left alone, it would be whatever the chosen instructions give.
-void junkPoison(llvm::Instruction &instruction) {
+void junkPoison(llvm::Instruction &instruction, bool reports) {
   llvm::IRBuilder<> builder(instruction.getParent(), std::next(instruction.getIterator()));
   if (instruction.isShift() || llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction)) {
     llvm::Value *operand = instruction.getOperand(instruction.isShift() ? 1 : 0);
     if (!llvm::isa<llvm::Constant>(operand))
-      junkUnless(builder, instruction, [&] { return isInRange(builder, instruction, operand); });
+      junkUnless(builder, instruction, reports, [&] { return isInRange(builder, instruction, operand); });
   } else if (llvm::isa<llvm::BinaryOperator, llvm::CallInst>(instruction) &&
              instruction.getType()->isFPOrFPVectorTy() && instruction.hasNoNaNs()) {
-    junkUnless(builder, instruction, [&] {
+    junkUnless(builder, instruction, reports, [&] {
       llvm::Value *noNaN = builder.CreateFCmpORD(&instruction, &instruction);
       for (llvm::Value *operand : instruction.operands())
         if (operand->getType() == instruction.getType())
@@ -135,12 +142,12 @@ void junkPoison(llvm::Instruction &instruction) {
 }
 
 /// Leaves LLVM no freedom that it could use differently on the two sides.
-void pinSemantics(llvm::Module &module) {
+void pinSemantics(llvm::Module &module, bool reportsPoison) {
   std::vector<llvm::Instruction *> instructions;
   for (llvm::Function &function : module)
     llvm::append_range(instructions, llvm::make_pointer_range(llvm::instructions(function)));
   for (llvm::Instruction *instruction : instructions) {
-    junkPoison(*instruction);
+    junkPoison(*instruction, reportsPoison);
     instruction->dropPoisonGeneratingFlags();
     if (llvm::isa<llvm::FPMathOperator>(instruction))
       instruction->copyFastMathFlags(llvm::FastMathFlags());
@@ -213,16 +220,14 @@ llvm::Expected<Program> load(const llvm::MemoryBuffer &code) {
 
 } // namespace
 
-llvm::Expected<Program> compileForHost(mlir::ModuleOp module, bool optimize) {
-  if (llvm::Error error = lowerToLlvmDialect(module))
-    return error;
+llvm::Expected<Program> compileForHost(mlir::ModuleOp module, ProgramOptions options) {
 
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
   auto host = llvm::orc::JITTargetMachineBuilder::detectHost();
   if (!host)
     return host.takeError();
-  host->setCodeGenOptLevel(optimize ? llvm::CodeGenOptLevel::Less : llvm::CodeGenOptLevel::None);
+  host->setCodeGenOptLevel(options.optimize ? llvm::CodeGenOptLevel::Less : llvm::CodeGenOptLevel::None);
   host->getOptions().AllowFPOpFusion = llvm::FPOpFusion::Strict;
   host->getOptions().TrapUnreachable = true;
   auto target = host->createTargetMachine();
@@ -236,8 +241,10 @@ llvm::Expected<Program> compileForHost(mlir::ModuleOp module, bool optimize) {
   llvm::StripDebugInfo(**translated);
   if (llvm::Error error = refuseWhatActsEarly(**translated))
     return error;
-  pinSemantics(**translated);
-  if (llvm::Error error = simplify(**translated, **target, optimize))
+  pinSemantics(**translated, options.reportsPoison);
+  if (options.isNoisy)
+    addRoundingNoise(**translated);
+  if (llvm::Error error = simplify(**translated, **target, options.optimize))
     return error;
   auto code = llvm::orc::SimpleCompiler(**target)(**translated);
   if (!code)

@@ -14,7 +14,16 @@ struct Program {
   EntryPoint entry = nullptr;
 };
 
-/// Lowers a bufferized module that has `hooks::entry`. `optimize` pays only for long runs.
-llvm::Expected<Program> compileForHost(mlir::ModuleOp module, bool optimize);
+struct ProgramOptions {
+  /// It pays only for long runs.
+  bool optimize = false;
+  /// Tells `hooks::poison` of shifts and conversions that are out of range.
+  bool reportsPoison = false;
+  /// As `addRoundingNoise`.
+  bool isNoisy = false;
+};
+
+/// `module` is in LLVM's dialect, and has `hooks::entry`.
+llvm::Expected<Program> compileForHost(mlir::ModuleOp module, ProgramOptions options);
 
 } // namespace loupe::analysis::check

@@ -3,7 +3,10 @@
 
 #include "analysis/check/Array.h"
 
+#include <llvm/ADT/StringRef.h>
+
 #include <array>
+#include <bitset>
 #include <chrono>
 #include <limits>
 #include <vector>
@@ -42,6 +45,9 @@ struct Run {
   int64_t stepLimit = std::numeric_limits<int64_t>::max();
   std::chrono::milliseconds processorTime;
   std::chrono::milliseconds wallTime;
+  /// For the answers of declared functions, and for the noise of a program that has any.
+  int64_t number = 0;
+  int64_t noiseSeed = 0;
 };
 
 enum class Ending : int64_t {
@@ -65,6 +71,17 @@ inline constexpr char printedFloat = '\2';
 inline constexpr std::array<Element, 3> printedElements = {
     {{Element::Integer, 8}, {Element::Integer, 64}, {Element::F64, 64}}};
 
+/// Starts the printed line of a call to a declared function.
+inline constexpr llvm::StringLiteral recordedCall = "call @";
+inline constexpr size_t mostWatchedBlocks = 4096;
+
+/// What a run tells besides its results.
+struct Observations {
+  int64_t steps = 0;
+  int64_t madePoison = 0;
+  std::bitset<mostWatchedBlocks> reached;
+};
+
 struct Outcome {
   Ending ending = Ending::Lost;
   /// The fault, the signal, the argument with a stray write, or the `errno` that prevented confinement.
@@ -74,6 +91,7 @@ struct Outcome {
   /// The outputs of each call, then one for each of `printedElements`.
   std::vector<Array> arrays;
   std::chrono::microseconds processorTime{};
+  Observations observations;
 };
 
 } // namespace loupe::analysis::check

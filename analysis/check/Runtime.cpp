@@ -10,6 +10,8 @@
 #include <cmath>
 #include <cstring>
 #include <dlfcn.h>
+#include <random>
+#include <set>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -31,10 +33,13 @@ struct GuardedBlock {
 struct RunState {
   const Run *run = nullptr;
   Mailbox *mailbox = nullptr;
-  int64_t stepsLeft = 0;
+
   size_t nextOutput = 0;
   int allocations = 0;
   llvm::DenseMap<void *, GuardedBlock> blocks;
+  /// The buffers that the code has freed, which the lowering may have kept.
+  std::set<int64_t> released;
+  std::mt19937_64 answers;
   Array text{printedElements[0]};
   Array integers{printedElements[1]};
   Array floats{printedElements[2]};
@@ -70,7 +75,7 @@ GuardedBlock allocateGuarded(int64_t bytes, int64_t alignment) {
   return {pages, pageBytes, state.run->junk == Junk::Low ? pages : pages + pageBytes - size};
 }
 
-void *allocateAligned(int64_t alignment, int64_t bytes) {
+void *allocateFresh(int64_t alignment, int64_t bytes) {
   if (state.allocations < guardedAllocations && alignment > 0 && alignment <= getpagesize()) {
     ++state.allocations;
     const GuardedBlock block = allocateGuarded(bytes, alignment);
@@ -82,6 +87,13 @@ void *allocateAligned(int64_t alignment, int64_t bytes) {
       posix_memalign(&memory, std::max<int64_t>(alignment, 8), bytes))
     endRun(Ending::OutOfMemory);
   return std::memset(memory, junkByte(), bytes);
+}
+
+void *allocateAligned(int64_t alignment, int64_t bytes) {
+  void *memory = allocateFresh(alignment, bytes);
+  const auto address = reinterpret_cast<int64_t>(memory);
+  state.released.erase(state.released.lower_bound(address), state.released.upper_bound(address + bytes));
+  return memory;
 }
 
 void *allocatePlain(int64_t bytes) { return allocateAligned(16, bytes); }
@@ -255,11 +267,23 @@ struct RuntimeSymbols {
     add(hooks::fail, +[](int64_t fault) { endRun(Ending::Fault, fault); });
     add(
         hooks::step, +[] {
-          if (--state.stepsLeft < 0)
+          if (++state.mailbox->observations.steps > state.run->stepLimit)
             endRun(Ending::OutOfSteps);
         });
     add(hooks::junkInteger, junkInteger);
     add(hooks::junkFloat, junkFloat);
+    add(hooks::noiseSeed, +[] { return state.run->noiseSeed; });
+    add(hooks::poison, +[](int64_t made) { state.mailbox->observations.madePoison |= made; });
+    add(
+        hooks::reach,
+        +[](uint64_t block) { state.mailbox->observations.reached[block % mostWatchedBlocks] = true; });
+    add(hooks::acquire, +[](int64_t address) { state.released.erase(address); });
+    add(
+        hooks::release, +[](int64_t address, int64_t fault) {
+          if (!state.released.insert(address).second)
+            endRun(Ending::Fault, fault);
+        });
+    add(hooks::answer, +[] { return static_cast<int64_t>(state.answers() % 16) - 4; });
 
     add("malloc", allocatePlain);
     add("calloc", allocateZeroed);
@@ -306,6 +330,7 @@ struct RuntimeSymbols {
     add("printClose", +[] { printText(" )"); });
     add("printComma", +[] { printText(", "); });
     add("printNewline", +[] { printText("\n"); });
+    add("loupe.print.i1", printMemRef<Element{Element::Integer, 1}>);
     addMemRefPrinting<Element{Element::Integer, 8}>("I8");
     addMemRefPrinting<Element{Element::Integer, 16}>("I16");
     addMemRefPrinting<Element{Element::Integer, 32}>("I32");
@@ -323,6 +348,8 @@ struct RuntimeSymbols {
       const int64_t *descriptor;
     };
     add("printMemref" + suffix, printMemRef<element>);
+    // A name of our own, which the file can't have declared in another way.
+    add("loupe.print." + (suffix == "Ind" ? "index" : suffix.lower()), printMemRef<element>);
     add(
         "_mlir_ciface_printMemref" + suffix,
         +[](const Unranked *memref) { printMemRef<element>(memref->rank, memref->descriptor); });
@@ -361,8 +388,9 @@ void useMailbox(Mailbox &mailbox) { state.mailbox = &mailbox; }
 
 void performRun(const Run &run) {
   state.run = &run;
-  state.stepsLeft = run.stepLimit;
+  state.answers.seed(run.number);
   for (int call = 0; call < run.calls; ++call) {
+    state.released.clear();
     std::vector<PlacedInput> inputs(run.inputs.begin(), run.inputs.end());
     std::vector<void *> descriptors;
     descriptors.reserve(inputs.size());

@@ -13,6 +13,7 @@ struct Mailbox {
   Ending ending;
   int64_t code;
   int64_t used;
+  Observations observations;
   /// For each array its rank, its sizes and its elements.
   std::array<char, limits::checkedBytes> arrays;
 };

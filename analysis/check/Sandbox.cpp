@@ -4,9 +4,9 @@
 #include "process/ChildProcess.h"
 
 #include <llvm/Support/DataExtractor.h>
+#include <seccomp.h>
 
 #include <csignal>
-#include <seccomp.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/time.h>
@@ -127,6 +127,7 @@ Outcome runConfined(const Run &run) {
   outcome.processorTime = childrenTime() - start;
   outcome.ending = mailbox.ending;
   outcome.code = mailbox.code;
+  outcome.observations = mailbox.observations;
   if (outcome.ending < Ending::Lost || outcome.ending > Ending::Unconfined ||
       (outcome.ending == Ending::Finished && !readArrays(run, mailbox, outcome.arrays)))
     outcome = {Ending::Lost, 0, "overwrote the record of its own results"};

@@ -1,12 +1,15 @@
 #include "analysis/check/Trial.h"
 
 #include "analysis/check/Differences.h"
+#include "analysis/check/Rounding.h"
 #include "analysis/check/Sandbox.h"
 #include "report/Limits.h"
 #include "report/Numbers.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Support/Format.h>
 
+#include <cmath>
 #include <csignal>
 #include <cstring>
 
@@ -22,6 +25,15 @@ constexpr int patienceFactor = 100;
 /// Once one input has proved endless, others get fewer steps.
 constexpr int64_t firstStepLimit = int64_t{1} << 28;
 constexpr int64_t laterStepLimit = int64_t{1} << 20;
+/// An edge value is often a huge trip count. Such a run gets this, and so many times what the ordinary ones
+/// took.
+constexpr int64_t edgeSteps = 1 << 14;
+constexpr milliseconds edgeTime = 200ms;
+constexpr int edgeFactor = 16;
+/// For a changed block that the planned runs did not reach.
+constexpr int extraRuns = 48;
+/// A value on the brink of a clamp or a comparison tips over in about half of the noisy runs.
+constexpr int noisyRuns = 24;
 
 std::string shortNumber(double value) {
   std::string text;
@@ -73,26 +85,23 @@ struct Round {
 
 class Judge {
 public:
-  explicit Judge(const Trial &trial) : trial(trial) {
+  explicit Judge(const Trial &trial) : trial(trial), settings(trial.settings) {
     // A second call shows what a global's first value can hide.
     calls = llvm::any_of(trial.outputs, [](const Output &output) { return !output.symbol.empty(); }) ? 2 : 1;
   }
 
   Check decide() {
-    const int planned = trial.inputs.runCount();
-    // Without arguments, another attempt would be the same run.
-    const int attempts = trial.inputs.signature.arguments.empty() ? 1 : InputSource::attempts;
-    milliseconds longestRun = 0ms;
-    for (int run = 0; run < planned && !verdict && !outOfTime; ++run) {
-      const milliseconds timeBefore = timeLeft();
-      for (int attempt = 0; attempt < attempts && !verdict && !outOfTime; ++attempt)
-        if (std::optional<Round> round = play(run, attempt)) {
-          keep(*round);
-          break;
-        }
-      // A run that the deadline cuts short would leave no verdict at all.
-      longestRun = std::max(longestRun, timeBefore - timeLeft());
-      outOfTime |= run + 1 < planned && timeLeft() < 2 * longestRun;
+    const int planned = trial.inputs.ordinaryRuns(), edges = trial.inputs.edgeRuns();
+    if (settings.onlyRun)
+      playRuns(*settings.onlyRun, *settings.onlyRun + 1);
+    else
+      playRuns(0, planned);
+    const bool hasEnough = outOfTime || settings.onlyRun || std::ssize(kept) * 2 >= planned;
+    if (!settings.onlyRun) {
+      playRuns(planned, planned + edges);
+      for (int run = planned + edges;
+           edges > 1 && run < planned + edges + extraRuns && !unreachedLines().empty(); ++run)
+        playRuns(run, run + 1);
     }
     if (!verdict)
       weighFloats();
@@ -102,7 +111,7 @@ public:
     // A few survivors are likely to be the inputs on which the function does nothing.
     if (kept.empty())
       return {Verdict::Unchecked, "on every input tried, the original " + firstRejection};
-    if (!outOfTime && std::ssize(kept) * 2 < planned)
+    if (!hasEnough)
       return {Verdict::Unchecked, "on most inputs tried, the original " + firstRejection};
     if (!blindSpot.empty())
       return {Verdict::Unchecked,
@@ -111,10 +120,49 @@ public:
   }
 
 private:
+  void playRuns(int first, int end) {
+    for (int run = first; run < end && !verdict && !outOfTime; ++run) {
+      edge = trial.inputs.edgeOfRun(run);
+      // Without arguments, another attempt would be the same run.
+      const int attempts = trial.inputs.signature.arguments.empty() ? 1 : edge ? 2 : InputSource::attempts;
+      const milliseconds timeBefore = timeLeft();
+      for (int attempt = 0; attempt < attempts && isFair() && !verdict && !outOfTime; ++attempt)
+        if (std::optional<Round> round = play(run, attempt)) {
+          keep(*round);
+          break;
+        }
+      // A run that the deadline cuts short would leave no verdict at all.
+      longestRun = std::max(longestRun, timeBefore - timeLeft());
+      outOfTime |= timeLeft() < 2 * longestRun;
+    }
+  }
+
+  bool isExact() const { return settings.tolerance == 0; }
+  /// A transform said so, or a run showed it.
+  bool mayRound() const { return !isExact() && (settings.mayRound || showedRounding); }
+
+  /// Whether the current run's floats can judge these sides. Another order of a sum overflows elsewhere.
+  bool isFair() const {
+    const auto has = [&](auto matches) {
+      return llvm::any_of(trial.inputs.signature.arguments,
+                          [&](const Parameter &it) { return matches(it.element); });
+    };
+    if (!has(std::mem_fn(&Element::isFloat)))
+      return true;
+    if (edge == Edge::Large)
+      return !mayRound() || !has([](Element it) { return it.format == Element::F16; });
+    if (edge == Edge::NotFinite || edge == Edge::Extreme)
+      return !trial.inputs.traits.assumesFinite &&
+             !(edge == Edge::Extreme ? mayRound() : settings.mayRound && !isExact());
+    return true;
+  }
+
   struct KeptRound {
     int run;
     int attempt;
     std::vector<Difference> differences;
+    /// By the share of its largest result, as an explicit tolerance means it.
+    bool isWeighed;
   };
 
   milliseconds timeLeft() const {
@@ -122,11 +170,17 @@ private:
         1ms, std::chrono::duration_cast<milliseconds>(trial.deadline - std::chrono::steady_clock::now()));
   }
 
-  static Junk junkOf(int run) { return static_cast<Junk>(run % static_cast<int>(Junk::Zero)); }
+  /// Among NaN inputs, a NaN would pass for the right result.
+  Junk junkOf(int run) const {
+    return trial.inputs.edgeOfRun(run) == Edge::NotFinite
+               ? Junk::High
+               : static_cast<Junk>(run % static_cast<int>(Junk::Zero));
+  }
 
-  Outcome start(const Contestant &side, const Round &round, Junk junk, int64_t steps, milliseconds time) {
-    Outcome outcome =
-        runConfined({side.entry, round.inputs, trial.outputs, junk, calls, steps, time, timeLeft()});
+  Outcome start(EntryPoint entry, const Round &round, Junk junk, int64_t steps, milliseconds time,
+                int64_t noiseSeed = 0) {
+    Outcome outcome = runConfined(
+        {entry, round.inputs, trial.outputs, junk, calls, steps, time, timeLeft(), round.run, noiseSeed});
     if (outcome.ending == Ending::Unconfined)
       verdict = {Verdict::Unchecked, std::string("the code can't be confined on this system (seccomp: ") +
                                          strerror(static_cast<int>(outcome.code)) + ")"};
@@ -137,11 +191,25 @@ private:
     return outcome;
   }
 
+  static int64_t elementsIn(const Round &round) {
+    return edgeFactor *
+           llvm::sum_of(llvm::map_range(round.inputs, [](const Input &it) { return it.values.size(); }));
+  }
+
   /// Null where the input has to be discarded.
   std::optional<Outcome> runOriginal(const Round &round, Junk junk) {
-    Outcome outcome = start(trial.before, round, junk, stepLimit, limits::checkTime / 4);
+    const bool isLimited = edge && !settings.onlyRun;
+    Outcome outcome = start(trial.before.entry, round, junk,
+                            isLimited ? edgeSteps + edgeFactor * usualSteps + elementsIn(round) : stepLimit,
+                            isLimited ? edgeTime + edgeFactor * usualTime : limits::checkTime / 4);
+    if (outcome.ending == Ending::Finished && !edge) {
+      usualSteps = std::max(usualSteps, std::min(outcome.observations.steps, firstStepLimit));
+      usualTime = std::max(usualTime, std::chrono::ceil<milliseconds>(outcome.processorTime));
+    }
     if (outcome.ending == Ending::Finished)
       return outcome;
+    if (isLimited)
+      return std::nullopt;
     if (outcome.ending == Ending::OutOfSteps)
       stepLimit = laterStepLimit;
     outOfTime |= outcome.ending == Ending::OutOfTime;
@@ -149,15 +217,17 @@ private:
     return std::nullopt;
   }
 
+  /// An edge run that the original does not take is nothing to tell of.
   void reject(const std::string &cause) {
-    if (discarded++ == 0)
+    if ((!edge || settings.onlyRun) && discarded++ == 0)
       firstRejection = cause;
   }
 
   std::optional<Round> play(int run, int attempt) {
     llvm::Expected<std::vector<Input>> inputs = trial.inputs.draw(run, attempt);
     if (!inputs) {
-      verdict = {Verdict::Unchecked, toString(inputs.takeError())};
+      if (const std::string cause = toString(inputs.takeError()); !edge || kept.empty())
+        verdict = {Verdict::Unchecked, cause};
       return std::nullopt;
     }
     Round round{run, attempt, std::move(*inputs)};
@@ -167,36 +237,49 @@ private:
     round.before = std::move(*before);
     const milliseconds patience =
         std::max(leastPatience, std::chrono::ceil<milliseconds>(round.before.processorTime * patienceFactor));
-    round.after = start(trial.after, round, junkOf(run), std::numeric_limits<int64_t>::max(), patience);
+    round.after = start(trial.after.entry, round, junkOf(run), std::numeric_limits<int64_t>::max(), patience);
     if (verdict)
       return std::nullopt;
 
     if (round.after.ending != Ending::Finished) {
-      if (meetsLimit(round.after) || findUndefined(round, /*thoroughly=*/true))
+      if (meetsLimit(round.after) ? !edge
+                                  : !restsOnPoison(round) && findUndefined(round, /*thoroughly=*/true))
         blameChangedSide(round);
       return std::nullopt;
     }
     measure(round);
-    const bool suspect = llvm::any_of(round.differences, [&](const Difference &difference) {
-      return difference.isExact || difference.distance > trial.tolerance * difference.largest;
-    });
+    reached |= round.after.observations.reached;
+    const auto differs = [&](bool grossly) {
+      return llvm::any_of(round.differences, [&](const Difference &it) {
+        return it.isExact || it.distance > (grossly ? settings.tolerance * it.largest : 0);
+      });
+    };
     // Junk among the results could pass for the largest result, and so widen the tolerance.
-    const bool inexact =
-        llvm::any_of(round.differences, [](const Difference &one) { return one.distance > 0; });
-    if (suspect || (inexact && trial.before.guards.holdsJunk)) {
-      if (!findUndefined(round, suspect))
+    if (differs(true) || (differs(false) && trial.before.guards.holdsJunk)) {
+      if (!findUndefined(round, differs(true)))
         return std::nullopt;
       if (anyUndefined(round))
         measure(round);
     }
+    if (differs(true) && restsOnPoison(round))
+      return std::nullopt;
     return round;
+  }
+
+  /// Poison may have steered the original in a way that no junk shows, as in `x + 1 > x`.
+  bool restsOnPoison(const Round &round) {
+    if (round.before.observations.madePoison)
+      reject("makes a poison value");
+    return round.before.observations.madePoison != 0;
   }
 
   Comparison comparisonOf(const Round &round) const {
     return {trial.outputs, round.before, round.after, round.undefined};
   }
 
-  void measure(Round &round) const { round.differences = comparisonOf(round).measure(trial.tolerance == 0); }
+  void measure(Round &round) const {
+    round.differences = comparisonOf(round).measure(settings.tolerance == 0);
+  }
 
   static bool anyUndefined(const Round &round) {
     return llvm::any_of(round.undefined, [](const llvm::BitVector &marks) { return !marks.empty(); });
@@ -230,17 +313,99 @@ private:
       verdict = {Verdict::Unchecked, cause};
     else
       verdict = {Verdict::Different, cause + ", where the original returns",
-                 trial.inputs.describe(round.inputs)};
+                 trial.inputs.describe(round.inputs), round.run};
   }
 
   void keep(const Round &round) {
+    const bool isWeighed = settings.isExplicit && !edge;
     for (auto [array, difference] : llvm::enumerate(round.differences)) {
-      if (difference.isExact)
+      const bool isText = array + printedElements.size() == round.differences.size();
+      if (difference.isExact && (isExact() || isWeighed || isText ||
+                                 round.before.arrays[array].shape != round.after.arrays[array].shape))
         return convict(round, array, difference.largest);
-      if (difference.isBlind)
+      if (difference.isBlind && !edge)
         blindSpot = comparisonOf(round).nameOf(array);
+      showedRounding |= isWeighed && difference.distance > 0;
     }
-    kept.push_back({round.run, round.attempt, round.differences});
+    if (!isExact() && !isWeighed)
+      judgeRounding(round);
+    kept.push_back({round.run, round.attempt, round.differences, isWeighed});
+  }
+
+  void judgeRounding(const Round &round) {
+    const Traits &traits = trial.inputs.traits;
+    const bool signedZeros = !settings.isExplicit && !traits.assumesFinite && !traits.mixesZeros;
+    Survey found = survey(comparisonOf(round), round.before, round.after, settings.tolerance, signedZeros);
+    showedRounding |= found.showsRounding;
+    std::vector<Suspect> &suspects = found.suspects;
+    const auto isSmall = [&](const Suspect &it) {
+      return it.distance <= settings.tolerance * round.differences[it.array].largest;
+    };
+    std::erase_if(suspects, [&](const Suspect &it) {
+      return (it.distance == 0 && mayRound()) || (settings.isExplicit && isSmall(it));
+    });
+    if (edge && mayRound() &&
+        (edge == Edge::NotFinite || found.overflows || (settings.mayRound && hasOverflow(suspects))))
+      excusedSpreading |=
+          std::erase_if(suspects, [&](const Suspect &it) { return maySpread(round, it); }) > 0 &&
+          !settings.mayRound;
+
+    // Only a transform's own word lets rounding tip an integer, or lets the changed side be the less exact by
+    // far.
+    const auto isFloat = [&](const Suspect &it) { return round.before.arrays[it.array].element.isFloat(); };
+    const std::array<std::function<bool(const Suspect &)>, 2> mayExcuse = {
+        [&](const Suspect &it) {
+          return settings.mayRound || (isFloat(it) && it.distance > 0 && (showedRounding || isSmall(it)));
+        },
+        [&](const Suspect &it) {
+          return settings.mayRound || (isFloat(it) && showedRounding && (isSmall(it) || edge));
+        }};
+    size_t atFirst = 0;
+    for (int seed = 1;
+         seed <= noisyRuns && !verdict && !suspects.empty() && llvm::all_of(suspects, mayExcuse[0]); ++seed) {
+      // Our own transforms' side is the quicker to run.
+      for (const bool changed : {settings.mayRound, !settings.mayRound})
+        if (llvm::any_of(suspects, mayExcuse[changed]))
+          shake(round, changed, seed, suspects, mayExcuse[changed]);
+      // What rounding explains falls by half or more each time.
+      atFirst = seed == 1 ? suspects.size() : atFirst;
+      if (seed >= 3 && suspects.size() >= 24 && suspects.size() * 2 > atFirst)
+        break;
+    }
+    if (!suspects.empty() && !verdict)
+      convict(round, suspects.front().array, round.differences[suspects.front().array].largest,
+              suspects.front().index);
+  }
+
+  static bool hasOverflow(llvm::ArrayRef<Suspect> suspects) {
+    return llvm::any_of(suspects, [](const Suspect &it) { return std::isinf(it.distance); });
+  }
+
+  /// Unless its transform says so, a side that rounds differently may not drop a NaN, or spoil a finite
+  /// result of moderate inputs.
+  bool maySpread(const Round &round, const Suspect &suspect) const {
+    const Array &before = round.before.arrays[suspect.array];
+    const double value = before.element.isFloat() ? before.floatAt(suspect.index) : 0;
+    return settings.mayRound ||
+           (std::isnan(value) && std::isinf(round.after.arrays[suspect.array].floatAt(suspect.index))) ||
+           (edge == Edge::NotFinite || edge == Edge::Large ? !std::isnan(value) : std::isinf(value));
+  }
+
+  void shake(const Round &round, bool changed, int seed, std::vector<Suspect> &suspects,
+             llvm::function_ref<bool(const Suspect &)> mayExcuse) {
+    const Outcome &plain = changed ? round.after : round.before;
+    const EntryPoint entry = (changed ? trial.after : trial.before).noisyEntry();
+    if (!entry)
+      return;
+    // Noise may keep a loop from ever meeting its end.
+    const Outcome noisy = start(entry, round, junkOf(round.run),
+                                edgeSteps + edgeFactor * std::min(plain.observations.steps, firstStepLimit),
+                                edgeTime + edgeFactor * std::chrono::ceil<milliseconds>(plain.processorTime),
+                                static_cast<int64_t>(Dice(seed).random()));
+    if (noisy.ending == Ending::Finished)
+      excuse(suspects, plain, noisy, mayExcuse);
+    else if (outOfTime && !verdict)
+      verdict = {Verdict::Unchecked, "the sides disagree, and time ran out before the cause was found"};
   }
 
   /// A result of few elements may cancel to nearly nothing by chance, so a run's largest result counts as no
@@ -249,19 +414,21 @@ private:
     std::vector<double> largest;
     largest.reserve(kept.size());
     for (const KeptRound &round : kept)
-      largest.push_back(round.differences[array].largest);
+      if (!trial.inputs.edgeOfRun(round.run))
+        largest.push_back(round.differences[array].largest);
     llvm::sort(largest);
-    return largest[(largest.size() - 1) / 2];
+    return largest.empty() ? 0 : largest[(largest.size() - 1) / 2];
   }
 
   void weighFloats() {
+    edge.reset();
     for (const KeptRound &round : kept)
       for (auto [array, difference] : llvm::enumerate(round.differences)) {
-        if (difference.distance == 0)
+        if (difference.distance == 0 || trial.inputs.edgeOfRun(round.run))
           continue;
         const double scale = std::max(difference.largest, medianLargest(array));
         largestError = std::max(largestError, difference.distance / scale);
-        if (difference.distance <= trial.tolerance * scale)
+        if (!round.isWeighed || difference.distance <= settings.tolerance * scale)
           continue;
         // Played again, as keeping every run's arrays would take too much memory.
         if (const std::optional<Round> again = play(round.run, round.attempt))
@@ -273,20 +440,42 @@ private:
 
   std::string errorClause(double error) const {
     return "largest error " + shortNumber(error) +
-           (trial.tolerance > 0 && error > 0 ? " (tolerance " + shortNumber(trial.tolerance) + ")" : "");
+           (settings.tolerance > 0 && error > 0 ? " (tolerance " + shortNumber(settings.tolerance) + ")"
+                                                : "");
   }
 
-  void convict(const Round &round, size_t array, double scale) {
+  void convict(const Round &round, size_t array, double scale, std::optional<int64_t> index = std::nullopt) {
     const std::optional<double> allowed =
-        trial.tolerance > 0 ? std::optional(trial.tolerance * scale) : std::nullopt;
-    std::string detail = comparisonOf(round).describe(array, allowed);
-    if (const double distance = round.differences[array].distance; distance > 0 && scale > 0)
+        isExact() ? std::nullopt : std::optional(settings.tolerance * scale);
+    std::string detail =
+        index ? comparisonOf(round).describeAt(array, *index) : comparisonOf(round).describe(array, allowed);
+    if (const double distance = round.differences[array].distance;
+        distance > allowed.value_or(0) && scale > 0)
       detail += "; " + errorClause(distance / scale);
-    verdict = {Verdict::Different, detail, trial.inputs.describe(round.inputs)};
+    verdict = {Verdict::Different, detail, trial.inputs.describe(round.inputs), round.run};
+    if (array < trial.inputs.signature.results.size())
+      verdict->result = array;
+  }
+
+  llvm::SetVector<int> unreachedLines() const {
+    llvm::SetVector<int> lines;
+    for (const auto &[block, line] : llvm::enumerate(trial.after.guards.watchedLines))
+      if (!reached[block] && !verdict && !outOfTime)
+        lines.insert(line);
+    return lines;
   }
 
   std::string summary() const {
-    std::string text = counted(std::ssize(kept), "run") + ", " + errorClause(largestError);
+    std::string text = counted(std::ssize(kept), "run") + ", " +
+                       (largestError > settings.tolerance
+                            ? "largest error " + shortNumber(largestError) + ", which rounding explains"
+                            : errorClause(largestError));
+    if (const llvm::SetVector<int> lines = unreachedLines(); !lines.empty() && !settings.onlyRun)
+      text += "; no run reached the changed block on line " + std::to_string(lines.front()) +
+              " of the after side" +
+              (lines.size() > 1 ? ", or " + counted(std::ssize(lines) - 1, "other") : "");
+    if (excusedSpreading)
+      text += "; it rounds differently, so NaNs and infinities were allowed to spread";
     if (outOfTime)
       text += "; time ran out before the rest";
     if (discarded > 0)
@@ -301,6 +490,16 @@ private:
   }
 
   const Trial &trial;
+  const CheckSettings &settings;
+  /// Of the current run.
+  std::optional<Edge> edge;
+  milliseconds longestRun = 0ms;
+  /// The most that an ordinary run of the original took.
+  int64_t usualSteps = 0;
+  milliseconds usualTime = 0ms;
+  std::bitset<mostWatchedBlocks> reached;
+  bool showedRounding = false;
+  bool excusedSpreading = false;
   int calls;
   int64_t stepLimit = firstStepLimit;
   std::vector<KeptRound> kept;

@@ -1,6 +1,7 @@
 // Runs two compiled sides on input after input, and comes to a verdict.
 #pragma once
 
+#include "analysis/check/CheckSame.h"
 #include "analysis/check/Inputs.h"
 #include "report/Check.h"
 
@@ -9,6 +10,8 @@ namespace loupe::analysis::check {
 struct Contestant {
   EntryPoint entry;
   const Guards &guards;
+  /// With rounding noise. It is compiled when it is first asked for, and null if that fails.
+  llvm::function_ref<EntryPoint()> noisyEntry;
 };
 
 struct Trial {
@@ -16,7 +19,7 @@ struct Trial {
   Contestant after;
   const InputSource &inputs;
   llvm::ArrayRef<Output> outputs;
-  double tolerance;
+  const CheckSettings &settings;
   std::chrono::steady_clock::time_point deadline;
 };
 

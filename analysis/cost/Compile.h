@@ -2,9 +2,9 @@
 #pragma once
 
 #include "analysis/cost/AssumedArguments.h"
+#include "analysis/cost/Lifetimes.h"
 #include "analysis/lowering/Lowering.h"
 
-#include "analysis/cost/Lifetimes.h"
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Error.h>
 

@@ -4,13 +4,13 @@
 #include "analysis/cost/Measure.h"
 #include "analysis/cost/Target.h"
 #include "analysis/cost/Timing.h"
+#include "analysis/cost/Waits.h"
 #include "analysis/cost/Walk.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Target/TargetMachine.h>
 
-#include "analysis/cost/Waits.h"
 #include <cmath>
 
 namespace loupe::analysis {

@@ -1,7 +1,8 @@
 #include "analysis/cost/Footprint.h"
 
-#include <cmath>
 #include <llvm/ADT/SmallVectorExtras.h>
+
+#include <cmath>
 #include <numeric>
 
 namespace loupe::analysis::cost {

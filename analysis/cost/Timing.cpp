@@ -1,6 +1,5 @@
 #include "analysis/cost/Timing.h"
 
-#include <cmath>
 #include <llvm/ADT/Sequence.h>
 #include <llvm/MC/MCInstrAnalysis.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -13,6 +12,8 @@
 #include <llvm/Support/Regex.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/RISCVTargetParser.h>
+
+#include <cmath>
 
 namespace mca = llvm::mca;
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analysis/cost/Excerpt.h"
-
 #include "cores/Cores.h"
+
 #include <set>
 
 namespace loupe::analysis::cost {

@@ -14,8 +14,9 @@
 
 #include "analysis/cost/Footprint.h"
 
-#include <cmath>
 #include <llvm/ADT/Sequence.h>
+
+#include <cmath>
 
 namespace loupe::analysis::cost {
 namespace {

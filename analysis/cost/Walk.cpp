@@ -2,6 +2,7 @@
 
 #include "analysis/cost/ControlFlow.h"
 #include "analysis/cost/LoopRun.h"
+
 #include <llvm/ADT/ScopeExit.h>
 
 namespace loupe::analysis::cost {

@@ -2,11 +2,11 @@
 // is never computed, and trips of a loop that must go alike are skipped, so time does not grow with them.
 #pragma once
 
+#include "analysis/cost/Accesses.h"
 #include "analysis/cost/Compile.h"
 #include "analysis/cost/MachineCode.h"
 #include "analysis/cost/Trace.h"
 
-#include "analysis/cost/Accesses.h"
 #include <set>
 
 namespace loupe::analysis::cost {

@@ -1,9 +1,9 @@
 #include "analysis/layers/Isolate.h"
 
 #include "analysis/cost/Compile.h"
+#include "analysis/cost/IntegerState.h"
 #include "analysis/layers/Layers.h"
 
-#include "analysis/cost/IntegerState.h"
 #include <mlir/Dialect/Bufferization/IR/Bufferization.h>
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
 #include <mlir/Dialect/Tensor/IR/Tensor.h>

@@ -6,6 +6,7 @@
 #include <mlir/IR/Matchers.h>
 #include <mlir/Interfaces/DestinationStyleOpInterface.h>
 #include <mlir/Interfaces/LoopLikeInterface.h>
+
 #include <numeric>
 
 using namespace mlir;

@@ -1,6 +1,7 @@
 #include "analysis/lowering/Lowering.h"
 
 #include "analysis/lowering/Shuffles.h"
+
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
 #include <mlir/Dialect/LLVMIR/LLVMDialect.h>
@@ -282,6 +283,19 @@ void LoweringLog::run(LoweringLog *log, ModuleOp module, StringRef name, functio
   step(module);
   if (earlier != OperationFingerPrint(module))
     log->ownSteps.push_back(name.str());
+}
+
+bool isPartOfLowering(StringRef pass) {
+  for (const ArrayRef<LoweringStep> steps : std::initializer_list<ArrayRef<LoweringStep>>{
+           fromTosa, toBuffers, placeBuffers, toLoops, reduceColumns, toLlvm})
+    for (const LoweringStep &step : steps) {
+      SmallVector<StringRef> words;
+      llvm::SplitString(step.passes, words, "(),{");
+      // The lowering runs `cse` only on tensors' code, to tidy up after bufferization.
+      if (pass != "cse" && llvm::is_contained(words, pass))
+        return true;
+    }
+  return pass.ends_with("-to-llvm");
 }
 
 llvm::Error bufferize(ModuleOp module, LoweringLog *log) {

@@ -44,4 +44,7 @@ llvm::Error lowerToLlvmDialect(mlir::ModuleOp module, LoweringLog *log = nullptr
 llvm::Expected<std::unique_ptr<llvm::Module>>
 translateToLlvmIr(mlir::ModuleOp module, const llvm::TargetMachine &target, llvm::LLVMContext &context);
 
+/// Whether these steps, or `convert-to-llvm` among them, may run the pass of this name.
+bool isPartOfLowering(llvm::StringRef pass);
+
 } // namespace loupe::analysis

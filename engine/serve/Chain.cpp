@@ -15,6 +15,7 @@ using mlir::Operation;
 void record(Effects &effects, const passes::Transform &transform, const FoundSite &site,
             const passes::Outcome &outcome) {
   effects.tolerance = std::max(effects.tolerance, outcome.tolerance);
+  effects.mayRound |= outcome.tolerance > 0;
   effects.sites[&transform].insert(site.origin.begin);
   if (outcome.hasRivals)
     effects.rivalled[&transform].insert(site.origin.begin);

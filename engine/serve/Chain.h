@@ -39,6 +39,8 @@ struct StepList {
 /// What steps did to one function.
 struct Effects {
   double tolerance = 0;
+  /// As `CheckSettings::mayRound`.
+  bool mayRound = false;
   std::map<std::string, passes::Outcome::Count> metrics;
   /// The origins of the sites that each transform rewrote.
   std::map<const passes::Transform *, std::set<int64_t>> sites;

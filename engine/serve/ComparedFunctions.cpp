@@ -50,7 +50,7 @@ public:
     if (precedent)
       addEffects(precedent->effects, compared);
     for (ComparedFunction &function : compared) {
-      if (wanted.cost || wanted.graphs || wanted.variants)
+      if (wanted.cost || wanted.graphs || wanted.variants || wanted.check)
         addLayers(precedent, function);
       match(function);
     }
@@ -81,9 +81,11 @@ private:
   }
 
   static void addEffects(const EffectsByFunction &effects, MutableArrayRef<ComparedFunction> compared) {
-    double loosest = 0;
-    for (const auto &[id, function] : effects)
-      loosest = std::max(loosest, function.tolerance);
+    Effects loosest;
+    for (const auto &[id, function] : effects) {
+      loosest.tolerance = std::max(loosest.tolerance, function.tolerance);
+      loosest.mayRound |= function.mayRound;
+    }
     for (ComparedFunction &function : compared) {
       FunctionReport &report = *function.report;
       const Effects own = effects.contains(report.id) ? effects.at(report.id) : Effects();
@@ -91,7 +93,8 @@ private:
       const bool calls =
           function.before.function->op->walk([](CallOpInterface) { return WalkResult::interrupt(); })
               .wasInterrupted();
-      function.tolerance = calls ? loosest : own.tolerance;
+      function.tolerance = (calls ? loosest : own).tolerance;
+      function.mayRound = (calls ? loosest : own).mayRound;
       for (const auto &[name, count] : own.metrics) {
         report.before.metrics.push_back({name, count.before});
         report.after.metrics.push_back({name, count.after});

@@ -19,6 +19,7 @@ struct ComparedFunction {
   /// One for each comparison.
   std::vector<Match> matchings;
   double tolerance = 0;
+  bool mayRound = false;
   /// Points into the vector that the functions below filled.
   FunctionReport *report = nullptr;
 };

@@ -3,10 +3,10 @@
 #include "analysis/cost/Emit.h"
 #include "engine/serve/PackedJob.h"
 #include "engine/serve/Pipeline.h"
+#include "report/RowCycles.h"
 
 #include <mlir/Support/DebugStringHelper.h>
 
-#include "report/RowCycles.h"
 #include <deque>
 
 namespace loupe::engine {

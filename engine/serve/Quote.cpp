@@ -1,11 +1,11 @@
 #include "engine/serve/Quote.h"
 
 #include "analysis/layers/LayerCosts.h"
+#include "analysis/layers/LayerMemory.h"
 #include "analysis/lowering/Extract.h"
 #include "engine/serve/Pipeline.h"
 #include "passes/vector-index/VectorIndex.h"
 
-#include "analysis/layers/LayerMemory.h"
 #include <llvm/Support/BLAKE3.h>
 #include <llvm/Support/FormatVariadic.h>
 

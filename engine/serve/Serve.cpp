@@ -1,8 +1,9 @@
 #include "engine/serve/Serve.h"
 
 #include "engine/document/Bytecode.h"
+#include "engine/serve/Checking.h"
 #include "engine/serve/Choice.h"
-#include "engine/serve/Measure.h"
+#include "engine/serve/Drawing.h"
 #include "engine/serve/Pipeline.h"
 #include "engine/serve/Pricing.h"
 #include "engine/serve/Variants.h"
@@ -287,7 +288,7 @@ private:
         price(all);
         break;
       case Stage::Check:
-        checkResults(subjects, request.tolerance, request.arguments);
+        checkResults(subjects, chain, request, core);
         break;
       default:
         compareVariants({*input, input, chain.ran, chain.effects}, subjects, {workspace.prices, terms()});

@@ -217,6 +217,20 @@ void PreviewSession::setFocus(Focus focus, const QObject *origin) {
   emit focusChanged(origin);
 }
 
+void PreviewSession::showDifference() {
+  if (state.state != Status::Fresh || !shown.results.report)
+    return;
+  Preview each = shown;
+  for (each.functionIndex = 0; each.functionIndex < shown.results.report->functions.size();
+       ++each.functionIndex)
+    if (const Check check = each.check(); check.verdict == Verdict::Different) {
+      showFunction(each.functionIndex);
+      if (check.line)
+        setFocus(shown.focusOnLine(beforeSide, *check.line), this);
+      return;
+    }
+}
+
 void PreviewSession::focusOnSource(int line, const QObject *origin) {
   if (state.state != Status::Fresh)
     return;

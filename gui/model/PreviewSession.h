@@ -127,6 +127,7 @@ private:
   Status advanceStep(size_t index);
   Status advanceResults(size_t index);
   void advanceExtras();
+  void showDifference();
   void describe();
   void list(size_t index);
   void pickFirstSite();

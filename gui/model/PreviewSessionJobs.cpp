@@ -145,6 +145,8 @@ void PreviewSession::advanceExtras() {
       active().results.*slot = answer.report;
       checkWanted = false;
       update();
+      if (wanted.check)
+        showDifference();
     });
   };
   if (checkWanted)

@@ -2,6 +2,7 @@
 
 #include "gui/model/Strings.h"
 #include "report/Numbers.h"
+
 #include <set>
 
 namespace loupe::gui {

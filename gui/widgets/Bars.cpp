@@ -63,7 +63,9 @@ std::pair<QString, Tone> verdictOf(const PreviewSession &session) {
     const view::Toned sentence = view::checkSentence(check);
     const QString sign = sentence.tone == Tone::Good ? "✓ " : sentence.tone == Tone::Bad ? "✕ " : "";
     const QString input = check.input.empty() ? "" : QObject::tr("\nInput: %1").arg(qs(check.input));
-    return {sign + qs(sentence.text) + input, sentence.tone};
+    const QString command =
+        check.command.empty() ? "" : QObject::tr("\nTo repeat it: %1").arg(qs(check.command));
+    return {sign + qs(sentence.text) + input + command, sentence.tone};
   }
   if (const SideReport &after = preview.function()->after; !after.cost && !preview.awaits(Stage::Cost))
     return {QObject::tr("Not checked. No cost: %1").arg(qs(after.costError)), Tone::Unknown};

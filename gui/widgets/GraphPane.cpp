@@ -4,9 +4,9 @@
 #include "gui/widgets/Minimap.h"
 #include "gui/widgets/Theme.h"
 
+#include <QtWidgets>
 #include <llvm/ADT/StringExtras.h>
 
-#include <QtWidgets>
 #include <set>
 
 namespace loupe::gui {

@@ -1,6 +1,7 @@
 #include "lsp/features/CodeActions.h"
 
 #include "report/Numbers.h"
+
 #include <set>
 
 namespace loupe::lsp {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "passes/emit/Operands.h"
+
 #include <llvm/Support/Error.h>
 #include <mlir/IR/BuiltinTypes.h>
 #include <mlir/IR/Operation.h>

@@ -1,8 +1,8 @@
 // `rows`: loops over register-sized pieces of the contiguous dimension.
+#include "passes/emit/Start.h"
 #include "passes/pooling/Strategies.h"
 #include "passes/pooling/WindowFold.h"
 
-#include "passes/emit/Start.h"
 #include <llvm/Support/FormatVariadic.h>
 #include <mlir/Dialect/Tensor/IR/Tensor.h>
 #include <mlir/Dialect/Vector/IR/VectorOps.h>

@@ -3,6 +3,7 @@
 
 #include "passes/emit/Emitter.h"
 #include "passes/emit/Operands.h"
+
 #include <mlir/IR/TypeUtilities.h>
 
 namespace loupe::passes::products {

@@ -7,6 +7,7 @@
 
 #include <llvm/ADT/TypeSwitch.h>
 #include <llvm/Support/FormatVariadic.h>
+
 #include <set>
 
 using namespace mlir;

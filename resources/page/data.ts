@@ -147,6 +147,9 @@ export interface View {
   /** Empty unless the results differ. */
   difference: string;
   differingInput: string;
+  repeatCommand: string;
+  /** Of the first layer whose value differs. */
+  differingRow: number | null;
   /** On what it uses, where that changed. */
   uses: string[];
   /** The before side is the first, and the after side the last. */

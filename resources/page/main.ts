@@ -5,7 +5,7 @@ import { html, setChildren } from "./dom";
 import { type FromEditor, editor, sourcePlace } from "./editor";
 import { drawFigures } from "./figures";
 import { Masthead } from "./masthead";
-import { Steps, linkTo, placeOf } from "./steps";
+import { Steps, linkTo, placeOf, placeOfDifference } from "./steps";
 import { unpack } from "./unpack";
 import { drawDifference, drawRefusals, drawUses, drawVerdict } from "./verdict";
 import { Workspace } from "./workspace";
@@ -63,6 +63,14 @@ function showReport(): void {
   showPlace(true);
 }
 
+function openOnDifference(): void {
+  const differing = placeOfDifference(data);
+  if (!differing) return;
+  go(linkTo(differing));
+  const row = view?.differingRow;
+  if (typeof row === "number") workspace.showLayer(row);
+}
+
 function go(link: string): void {
   if (link === linkTo(place)) return;
   place = placeOf(link, data);
@@ -77,6 +85,7 @@ document.body.append(
   html("footer", { "aria-label": "Keys" }, ...keys),
 );
 showReport();
+if (!location.hash) openOnDifference();
 
 const aboveWorkspace = new ResizeObserver(() =>
   workspace.element.style.setProperty("--above", `${workspace.element.offsetTop}px`),
@@ -100,9 +109,11 @@ if (editor) {
   addEventListener("message", ({ data: message }: MessageEvent<FromEditor>) => {
     if (message.type === "stale") masthead.setStale(message.message);
     if (message.type !== "update") return;
+    const knewOfDifference = placeOfDifference(data) !== undefined;
     data = unpack(message.data);
     place = placeOf(linkTo(place), data);
     showReport();
+    if (!knewOfDifference) openOnDifference();
   });
   editor.postMessage({ type: "ready" });
 }

@@ -23,6 +23,12 @@ export function placeOf(link: string, data: PageData): Place {
   return { step: 0, function: kind === "function" && number <= data.functions.rows.length ? number - 1 : 0 };
 }
 
+/** The first function whose results differ. */
+export function placeOfDifference(data: PageData): Place | undefined {
+  const index = data.views.findIndex((view) => view.difference);
+  return index < 0 ? undefined : { step: 0, function: index };
+}
+
 function drawStep(step: Step, index: number): HTMLElement {
   const part = (title: string, text: Child, spec = ""): HTMLElement =>
     html("div", "", html("h3", "", `${title} `, spec && html("code", "", spec)), html("p", "", text));

@@ -31,7 +31,8 @@ export function drawDifference(view: View | undefined): Child {
   if (!view?.difference) return undefined;
   const input =
     view.differingInput && html("span", "", ", on the input ", html("code", "", view.differingInput));
-  return html("div", "alert", html("strong", "", view.name), ` · ${view.difference}`, input);
+  const command = view.repeatCommand && html("div", "", "To repeat it: ", html("code", "", view.repeatCommand));
+  return html("div", "alert", html("strong", "", view.name), ` · ${view.difference}`, input, command);
 }
 
 export function drawUses(view: View | undefined): Child {

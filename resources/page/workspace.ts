@@ -88,6 +88,10 @@ export class Workspace {
     if (!waiting) this.select(this.selection && graph && carrySelection(this.selection, graph));
   }
 
+  showLayer(row: number): void {
+    if (this.content) this.select(selectLayer(this.graph, this.content.sides, row));
+  }
+
   setPrinting(printing: boolean): void {
     this.graphPanel.setPrinting(printing);
     if (printing) this.diff.listing.fillAll();

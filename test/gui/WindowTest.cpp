@@ -31,7 +31,7 @@ class WindowTest : public QObject {
     auto cycles = [&](const char *side) { return expected[side]["cost"]["cycles"].toInteger(); };
     QVERIFY(user.label("headline").contains(qs(cycleChange(cycles("before"), cycles("after")))));
     int column = 0;
-    for (const char *side : {"before", "stock", "after"}) {
+    for (const char *side : {"before", "stock", "direct", "after"}) {
       if (!expected[side].isObject())
         continue;
       ++column;
@@ -342,10 +342,42 @@ private slots:
     user.wait();
     QVERIFY2(verdict->text().contains("DIFFERENT results") && verdict->tone() == Tone::Bad,
              qPrintable(verdict->text()));
+    QVERIFY2(verdict->text().contains("To repeat it: mlir-loupe run"), qPrintable(verdict->text()));
 
     user.enter("pipeline", "no-such-pass");
     user.wait();
     QVERIFY(verdict->text().contains("no-such-pass") && !user.find<QWidget>("apply")->isEnabled());
+  }
+
+  void theCheckLeadsToTheLayerThatDiffers() {
+    User user;
+    user.open(folder.write("casts.mlir", R"(func.func @fine(%n: index) -> index {
+  %zero = arith.constant 0 : index
+  %same = arith.addi %n, %zero : index
+  return %same : index
+}
+func.func @cut(%n: index) -> index {
+  %short = arith.index_cast %n : index to i8
+  %back = arith.index_cast %short : i8 to index
+  return %back : index
+}
+)"));
+    user.enter("pipeline", "canonicalize");
+    user.wait();
+    user.click("check");
+    user.wait();
+    QVERIFY2(user.label("verdict").startsWith("✕ DIFFERENT results: result 0"),
+             qPrintable(user.label("verdict")));
+    QCOMPARE(user.editor()->textCursor().blockNumber() + 1, 7);
+  }
+
+  void theBestIsChosenForASite() {
+    User user;
+    const QString path = folder.write("w.mlir", example("winograd"));
+    user.open(path);
+    user.click("applyBest");
+    user.wait();
+    compareFigures(user, commandLine({"run", path, "-t", "best"}));
   }
 
   void aDeclinedSiteGivesItsReason() {

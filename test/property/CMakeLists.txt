@@ -1,4 +1,9 @@
 find_package(Python3 3.10 REQUIRED)
-add_test(NAME property
-  COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/run.py" --bin "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
-set_tests_properties(property PROPERTIES PROCESSORS 2)
+function(add_property_test name script)
+  add_test(NAME ${name}
+    COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/${script}" --bin "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+  set_tests_properties(${name} PROPERTIES PROCESSORS 2)
+endfunction()
+add_property_test(property run.py)
+add_property_test(never-dearer never_dearer.py)
+add_property_test(mutants mutants.py)

@@ -36,7 +36,7 @@ def freed_for_running(text: str) -> str | None:
 @dataclass(frozen=True)
 class Downstream:
     loupe: Path
-    tolerance: str
+    tolerance: str | None
 
     def difference(self, before: str | None, after: str | None) -> str:
         """Empty unless executing the two tells them apart."""
@@ -45,7 +45,8 @@ class Downstream:
         with tempfile.NamedTemporaryFile("w", suffix=".mlir") as file:
             file.write(before)
             file.flush()
-            command = [str(self.loupe), "diff", file.name, "-", "--no-cost", "--tolerance", self.tolerance, "--json", "-"]
+            command = [str(self.loupe), "diff", file.name, "-", "--no-cost", "--json", "-"]
+            command += ["--tolerance", self.tolerance] if self.tolerance else []
             run = subprocess.run(command, input=after, capture_output=True, text=True, check=False)
         if run.returncode not in (0, 3):
             return f"status {run.returncode}: {run.stderr[:300]}"

@@ -3,10 +3,10 @@
 
 #include "viz/layout/Sketch.h"
 
+#include <gvc.h>
 #include <llvm/ADT/STLExtras.h>
 
 #include <cmath>
-#include <gvc.h>
 #include <map>
 
 extern "C" gvplugin_library_t gvplugin_dot_layout_LTX_library;

@@ -72,6 +72,8 @@ std::string sectionOf(const ReportView &report, const FunctionView &function) {
   }
   if (const std::string &input = function.report->check.input; !input.empty())
     text += "The results differ on " + code(input) + "\n\n";
+  if (const std::string &command = function.report->check.command; !command.empty())
+    text += "To repeat it: " + code(command) + "\n\n";
   text += sentenceList(function.uses) + table(function.figuresBySide, listBytes) +
           sentenceList(function.missingBaselines);
   if (!function.variants.rows.empty())

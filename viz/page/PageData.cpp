@@ -124,12 +124,15 @@ private:
 
   int addView(const FunctionView &function, bool readsInput) {
     const FunctionReport &own = *function.report;
+    const auto differing = std::ranges::find(own.before.layers, own.check.line, &Layer::line);
     views.push_back(
         Object{{"name", validUtf8(function.name)},
                {"line", own.line},
                {"readsInput", readsInput},
                {"difference", own.check.verdict == Verdict::Different ? validUtf8(function.check.text) : ""},
                {"differingInput", validUtf8(own.check.input)},
+               {"repeatCommand", validUtf8(own.check.command)},
+               {"differingRow", differing == own.before.layers.end() ? Value(nullptr) : differing->row},
                {"uses", arrayOf(function.uses, validUtf8)},
                {"sides", arrayOf(function.sides, [&](const SideView &side) { return sideData(side); })},
                {"comparisons",

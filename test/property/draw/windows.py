@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from random import Random
 
 from draw.builder import Function, Value, commas, shaped
+from draw.tails import tail
 
 FLOATS = ["f32", "f32", "f32", "f64", "f16", "bf16"]
 INTEGERS = ["i8", "i8", "i16", "i32", "i64"]
@@ -40,7 +41,7 @@ def filled(function: Function, out: Value, element: str) -> Value:
 
 
 def apply(function: Function, op: str, image: Value, window: Value, out: Value, out_element: str, body: str = "") -> None:
-    """Adds the op alone or in a loop. Its `outs` is sometimes filled first, and sometimes kept alive."""
+    """Adds the op alone or in a loop. Its `outs` is sometimes filled first, and sometimes kept alive. A tail may follow."""
     if function.chance(0.3):
         out = filled(function, out, out_element)
     on_tensors = out.type.startswith("tensor")
@@ -57,6 +58,8 @@ def apply(function: Function, op: str, image: Value, window: Value, out: Value, 
         for result in function.ops(f"{op} {ins} outs({carried} : {out.type}){body}{arrow}", result_types):
             function.lines.append(f"scf.yield {result} : {out.type}")
         function.lines.append("}")
+    if on_tensors and out_element[0] != "i" and function.chance(0.5):
+        function.results[-1] = tail(function, function.results[-1], out_element)
     if on_tensors and function.chance(0.2):
         function.results.append(out)
 

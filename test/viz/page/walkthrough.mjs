@@ -190,6 +190,25 @@ test("a diff whose results differ says so first, with the input", async () => {
   });
 });
 
+test("the page opens on the function and the layer that differ, with the command that repeats the run", async () => {
+  const layers = (name, second) => `func.func @${name}(%a: tensor<8xf32>) -> tensor<8xf32> {
+  %0 = linalg.add ins(%a, %a : tensor<8xf32>, tensor<8xf32>) outs(%a : tensor<8xf32>) -> tensor<8xf32>
+  %middle = linalg.${second} : tensor<8xf32>, tensor<8xf32>) outs(%a : tensor<8xf32>) -> tensor<8xf32>
+  %2 = linalg.mul ins(%middle, %a : tensor<8xf32>, tensor<8xf32>) outs(%a : tensor<8xf32>) -> tensor<8xf32>
+  return %2 : tensor<8xf32>
+}
+`;
+  const before = saved("layers.mlir", layers("f", "add ins(%0, %a") + layers("g", "sub ins(%0, %a"));
+  const after = saved("swapped.mlir", layers("f", "add ins(%a, %0") + layers("g", "sub ins(%a, %0"));
+  const { url, report } = loupe(["diff", before, after], { status: 3 });
+  await withPage(url, async (page) => {
+    const alert = await page.locator(".alert").textContent();
+    assert.match(alert, /^@g .* The first layer that differs is %middle, on line 9/);
+    assert.ok(alert.includes(report.functions[1].check.command));
+    assert.match(await page.locator("#layers [aria-current=true]").first().innerText(), /^%middle/);
+  });
+});
+
 test("the variants' table has the report's figures, and marks the best on each core", async () => {
   const { url, report } = cachedRun(example("pooling"), "-t", "pooling", "--compare", "--no-check");
   const expected = report.functions[0].variants.flatMap(({ costs }) =>

@@ -1,8 +1,6 @@
-#include "engine/serve/Measure.h"
+#include "engine/serve/Drawing.h"
 
-#include "analysis/check/CheckSame.h"
 #include "engine/serve/PackedJob.h"
-#include "engine/serve/Quote.h"
 #include "viz/layout/Layout.h"
 
 namespace loupe::engine {
@@ -75,23 +73,6 @@ void drawGraphs(llvm::ArrayRef<ComparedFunction *> subjects, llvm::ArrayRef<std:
           [=](llvm::Expected<Graph> graph) {
             store(graph, drawing.comparison->graph, drawing.comparison->graphError);
           }));
-  runInChildren(jobs);
-}
-
-void checkResults(llvm::MutableArrayRef<ComparedFunction> subjects, std::optional<double> tolerance,
-                  const PinnedArguments &arguments) {
-  std::vector<ChildJob> jobs;
-  for (ComparedFunction &subject : subjects)
-    jobs.push_back(packedJob<Check>(
-        "the check", limits::checkTime,
-        [&]() -> llvm::Expected<Check> {
-          return analysis::checkSame(prepare(subject.before), prepare(subject.after),
-                                     {tolerance.value_or(subject.tolerance), arguments});
-        },
-        [&](llvm::Expected<Check> check) {
-          subject.report->check =
-              check ? *check : Check{Verdict::Unchecked, llvm::toString(check.takeError())};
-        }));
   runInChildren(jobs);
 }
 

@@ -1,0 +1,73 @@
+#include "analysis/check/Rounding.h"
+
+#include <cmath>
+
+namespace loupe::analysis::check {
+namespace {
+
+/// The noise is about 16 times a real rounding, and a difference may be this many times what it did.
+constexpr double leeway = 4;
+/// Noise may leave an element nearly still by chance. Then it counts as much as its array's median, up to
+/// this many times its own.
+constexpr double mostLuck = 100;
+constexpr int64_t medianSamples = 1024;
+
+double numberDistance(const Array &left, const Array &right, int64_t index) {
+  if (identicalAt(left, right, index))
+    return 0;
+  if (left.element.isFloat())
+    return distanceAt(left, right, index);
+  const auto valueOf = [&](const Array &array) {
+    return static_cast<double>(llvm::SignExtend64(array.bitsAt(index), array.element.bits));
+  };
+  return std::max(std::abs(valueOf(left) - valueOf(right)), 1.0);
+}
+
+double medianMove(const Array &plain, const Array &noisy) {
+  std::vector<double> moves;
+  for (int64_t index = 0; index < plain.size(); index += (plain.size() / medianSamples) | 1)
+    if (const double move = numberDistance(plain, noisy, index); move > 0 && std::isfinite(move))
+      moves.push_back(move);
+  llvm::sort(moves);
+  return moves.empty() ? 0 : moves[moves.size() / 2];
+}
+
+} // namespace
+
+Survey survey(const Comparison &comparison, const Outcome &before, const Outcome &after, double share,
+              bool signedZeros) {
+  Survey found;
+  for (const auto &[array, left, right] : llvm::enumerate(before.arrays, after.arrays))
+    for (int64_t index = 0, size = left.bytes == right.bytes ? 0 : left.size(); index < size; ++index) {
+      if (comparison.isUndefined(array, index))
+        continue;
+      const bool isFloat = left.element.isFloat();
+      found.overflows |= isFloat && !std::isfinite(left.floatAt(index));
+      if (identicalAt(left, right, index))
+        continue;
+      const double distance = numberDistance(left, right, index);
+      const bool isClose = isFloat && std::isfinite(distance) &&
+                           (distance <= share * std::abs(left.floatAt(index)) ||
+                            left.bitsAt(index) - right.bitsAt(index) + 1 <= 2);
+      found.showsRounding |= isClose && distance > 0;
+      if (!isClose || (distance == 0 && signedZeros))
+        found.suspects.push_back({array, index, distance});
+    }
+  return found;
+}
+
+void excuse(std::vector<Suspect> &suspects, const Outcome &plain, const Outcome &noisy,
+            llvm::function_ref<bool(const Suspect &)> mayExcuse) {
+  std::vector<std::optional<double>> medians(plain.arrays.size());
+  std::erase_if(suspects, [&](const Suspect &suspect) {
+    const Array &still = plain.arrays[suspect.array], &shaken = noisy.arrays[suspect.array];
+    if (still.shape != shaken.shape || !mayExcuse(suspect))
+      return false;
+    std::optional<double> &median = medians[suspect.array];
+    median = median ? *median : medianMove(still, shaken);
+    const double move = numberDistance(still, shaken, suspect.index);
+    return move > 0 && suspect.distance <= leeway * std::max(move, std::min(*median, mostLuck * move));
+  });
+}
+
+} // namespace loupe::analysis::check

@@ -1,0 +1,32 @@
+// Tells rounding from error, element by element, by how far noise in the arithmetic moves each.
+#pragma once
+
+#include "analysis/check/Differences.h"
+
+namespace loupe::analysis::check {
+
+/// An element in which the sides differ by more than its own size excuses.
+struct Suspect {
+  size_t array = 0;
+  int64_t index = 0;
+  double distance = 0;
+};
+
+struct Survey {
+  std::vector<Suspect> suspects;
+  /// Some float differs by no more than rounding would: the sides are not meant to agree bit for bit.
+  bool showsRounding = false;
+  /// The original has a NaN or an infinity among its results.
+  bool overflows = false;
+};
+
+/// Of arrays whose shapes agree. A float may be off by `share` of its own size, or by its last bit.
+Survey survey(const Comparison &comparison, const Outcome &before, const Outcome &after, double share,
+              bool signedZeros);
+
+/// Drops the suspects that moved about as far between a plain and a noisy run of one side, and that
+/// `mayExcuse`.
+void excuse(std::vector<Suspect> &suspects, const Outcome &plain, const Outcome &noisy,
+            llvm::function_ref<bool(const Suspect &)> mayExcuse);
+
+} // namespace loupe::analysis::check

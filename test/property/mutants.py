@@ -1,0 +1,165 @@
+"""Plants one change in an example or in its rewrite. The result check must call the mutant `different`.
+
+A mutant is left out only where it is shown to be equivalent: both sides compile to the same optimized code.
+"""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+EXAMPLES = Path(__file__).parents[2] / "resources" / "examples"
+LEAST_CAUGHT = 0.98
+OPERATORS = [
+    ["arith.addf", "arith.subf", "arith.mulf", "arith.maximumf", "arith.minimumf"],
+    ["arith.addi", "arith.subi", "arith.muli", "arith.shli", "arith.shrsi", "arith.shrui", "arith.andi", "arith.ori"],
+    ["linalg.pooling_ncw_sum", "linalg.pooling_ncw_max"],
+    ["linalg.pooling_nchw_sum", "linalg.pooling_nchw_max"],
+]
+PREDICATES = {
+    "cmpi": ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"],
+    "cmpf": ["oeq", "one", "olt", "ole", "ogt", "oge", "ord", "uno"],
+}
+VALUE = r"%[\w.$-]+(?:#\d+)?"
+
+
+@dataclass(frozen=True)
+class Change:
+    begin: int
+    end: int
+    text: str
+
+
+def pick(random: Random, text: str, pattern: str, replace: Callable[[re.Match[str]], list[str]]) -> Change | None:
+    """Replaces the last group of one match."""
+    matches = list(re.finditer(pattern, text))
+    if not matches:
+        return None
+    match = random.choice(matches)
+    group = match.lastindex or 0
+    others = [other for other in replace(match) if other != match[group]]
+    return Change(*match.span(group), random.choice(others)) if others else None
+
+
+def values_before(match: re.Match[str]) -> list[str]:
+    """The nearest, as those are the likeliest to be in scope and of the right type."""
+    return list(dict.fromkeys(reversed(re.findall(VALUE, match.string[: match.start()]))))[:12]
+
+
+def near_number(literal: str) -> list[str]:
+    if literal.startswith("0x"):
+        return ["0.0", "1.0"]
+    if re.fullmatch(r"-?\d+", literal):
+        return [str(int(literal) + step) for step in (-1, 1)]
+    return [f"{other:e}" for other in (float(literal) + 1, float(literal) * 2, -float(literal)) if other != float(literal)]
+
+
+def operator(random: Random, text: str) -> Change | None:
+    family = random.choice(OPERATORS)
+    return pick(random, text, "|".join(map(re.escape, family)), lambda _: family)
+
+
+def predicate(random: Random, text: str) -> Change | None:
+    return pick(random, text, r"arith\.(cmp[if]) (\w+)", lambda match: PREDICATES[match[1]])
+
+
+def constant(random: Random, text: str) -> Change | None:
+    return pick(random, text, r"arith\.constant (?:dense<)?(-?\d[\w.+-]*)", lambda match: near_number(match[1]))
+
+
+def index(random: Random, text: str) -> Change | None:
+    """A subscript, an offset, or a term of an affine map."""
+    if random.random() < 0.5:
+        return pick(random, text, rf"(?<=[\[ ])({VALUE})(?=[^\[\n]*\])", values_before)
+    return pick(random, text, r"(?:\[|, |[*+] |\()(\d+)(?=[],) ])", lambda match: near_number(match[1]))
+
+
+def bound(random: Random, text: str) -> Change | None:
+    constants = re.findall(rf"({VALUE}) = arith\.constant \d+ : index", text)
+    return pick(random, text, rf"(?:scf\.for {VALUE} =| to| step) ({VALUE})", lambda _: constants)
+
+
+def operand(random: Random, text: str) -> Change | None:
+    return pick(random, text, rf"(?:\w |, |\()({VALUE})(?=,| :|\[|\))(?!(?:, {VALUE})* =)", values_before)
+
+
+KINDS = [operator, predicate, constant, index, bound, operand]
+
+
+@dataclass(frozen=True)
+class Tester:
+    loupe: Path
+    sources: dict[Path, str]
+    seed: int
+
+    def code_of(self, text: str) -> str:
+        """Empty if there is none."""
+        command = [str(self.loupe), "profile", "-", "--emit-llvm", "-"]
+        code = subprocess.run(command, input=text, capture_output=True, text=True, check=False).stdout
+        return re.sub(r"^!.*\n|,? !dbg !\d+", "", code, flags=re.MULTILINE)
+
+    def outcome(self, number: int) -> tuple[str, str]:
+        """Draws until a mutant is valid MLIR that compiles."""
+        random = Random(f"{self.seed} {number}")
+        while True:
+            (path, text), kind = random.choice(list(self.sources.items())), random.choice(KINDS)
+            if not (change := kind(random, text)):
+                continue
+            mutant = text[: change.begin] + change.text + text[change.end :]
+            command = [str(self.loupe), "diff", str(path), "-", "--no-cost", "--json", "-"]
+            run = subprocess.run(command, input=mutant, capture_output=True, text=True, check=False)
+            if run.returncode == 3:
+                return kind.__name__, "different"
+            functions = json.loads(run.stdout)["functions"] if run.returncode == 0 else []
+            if functions and "could not lower" not in functions[0]["check"]["detail"]:
+                break
+        if (code := self.code_of(text)) and code == self.code_of(mutant):
+            return kind.__name__, "equivalent"
+        line = text.count("\n", 0, change.begin)
+        was, now = (version.splitlines()[line].strip() for version in (text, mutant))
+        print(f"Mutant {number}, {path.name}:{line + 1}: {functions[0]['check']['detail']}\n- {was}\n+ {now}", flush=True)
+        return kind.__name__, "missed"
+
+
+def write_sources(loupe: Path, folder: Path) -> dict[Path, str]:
+    """Without comments, so that each change is one of the code."""
+    sources = {}
+    for example in sorted(EXAMPLES.glob("*.mlir")):
+        rewritten = subprocess.check_output([loupe, "run", example, "--no-cost", "--no-check", "-o", "-"], text=True)
+        for name, text in ((example.name, example.read_text()), (f"rewritten-{example.name}", rewritten)):
+            sources[folder / name] = re.sub(r"//.*", "", text)
+            (folder / name).write_text(sources[folder / name])
+    return sources
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--bin", type=Path, required=True, help="the folder that holds mlir-loupe")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--count", type=int, default=60, help="how many mutants to draw")
+    arguments = parser.parse_args()
+    loupe = arguments.bin / "mlir-loupe"
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
+        tester = Tester(loupe, write_sources(loupe, Path(folder)), arguments.seed)
+        tally = Counter(pool.map(tester.outcome, range(arguments.count)))
+
+    outcomes = ["different", "equivalent", "missed"]
+    print("| Change | Different | Equivalent | Missed |\n|---|---:|---:|---:|")
+    for kind in KINDS:
+        print(f"| {kind.__name__} | {' | '.join(str(tally[kind.__name__, outcome]) for outcome in outcomes)} |")
+    caught, _, missed = (sum(tally[kind.__name__, outcome] for kind in KINDS) for outcome in outcomes)
+    print(f"\n{caught / (caught + missed):.1%} of those not shown to be equivalent are different.")
+    return 0 if caught >= LEAST_CAUGHT * (caught + missed) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
