@@ -141,11 +141,10 @@ private:
     const Member &member = members[last];
     Placed &own = placed.back();
     llvm::SmallVector<size_t> neighbours;
-    for (size_t other = last;
-         other-- > 0 && last - other < mostSearched && neighbours.size() < mostNeighbours;)
+    for (const size_t other : llvm::reverse(llvm::seq(last - std::min<size_t>(last, mostSearched - 1), last)))
       if (const int64_t apart =
               distanceBetween(streams[members[other].stream].access, streams[member.stream].access);
-          apart > -sameBuffer && apart < sameBuffer)
+          apart > -sameBuffer && apart < sameBuffer && neighbours.size() < mostNeighbours)
         neighbours.push_back(other);
     for (const int sample : llvm::seq(samples)) {
       const uint64_t line =

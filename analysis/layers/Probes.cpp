@@ -51,10 +51,11 @@ Probes::Probes(const Layering &before, const Layering &after, bool usesChanged) 
     if (twin != lastOfRow.end())
       for (auto [own, other] :
            llvm::zip(ops.back()->getResults(), after.ops[twin->second].back()->getResults()))
-        if (const Value view = viewAs(other, own.getType());
-            view && canReturn(own) && canReturn(view) &&
-            (bytes += cost::bytesOf(own.getType()).value_or(0)) < limits::checkedBytes / 2)
-          probes.push_back({{own, view}, layer.line, suspects.size()});
+        if (const Value view = viewAs(other, own.getType()); view && canReturn(own) && canReturn(view)) {
+          bytes += cost::bytesOf(own.getType()).value_or(0);
+          if (bytes < limits::checkedBytes / 2)
+            probes.push_back({{own, view}, layer.line, suspects.size()});
+        }
     if (probes.size() > earlier && isSuspect)
       suspects.back().isProbed = true;
   }

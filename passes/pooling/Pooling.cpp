@@ -42,7 +42,7 @@ std::vector<StepOptions> candidatesFor(Operation *site, const Settings &) {
   constexpr int64_t mostElements = 256;
   const auto input = dyn_cast<ShapedType>(site->getOperand(0).getType());
   if (!refuseGaps({site->getOperand(0), site->getOperand(2)}) &&
-      !(input && input.hasStaticShape() && input.getNumElements() <= mostElements))
+      (!input || !input.hasStaticShape() || input.getNumElements() > mostElements))
     return {{{"strategy", "rows"}}};
   return {{{"strategy", "rows"}}, {{"strategy", "direct"}}};
 }

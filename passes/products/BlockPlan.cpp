@@ -118,9 +118,11 @@ private:
 
     const SmallVector<unsigned> reductions = product.reductionLoops(shared());
     int64_t taps = 1;
-    for (const unsigned loop : llvm::reverse(reductions))
-      if (isDepthwise && (taps *= product.extents[loop]) <= unrolledTaps)
+    for (const unsigned loop : llvm::reverse(reductions)) {
+      taps *= product.extents[loop];
+      if (isDepthwise && taps <= unrolledTaps)
         plan.steps[loop] = product.extents[loop];
+    }
     plan.unroll = isDepthwise ? 1 : tuning.unroll;
   }
 

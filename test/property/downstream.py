@@ -36,7 +36,6 @@ def freed_for_running(text: str) -> str | None:
 @dataclass(frozen=True)
 class Downstream:
     loupe: Path
-    tolerance: str | None
 
     def difference(self, before: str | None, after: str | None) -> str:
         """Empty unless executing the two tells them apart."""
@@ -46,7 +45,6 @@ class Downstream:
             file.write(before)
             file.flush()
             command = [str(self.loupe), "diff", file.name, "-", "--no-cost", "--json", "-"]
-            command += ["--tolerance", self.tolerance] if self.tolerance else []
             run = subprocess.run(command, input=after, capture_output=True, text=True, check=False)
         if run.returncode not in (0, 3):
             return f"status {run.returncode}: {run.stderr[:300]}"
@@ -69,9 +67,9 @@ class Downstream:
             return f"after canonicalize: {wrong}"
         freed = output_of("mlir-opt", DEALLOCATE, after)
         freed_before = output_of("mlir-opt", DEALLOCATE, before)
-        wrong = self.difference(*map(freed_for_running, (before, after))) if freed else "it fails"
+        wrong = self.difference(after, freed_for_running(after)) if freed else "it fails"
         # The deallocation pipeline canonicalizes too.
-        if freed_before and wrong and not misleads_canonicalize():
+        if freed_before and wrong and not misleads_canonicalize() and not self.difference(before, freed_for_running(before)):
             return f"after bufferization and deallocation: {wrong}"
         if not lowers(freed or output_of("mlir-opt", BUFFERIZE, after)) and lowers(freed_before or output_of("mlir-opt", BUFFERIZE, before)):
             return "the input lowers to LLVM, and the output does not"

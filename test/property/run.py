@@ -51,7 +51,6 @@ class Batch:
     family: str
     options: list[str]
     functions: dict[str, str]
-    with_tails: set[str]
 
 
 @dataclass(frozen=True)
@@ -69,14 +68,12 @@ def draw_batches(seed: int, count: int, names: list[str]) -> list[Batch]:
         name = turns[first // BATCH % len(turns)]
         random = Random(f"{seed} {first}")
         options = [*FAMILIES[name].options(random), "--cpu", random.choice(CORES)]
-        functions, with_tails = {}, set()
+        functions = {}
         for number in range(first, min(first + BATCH, count)):
             function = Function(random)
             FAMILIES[name].draw(function, " ".join(options))
             functions[f"case{number}"] = function.text(f"case{number}")
-            if function.has_tail:
-                with_tails.add(f"case{number}")
-        batches.append(Batch(name, options, functions, with_tails))
+        batches.append(Batch(name, options, functions))
     return batches
 
 
@@ -117,9 +114,7 @@ def run_batch(program: Path, batch: Batch) -> list[Result]:
     for name, function in batch.functions.items():
         outcome, detail = judge(report, name) if report else ("failed", f"status {run.returncode}: {run.stderr[:600]}")
         if report and outcome == "same":
-            # After a clamp, a share of the largest result means nothing.
-            tolerance = None if name in batch.with_tails else "0.05" if "xf16>" in function or "xf16," in function else "1e-4"
-            downstream = Downstream(program, tolerance)
+            downstream = Downstream(program)
             if problem := downstream.problem(function, rewritten(function, text.index(function), report)):
                 outcome, detail = "failed", problem
         if outcome == "failed":

@@ -34,7 +34,6 @@ class Function:
         self.results: list[Value] = []
         self.lines: list[str] = []
         self.names = 0
-        self.has_tail = False
 
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability

@@ -9,7 +9,6 @@ def tail(function: Function, value: Value, element: str) -> Value:
     """For a tensor of floats."""
     rank = value.type.count("x")
     kind = function.random.choice(["relu", "relu6", "tanh", "truncation", "softmax"])
-    function.has_tail = True
     if kind == "softmax" and rank > 0:
         dimension = function.random.randrange(rank)
         return function.op(f"linalg.softmax dimension({dimension}) ins({value} : {value.type}) outs({empty_like(function, value, value.type)} : {value.type}) -> {value.type}", value.type)
