@@ -1,6 +1,7 @@
 #include "cli/Command.h"
 
 #include "cli/Assembly.h"
+#include "cli/DumpFolder.h"
 #include "cli/Progress.h"
 #include "cli/Summary.h"
 #include "cli/Terminal.h"
@@ -14,6 +15,7 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
 
 namespace loupe::cli {
 namespace {
@@ -62,7 +64,7 @@ public:
 
     const view::ReportView shown(report);
     if (!options.writesToStandardOutput())
-      request.verb == Verb::List      ? printSites(llvm::outs(), report)
+      request.verb == Verb::List      ? printListing(llvm::outs(), report)
       : request.verb == Verb::Profile ? printProfile(llvm::outs(), shown)
                                       : printSummary(llvm::outs(), shown, request);
     const ExitStatus status = judge();
@@ -82,6 +84,12 @@ private:
     for (auto [path, source] : llvm::zip(options.files, std::array{&request.input, &request.other})) {
       auto buffer =
           llvm::MemoryBuffer::getFileOrSTDIN(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+      if (request.verb == Verb::Replay && llvm::sys::fs::is_directory(path)) {
+        llvm::Expected<std::string> log = logOfFolder(path);
+        if (!log)
+          return log.takeError();
+        buffer = llvm::MemoryBuffer::getMemBufferCopy(*log);
+      }
       // Mapped, the bytes would follow a change to the file, and that would go unseen.
       if (buffer && options.inPlace)
         buffer = llvm::MemoryBuffer::getMemBufferCopy((*buffer)->getBuffer());
@@ -90,6 +98,7 @@ private:
       *source = {path == "-" ? "<stdin>" : path, (*buffer)->getBuffer()};
       buffers.push_back(std::move(*buffer));
     }
+    request.folder = llvm::sys::path::parent_path(options.files.front());
     if (!request.memoryFile.empty()) {
       const auto board = llvm::MemoryBuffer::getFile(request.memoryFile);
       if (!board)
@@ -106,10 +115,17 @@ private:
   }
 
   ExitStatus judge() const {
-    for (const FunctionReport &function : report.functions)
-      if (function.check.verdict == Verdict::Different)
-        return fail(ResultsDiffer, "the results of " + view::nameOf(function.name, function.id) +
-                                       " differ: " + function.check.detail);
+    // In a replay, a function may go wrong and then be inlined away.
+    std::vector<const std::vector<FunctionReport> *> checked = {&report.functions};
+    for (const Step &step : report.steps)
+      checked.push_back(&step.functions);
+    for (const std::vector<FunctionReport> *functions : checked)
+      for (const FunctionReport &function : *functions)
+        if (function.check.verdict == Verdict::Different)
+          return fail(ResultsDiffer, "the results of " + view::nameOf(function.name, function.id) +
+                                         " differ: " + function.check.detail);
+    if (options.inPlace && report.textLoss)
+      return fail(BadInput, "--in-place is refused, as " + *report.textLoss + "; write it with -o");
     // A gate must not pass what it could not see.
     if (hasErrors() && (request.verb == Verb::Diff || options.allowedRegression))
       return fail(BadInput, "what was skipped could not be compared");

@@ -20,8 +20,9 @@ enum Verbs {
   ForRun = 2,
   ForDiff = 4,
   ForProfile = 8,
-  ForBoth = ForRun | ForDiff,
-  ForPriced = ForBoth | ForProfile,
+  ForReplay = 16,
+  ForCompared = ForRun | ForDiff | ForReplay,
+  ForPriced = ForCompared | ForProfile,
   ForAll = ForList | ForPriced
 };
 
@@ -57,7 +58,13 @@ bool readShare(StringRef text, std::optional<double> &share) {
 const std::vector<Flag> flags = {
   {"Choose", 't', "transform", "NAME[:KEY=VALUE,...]", Verbs(ForList | ForRun | ForProfile), "repeat it to chain; without it, whatever wins at each site",
    [](Options &it, StringRef value) { it.request.steps.push_back(transformStep(value)); return true; }},
-  {"", 0, "pipeline", "PIPELINE", ForRun, "MLIR passes, as mlir-opt spells them, after any -t",
+  {"", 0, "passes", "PIPELINE", ForRun, "a step of MLIR passes: cse,canonicalize or '--cse --canonicalize'",
+   [](Options &it, StringRef value) { it.request.steps.push_back(passesStep(value.str())); return !value.trim().empty(); }},
+  {"", 0, "schedule", "FILE", ForRun, "a step that applies a transform script",
+   [](Options &it, StringRef value) { it.request.steps.push_back(scheduleStep(value.str())); return !value.empty(); }},
+  {"", 0, "run-line", "N", ForRun, "a step with the passes of the file's Nth RUN command",
+   [](Options &it, StringRef value) { int number = 0; const bool good = llvm::to_integer(value, number, 10); it.request.steps.push_back(runLineStep(number)); return good && number > 0; }},
+  {"", 0, "pipeline", "PIPELINE", ForRun, "like --passes, but after all other steps",
    [](Options &it, StringRef value) { it.pipeline = value; return !value.trim().empty(); }},
   {"", 0, "function", "NAME", ForAll, "only this function; a::g for one in a nested module",
    [](Options &it, StringRef value) { value.consume_front("@"); it.request.selection.function = value; return true; }},
@@ -72,17 +79,17 @@ const std::vector<Flag> flags = {
    [](Options &it, StringRef value) { it.request.lowering = value; return !value.trim().empty(); }},
   {"", 0, "memory", "FILE", ForPriced, "the caches of your board, as JSON",
    [](Options &it, StringRef value) { it.request.memoryFile = value; return !value.empty(); }},
-  {"", 0, "tolerance", "T", ForBoth, "float error allowed, as a share of the largest result",
+  {"", 0, "tolerance", "T", ForCompared, "float error allowed, as a share of the largest result",
    [](Options &it, StringRef value) { return readShare(value, it.request.tolerance); }},
-  {"", 0, "only-run", "N", ForBoth, "make only this run of the check, as a report's command does",
+  {"", 0, "only-run", "N", ForCompared, "make only this run of the check, as a report's command does",
    [](Options &it, StringRef value) { auto &run = it.request.onlyRun; return llvm::to_integer(value, run.emplace(), 10) && run >= 0 && run < 1000; }},
-  {"", 0, "no-cost", "", ForBoth, "skip the estimate, and choose by rule",
+  {"", 0, "no-cost", "", ForCompared, "skip the estimate, and choose by rule",
    [](Options &it, StringRef) { it.request.wanted.cost = false; return it.request.choosesByRule = true; }},
-  {"", 0, "no-check", "", ForBoth, "skip the result check, and so run none of the file's code",
+  {"", 0, "no-check", "", ForCompared, "skip the result check, and so run none of the file's code",
    [](Options &it, StringRef) { it.request.wanted.check = false; return true; }},
   {"", 0, "compare", "", ForRun, "every variant at each site, on each of three cores",
    [](Options &it, StringRef) { return it.request.wanted.variants = true; }},
-  {"", 0, "fail-on-regression", "PERCENT", ForBoth, "exit with 4 if a function's cycles rise by more",
+  {"", 0, "fail-on-regression", "PERCENT", ForCompared, "exit with 4 if a function's cycles rise by more",
    [](Options &it, StringRef value) { value.consume_back("%"); return readShare(value, it.allowedRegression); }},
 
   {"Write", 'o', "output", "FILE", ForRun, "the whole transformed file", setText<&Options::output>},
@@ -99,7 +106,11 @@ const std::vector<Flag> flags = {
   {"", 0, "html", "FILE", ForPriced, "a walkthrough for reviewers, in one file", setText<&Options::html>},
   {"", 0, "markdown", "FILE", ForPriced, "a summary for a pull request", setText<&Options::markdown>},
 
-  {"Extend", 0, "load-dialect-plugin", "LIBRARY", ForAll, "as in mlir-opt", addExtension<&Extensions::dialectPlugins>},
+  {"Extend", 0, "tool", "PROGRAM", ForAll, "your own opt, to read the file and run the passes",
+   [](Options &it, StringRef value) { it.request.tool = value; return !value.empty(); }},
+  {"", 0, "before-tool", "PROGRAM", Verbs(ForRun | ForDiff), "another build, whose output is the before side",
+   [](Options &it, StringRef value) { it.request.beforeTool = value; return !value.empty(); }},
+  {"", 0, "load-dialect-plugin", "LIBRARY", ForAll, "as in mlir-opt", addExtension<&Extensions::dialectPlugins>},
   {"", 0, "load-pass-plugin", "LIBRARY", ForAll, "as in mlir-opt", addExtension<&Extensions::passPlugins>},
   {"", 0, "irdl-file", "FILE", ForAll, "as in mlir-opt", addExtension<&Extensions::irdlFiles>},
 
@@ -168,10 +179,20 @@ llvm::Error checkCombinations(const Options &options) {
   if (!wanted.cost && (options.allowedRegression || wanted.variants || !options.assembly.empty()))
     return llvm::createStringError(
         "--asm, --compare and --fail-on-regression need the cost that --no-cost skips");
-  if (options.request.selection.line && !options.pipeline.empty() && options.request.steps.size() == 1)
+  const Request &request = options.request;
+  const int64_t transforms = std::ranges::count(request.steps, StepKind::Transform, &StepSpec::kind);
+  if (request.selection.line && !request.steps.empty() && transforms == 0)
     return llvm::createStringError("a pass has no sites for --line to choose from; use --function");
+  if (request.verb == Verb::Run && !request.beforeTool.empty() && transforms == std::ssize(request.steps))
+    return llvm::createStringError("--before-tool needs passes to run: --passes, --schedule or --run-line");
+  if (!request.beforeTool.empty() && (options.inPlace || wanted.variants))
+    return llvm::createStringError(
+        "--in-place and --compare need the input as the before side, so no --before-tool");
 
   std::vector<StringRef> taken = {options.output, options.request.memoryFile};
+  for (const StepSpec &step : request.steps)
+    if (step.kind == StepKind::Schedule)
+      taken.emplace_back(step.name);
   llvm::copy_if(options.files, std::back_inserter(taken), [](StringRef file) { return file != "-"; });
   for (StringRef path : reportPaths(options)) {
     if (llvm::any_of(taken, [&](StringRef other) { return sameFile(path, other); }))
@@ -206,10 +227,11 @@ llvm::Expected<Options> readOptions(int argc, char **argv) {
   static const std::map<StringRef, std::pair<Verb, Verbs>> verbs = {{"list", {Verb::List, ForList}},
                                                                     {"run", {Verb::Run, ForRun}},
                                                                     {"diff", {Verb::Diff, ForDiff}},
-                                                                    {"profile", {Verb::Profile, ForProfile}}};
+                                                                    {"profile", {Verb::Profile, ForProfile}},
+                                                                    {"replay", {Verb::Replay, ForReplay}}};
   if (!verbs.contains(verb))
     return llvm::createStringError((verb.empty() ? "no command" : "unknown command '" + verb.str() + "'") +
-                                   "; valid: list, run, diff, profile");
+                                   "; valid: list, run, diff, profile, replay");
   request.verb = verbs.at(verb).first;
   request.wanted.variants |= request.verb == Verb::Profile;
   for (const Flag *flag : used)
@@ -217,8 +239,9 @@ llvm::Expected<Options> readOptions(int argc, char **argv) {
       return llvm::createStringError(llvm::Twine("--") + flag->name + " is not for " + verb);
   options.files.assign(argv + optind + 1, argv + argc);
   if (options.files.size() != (request.verb == Verb::Diff ? 2 : 1))
-    return llvm::createStringError(verb +
-                                   (request.verb == Verb::Diff ? " takes two files" : " takes one file"));
+    return llvm::createStringError(verb + (request.verb == Verb::Diff
+                                               ? " takes two files; for a log of passes, use replay"
+                                               : " takes one file"));
 
   if (!options.pipeline.empty())
     request.steps.push_back(passesStep(options.pipeline));
@@ -242,6 +265,7 @@ Usage:
   mlir-loupe run FILE            apply transforms, and compare
   mlir-loupe diff BEFORE AFTER   compare two files
   mlir-loupe profile FILE        the cycles of each layer, and what would help
+  mlir-loupe replay LOG          each pass of a --mlir-print-ir-after-all log
 A FILE of - is standard input or output.
 )";
   for (const Flag &flag : flags) {
@@ -273,6 +297,7 @@ Examples:
   mlir-loupe run model.mlir -t pooling:strategy=direct --svg graph.svg
   mlir-loupe run model.mlir -t winograd --compare
   mlir-loupe run model.mlir --pipeline 'func.func(cse,canonicalize)'
+  mlir-loupe run test.mlir --run-line 1 --tool new/my-opt --before-tool old/my-opt
   git show main:model.mlir | mlir-loupe diff - model.mlir --fail-on-regression 5
 )";
 }

@@ -140,8 +140,6 @@ void printFunction(llvm::raw_ostream &out, const view::FunctionView &function, c
   out << '\n';
 }
 
-} // namespace
-
 void printSites(llvm::raw_ostream &out, const Report &report) {
   if (report.sites.empty()) {
     out << "No sites in " << Styled{report.file} << ".\n";
@@ -158,6 +156,25 @@ void printSites(llvm::raw_ostream &out, const Report &report) {
                     site.applies ? Styled{"yes", Style::Good}
                                  : Styled{"no: " + site.reason.value_or(""), Style::Faint}});
   printTable(out, rows, std::vector(rows[0].size(), true));
+}
+
+void printRunLines(llvm::raw_ostream &out, const Report &report) {
+  Rows rows = {{{"Line", Style::Strong}, {"Flag", Style::Strong}, {"Command", Style::Strong}}};
+  for (const Offer &offer : report.offers)
+    if (offer.step.kind == StepKind::RunLine)
+      rows.push_back({{std::to_string(offer.range.line)},
+                      {flagOf(offer.step.kind) + (" " + offer.step.name)},
+                      offer.reason ? Styled{offer.title + " can't be taken: " + *offer.reason, Style::Faint}
+                                   : Styled{offer.title}});
+  if (rows.size() > 1)
+    printTable(out << '\n', rows, std::vector(rows[0].size(), true));
+}
+
+} // namespace
+
+void printListing(llvm::raw_ostream &out, const Report &report) {
+  printSites(out, report);
+  printRunLines(out, report);
 }
 
 void printProfile(llvm::raw_ostream &out, const view::ReportView &report) {
@@ -182,12 +199,18 @@ void printProfile(llvm::raw_ostream &out, const view::ReportView &report) {
 
 void printSummary(llvm::raw_ostream &out, const view::ReportView &report, const Request &request) {
   const view::Summary &summary = report.summary;
+  if (const view::Table &passes = report.passes.table; !passes.rows.empty()) {
+    printRows(out, passes, passes.rows.size(),
+              request.wanted.cost ? std::vector<std::string_view>()
+                                  : std::vector<std::string_view>{"cycles", "change"});
+    out << '\n';
+  }
   for (const view::FunctionView &function : report.functions)
     printFunction(out, function, request.wanted);
   if (report.functions.empty())
-    out << Styled{!summary.untouched           ? summary.sentence
-                  : request.verb == Verb::Diff ? "No function differs."
-                                               : "Nothing applied."}
+    out << Styled{!summary.untouched || request.verb == Verb::Replay          ? summary.sentence
+                  : request.verb == Verb::Diff || !request.beforeTool.empty() ? "No function differs."
+                                                                              : "Nothing applied."}
         << '\n';
   for (const std::string &line : llvm::concat<const std::string>(summary.idleSteps, summary.inventory))
     out << Styled{line} << '\n';

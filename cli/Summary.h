@@ -8,7 +8,7 @@
 
 namespace loupe::cli {
 
-void printSites(llvm::raw_ostream &out, const Report &report);
+void printListing(llvm::raw_ostream &out, const Report &report);
 void printProfile(llvm::raw_ostream &out, const view::ReportView &report);
 void printSummary(llvm::raw_ostream &out, const view::ReportView &report, const Request &request);
 

@@ -91,6 +91,14 @@ llvm::ArrayRef<Core> cores() {
   return all;
 }
 
+llvm::Expected<const Core &> coreNamed(llvm::StringRef name) {
+  for (const Core &core : cores())
+    if (core.name == name)
+      return core;
+  return llvm::createStringError("unknown core '" + name + "'; valid: " +
+                                 llvm::join(llvm::map_range(cores(), std::mem_fn(&Core::name)), ", "));
+}
+
 std::string describe(const Core &core) {
   std::string text = llvm::formatv("{0}-bit vectors", core.vectorBits);
   if (core.tuning.searchedOn != core.name)

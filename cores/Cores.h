@@ -69,6 +69,9 @@ struct Core {
 /// Those whose vector unit LLVM has a scheduling model for, the featured ones first.
 llvm::ArrayRef<Core> cores();
 
+/// An error lists the valid names.
+llvm::Expected<const Core &> coreNamed(llvm::StringRef name);
+
 /// Its figures in a line, with where they are from.
 std::string describe(const Core &core);
 

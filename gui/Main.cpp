@@ -24,7 +24,11 @@ void declareOptions(QCommandLineParser &parser) {
       {{"h", "help"}, "Show this help."},
       {"version", "Show the version."},
       {{"t", "transform"}, "Preview a transform on the whole file. May be repeated.", "NAME[:KEY=VALUE,...]"},
-      {"pipeline", "Preview an MLIR pass pipeline, after the transforms.", "PIPELINE"},
+      {"passes", "Preview MLIR passes. Steps run in the order given.", "PIPELINE"},
+      {"schedule", "Preview a transform script, and again when it changes.", "FILE"},
+      {"run-line", "Preview the passes of the file's Nth RUN command.", "N"},
+      {"pipeline", "Like --passes, but after all other steps.", "PIPELINE"},
+      {"tool", "Your own opt, to read the text and run the passes.", "PROGRAM"},
       {"cpu", "The core to estimate cycles for.", "NAME"},
       {"arg", "Pin an argument's value or shape. May be repeated.", "INDEX=VALUE"},
       {"tolerance", "The check's float tolerance, as a share of the largest result.", "T"},
@@ -44,6 +48,24 @@ std::vector<std::string> valuesOf(const QCommandLineParser &parser, const QStrin
   return values;
 }
 
+std::vector<StepSpec> stepsOf(const QCommandLineParser &parser) {
+  const QHash<QString, StepKind> kinds = {{"t", StepKind::Transform},
+                                          {"transform", StepKind::Transform},
+                                          {"passes", StepKind::Passes},
+                                          {"schedule", StepKind::Schedule},
+                                          {"run-line", StepKind::RunLine}};
+  std::vector<StepSpec> steps;
+  for (const QString &name : parser.optionNames())
+    if (const auto kind = kinds.find(name); kind != kinds.end()) {
+      const std::string value =
+          parser.values(name)[std::ranges::count(steps, *kind, &StepSpec::kind)].toStdString();
+      steps.push_back(*kind == StepKind::Transform ? transformStep(value) : StepSpec{*kind, value});
+    }
+  if (parser.isSet("pipeline"))
+    steps.push_back(passesStep(parser.value("pipeline").toStdString()));
+  return steps;
+}
+
 QSize sizeOf(const QCommandLineParser &parser) {
   const QStringList sides = parser.value("size").split('x');
   return {sides.first().toInt(), sides.size() == 2 ? sides.last().toInt() : 0};
@@ -55,8 +77,8 @@ QString usageError(const QCommandLineParser &parser) {
   bool isNumber = false;
   if (files > 2)
     return "expected at most two files";
-  if ((parser.isSet("transform") || parser.isSet("pipeline")) && files != 1)
-    return "-t and --pipeline need exactly one file";
+  if (!stepsOf(parser).empty() && files != 1)
+    return "-t and --pipeline need exactly one file, as do --passes, --schedule and --run-line";
   if (parser.isSet("theme") && parser.value("theme") != "light" && parser.value("theme") != "dark")
     return "--theme is light or dark";
   if (const QSize size = sizeOf(parser);
@@ -80,6 +102,7 @@ Request requestOf(const QCommandLineParser &parser, const Settings &settings) {
     request.tolerance = parser.value("tolerance").toDouble();
   request.extensions = {valuesOf(parser, "load-dialect-plugin"), valuesOf(parser, "load-pass-plugin"),
                         valuesOf(parser, "irdl-file")};
+  request.tool = (parser.isSet("tool") ? parser.value("tool") : settings.tool).toStdString();
   return request;
 }
 
@@ -91,12 +114,7 @@ llvm::Error openFiles(MainWindow &window, const QCommandLineParser &parser) {
     return error;
   if (files.size() == 2)
     return window.files().loadOther(files.last());
-  Recipe recipe;
-  for (const std::string &transform : valuesOf(parser, "transform"))
-    recipe.steps.push_back(transformStep(transform));
-  if (parser.isSet("pipeline"))
-    recipe.steps.push_back(passesStep(parser.value("pipeline").toStdString()));
-  if (!recipe.steps.empty())
+  if (const Recipe recipe{stepsOf(parser)}; !recipe.steps.empty())
     window.session().choose(recipe);
   return llvm::Error::success();
 }

@@ -60,8 +60,8 @@ json::Array emptyOnFailure(llvm::Expected<json::Array> list, Connection &connect
 } // namespace
 
 Server::Server(Connection &connection, ServerOptions options)
-    : options(std::move(options)), session{connection, this->options.extensions}, actions(session),
-      previews(session), lenses(session), hints(session), stock(session, actions) {}
+    : options(std::move(options)), session{connection, this->options.extensions, this->options.tool},
+      actions(session), previews(session), lenses(session), hints(session), stock(session, actions) {}
 
 Server::~Server() {
   for (JobQueue *queue : queues())
@@ -285,7 +285,7 @@ llvm::Error Server::codeLens(Message &message) {
                  [this, subject = *subject](Engine &engine) -> llvm::Expected<json::Value> {
                    if (subject.document->superseded)
                      return textChanged();
-                   return emptyOnFailure(codeLenses(engine, subject), session.connection);
+                   return emptyOnFailure(codeLenses(engine, session.editor, subject), session.connection);
                  });
   return llvm::Error::success();
 }

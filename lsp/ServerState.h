@@ -11,6 +11,8 @@ namespace loupe::lsp {
 struct ServerState {
   Connection &connection;
   Extensions extensions;
+  /// As `Request::tool`.
+  std::string tool;
   Editor editor;
   Memo<Catalog> catalog;
 };

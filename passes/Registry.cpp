@@ -8,6 +8,16 @@
 #include "passes/vector-index/Dialect.h"
 #include "passes/winograd/Winograd.h"
 
+#include <mlir/Dialect/Affine/IR/AffineOps.h>
+#include <mlir/Dialect/Arith/IR/Arith.h>
+#include <mlir/Dialect/Bufferization/IR/Bufferization.h>
+#include <mlir/Dialect/Func/IR/FuncOps.h>
+#include <mlir/Dialect/Linalg/IR/Linalg.h>
+#include <mlir/Dialect/MemRef/IR/MemRef.h>
+#include <mlir/Dialect/SCF/IR/SCF.h>
+#include <mlir/Dialect/Tensor/IR/Tensor.h>
+#include <mlir/Dialect/UB/IR/UBOps.h>
+#include <mlir/Dialect/Vector/IR/VectorOps.h>
 #include <mlir/InitAllDialects.h>
 #include <mlir/InitAllExtensions.h>
 
@@ -19,6 +29,13 @@ llvm::ArrayRef<Transform> transforms() {
       matmulTransform(),  expandIndexTransform(),      zeroTripCheckTransform(),
   };
   return all;
+}
+
+void addMadeDialects(mlir::DialectRegistry &registry) {
+  using namespace mlir;
+  registry.insert<affine::AffineDialect, arith::ArithDialect, bufferization::BufferizationDialect,
+                  func::FuncDialect, linalg::LinalgDialect, memref::MemRefDialect, scf::SCFDialect,
+                  tensor::TensorDialect, ub::UBDialect, vector::VectorDialect>();
 }
 
 void registerDialects(mlir::DialectRegistry &registry) {

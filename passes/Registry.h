@@ -25,6 +25,9 @@ Invocation withOptions(Invocation invocation, llvm::ArrayRef<StepOption> options
 /// One for each choice of the transform's variant option.
 std::vector<StepSpec> variantsOf(const Transform &transform);
 
+/// Those that the transforms make ops of.
+void addMadeDialects(mlir::DialectRegistry &registry);
+
 /// Registers every dialect and extension of MLIR, and ours.
 void registerDialects(mlir::DialectRegistry &registry);
 

@@ -112,6 +112,8 @@ struct Transform {
   std::vector<StepOptions> (*candidates)(mlir::Operation *op, const Settings &settings) = nullptr;
   /// Without an estimate: why a plain run should leave a site that `match` took. May be null.
   Refusal (*advise)(mlir::Operation *op, const Settings &settings) = nullptr;
+  /// The TOSA ops that become its sites once they are lowered.
+  std::vector<std::string> tosaOps;
   /// The estimate settles its `auto` options also where the user named it.
   bool estimatesAuto = false;
   /// The sites of a function gain only together.

@@ -17,8 +17,9 @@ struct Check {
   /// The rest is for `Different` too. The number of that run, and a command that makes only that one.
   std::optional<int> run;
   std::string command;
-  /// The first step at fault.
+  /// The first step at fault, and its `Step::number`.
   std::optional<std::string> step;
+  std::optional<int> stepNumber;
   /// The first layer whose value differs: its line in the input, and its label.
   std::optional<int> line;
   std::string layer;

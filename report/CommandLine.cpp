@@ -23,8 +23,8 @@ std::string fileOf(const Source &source) {
 } // namespace
 
 std::string commandToRepeat(const Request &request, int run) {
-  std::vector<std::string> words = {"mlir-loupe", request.verb == Verb::Diff ? "diff" : "run",
-                                    fileOf(request.input)};
+  const char *verb = request.verb == Verb::Diff ? "diff" : request.verb == Verb::Replay ? "replay" : "run";
+  std::vector<std::string> words = {"mlir-loupe", verb, fileOf(request.input)};
   if (request.verb == Verb::Diff)
     words.push_back(fileOf(request.other));
   const auto add = [&](const char *flag, const std::string &value) {
@@ -32,18 +32,15 @@ std::string commandToRepeat(const Request &request, int run) {
       words.insert(words.end(), {flag, value});
   };
   std::optional<int> line = request.selection.line;
-  std::vector<std::string> passes;
   for (const StepSpec &step : request.steps) {
-    if ((step.site && request.steps.size() > 1) || (step.kind == StepKind::Transform && !passes.empty()))
+    if (step.site && request.steps.size() > 1)
       return "";
     if (step.site)
       line = LineIndex(request.input.bytes).lineAt(*step.site);
-    if (step.kind == StepKind::Passes)
-      passes.push_back(step.name);
-    else
-      add("-t", spell(step));
+    add(flagOf(step.kind), spell(step));
   }
-  add("--pipeline", llvm::join(passes, ","));
+  add("--tool", request.tool);
+  add("--before-tool", request.beforeTool);
   add("--function", request.selection.function.value_or(""));
   add("--line", line ? std::to_string(*line) : "");
   add("--cpu", request.cpu == defaultCpu ? "" : request.cpu);
@@ -61,7 +58,7 @@ std::string commandToRepeat(const Request &request, int run) {
     for (const std::string &path : paths)
       add(flag, path);
   // Otherwise the estimate may have chosen the rewrites.
-  if (request.choosesByRule || request.verb == Verb::Diff)
+  if (request.choosesByRule || request.verb != Verb::Run)
     words.emplace_back("--no-cost");
   add("--only-run", std::to_string(run));
   return llvm::join(llvm::map_range(words, quoted), " ");

@@ -20,12 +20,12 @@ constexpr bool isA<Template<Ts...>, Template> = true;
 #define STRUCT(T, ...) void fields(Is<T> auto &self, auto &&visit) { __VA_ARGS__; }
 #define ENUM(T, ...) constexpr auto names(T) { return std::to_array<std::string_view>({__VA_ARGS__}); }
 
-ENUM(Verb, "describe", "list", "run", "diff", "profile")
+ENUM(Verb, "describe", "list", "run", "diff", "profile", "replay")
 ENUM(Change, "kept", "changed", "added", "removed")
 ENUM(EdgeKind, "data", "loopCarried", "memory")
 ENUM(Verdict, "unchecked", "same", "different")
 ENUM(Severity, "error", "warning", "note")
-ENUM(StepKind, "transform", "passes")
+ENUM(StepKind, "transform", "passes", "schedule", "runLine")
 ENUM(UseKind, "callee", "global", "alias", "weight")
 ENUM(DiffKind, "same", "removed", "added", "skipped")
 ENUM(Stage, "edit", "graphs", "cost", "check", "variants")
@@ -46,7 +46,8 @@ STRUCT(Wanted, FIELD(graphs), FIELD(cost), FIELD(check), FIELD(variants), FIELD(
        FIELD(baselines), FIELD(callers), FIELD(assembly), FIELD(code))
 STRUCT(Request, FIELD(verb), FIELD(input), FIELD(other), FIELD(steps), FIELD(selection), FIELD(wary),
        FIELD(cpu), FIELD(arguments), FIELD(lowering), FIELD(memory), FIELD(memoryFile), FIELD(choosesByRule),
-       FIELD(onlyRun), FIELD(tolerance), FIELD(wanted), FIELD(openGroups), FIELD(extensions))
+       FIELD(onlyRun), FIELD(tolerance), FIELD(wanted), FIELD(openGroups), FIELD(extensions), FIELD(folder),
+       FIELD(tool), FIELD(beforeTool))
 
 STRUCT(Point, FIELD(x), FIELD(y))
 STRUCT(Box, FIELD(x), FIELD(y), FIELD(width), FIELD(height))
@@ -65,7 +66,7 @@ STRUCT(Cost, FIELD(cycles), FIELD(coreCycles), FIELD(peakBytes), FIELD(instructi
 STRUCT(EmittedCode, FIELD(commands), FIELD(llvmIr), FIELD(object))
 STRUCT(Price, FIELD(key), FIELD(cost), FIELD(lines))
 STRUCT(Check, FIELD(verdict), FIELD(detail), FIELD(input), FIELD(run), FIELD(command), FIELD(step), FIELD(line), FIELD(layer),
-       FIELD(result))
+       FIELD(result), FIELD(stepNumber))
 
 STRUCT(OptionInfo, FIELD(name), FIELD(description), FIELD(defaultValue), FIELD(choices))
 STRUCT(TransformInfo, FIELD(name), FIELD(title), FIELD(description), FIELD(options), FIELD(variants), FIELD(isAboutCycles))
@@ -78,6 +79,7 @@ STRUCT(SiteVariant, FIELD(spec), FIELD(applies), FIELD(reason))
 STRUCT(CycleChange, FIELD(before), FIELD(after))
 STRUCT(Site, FIELD(transform), FIELD(function), FIELD(op), FIELD(line), FIELD(range), FIELD(applies),
        FIELD(reason), FIELD(variants), FIELD(functionId), FIELD(cycles))
+STRUCT(Offer, FIELD(title), FIELD(step), FIELD(range), FIELD(reason))
 STRUCT(Metric, FIELD(name), FIELD(value))
 STRUCT(Layer, FIELD(line), FIELD(op), FIELD(label), FIELD(kind), FIELD(detail), FIELD(shapes), FIELD(range), FIELD(row),
        FIELD(changed), FIELD(rival), FIELD(stages), FIELD(cycles), FIELD(vector), FIELD(assumed), FIELD(error))
@@ -94,11 +96,12 @@ STRUCT(FunctionReport, FIELD(name), FIELD(id), FIELD(line), FIELD(edited), FIELD
        FIELD(baselines), FIELD(after), FIELD(removedTransposes), FIELD(check), FIELD(variants), FIELD(comparisons))
 STRUCT(InventoryEntry, FIELD(name), FIELD(id), FIELD(line), FIELD(change), FIELD(isModel))
 STRUCT(Rewrite, FIELD(function), FIELD(functionId), FIELD(line), FIELD(op), FIELD(sentences))
-STRUCT(Step, FIELD(number), FIELD(kind), FIELD(spec), FIELD(title), FIELD(rewrites), FIELD(functions))
+STRUCT(Step, FIELD(number), FIELD(kind), FIELD(spec), FIELD(title), FIELD(rewrites), FIELD(functions), FIELD(line))
 STRUCT(Failure, FIELD(kind), FIELD(message))
 STRUCT(Report, FIELD(version), FIELD(file), FIELD(otherFile), FIELD(cpu), FIELD(memory), FIELD(failure), FIELD(diagnostics),
        FIELD(catalog), FIELD(sites), FIELD(inventory), FIELD(functions), FIELD(steps), FIELD(idleSteps),
-       FIELD(edits), FIELD(pending), FIELD(code))
+       FIELD(edits), FIELD(pending), FIELD(code), FIELD(isReplay), FIELD(tool), FIELD(beforeTool), FIELD(offers),
+       FIELD(textLoss))
 // clang-format on
 
 #undef FIELD

@@ -141,6 +141,7 @@ std::string sitesToJson(const Report &report, unsigned indent) {
     out.object([&] {
       out.attribute("version", report.version);
       writeField(out, "sites", report.sites);
+      writeField(out, "offers", report.offers);
     });
   });
 }

@@ -18,10 +18,14 @@ inline constexpr int nesting = 1000;
 inline constexpr int64_t addedOpsPerSite = 100'000;
 
 inline constexpr std::chrono::seconds editTime{300};
+/// Of one start of the user's own `opt`.
+inline constexpr std::chrono::seconds toolTime{60};
 inline constexpr std::chrono::seconds layoutTime{30};
 inline constexpr std::chrono::seconds costTime{120};
 inline constexpr std::chrono::seconds checkTime{120};
 
+/// What one start of the user's own `opt` may print, besides 16 times its input.
+inline constexpr int64_t toolOutputBytes = 256 * mebibyte;
 inline constexpr int64_t workerMemory = 16'384 * mebibyte;
 /// What a layout, cost or check process may add to the worker's memory.
 inline constexpr int64_t stageMemory = 4096 * mebibyte;

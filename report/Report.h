@@ -59,6 +59,16 @@ struct Site {
   std::optional<CycleChange> cycles;
 };
 
+/// A step that the text itself suggests: one of its RUN lines, or the lowering that a site needs first.
+struct Offer {
+  /// A command, such as "Lower TOSA to linalg".
+  std::string title;
+  StepSpec step;
+  Range range;
+  /// Why it can't be taken.
+  std::optional<std::string> reason;
+};
+
 /// A side is named by one of these, or by the name of a baseline.
 inline constexpr const char *beforeSide = "before";
 inline constexpr const char *afterSide = "after";
@@ -232,17 +242,19 @@ struct Rewrite {
   FunctionId functionId;
 };
 
-/// A transform over all its sites, or one pass of a pipeline.
+/// A transform over all its sites, one pass, a schedule, or one dump of a log.
 struct Step {
   /// `NAME[:KEY=VALUE,...]`, or the pass as a pipeline spells it.
   std::string spec;
   std::string title;
   std::vector<Rewrite> rewrites;
-  /// This step's input against its output, without a check. Empty when it is the only step.
+  /// This step's input against its output. Only a replay checks these. Empty when it is the only step.
   std::vector<FunctionReport> functions;
   StepKind kind = StepKind::Transform;
   /// From 1, among all the steps that ran, idle or not.
   int number = 1;
+  /// In a replay: where its dump starts in the log.
+  int line = 0;
 };
 
 /// In the order in which they arrive.
@@ -269,6 +281,11 @@ struct Report {
   std::string file;
   /// The after side of a diff.
   std::string otherFile;
+  /// The input is a log of passes.
+  bool isReplay = false;
+  /// As in the request.
+  std::string tool;
+  std::string beforeTool;
   std::string cpu;
   /// Where the figures of its caches are from. It ends the sentence "Waits for memory are …".
   std::string memory;
@@ -278,8 +295,12 @@ struct Report {
   std::vector<Diagnostic> diagnostics;
   std::optional<Catalog> catalog;
   std::vector<Site> sites;
+  /// Only a listing has them.
+  std::vector<Offer> offers;
   /// Turn the input (or `decodedText`) into the output. Sorted, and they do not overlap.
   std::vector<Edit> edits;
+  /// Why the output must not replace the user's text, if it must not. A clause.
+  std::optional<std::string> textLoss;
   /// Those that changed something, and those that the user named and that did not.
   std::vector<Step> steps;
   std::vector<Step> idleSteps;

@@ -24,6 +24,8 @@ enum class Verb {
   /// Each function as it stands, with its layers. With `Wanted::variants`, each site is also priced as
   /// rewritten.
   Profile,
+  /// The input is a log of passes, and each dump in it that changes something is a step.
+  Replay,
 };
 
 struct Source {
@@ -76,6 +78,8 @@ struct Request {
   Source input;
   /// The after side of a `Diff`.
   Source other;
+  /// The folder of the input, for a RUN line's `%S`.
+  std::string folder;
   /// With none, `bestStep` and then the transforms that are not about cycles.
   std::vector<StepSpec> steps;
   Selection selection;
@@ -96,6 +100,10 @@ struct Request {
   /// `Node::group` of each fold to draw open.
   std::vector<std::string> openGroups;
   Extensions extensions;
+  /// The user's own `opt`, which reads the text and runs the passes. Empty for our MLIR.
+  std::string tool;
+  /// With one, the before side is what that program makes of the steps. In a `Diff`, it reads the first file.
+  std::string beforeTool;
   /// Set by the client once this request has crashed a worker: what may crash is tried in a child first.
   bool wary = false;
 };

@@ -15,6 +15,14 @@ StepSpec transformStep(std::string_view text) {
 
 StepSpec passesStep(std::string pipeline) { return {StepKind::Passes, std::move(pipeline)}; }
 
+StepSpec scheduleStep(std::string path) { return {StepKind::Schedule, std::move(path)}; }
+
+StepSpec runLineStep(int64_t number) { return {StepKind::RunLine, std::to_string(number)}; }
+
+const char *flagOf(StepKind kind) {
+  return std::array{"-t", "--passes", "--schedule", "--run-line"}[static_cast<size_t>(kind)];
+}
+
 std::string spell(const StepSpec &step) {
   return step.options.empty() ? step.name : step.name + ":" + spell(step.options);
 }

@@ -13,7 +13,8 @@ namespace loupe {
 inline constexpr std::string_view bestStep = "best";
 inline constexpr const char *bestTitle = "Apply the best";
 
-enum class StepKind { Transform, Passes };
+/// A schedule is a transform script in a file of its own. A RUN line stands for its passes.
+enum class StepKind { Transform, Passes, Schedule, RunLine };
 
 struct StepOption {
   std::string key;
@@ -26,7 +27,7 @@ using StepOptions = std::vector<StepOption>;
 
 struct StepSpec {
   StepKind kind = StepKind::Transform;
-  /// Of the transform; or the pass pipeline.
+  /// Of the transform; or the passes, the schedule's path, or the RUN command's number from 1.
   std::string name;
   /// Of two with one key, the later holds.
   std::vector<StepOption> options;
@@ -38,7 +39,13 @@ struct StepSpec {
 
 /// Reads `NAME[:KEY=VALUE,...]`. The worker judges the names and values.
 StepSpec transformStep(std::string_view text);
+/// Takes a pipeline's text, or flags as `mlir-opt` takes them.
 StepSpec passesStep(std::string pipeline);
+StepSpec scheduleStep(std::string path);
+StepSpec runLineStep(int64_t number);
+
+/// `-t`, `--passes`, `--schedule` or `--run-line`.
+const char *flagOf(StepKind kind);
 
 /// As the command line takes it.
 std::string spell(const StepSpec &step);

@@ -51,11 +51,11 @@ std::vector<std::string> sentencesOf(const std::vector<Rewrite> &rewrites) {
   return sentences;
 }
 
-void describeRewrites(Stop &stop, StepKind kind) {
+void describeRewrites(const Report &report, Stop &stop, StepKind kind) {
   std::vector<std::string> sentences;
   if (!stop.own || (kind == StepKind::Transform && !stop.rewrites.empty())) {
     sentences = sentencesOf(stop.rewrites);
-    stop.matched = sitesOf(stop);
+    stop.matched = report.isReplay ? "The whole body" : sitesOf(stop);
   } else {
     // A pass or a diff tells only which function changed, so the ops that came and went must speak for it.
     const Comparison &comparison = stop.own->written();
@@ -109,7 +109,7 @@ std::vector<Stop> stopsOfStep(const Report &report, const Step &step,
     stopAt(rewrite.function, rewrite.functionId).rewrites.push_back(rewrite);
   // A step has no stop at a function that only calls what it rewrote.
   for (const FunctionReport &own : report.steps.size() <= 1 ? report.functions : step.functions)
-    if (own.edited || report.steps.empty())
+    if (own.edited || report.steps.empty() || byFunction.contains(own.id))
       stopAt(own.name, own.id).own = &own;
 
   const auto found = llvm::make_second_range(byFunction);
@@ -118,7 +118,12 @@ std::vector<Stop> stopsOfStep(const Report &report, const Step &step,
     stops.push_back({step.title, step.spec});
   for (Stop &stop : stops) {
     stop.readsInput = report.steps.empty() || &step == &report.steps.front();
-    describeRewrites(stop, step.kind);
+    stop.step = report.steps.empty() ? nullptr : &step;
+    if (report.isReplay && stop.own)
+      stop.check = checkSentence(stop.own->check);
+    stop.isAtFault = stop.whole >= 0 ? report.functions[stop.whole].check.stepNumber == step.number
+                                     : stop.own && stop.own->check.verdict == Verdict::Different;
+    describeRewrites(report, stop, step.kind);
     describeCost(report, stop);
   }
   return stops;

@@ -22,6 +22,12 @@ struct Stop {
   Tone costTone = Tone::Neutral;
   /// Set in the first step, whose lines are the input's own.
   bool readsInput = false;
+  /// Null in a diff.
+  const Step *step = nullptr;
+  /// Empty unless the step was checked by itself.
+  Toned check;
+  /// It is the first that changes its function's results.
+  bool isAtFault = false;
 };
 
 /// They point into `report`.

@@ -265,6 +265,8 @@ Figure cycleFigure(const Report &report, const FunctionReport &function, const s
           toneOfChange(before.cost->cycles, after.cost->cycles)};
 }
 
+std::string toolName(const Report &report) { return report.tool.empty() ? "Loupe's own MLIR" : report.tool; }
+
 std::vector<const Site *> sitesLeftAlone(const Report &report) {
   std::set<std::pair<int64_t, std::string_view>> rewritten;
   for (const Site &site : report.sites)
@@ -309,8 +311,17 @@ Summary summarize(const Report &report) {
   if (summary.sentence.empty())
     summary.sentence =
         summary.untouched ? "No function changed." : "The file changed, but none of its functions.";
-  for (const Step &step : report.idleSteps)
-    summary.idleSteps.push_back(llvm::formatv("Step {0}, {1}, changed nothing.", step.number, step.spec));
+  if (report.isReplay && !report.failure)
+    summary.sentence += " After the log's first dump, " + withCommas(std::ssize(report.steps)) +
+                        " changed something and " + withCommas(std::ssize(report.idleSteps)) + " did not.";
+  else
+    for (const Step &step : report.idleSteps)
+      summary.idleSteps.push_back(llvm::formatv("Step {0}, {1}, changed nothing.", step.number, step.spec));
+  if (!report.beforeTool.empty() && report.otherFile.empty())
+    summary.inventory.push_back("Before is what " + report.beforeTool +
+                                " makes of the input, and after is what " + toolName(report) + " does.");
+  if (report.textLoss)
+    summary.inventory.push_back(capitalized(*report.textLoss) + ".");
   for (const Diagnostic &diagnostic : report.diagnostics)
     if (diagnostic.severity != Severity::Note)
       summary.problems.push_back(llvm::formatv("{0}:{1}:{2}: {3}", diagnostic.file, diagnostic.range.line,

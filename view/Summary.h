@@ -25,7 +25,8 @@ struct Summary {
   std::vector<Figure> figures;
   /// What a reader must know to weigh the figures.
   std::vector<std::string> footnotes;
-  /// How many functions were kept, changed, added and removed, and which of the last two.
+  /// How many functions were kept, changed, added and removed, and which of the last two. Then what a tool
+  /// had to do with the sides.
   std::vector<std::string> inventory;
   /// The named steps that changed nothing.
   std::vector<std::string> idleSteps;
@@ -38,6 +39,9 @@ Summary summarize(const Report &report);
 
 Figure checkFigure(const Report &report, const Check &check);
 Figure cycleFigure(const Report &report, const FunctionReport &function, const std::string &base);
+
+/// What ran the passes of the after side.
+std::string toolName(const Report &report);
 
 /// Those that a transform declined, and that no other took.
 std::vector<const Site *> sitesLeftAlone(const Report &report);

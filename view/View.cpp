@@ -46,6 +46,12 @@ std::string gainAt(const Report &report, const FunctionReport &function, int lin
   return "";
 }
 
+std::string titleOf(const Report &report) {
+  if (!report.otherFile.empty())
+    return report.file + " → " + report.otherFile;
+  return report.file + (report.beforeTool.empty() ? "" : ": " + report.beforeTool + " → " + toolName(report));
+}
+
 Table profiledFunctions(const Report &report) {
   Table table{{{"function"}, {"cycles"}, {"layers"}}};
   for (const FunctionReport &function : report.functions) {
@@ -154,14 +160,14 @@ FunctionView viewOf(const FunctionReport &function, std::string_view cpu, llvm::
 }
 
 ReportView::ReportView(const Report &report)
-    : source(report), title(report.otherFile.empty() ? report.file : report.file + " → " + report.otherFile),
-      summary(summarize(report)), functionTable(functionTableOf(report)), stops(stopsOf(report)) {
+    : source(report), title(titleOf(report)), summary(summarize(report)),
+      functionTable(functionTableOf(report)), stops(stopsOf(report)), passes(passTableOf(report, stops)) {
   for (const FunctionReport &function : report.functions)
     functions.push_back(viewOf(function, report.cpu,
                                function.profiled ? llvm::ArrayRef(report.sites) : llvm::ArrayRef<Site>()));
   for (const Stop &stop : stops)
     for (const Rewrite &rewrite : stop.rewrites)
-      if (stop.whole >= 0)
+      if (stop.whole >= 0 && !report.isReplay)
         functions[stop.whole].rewrites.push_back(llvm::formatv(
             "Line {0}, {1}: {2}{3}", rewrite.line, stop.spec,
             gainAt(report, report.functions[stop.whole], rewrite.line), llvm::join(rewrite.sentences, " ")));

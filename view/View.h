@@ -5,6 +5,7 @@
 #include "view/Figures.h"
 #include "view/Layers.h"
 #include "view/Phrases.h"
+#include "view/Replay.h"
 #include "view/Stops.h"
 #include "view/Summary.h"
 
@@ -86,6 +87,7 @@ struct ReportView {
   Table functionTable;
   std::vector<FunctionView> functions;
   std::vector<Stop> stops;
+  PassTable passes;
 };
 
 } // namespace loupe::view

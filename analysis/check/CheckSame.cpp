@@ -2,6 +2,7 @@
 
 #include "analysis/check/Coverage.h"
 #include "analysis/check/Declarations.h"
+#include "analysis/check/Descriptors.h"
 #include "analysis/check/FixedVectors.h"
 #include "analysis/check/Harness.h"
 #include "analysis/check/Program.h"
@@ -107,6 +108,7 @@ llvm::Expected<Check> compileAndJudge(FunctionOpInterface before, FunctionOpInte
   // Early enough for the answer to arrive before the caller gives up.
   const auto deadline = std::chrono::steady_clock::now() + limits::checkTime * 9 / 10;
   Side original(before, originalName, settings.vectorBits), changed(after, changedName, settings.vectorBits);
+  callThroughDescriptors(*changed.module, original.function().getFunctionType());
   llvm::Expected<Signature> signature = sharedSignature(original.function(), changed.function());
   if (!signature)
     return signature.takeError();

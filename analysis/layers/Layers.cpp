@@ -157,6 +157,10 @@ Layering layersByLikeness(FunctionText after, const Layering &before) {
         return !layer.label.empty() && it.label == layer.label;
       });
       layer.row = nextRow;
+      layering.isGuessed |= oldEnd - old != nowEnd - now && named == replaced.rend() &&
+                            llvm::count_if(replaced, [](const Layer &it) {
+                              return it.op != linalg::FillOp::getOperationName();
+                            }) > 1;
       nextRow += replaced.empty();
       add(index, replaced.empty()               ? layer
                  : oldEnd - old == nowEnd - now ? replaced[index - now]

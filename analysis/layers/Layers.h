@@ -12,6 +12,9 @@ struct Layering {
   /// For each layer, the ops at the top of the function that do its work, in order.
   std::vector<llvm::SmallVector<mlir::Operation *>> ops;
 
+  /// Several layers of the other side became others, and nothing tells which became which.
+  bool isGuessed = false;
+
   /// As `FunctionReport::isModel`.
   bool isModel() const;
 };

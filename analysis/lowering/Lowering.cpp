@@ -270,6 +270,10 @@ LogicalResult rejectLeftovers(ModuleOp module) {
   });
   if (!leftover)
     return success();
+  if (auto function = dyn_cast<FunctionOpInterface>(leftover))
+    for (const Type type : llvm::concat<const Type>(function.getArgumentTypes(), function.getResultTypes()))
+      if (isa<OpaqueType>(type))
+        return emitError(leftover->getLoc()) << "MLIR does not know the type " << type;
   return emitError(leftover->getLoc())
          << "MLIR has no lowering to LLVM for this '" << leftover->getName() << "'";
 }

@@ -1,6 +1,8 @@
 #include "engine/document/FileVersion.h"
 
 #include "engine/document/Bytecode.h"
+#include "engine/document/FuncForm.h"
+#include "engine/document/ToolPart.h"
 #include "engine/text/Explain.h"
 #include "passes/vector-index/VectorIndex.h"
 #include "process/ChildProcess.h"
@@ -36,17 +38,38 @@ llvm::StringRef functionNameIn(llvm::StringRef function) {
   return function.drop_until([](char it) { return it == '@'; }).take_until([](char it) { return it == '('; });
 }
 
+llvm::Expected<std::string> decode(const std::string &bytes, const FileVersion::Reading &how) {
+  if (how.tool) {
+    llvm::Expected<Tool::Output> printed = how.tool->run(bytes, {"--mlir-print-debuginfo"});
+    if (printed && printed->text.empty())
+      return llvm::createStringError(printed->diagnostics.front().message);
+    return printed ? llvm::Expected<std::string>(std::move(printed->text)) : printed.takeError();
+  }
+  const auto trial = [&] { llvm::consumeError(decodeBytecode(how.context, bytes).takeError()); };
+  if (const std::optional<std::string> end = how.wary ? crashOf(trial) : std::nullopt)
+    return llvm::createStringError("cannot read the bytecode: MLIR " + *end);
+  return decodeBytecode(how.context, bytes);
+}
+
 } // namespace
 
-llvm::Expected<FileVersionPtr> FileVersion::read(MLIRContext &context, const std::string &name,
-                                                 std::shared_ptr<const std::string> bytes, bool wary,
-                                                 const FileVersion *like) {
+llvm::Expected<Part> FileVersion::readOne(std::string_view text, const text::Part &piece,
+                                          const Reading &how) {
+  llvm::Expected<Part> part = how.tool ? readPartWith(how.tool, how.context, text, piece, {.wary = how.wary})
+                                       : readPart(how.context, text, piece, {.wary = how.wary});
+  if (part && !how.like)
+    for (WrittenOp &op : llvm::make_second_range(part->ops))
+      op.origin = {op.span.begin + piece.span.begin, op.span.end + piece.span.begin};
+  else if (part && part->root && llvm::StringRef(piece.span.of(text)).contains("dense_resource"))
+    shareResources(*part, *how.like);
+  return part;
+}
+
+llvm::Expected<FileVersionPtr>
+FileVersion::read(const std::string &name, std::shared_ptr<const std::string> bytes, const Reading &how) {
   const bool decoded = isBytecode(*bytes);
   if (decoded) {
-    const auto decode = [&] { llvm::consumeError(decodeBytecode(context, *bytes).takeError()); };
-    if (const std::optional<std::string> end = wary ? crashOf(decode) : std::nullopt)
-      return llvm::createStringError(name + ": cannot read the bytecode: MLIR " + *end);
-    llvm::Expected<std::string> text = decodeBytecode(context, *bytes);
+    llvm::Expected<std::string> text = decode(*bytes, how);
     if (!text)
       return llvm::createStringError(name + ": " + llvm::toString(text.takeError()));
     bytes = std::make_shared<std::string>(std::move(*text));
@@ -62,13 +85,11 @@ llvm::Expected<FileVersionPtr> FileVersion::read(MLIRContext &context, const std
 
   std::vector<PlacedPart> parts;
   for (const text::Part &piece : outline.parts) {
-    Part part = readPart(context, *bytes, piece, {.wary = wary});
-    if (!like)
-      for (WrittenOp &op : llvm::make_second_range(part.ops))
-        op.origin = {op.span.begin + piece.span.begin, op.span.end + piece.span.begin};
-    else if (part.root && llvm::StringRef(piece.span.of(*bytes)).contains("dense_resource"))
-      shareResources(part, *like);
-    parts.push_back({piece.span, std::make_shared<Part>(std::move(part))});
+    llvm::Expected<Part> part = readOne(*bytes, piece, how);
+    if (!part)
+      return part.takeError();
+    addFuncForm(*part);
+    parts.push_back({piece.span, std::make_shared<Part>(std::move(*part))});
   }
   auto document = std::make_shared<FileVersion>(name, std::move(bytes), std::move(parts));
   document->decoded = decoded;
@@ -85,9 +106,10 @@ FileVersion::FileVersion(std::string name, std::shared_ptr<const std::string> te
   for (auto [index, placed] : llvm::enumerate(placedParts)) {
     if (!placed.part->root)
       continue;
-    ModuleOp root = *placed.part->root;
-    partByRoot[root] = index;
-    addFunctions(placed.part->top(root), {.part = static_cast<int>(index)});
+    const Part &part = *placed.part;
+    const ModuleOp functions = part.funcForm ? *part.funcForm : *part.root;
+    partByRoot[*part.root] = partByRoot[functions] = index;
+    addFunctions(part.top(functions), {.part = static_cast<int>(index)});
   }
   llvm::DenseMap<std::pair<int, llvm::StringRef>, int> namesakes;
   for (const Function &function : functionList)
@@ -161,6 +183,11 @@ const FileVersion::PlacedPart &FileVersion::partOf(Operation *op) const {
   return placedParts[partByRoot.lookup(op)];
 }
 
+Operation *FileVersion::writtenOp(Operation *op) const {
+  const Part &part = *partOf(op).part;
+  return part.funcForm && part.funcForm.get()->isAncestor(op) ? part.formOrigins.lookup(op) : op;
+}
+
 std::string_view FileVersion::textOf(Operation *op) const {
   const auto &[span, part] = partOf(op);
   return part->find(op)->span.of(span.of(text()));
@@ -201,7 +228,10 @@ llvm::StringRef FileVersion::stageOf(Operation *op) const {
 }
 
 llvm::StringRef FileVersion::spellingOf(Operation *op) const {
-  const llvm::StringRef name = op->getName().getStringRef();
+  Operation *written = writtenOp(op);
+  llvm::StringRef name = (written ? written : op)->getName().getStringRef();
+  if (partOf(op).part->tool)
+    name.consume_front(foreignPrefix);
   if (!name.starts_with(vector_index::dialectName))
     return name;
   return StringAttr::get(op->getContext(), vector_index::swapOut(name.str())).getValue();

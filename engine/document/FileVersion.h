@@ -10,6 +10,7 @@ struct Function {
   std::string name;
   /// The same in every version of the file.
   FunctionId id;
+  /// It may be of its part's func form.
   mlir::FunctionOpInterface op;
 };
 
@@ -20,11 +21,21 @@ public:
     std::shared_ptr<const Part> part;
   };
 
-  /// `bytes` may be bytecode. With `like`, this is the after side of a diff: ops have no origin, and equal
-  /// resources are shared. An error means that nothing could be read; otherwise see `diagnostics`.
+  struct Reading {
+    mlir::MLIRContext &context;
+    /// As `Request::wary`.
+    bool wary = false;
+    ToolPtr tool;
+    /// The text is another version of this one, though not by our edits. Ops have no origin, and equal
+    /// resources are shared.
+    const FileVersion *like = nullptr;
+  };
+
+  /// `bytes` may be bytecode. An error means that nothing could be read; otherwise see `diagnostics`.
   static llvm::Expected<std::shared_ptr<const FileVersion>>
-  read(mlir::MLIRContext &context, const std::string &name, std::shared_ptr<const std::string> bytes,
-       bool wary, const FileVersion *like = nullptr);
+  read(const std::string &name, std::shared_ptr<const std::string> bytes, const Reading &how);
+  /// One part of a text, still without its func form.
+  static llvm::Expected<Part> readOne(std::string_view text, const text::Part &piece, const Reading &how);
 
   FileVersion(std::string name, std::shared_ptr<const std::string> text, std::vector<PlacedPart> parts);
 
@@ -51,6 +62,8 @@ public:
   llvm::StringRef stageOf(mlir::Operation *op) const override;
   llvm::StringRef spellingOf(mlir::Operation *op) const override;
 
+  /// The op that the text spells, for one of a function. Null for an op that only the func form has.
+  mlir::Operation *writtenOp(mlir::Operation *op) const;
   const PlacedPart &partOf(mlir::Operation *op) const;
   /// Of a written op.
   std::string_view textOf(mlir::Operation *op) const;

@@ -61,7 +61,8 @@ private:
 class PartReader {
 public:
   PartReader(MLIRContext &context, std::string_view text, std::vector<Edit> omissions)
-      : context(context), input(text, std::move(omissions)), bufferName(StringAttr::get(&context, "part")) {
+      : context(context), input(text, std::move(omissions)),
+        bufferName(StringAttr::get(&context, parsedBufferName)) {
     sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(input.buffer, bufferName), SMLoc());
   }
 
@@ -264,7 +265,8 @@ Part readPart(MLIRContext &context, std::string_view wholeText, const text::Part
       if (!repeated)
         diagnostics.push_back(std::move(diagnostic));
     }
-    if (part.root || !narrowed || (tries >= leastRetries && tries * std::ssize(text) > retryBudgetBytes)) {
+    if (part.root || !narrowed || !options.skips ||
+        (tries >= leastRetries && tries * std::ssize(text) > retryBudgetBytes)) {
       part.diagnostics = std::move(diagnostics);
       part.skipped = std::move(skipped);
       part.crashes = crashes;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/text/Outline.h"
+#include "engine/tool/Tool.h"
 #include "report/Report.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -12,6 +13,9 @@
 namespace loupe::engine {
 
 using text::Span;
+
+/// The file in the location of each parsed op.
+inline constexpr llvm::StringLiteral parsedBufferName = "part";
 
 struct WrittenOp {
   Span span;
@@ -46,6 +50,12 @@ struct Part {
   /// Holds the top-level ops, and has no text itself. Null if the part can't be read. Each written op and
   /// block argument has a location of its own.
   mlir::OwningOpRef<mlir::ModuleOp> root;
+  /// Null if `root` has only functions that MLIR knows. See FuncForm.h.
+  mlir::OwningOpRef<mlir::ModuleOp> funcForm;
+  /// For each op of that, the op of `root` that it stands for, if one.
+  llvm::DenseMap<mlir::Operation *, mlir::Operation *> formOrigins;
+  /// Null unless only that could read the text.
+  ToolPtr tool;
   /// As first read, it was one `module { … }`.
   bool wrapped = false;
   /// One of its skipped functions crashes MLIR, and will again when the part is read again.
@@ -75,6 +85,8 @@ struct Part {
 struct ReadOptions {
   /// As `Request::wary`: a crash of the parser or the verifier becomes an error at its place.
   bool wary = false;
+  /// A function with an error is left out. Otherwise the part is not read.
+  bool skips = true;
   /// The rest is for reading again after an edit.
   std::vector<Span> setAside;
   /// Resources and long constants are not read again either. Each stands as a `dense_resource` with no data

@@ -1,5 +1,7 @@
 #include "engine/edit/Revise.h"
 
+#include "engine/document/FuncForm.h"
+#include "engine/document/ToolPart.h"
 #include "engine/edit/TextEdits.h"
 #include "report/Limits.h"
 
@@ -104,15 +106,20 @@ llvm::Expected<std::shared_ptr<const Part>> reread(std::string_view text, const 
   const bool hasWeights =
       !outline.weights.empty() || llvm::StringRef(outline.span.of(text)).contains("dense_resource");
   bool agrees = false;
-  Part part = readPart(
-      *draft.root().getContext(), text, outline,
-      {.wary = draft.part.crashes, .setAside = std::move(setAside), .restoreWeights = [&](Part &parsed) {
-         agrees = Lockstep(parsed, draft, hasWeights).agrees();
-       }});
+  const auto walkBeside = [&](Part &parsed) { agrees = Lockstep(parsed, draft, hasWeights).agrees(); };
+  const ReadOptions options{
+      .wary = draft.part.crashes, .setAside = std::move(setAside), .restoreWeights = walkBeside};
+  MLIRContext &context = *draft.root().getContext();
+  llvm::Expected<Part> read = draft.part.tool ? readPartWith(draft.part.tool, context, text, outline, options)
+                                              : readPart(context, text, outline, options);
+  if (!read)
+    return read.takeError();
+  Part &part = *read;
   if (part.root && agrees && part.skipped.size() == draft.part.skipped.size()) {
     // The weights are still those of the first input.
     part.resources = draft.part.resources;
     part.wrapped = draft.part.wrapped;
+    addFuncForm(part);
     return std::make_shared<const Part>(std::move(part));
   }
   for (const Diagnostic &diagnostic : part.diagnostics)

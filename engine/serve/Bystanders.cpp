@@ -8,7 +8,8 @@ using mlir::Operation;
 
 std::set<FunctionId> bystandersOf(const FileVersion &version, llvm::ArrayRef<PlannedStep> steps) {
   if (version.functions().size() == 1 ||
-      llvm::any_of(steps, [](const PlannedStep &step) { return step.spec.kind == StepKind::Passes; }))
+      llvm::any_of(steps, [](const PlannedStep &step) { return step.spec.kind != StepKind::Transform; }) ||
+      llvm::any_of(version.parts(), [](const auto &it) { return it.part->funcForm || it.part->tool; }))
     return {};
   llvm::SetVector<Operation *> concerned;
   for (const PlannedStep &step : steps)

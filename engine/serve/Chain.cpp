@@ -2,8 +2,10 @@
 
 #include "engine/edit/Revise.h"
 #include "engine/serve/Bystanders.h"
+#include "engine/serve/Changes.h"
 #include "engine/serve/Confine.h"
-#include "engine/serve/Pipeline.h"
+#include "engine/steps/Schedule.h"
+#include "engine/tool/NoWrites.h"
 #include "process/ChildProcess.h"
 #include "report/Limits.h"
 
@@ -33,7 +35,7 @@ bool definesResource(const FileVersion &input, int part, llvm::StringRef key) {
 class ChainRunner {
 public:
   ChainRunner(const FileVersion &input, const FileVersionPtr &start, const StepList &list, Chooser choose)
-      : input(input), choose(choose),
+      : input(input), start(start), choose(choose),
         chain{.ran = list, .output = start, .bystanders = bystandersOf(*start, list.steps)} {}
 
   /// Stops after a pass that fails on a part.
@@ -44,7 +46,7 @@ public:
       Chain::Link link{.step = {.spec = spell(step.spec), .kind = step.spec.kind, .number = step.number},
                        .input = chain.output};
       if (llvm::Error error =
-              step.spec.kind == StepKind::Passes ? applyPass(step, link) : applyTransform(step, link))
+              step.spec.kind == StepKind::Transform ? applyTransform(step, link) : applyPass(step, link))
         return error;
       if (!chain.failures.empty())
         break;
@@ -78,6 +80,7 @@ private:
     const passes::Transform &transform = *step.invocation.transform;
     link.step.title = transform.title;
     const std::vector<FoundSite> sites = findSites(*link.input, transform, step.filter);
+    llvm::append_range(chain.sites, tosaSites(input, *link.input, transform, step.filter));
     const auto rewrite = [&]() -> llvm::Error {
       Drafts drafts;
       passes::Memo memo;
@@ -149,57 +152,87 @@ private:
   }
 
   llvm::Error applyPass(const PlannedStep &step, Chain::Link &link) {
-    const std::string &pass = step.spec.name;
-    link.step.title = "Run " + pass;
+    link.step.title = (step.schedule ? "Apply the schedule " : "Run ") + step.spec.name;
     std::map<int, std::vector<Operation *>> selected;
     for (const Function &function : link.input->functions())
-      if (step.filter.admits(function.id))
-        selected[function.id.part].push_back(function.op);
+      if (Operation *written = link.input->writtenOp(function.op); written && step.filter.admits(function.id))
+        selected[function.id.part].push_back(written);
+    std::set<int> parts;
+    for (int part = 0; part < std::ssize(link.input->parts()); ++part)
+      if (link.input->parts()[part].part->root && !chain.ran.failedParts.contains(part) &&
+          (!step.filter.functions || selected.contains(part)))
+        parts.insert(part);
 
-    Drafts drafts;
-    for (int part = 0; part < std::ssize(link.input->parts()); ++part) {
-      const Part &parsed = *link.input->parts()[part].part;
-      if (!parsed.root || chain.ran.failedParts.contains(part) ||
-          (step.filter.functions && !selected.contains(part)))
-        continue;
-      Draft &draft = *(drafts[part] = std::make_unique<Draft>(parsed));
-      if (const std::optional<PassFailure> failure = tryPass(draft, pass, libraries[part]))
-        noteFailure(part, pass, *failure);
-      else if (step.filter.functions)
-        confineTo(draft, selected[part]);
-    }
-    if (!chain.failures.empty())
-      return llvm::Error::success();
-    if (llvm::Error error = advance(link, drafts))
-      return step.filter.functions
-                 ? llvm::createStringError(llvm::toString(std::move(error)) +
-                                           "; the pass may need to change more than --function allows")
-                 : std::move(error);
-
-    for (const Function &function : link.input->functions()) {
-      const Function *twin = chain.output->function(function.id);
-      if (twin && chain.output->textOf(twin->op) == link.input->textOf(function.op))
-        continue;
-      double &tolerance = chain.effects[function.id].tolerance;
-      tolerance = std::max(tolerance, foreignTolerance);
-      link.step.rewrites.push_back(
-          {function.name,
-           input.lines().lineAt(link.input->originOf(function.op).value_or(0)),
-           function.op->getName().getStringRef().str(),
-           {"The pass " + pass + (twin ? " rewrote ops of" : " removed") + " this function."},
-           function.id});
-    }
+    if (llvm::Error error = step.pass.tool ? reprint(step, link, parts) : edit(step, link, parts, selected))
+      return error;
+    if (chain.failures.empty())
+      notePassed(step, link);
     return llvm::Error::success();
   }
 
-  std::optional<PassFailure> tryPass(Draft &draft, const std::string &pass, TransformLibrary &library) const {
+  llvm::Error edit(const PlannedStep &step, const Chain::Link &link, const std::set<int> &parts,
+                   std::map<int, std::vector<Operation *>> &selected) {
+    Drafts drafts;
+    for (const int part : parts) {
+      Draft &draft = *(drafts[part] = std::make_unique<Draft>(*link.input->parts()[part].part));
+      if (const std::optional<PassFailure> failure = tryPass(draft, step, libraries[part]))
+        noteFailure(part, step.spec.name, *failure);
+      else if (step.filter.functions)
+        confineTo(draft, selected[part]);
+    }
+    llvm::Error error = chain.failures.empty() ? advance(link, drafts) : llvm::Error::success();
+    if (error && step.filter.functions)
+      return llvm::createStringError(llvm::toString(std::move(error)) +
+                                     "; the pass may need to change more than --function allows");
+    return error;
+  }
+
+  llvm::Error reprint(const PlannedStep &step, Chain::Link &link, const std::set<int> &parts) {
+    llvm::Expected<Reprint> result =
+        runToolPass(step.pass, link.input, applyEdits(start->text(), chain.edits), parts, chain.ran.wary);
+    if (!result)
+      return llvm::createStringError(input.name() + ": " + link.step.spec + ": " +
+                                     llvm::toString(result.takeError()));
+    for (const auto &[part, failure] : result->failures)
+      noteFailure(part, step.spec.name, failure);
+    link.isReprinted = result->document != link.input;
+    if (link.isReprinted)
+      chain.edits = {{0, std::ssize(start->text()), std::string(result->document->text())}};
+    chain.output = result->document;
+    return llvm::Error::success();
+  }
+
+  void notePassed(const PlannedStep &step, Chain::Link &link) {
+    const std::vector<FunctionPair> pairs = pairVersions(*link.input, *chain.output);
+    const Changes changes(*link.input, *chain.output, pairs,
+                          link.isReprinted ? Sameness::OfIr : Sameness::OfText);
+    for (const auto &[function, twin] : pairs) {
+      if (!function || !step.filter.admits(function->id) || (twin && !changes.isEdited({function, twin})))
+        continue;
+      double &tolerance = chain.effects[function->id].tolerance;
+      tolerance = std::max(tolerance, foreignTolerance);
+      link.step.rewrites.push_back({function->name,
+                                    input.lines().lineAt(link.input->originOf(function->op).value_or(0)),
+                                    link.input->spellingOf(function->op).str(),
+                                    {(step.schedule ? "The schedule " : "The pass ") + step.spec.name +
+                                     (twin ? " rewrote ops of" : " removed") + " this function."},
+                                    function->id});
+    }
+  }
+
+  std::optional<PassFailure> tryPass(Draft &draft, const PlannedStep &step, TransformLibrary &library) const {
     // A pass sees a skipped function as a declaration, and might drop or rewrite it.
     if (!draft.part.skipped.empty())
       return PassFailure{"a pass needs the whole module, and a function in it can't be read"};
-    if (chain.ran.wary)
-      if (const std::optional<std::string> end = crashOf([&] { runPass(draft, pass, library); }))
-        return PassFailure{"the pass " + *end};
-    return runPass(draft, pass, library);
+    const auto run = [&] {
+      return step.schedule ? runSchedule(draft, *step.schedule) : runPass(draft, step.spec.name, library);
+    };
+    const auto trial = [&] { run(); };
+    if (const std::optional<std::string> end = step.pass.isConfined ? misdeedOf(trial)
+                                               : chain.ran.wary     ? crashOf(trial)
+                                                                    : std::nullopt)
+      return PassFailure{(step.schedule ? "the schedule " : "the pass ") + *end};
+    return run();
   }
 
   void noteFailure(int part, const std::string &pass, const PassFailure &failure) {
@@ -222,6 +255,7 @@ private:
   }
 
   const FileVersion &input;
+  FileVersionPtr start;
   Chooser choose;
   Chain chain;
   std::set<std::pair<int, llvm::StringRef>> newResources;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/serve/Sites.h"
+#include "engine/steps/ToolPass.h"
 
 namespace loupe::engine {
 
@@ -15,7 +16,7 @@ struct SiteChoice {
   std::optional<CycleChange> cycles;
 };
 
-/// A transform with its options settled, or one pass.
+/// A transform with its options settled, one pass, or a schedule.
 struct PlannedStep {
   StepSpec spec;
   /// Has no transform for a pass.
@@ -26,6 +27,9 @@ struct PlannedStep {
   std::optional<int> contest;
   /// By the origin of the site. Nothing until the run has come to this step.
   std::optional<std::map<int64_t, SiteChoice>> choices;
+  /// Without a tool, our own MLIR runs the pass or the schedule.
+  ToolPass pass;
+  FileVersionPtr schedule;
 };
 
 struct StepList {
@@ -60,7 +64,11 @@ struct Chain {
     FileVersionPtr input;
     FileVersionPtr output;
     EffectsByFunction effects;
+    /// Its output is another program's print, and no edit of its input.
+    bool isReprinted = false;
   };
+
+  bool isReprinted() const { return llvm::any_of(links, std::mem_fn(&Link::isReprinted)); }
 
   /// As they ran: with each `StepSpec::site` turned into a filter, and with the parts that failed.
   StepList ran;

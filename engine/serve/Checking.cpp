@@ -2,11 +2,13 @@
 
 #include "analysis/check/CheckSame.h"
 #include "analysis/layers/Probes.h"
+#include "analysis/layers/Slices.h"
 #include "analysis/lowering/Extract.h"
 #include "analysis/lowering/Lowering.h"
 #include "engine/serve/PackedJob.h"
 #include "engine/serve/Quote.h"
 #include "report/CommandLine.h"
+#include "report/Numbers.h"
 
 #include <deque>
 
@@ -17,14 +19,61 @@ using namespace mlir;
 
 bool isPrivate(const Function &function) { return FunctionOpInterface(function.op).isPrivate(); }
 
+void blame(Check &check, const Step &step) {
+  check.step = step.spec;
+  check.stepNumber = step.number;
+}
+
+/// Runs only what changed, for a function that can't be run whole. It changes the IR.
+Check checkAlone(const FunctionVersion &before, const FunctionVersion &after,
+                 analysis::CheckSettings settings) {
+  placeOps(before);
+  placeOps(after);
+  llvm::Expected<std::vector<analysis::Slice>> slices =
+      analysis::slicesOf(before.function->op, after.function->op);
+  if (!slices || slices->empty())
+    return {Verdict::Unchecked, llvm::toString(slices.takeError())};
+  // They are the function's, and a slice has its own.
+  settings.arguments.clear();
+  Check check;
+  for (analysis::Slice &slice : *slices) {
+    std::array<func::FuncOp, 2> sides;
+    for (const auto &[side, version, function] :
+         llvm::zip_equal(slice.sides, std::array{&before, &after}, sides)) {
+      // Beside its function, it finds the same symbols.
+      SymbolTable(version->function->op->getParentOp()).insert(function = side.release());
+      vector_index::lowerLaneByLane(function);
+    }
+    check = analysis::checkSame(sides[0], sides[1], settings);
+    if (check.verdict == Verdict::Different && slice.mayRelyOnContext)
+      return {};
+    if (const auto place = dyn_cast<FileLineColLoc>(slice.subject->getLoc());
+        place && check.verdict == Verdict::Different)
+      check.line = place.getLine();
+    if (check.verdict != Verdict::Same)
+      return check;
+  }
+  if (slices->size() > 1)
+    check.detail = counted(std::ssize(*slices), "piece") + ", the last with " + check.detail;
+  return check;
+}
+
 class Checker {
 public:
   Checker(const Chain &chain, const Request &request, const Core &core)
       : chain(chain), request(request), core(core) {}
 
-  void run(MutableArrayRef<ComparedFunction> subjects) {
+  void startAll(MutableArrayRef<ComparedFunction> subjects) {
     for (ComparedFunction &subject : subjects)
       start(subject.before, subject.after, settingsFor(subject), subject.report->check);
+  }
+
+  /// After `startAll`.
+  void conclude(MutableArrayRef<ComparedFunction> subjects) {
+    finishJobs();
+    for (ComparedFunction &subject : subjects)
+      if (subject.report->check.verdict == Verdict::Unchecked && subject.report->changedUses.empty())
+        startAlone(subject.before, subject.after, settingsFor(subject), subject.report->check);
     finishJobs();
     for (ComparedFunction &subject : subjects)
       if (subject.report->check.verdict != Verdict::Same && isPrivate(*subject.before.function))
@@ -37,14 +86,62 @@ public:
         continue;
       check.command = check.run ? commandToRepeat(request, *check.run) : "";
       blameStep(subject);
-      blameLayer(subject);
+      if (!check.line)
+        blameLayer(subject);
+      else if (const Layer *layer = layerAround(subject.report->before.layers, *check.line))
+        check.line = layer->line;
       for (const Layer &layer : subject.report->before.layers)
         if (layer.line == check.line)
           check.layer = layer.label;
     }
   }
 
+  /// Where a step of a replay can't be checked by itself, its output is set against the last version that is
+  /// known to be good.
+  void bridgeGaps(ArrayRef<ComparedFunction *> steps) {
+    const FunctionVersion *good = &steps.front()->before;
+    std::deque<std::pair<Check *, Check>> bridged;
+    for (ComparedFunction *step : steps) {
+      Check &check = step->report->check;
+      if (check.verdict == Verdict::Unchecked && good->document != step->before.document)
+        start(*good, step->after, settingsFor(*step), bridged.emplace_back(&check, Check()).second);
+      // Only a `func.func` says what its arguments are.
+      if (check.verdict != Verdict::Unchecked && isa<func::FuncOp>(*step->after.function->op))
+        good = &step->after;
+      else if (check.verdict != Verdict::Unchecked && isa<func::FuncOp>(*step->before.function->op))
+        good = &step->before;
+      if (check.verdict == Verdict::Different)
+        break;
+    }
+    finishJobs();
+    for (auto &[own, verdict] : bridged)
+      if (verdict.verdict != Verdict::Unchecked) {
+        *own = std::move(verdict);
+        own->detail += "; against an earlier step's output";
+      }
+  }
+
 private:
+  static const Layer *layerAround(ArrayRef<Layer> layers, int line) {
+    const Layer *found = llvm::find_if(
+        layers, [&](const Layer &it) { return it.range.line <= line && line <= it.range.endLine; });
+    return found == layers.end() ? nullptr : found;
+  }
+
+  /// Leaves `result` as it is unless that gives a verdict.
+  void startAlone(const FunctionVersion &before, const FunctionVersion &after,
+                  const analysis::CheckSettings &settings, Check &result) {
+    jobs.push_back(packedJob<Check>(
+        "the check", limits::checkTime, [=] { return checkAlone(before, after, settings); },
+        [&result](llvm::Expected<Check> answer) {
+          std::optional<Check> check = llvm::expectedToOptional(std::move(answer));
+          if (!check || check->verdict == Verdict::Unchecked)
+            return;
+          check->detail += "; what changed was run alone, as " + result.detail;
+          result = std::move(*check);
+        }));
+  }
+
   analysis::CheckSettings settingsFor(const ComparedFunction &subject) const {
     return {request.tolerance.value_or(subject.tolerance),
             request.tolerance.has_value(),
@@ -107,17 +204,17 @@ private:
   }
 
   bool hasForeignChanges() const {
-    return chain.links.empty() ||
-           llvm::any_of(chain.links, [](const Chain::Link &it) { return it.step.kind == StepKind::Passes; });
+    return chain.links.empty() || llvm::any_of(chain.links, [](const Chain::Link &it) {
+             return it.step.kind != StepKind::Transform;
+           });
   }
 
   std::string blindSpot() const {
     for (const Chain::Link &link : chain.links)
-      if (const StringRef name = StringRef(link.step.spec).split('{').first.rtrim(')');
-          link.step.kind == StepKind::Passes)
-        if (const StringRef pass = name.substr(name.rfind('(') + 1); analysis::isPartOfLowering(pass))
-          return "; the check lowers both sides with " + pass.str() +
-                 " too, so it can't see a fault in that pass";
+      if (const StringRef pass = bareNameOf(link.step.spec);
+          link.step.kind == StepKind::Passes && !link.isReprinted && analysis::isPartOfLowering(pass))
+        return "; the check lowers both sides with " + pass.str() +
+               " too, so it can't see a fault in that pass";
     return "";
   }
 
@@ -130,10 +227,15 @@ private:
       if (const Function *function = link.output->function(subject.report->id))
         start(subject.before, {link.output, function}, settingsFor(subject), verdict);
     finishJobs();
+    for (auto [link, verdict] : llvm::zip(chain.links, verdicts))
+      if (const Function *function = link.output->function(subject.report->id);
+          function && verdict.verdict == Verdict::Unchecked)
+        startAlone(subject.before, {link.output, function}, settingsFor(subject), verdict);
+    finishJobs();
     const size_t first = std::ranges::find(verdicts, Verdict::Different, &Check::verdict) - verdicts.begin();
     // Past a version that can't be run, any of the steps since the last good one may be at fault.
     if (first == 0 || verdicts[first - 1].verdict == Verdict::Same)
-      subject.report->check.step = chain.links[first].step.spec;
+      blame(subject.report->check, chain.links[first].step);
   }
 
   void blameLayer(const ComparedFunction &subject) {
@@ -158,11 +260,62 @@ private:
   std::vector<ChildJob> jobs;
 };
 
+/// The verdict on all the steps that one function went through.
+void sumUp(Check &whole, ArrayRef<std::pair<const Step *, const Check *>> steps) {
+  const auto has = [](Verdict verdict) {
+    return [=](const auto &it) { return it.second->verdict == verdict; };
+  };
+  if (const auto *wrong = llvm::find_if(steps, has(Verdict::Different)); wrong != steps.end()) {
+    whole = *wrong->second;
+    // That line is of the step's own input.
+    whole.line.reset();
+    if (wrong == steps.begin() || wrong[-1].second->verdict == Verdict::Same)
+      blame(whole, *wrong->first);
+    return;
+  }
+  if (whole.verdict != Verdict::Unchecked)
+    return;
+  const int64_t same = llvm::count_if(steps, has(Verdict::Same));
+  if (const auto *gap = llvm::find_if(steps, has(Verdict::Unchecked)); gap == steps.end())
+    whole = {Verdict::Same, "each of " + counted(same, "step") + " keeps them"};
+  else if (same > 0)
+    whole.detail = withCommas(same) + " of " + counted(std::ssize(steps), "step") +
+                   " keep the results, and " + gap->first->spec +
+                   " is the first that can't be checked: " + gap->second->detail;
+}
+
 } // namespace
 
 void checkResults(MutableArrayRef<ComparedFunction> subjects, const Chain &chain, const Request &request,
                   const Core &core) {
-  Checker(chain, request, core).run(subjects);
+  Checker checker(chain, request, core);
+  checker.startAll(subjects);
+  checker.conclude(subjects);
+}
+
+void checkReplay(MutableArrayRef<ComparedFunction> subjects, const Chain &chain,
+                 MutableArrayRef<std::vector<ComparedFunction>> steps, const Request &request,
+                 const Core &core) {
+  const Chain none;
+  Checker checker(none, request, core);
+  checker.startAll(subjects);
+  for (std::vector<ComparedFunction> &step : steps)
+    checker.startAll(step);
+  checker.conclude(subjects);
+  std::map<FunctionId, std::vector<ComparedFunction *>> histories;
+  std::map<FunctionId, std::vector<std::pair<const Step *, const Check *>>> verdicts;
+  for (auto [link, step] : llvm::zip_equal(chain.links, steps)) {
+    checker.conclude(step);
+    for (ComparedFunction &function : step) {
+      histories[function.report->id].push_back(&function);
+      verdicts[function.report->id].emplace_back(&link.step, &function.report->check);
+    }
+  }
+  for (const auto &[id, history] : histories)
+    checker.bridgeGaps(history);
+  for (const ComparedFunction &subject : subjects)
+    if (const auto found = verdicts.find(subject.report->id); found != verdicts.end())
+      sumUp(subject.report->check, found->second);
 }
 
 } // namespace loupe::engine

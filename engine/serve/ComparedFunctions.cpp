@@ -110,8 +110,9 @@ private:
     const auto set = [&](FunctionVersion &version, SideReport &side) {
       const bool isBefore = &version == &function.before;
       analysis::Layering layering = isBefore && (!written || written == version.function) ? input
-                                    : written ? analysis::layersByOrigin(version.text(), input)
-                                              : analysis::layersByLikeness(version.text(), input);
+                                    : written && version.document->originOf(version.function->op)
+                                        ? analysis::layersByOrigin(version.text(), input)
+                                        : analysis::layersByLikeness(version.text(), input);
       if (!isBefore)
         analysis::markDifferences(layering, *function.before.layering, &Layer::changed);
       if (!isBefore && &version != &function.after)
@@ -167,27 +168,65 @@ Diagnostic explainAbsence(const Function &function, const FileVersion &own, cons
               (partlyRead ? ", or it is in what was skipped there" : "")};
 }
 
+std::vector<FunctionPair> admittedPairs(const FileVersion &before, const FileVersion &after,
+                                        const SiteFilter &filter) {
+  std::vector<FunctionPair> pairs = pairVersions(before, after);
+  std::erase_if(pairs,
+                [&](const FunctionPair &pair) { return pair.before && !filter.admits(pair.before->id); });
+  return pairs;
+}
+
 } // namespace
 
 std::vector<ComparedFunction> compareRun(const FileVersionPtr &input, const Chain &chain,
                                          const SiteFilter &filter, const Wanted &wanted, Report &report) {
-  std::vector<FunctionPair> pairs = pairVersions(*input, *chain.output);
-  std::erase_if(pairs,
-                [&](const FunctionPair &pair) { return pair.before && !filter.admits(pair.before->id); });
-  const Comparer comparer(input, chain.output, std::move(pairs), Sameness::OfText);
+  const Comparer comparer(input, chain.output, admittedPairs(*input, *chain.output, filter),
+                          chain.isReprinted() ? Sameness::OfIr : Sameness::OfText);
   report.inventory = comparer.inventory(chain.bystanders);
   const Precedent precedent{*input, input, chain.ran, chain.effects};
   return comparer.compare(&precedent, wanted, report.functions);
 }
 
-std::vector<ComparedFunction> compareStep(const FileVersion &input, const Chain::Link &link,
-                                          const Wanted &wanted, std::vector<FunctionReport> &reports) {
-  const Precedent precedent{input, link.input, link.alone, link.effects};
-  return Comparer(link.input, link.output, pairVersions(*link.input, *link.output), Sameness::OfText)
-      .compare(
-          &precedent,
-          {.graphs = wanted.graphs, .cost = wanted.cost, .baselines = wanted.baselines, .callers = false},
-          reports);
+std::vector<ComparedFunction> compareBuilds(const FileVersionPtr &input, const Chain &before,
+                                            const Chain &after, const SiteFilter &filter,
+                                            const Wanted &wanted, Report &report) {
+  std::vector<FunctionPair> pairs = admittedPairs(*before.output, *after.output, filter);
+  // Where one build failed, its side is still the input.
+  std::erase_if(pairs, [&](const FunctionPair &pair) {
+    const int part = (pair.before ? pair.before : pair.after)->id.part;
+    return before.failures.contains(part) || after.failures.contains(part);
+  });
+  const Comparer comparer(before.output, after.output, std::move(pairs), Sameness::OfIr);
+  report.inventory = comparer.inventory();
+  EffectsByFunction effects;
+  for (const InventoryEntry &entry : report.inventory)
+    effects[entry.id].tolerance = foreignTolerance;
+  const Precedent precedent{*input, input, after.ran, effects};
+  std::vector<ComparedFunction> compared = comparer.compare(&precedent, wanted, report.functions);
+  const auto placeInInput = [&](auto &entry) {
+    if (const Function *written = input->function(entry.id))
+      entry.line = input->rangeOf(written->op)->line;
+  };
+  llvm::for_each(report.inventory, placeInInput);
+  llvm::for_each(report.functions, placeInInput);
+  return compared;
+}
+
+std::vector<ComparedFunction> compareStep(const FileVersion *input, const Chain::Link &link,
+                                          const SiteFilter &filter, const Wanted &wanted,
+                                          std::vector<FunctionReport> &reports) {
+  std::optional<Precedent> precedent;
+  if (input)
+    precedent.emplace(*input, link.input, link.alone, link.effects);
+  return Comparer(link.input, link.output, admittedPairs(*link.input, *link.output, filter),
+                  link.isReprinted ? Sameness::OfIr : Sameness::OfText)
+      .compare(input ? &*precedent : nullptr,
+               {.graphs = wanted.graphs,
+                .cost = wanted.cost,
+                .check = wanted.check,
+                .baselines = wanted.baselines,
+                .callers = !input},
+               reports);
 }
 
 std::vector<ComparedFunction> compareFiles(const FileVersionPtr &before, const FileVersionPtr &after,

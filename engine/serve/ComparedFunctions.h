@@ -28,9 +28,15 @@ struct ComparedFunction {
 std::vector<ComparedFunction> compareRun(const FileVersionPtr &input, const Chain &chain,
                                          const SiteFilter &filter, const Wanted &wanted, Report &report);
 
-/// Only the functions that the step itself edited.
-std::vector<ComparedFunction> compareStep(const FileVersion &input, const Chain::Link &link,
-                                          const Wanted &wanted, std::vector<FunctionReport> &reports);
+/// Like `compareRun`, for what two builds made of one input.
+std::vector<ComparedFunction> compareBuilds(const FileVersionPtr &input, const Chain &before,
+                                            const Chain &after, const SiteFilter &filter,
+                                            const Wanted &wanted, Report &report);
+
+/// Only the functions that the step itself edited. The versions of a replay have no `input`.
+std::vector<ComparedFunction> compareStep(const FileVersion *input, const Chain::Link &link,
+                                          const SiteFilter &filter, const Wanted &wanted,
+                                          std::vector<FunctionReport> &reports);
 
 /// Like `compareRun`, for two files. A function that one of them lacks also gets a diagnostic.
 std::vector<ComparedFunction> compareFiles(const FileVersionPtr &before, const FileVersionPtr &after,

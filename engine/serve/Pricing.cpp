@@ -2,7 +2,7 @@
 
 #include "analysis/cost/Emit.h"
 #include "engine/serve/PackedJob.h"
-#include "engine/serve/Pipeline.h"
+#include "engine/steps/Pipeline.h"
 #include "report/RowCycles.h"
 
 #include <mlir/Support/DebugStringHelper.h>

@@ -3,7 +3,7 @@
 #include "analysis/layers/LayerCosts.h"
 #include "analysis/layers/LayerMemory.h"
 #include "analysis/lowering/Extract.h"
-#include "engine/serve/Pipeline.h"
+#include "engine/steps/Pipeline.h"
 #include "passes/vector-index/VectorIndex.h"
 
 #include <llvm/Support/BLAKE3.h>
@@ -52,15 +52,18 @@ Cost costAt(const Piece &piece, const Price &price) {
 
 } // namespace
 
-FunctionOpInterface prepare(const FunctionVersion &version) {
-  auto symbols = analysis::symbolsUsedBy({version.function->op});
-  for (Operation *symbol : symbols)
+void placeOps(const FunctionVersion &version) {
+  for (Operation *symbol : analysis::symbolsUsedBy({version.function->op}))
     symbol->walk<WalkOrder::PreOrder>([&](Operation *op) {
       const std::optional<Range> range = version.document->rangeOf(op);
       op->setLoc(range ? FileLineColLoc::get(op->getContext(), "input", range->line, range->column)
                        : op->getParentOp()->getLoc());
     });
-  llvm::for_each(symbols, vector_index::lowerLaneByLane);
+}
+
+FunctionOpInterface prepare(const FunctionVersion &version) {
+  placeOps(version);
+  llvm::for_each(analysis::symbolsUsedBy({version.function->op}), vector_index::lowerLaneByLane);
   return version.function->op;
 }
 

@@ -67,7 +67,11 @@ private:
   std::vector<int64_t> heldBytes;
 };
 
-/// Gives each op the place that it has in the text, for cost and check. Only for a child process.
+/// Gives each op of the function, and of what it uses, the place that it has in the text. Only for a child
+/// process.
+void placeOps(const FunctionVersion &version);
+
+/// Does that, and lowers the ops that only we know, for cost and check.
 mlir::FunctionOpInterface prepare(const FunctionVersion &version);
 
 } // namespace loupe::engine

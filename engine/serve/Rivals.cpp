@@ -22,7 +22,7 @@ StepList stepsOf(const Precedent &precedent, const Rival &rival, const std::set<
   // A baseline goes after the transforms beside it, or ours would clean up after it.
   std::vector<PlannedStep> rivals;
   for (PlannedStep step : precedent.list.steps) {
-    if (step.spec.kind == StepKind::Passes)
+    if (step.spec.kind != StepKind::Transform)
       llvm::append_range(list.steps, std::exchange(rivals, {}));
     else
       step.filter.functions = llvm::set_intersection(functions, step.filter.functions.value_or(functions));

@@ -4,9 +4,14 @@
 #include "engine/serve/Checking.h"
 #include "engine/serve/Choice.h"
 #include "engine/serve/Drawing.h"
-#include "engine/serve/Pipeline.h"
+#include "engine/serve/Plan.h"
 #include "engine/serve/Pricing.h"
+#include "engine/serve/Replay.h"
 #include "engine/serve/Variants.h"
+#include "engine/steps/PassList.h"
+#include "engine/steps/Schedule.h"
+#include "engine/text/Locations.h"
+#include "engine/text/PassLog.h"
 #include "report/Stages.h"
 
 namespace loupe::engine {
@@ -30,13 +35,13 @@ Catalog describeCatalog() {
   return catalog;
 }
 
-llvm::Error unknown(llvm::StringRef kind, llvm::StringRef name, const auto &valid) {
+llvm::Error unknownFunction(llvm::StringRef name, llvm::ArrayRef<Function> valid) {
   constexpr size_t shown = 40;
   llvm::SetVector<llvm::StringRef> names;
-  for (const auto &item : valid)
+  for (const Function &item : valid)
     names.insert(item.name);
   return llvm::createStringError(
-      "unknown " + kind + " '" + name +
+      "unknown function '" + name +
       "'; valid: " + (names.empty() ? "none" : llvm::join(names.getArrayRef().take_front(shown), ", ")) +
       (names.size() > shown ? ", …" : ""));
 }
@@ -46,7 +51,12 @@ class Job {
 public:
   Job(Workspace &workspace, const ReceivedRequest &received, llvm::function_ref<void(const Report &)> answer)
       : workspace(workspace), received(received), request(received.request), answer(answer),
-        report{.file = request.input.name, .otherFile = request.other.name, .cpu = request.cpu} {}
+        report{.file = request.input.name,
+               .otherFile = request.other.name,
+               .isReplay = request.verb == Verb::Replay,
+               .tool = request.tool,
+               .beforeTool = request.beforeTool,
+               .cpu = request.cpu} {}
 
   void run() {
     if (request.verb == Verb::Describe)
@@ -71,85 +81,102 @@ private:
   }
 
   llvm::Error readOptions() {
-    const auto *named = llvm::find_if(cores(), [&](const Core &it) { return it.name == request.cpu; });
-    if (named == cores().end())
-      return unknown("core", request.cpu, cores());
-    core = *named;
+    if (llvm::Error error = coreNamed(request.cpu).moveInto(core))
+      return error;
     if (llvm::Error error = request.memory ? parseMemory(*request.memory, core.memory).moveInto(core.memory)
                                            : llvm::Error::success())
       return llvm::createStringError("the file of --memory can't be used: " +
                                      llvm::toString(std::move(error)));
     report.memory = core.memory.source;
 
-    if (llvm::Error error = request.lowering.empty() ? llvm::Error::success()
-                                                     : splitPipeline(request.lowering).moveInto(lowering))
-      return error;
-
-    const std::vector<StepSpec> specs =
-        request.steps.empty() ? plainRun(describeCatalog().transforms) : request.steps;
-    for (const auto &[index, spec] : llvm::enumerate(specs)) {
-      if (spec.kind == StepKind::Transform && spec.name == bestStep) {
-        if (!spec.options.empty())
-          return llvm::createStringError("unknown option '" + spec.options.front().key + "' for " +
-                                         spec.name + "; it has none");
-        for (const passes::Transform &transform : passes::transforms())
-          if (const StepSpec own = {.name = transform.name, .site = spec.site}; transform.candidates)
-            list.steps.push_back(
-                {.spec = own, .invocation = llvm::cantFail(passes::resolve(own, core)), .contest = index});
-        continue;
-      }
-      std::vector<std::string> passes;
-      if (llvm::Error error =
-              spec.kind == StepKind::Passes
-                  ? splitPipeline(spec.name).moveInto(passes)
-                  : passes::resolve(spec, core).moveInto(list.steps.emplace_back(spec).invocation))
-        return error;
-      for (std::string &pass : passes)
-        list.steps.push_back({passesStep(std::move(pass))});
-    }
-    return llvm::Error::success();
+    if (request.lowering.empty())
+      return llvm::Error::success();
+    llvm::Expected<PassList> passes = passesOf(request.lowering, /*tool=*/nullptr);
+    if (passes)
+      lowering = std::move(passes->passes);
+    return passes.takeError();
   }
 
   llvm::Error readInputs() {
-    if (llvm::Error error = workspace.open(request.input.name, received.input, request.wary).moveInto(input))
+    if (llvm::Error error = workspace.tool(request.tool).moveInto(tool))
+      return error;
+    if (llvm::Error error = workspace.tool(request.beforeTool).moveInto(beforeTool))
+      return error;
+    if (request.verb == Verb::Replay)
+      return readLog();
+    const bool isDiff = request.verb == Verb::Diff;
+    for (const auto &[source, bytes] :
+         {std::pair(&request.input, received.input), {&request.other, received.other}})
+      if (isDiff && text::isPassLog(*bytes))
+        return llvm::createStringError(source->name + " is a log of passes; use `mlir-loupe replay` on it");
+    if (llvm::Error error = workspace
+                                .open(request.input.name, received.input, request.wary,
+                                      isDiff && beforeTool ? beforeTool : tool)
+                                .moveInto(input))
       return error;
     report.diagnostics = input->diagnostics();
     if (input->wasBytecode())
       report.decodedText = input->text();
-    if (request.verb != Verb::Diff)
+    if (!isDiff)
       return llvm::Error::success();
-    if (llvm::Error error = FileVersion::read(workspace.context(), request.other.name, received.other,
-                                              request.wary, input.get())
+    if (llvm::Error error = FileVersion::read(request.other.name, received.other,
+                                              {workspace.context(), request.wary, tool, input.get()})
                                 .moveInto(other))
       return error;
     llvm::append_range(report.diagnostics, other->diagnostics());
     return llvm::Error::success();
   }
 
+  llvm::Error readLog() {
+    workspace.startAfresh();
+    llvm::Expected<Replay> replay = replayLog(request.input.name, *received.input,
+                                              {workspace.context(), request.wary, tool}, report.diagnostics);
+    if (replay)
+      std::tie(input, chain) = std::pair(replay->start, std::move(replay->chain));
+    return replay.takeError();
+  }
+
+  bool plan(const ToolPtr &runner, StepList &planned) {
+    planned.wary = request.wary;
+    const std::vector<StepSpec> specs =
+        request.steps.empty() ? plainRun(describeCatalog().transforms) : request.steps;
+    if (!passed(FailureKind::Usage, Planner{*input, request.folder, core, runner}
+                                        .plan(specs, report.diagnostics)
+                                        .moveInto(planned.steps)))
+      return false;
+    return llvm::all_of(planned.steps, [&](PlannedStep &step) {
+      return step.spec.kind != StepKind::Schedule ||
+             passed(FailureKind::Input,
+                    readSchedule(step.spec.name, {workspace.context(), request.wary, runner})
+                        .moveInto(step.schedule));
+    });
+  }
+
   bool edit() {
+    if (!plan(tool, list) || (beforeTool && request.verb == Verb::Run && !plan(beforeTool, beforeList)))
+      return false;
     const std::optional<std::string> &function = request.selection.function;
     if (function && !hasErrors() &&
         llvm::none_of(input->functions(), [&](const Function &it) { return isNamed(it, *function); }))
-      return passed(FailureKind::Usage, unknown("function", *function, input->functions()));
+      return passed(FailureKind::Usage, unknownFunction(*function, input->functions()));
     std::vector<passes::Invocation> invocations;
     for (const PlannedStep &step : list.steps)
       if (step.spec.kind == StepKind::Transform)
         invocations.push_back(step.invocation);
-    const SiteFilter filter = resolveSelection(*input, request.selection, invocations);
-    list.wary = request.wary;
-    for (auto [index, step] : llvm::enumerate(list.steps)) {
+    filter = resolveSelection(*input, request.selection, invocations);
+    for (PlannedStep &step : llvm::concat<PlannedStep>(list.steps, beforeList.steps))
       step.filter = filter;
-      step.number = static_cast<int>(index) + 1;
-    }
 
     if (request.verb == Verb::List)
-      listAll(invocations, filter);
+      listAll(invocations);
     else if (request.verb == Verb::Profile)
       std::tie(subjects, report.sites) =
           std::pair(profile(input, filter, report), listSites(*input, invocations, filter, false));
     else if (request.verb == Verb::Diff)
       subjects = compareFiles(input, other, function, request.wanted, report);
-    else if (!passed(FailureKind::Transform, transform(filter)))
+    else if (request.verb == Verb::Replay)
+      compareDumps();
+    else if (!passed(FailureKind::Transform, transform()))
       return false;
 
     // An error stops only what it is in. But where nothing else gave an answer, it may hide the one wanted.
@@ -159,28 +186,29 @@ private:
     return true;
   }
 
-  void listAll(llvm::ArrayRef<passes::Invocation> invocations, const SiteFilter &filter) {
+  void listAll(llvm::ArrayRef<passes::Invocation> invocations) {
     report.sites = listSites(*input, invocations, filter, request.wanted.variants);
+    report.offers = Planner{*input, request.folder, core, tool}.offers(report.sites);
     for (const Function &function : input->functions())
       if (filter.admits(function.id))
         report.inventory.push_back({function.name, function.id, input->rangeOf(function.op)->line,
                                     Change::Kept, analysis::layersOf({function.op, input.get()}).isModel()});
   }
 
-  llvm::Expected<Chain> runSteps() {
+  llvm::Expected<Chain> runSteps(const StepList &planned) {
     const auto choose = [&](const FileVersionPtr &version, llvm::MutableArrayRef<PlannedStep> steps) {
       chooseByEstimate(*input, version, steps, {workspace.prices, terms()}, request.wary);
     };
-    return runChain(*input, input, list, request.choosesByRule ? Chooser() : choose);
+    return runChain(*input, input, planned, request.choosesByRule ? Chooser() : choose);
   }
 
   /// Whether a transform would help is known only by pricing what it makes, so a profile tries a run.
   void priceAdvice() {
-    if (llvm::errorToBool(runSteps().moveInto(chain)))
+    if (llvm::errorToBool(runSteps(list).moveInto(chain)))
       return;
     Report tried;
-    std::vector<ComparedFunction> trials = compareRun(
-        input, chain, list.steps.front().filter, {.cost = true, .baselines = false, .callers = false}, tried);
+    std::vector<ComparedFunction> trials =
+        compareRun(input, chain, filter, {.cost = true, .baselines = false, .callers = false}, tried);
     estimateCosts(llvm::to_vector(llvm::make_pointer_range(trials)), {workspace.prices, terms(), false},
                   [] {});
     priceSites(chain.sites, tried.functions);
@@ -223,25 +251,55 @@ private:
     }
   }
 
-  llvm::Error transform(const SiteFilter &filter) {
-    if (llvm::Error error = runSteps().moveInto(chain))
+  void compareDumps() {
+    const size_t ofTheLog = report.diagnostics.size();
+    subjects = compareFiles(input, chain.output, request.selection.function, request.wanted, report);
+    // Those on functions that came and went have places in no text of the user's. The steps tell of them.
+    report.diagnostics.resize(ofTheLog);
+    for (Chain::Link &link : chain.links) {
+      std::erase_if(link.step.rewrites, [&](const Rewrite &it) { return !filter.admits(it.functionId); });
+      if (link.step.rewrites.empty())
+        chain.idleSteps.push_back(link.step);
+    }
+    std::erase_if(chain.links, [](const Chain::Link &it) { return it.step.rewrites.empty(); });
+    report.idleSteps = chain.idleSteps;
+    std::ranges::sort(report.idleSteps, {}, &Step::number);
+    reportSteps(/*origin=*/nullptr, /*compared=*/true);
+    // A log has no origins, and few of its layers have names.
+    for (const ComparedFunction *subject : allSubjects())
+      if (subject->after.layering && subject->after.layering->isGuessed)
+        subject->report->isModel = false;
+  }
+
+  void reportSteps(const FileVersion *origin, bool compared) {
+    for (const Chain::Link &link : chain.links)
+      report.steps.push_back(link.step);
+    if (compared)
+      for (auto [link, step] : llvm::zip(chain.links, report.steps))
+        stepSubjects.push_back(compareStep(origin, link, filter, request.wanted, step.functions));
+  }
+
+  llvm::Error transform() {
+    if (llvm::Error error = runSteps(list).moveInto(chain))
       return error;
-    if (llvm::Error error = reportFailedParts(filter))
+    if (llvm::Error error = reportFailedParts(chain))
       return error;
     report.edits = chain.edits;
     report.sites = chain.sites;
     llvm::stable_sort(report.sites,
                       [](const Site &a, const Site &b) { return a.range.begin < b.range.begin; });
-    subjects = compareRun(input, chain, filter, request.wanted, report);
-
-    for (const Chain::Link &link : chain.links)
-      report.steps.push_back(link.step);
-    for (const Step &step : chain.idleSteps)
-      if (!request.steps.empty() && !list.steps[step.number - 1].contest)
-        report.idleSteps.push_back(step);
-    if (request.wanted.steps && chain.links.size() > 1)
-      for (auto [link, step] : llvm::zip(chain.links, report.steps))
-        llvm::append_range(stepSubjects, compareStep(*input, link, request.wanted, step.functions));
+    if (llvm::Error error = accountForText())
+      return error;
+    if (beforeTool) {
+      if (llvm::Error error = compareWithOtherBuild())
+        return error;
+    } else {
+      subjects = compareRun(input, chain, filter, request.wanted, report);
+      for (const Step &step : chain.idleSteps)
+        if (!request.steps.empty() && !list.steps[step.number - 1].contest)
+          report.idleSteps.push_back(step);
+      reportSteps(input.get(), request.wanted.steps && chain.links.size() > 1);
+    }
     if (request.wanted.bytecode)
       return encodeBytecode(workspace.context(), input->name(), applyEdits(input->text(), chain.edits),
                             request.input.bytes)
@@ -249,12 +307,51 @@ private:
     return llvm::Error::success();
   }
 
+  llvm::Error compareWithOtherBuild() {
+    llvm::Expected<Chain> earlier = runSteps(beforeList);
+    if (!earlier)
+      return earlier.takeError();
+    if (llvm::Error error = reportFailedParts(*earlier))
+      return error;
+    subjects = compareBuilds(input, *earlier, chain, filter, request.wanted, report);
+    // The sides are not the start and the end of any steps.
+    chain = {};
+    report.sites.clear();
+    return llvm::Error::success();
+  }
+
+  /// Says where a tool's output is no fit successor of the user's text.
+  llvm::Error accountForText() {
+    if (!tool || chain.edits.empty())
+      return llvm::Error::success();
+    if (chain.isReprinted() || input->wasBytecode()) {
+      report.textLoss = "the output is printed anew by " + tool->name +
+                        ", without the input's comments, names and layout" +
+                        (filter.functions ? ", and its passes ran on every function" : "");
+      if (chain.links.back().isReprinted)
+        return llvm::Error::success();
+    }
+    for (const auto &[span, part] : chain.output->parts()) {
+      if (!part->root || part->tool ||
+          llvm::is_contained(llvm::map_range(input->parts(), std::mem_fn(&FileVersion::PlacedPart::part)),
+                             part))
+        continue;
+      llvm::Expected<Tool::Output> read = tool->run(text::forTool(span.of(chain.output->text())), {});
+      if (!read)
+        return read.takeError();
+      if (read->text.empty())
+        return llvm::createStringError(
+            input->name() + ": the tool can't read the result: " + read->diagnostics.front().message);
+    }
+    return llvm::Error::success();
+  }
+
   /// An error if the passes got through no part.
-  llvm::Error reportFailedParts(const SiteFilter &filter) {
+  llvm::Error reportFailedParts(const Chain &ran) {
     const bool anyPassed = llvm::any_of(input->functions(), [&](const Function &it) {
-      return filter.admits(it.id) && !chain.failures.contains(it.id.part);
+      return filter.admits(it.id) && !ran.failures.contains(it.id.part);
     });
-    for (const auto &[part, failure] : chain.failures) {
+    for (const auto &[part, failure] : ran.failures) {
       if (!anyPassed && failure.severity == Severity::Error)
         return llvm::createStringError(llvm::formatv("{0}:{1}:{2}: {3}", failure.file, failure.range.line,
                                                      failure.range.column, failure.message));
@@ -264,11 +361,18 @@ private:
     return llvm::Error::success();
   }
 
+  std::vector<ComparedFunction *> allSubjects() {
+    std::vector<ComparedFunction *> all;
+    llvm::append_range(all, llvm::make_pointer_range(subjects));
+    for (std::vector<ComparedFunction> &step : stepSubjects)
+      llvm::append_range(all, llvm::make_pointer_range(step));
+    return all;
+  }
+
   void measure() {
-    if (subjects.empty() && stepSubjects.empty())
+    const std::vector<ComparedFunction *> all = allSubjects();
+    if (all.empty())
       return;
-    const auto all =
-        llvm::to_vector(llvm::make_pointer_range(llvm::concat<ComparedFunction>(subjects, stepSubjects)));
     const Wanted &wanted = request.wanted;
     for (auto [stage, isWanted] : {std::pair(Stage::Graphs, wanted.graphs),
                                    {Stage::Cost, wanted.cost},
@@ -288,7 +392,8 @@ private:
         price(all);
         break;
       case Stage::Check:
-        checkResults(subjects, chain, request, core);
+        request.verb == Verb::Replay ? checkReplay(subjects, chain, stepSubjects, request, core)
+                                     : checkResults(subjects, chain, request, core);
         break;
       default:
         compareVariants({*input, input, chain.ran, chain.effects}, subjects, {workspace.prices, terms()});
@@ -304,12 +409,17 @@ private:
   Report report;
   Core core;
   std::vector<std::string> lowering;
+  ToolPtr tool;
+  ToolPtr beforeTool;
   StepList list;
+  StepList beforeList;
+  SiteFilter filter;
   FileVersionPtr input;
   FileVersionPtr other;
   Chain chain;
   std::vector<ComparedFunction> subjects;
-  std::vector<ComparedFunction> stepSubjects;
+  /// For each link of the chain, or for none.
+  std::vector<std::vector<ComparedFunction>> stepSubjects;
 };
 
 } // namespace

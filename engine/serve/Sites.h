@@ -24,8 +24,12 @@ bool isNamed(const Function &function, llvm::StringRef name);
 SiteFilter resolveSelection(const FileVersion &input, const Selection &selection,
                             llvm::ArrayRef<passes::Invocation> invocations);
 
+/// What makes sites of TOSA's convolutions, poolings and matmuls.
+inline constexpr const char *tosaLowering = "tosa-to-linalg-named";
+
 struct FoundSite {
   const Function *function;
+  /// Never of a func form.
   mlir::Operation *op;
   /// In the input.
   Span origin;
@@ -34,6 +38,10 @@ struct FoundSite {
 /// Inner ops come before those around them.
 std::vector<FoundSite> findSites(const FileVersion &document, const passes::Transform &transform,
                                  const SiteFilter &filter);
+
+/// The ops that would be sites of the transform after `tosaLowering`. Each says so as its reason.
+std::vector<Site> tosaSites(const FileVersion &input, const FileVersion &document,
+                            const passes::Transform &transform, const SiteFilter &filter);
 
 Site describeSite(const FileVersion &input, const FileVersion &document, const FoundSite &site,
                   const passes::Transform &transform, const passes::Refusal &refusal);

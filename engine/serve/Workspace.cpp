@@ -28,22 +28,35 @@ std::unique_ptr<mlir::MLIRContext> Workspace::newContext() const {
   // Without threads, since stages run in forked copies of this process.
   auto context = std::make_unique<mlir::MLIRContext>(registry, mlir::MLIRContext::Threading::DISABLED);
   context->allowUnregisteredDialects();
-  // Those that the transforms make ops of.
-  for (const char *dialect :
-       {"affine", "arith", "bufferization", "func", "linalg", "memref", "scf", "tensor", "ub", "vector"})
+  mlir::DialectRegistry made;
+  passes::addMadeDialects(made);
+  for (const llvm::StringRef dialect : made.getDialectNames())
     context->getOrLoadDialect(dialect);
   return context;
 }
 
-llvm::Expected<FileVersionPtr> Workspace::open(const std::string &name,
-                                               std::shared_ptr<const std::string> bytes, bool wary) {
-  if (input && input->name() == name && *inputBytes == *bytes && ++uses < usesPerContext)
-    return input;
+llvm::Expected<ToolPtr> Workspace::tool(const std::string &name) {
+  llvm::Expected<ToolPtr> found = Tool::find(name);
+  if (found && *found && inputTool && inputTool->name == name && inputTool->isSameAs(**found))
+    return inputTool;
+  return found;
+}
+
+void Workspace::startAfresh() {
   input.reset();
   current = spare ? std::move(spare) : newContext();
   uses = 0;
+}
+
+llvm::Expected<FileVersionPtr> Workspace::open(const std::string &name,
+                                               std::shared_ptr<const std::string> bytes, bool wary,
+                                               const ToolPtr &tool) {
+  if (input && input->name() == name && *inputBytes == *bytes && inputTool == tool && ++uses < usesPerContext)
+    return input;
+  startAfresh();
   inputBytes = std::move(bytes);
-  if (llvm::Error error = FileVersion::read(*current, name, inputBytes, wary).moveInto(input))
+  inputTool = tool;
+  if (llvm::Error error = FileVersion::read(name, inputBytes, {*current, wary, tool}).moveInto(input))
     return error;
   return input;
 }

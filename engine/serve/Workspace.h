@@ -14,9 +14,13 @@ public:
   /// The first call decides: a plugin can't be unloaded.
   llvm::Error extend(const Extensions &extensions);
 
-  /// No document from before this call may be in use.
+  /// As `Tool::find`. The one that read the last input is kept, until it is built anew.
+  llvm::Expected<ToolPtr> tool(const std::string &name);
+
+  /// No document from before either call may be in use.
+  void startAfresh();
   llvm::Expected<FileVersionPtr> open(const std::string &name, std::shared_ptr<const std::string> bytes,
-                                      bool wary);
+                                      bool wary, const ToolPtr &tool);
   mlir::MLIRContext &context() { return *current; }
 
   /// For idle time: makes the context that the next new input will need.
@@ -32,6 +36,7 @@ private:
   std::unique_ptr<mlir::MLIRContext> spare;
   std::unique_ptr<mlir::MLIRContext> current;
   std::shared_ptr<const std::string> inputBytes;
+  ToolPtr inputTool;
   FileVersionPtr input;
   int uses = 0;
 };

@@ -13,7 +13,7 @@ void explain(Diagnostic &diagnostic, std::string_view text) {
     const auto [dialect, rest] = message.split('\'');
     diagnostic.message = llvm::formatv(
         "unknown dialect '{0}': the custom syntax of '{1}' can't be read without it. Load it with "
-        "--load-dialect-plugin or --irdl-file, or print the file with your tool's --mlir-print-op-generic",
+        "--load-dialect-plugin or --irdl-file, or name your own opt program with --tool",
         dialect, rest.split('\'').second.split('\'').first);
     return;
   }

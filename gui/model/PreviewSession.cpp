@@ -1,6 +1,7 @@
 // What the user can do to a session. PreviewSessionJobs.cpp fetches the answers.
 #include "gui/model/PreviewSession.h"
 
+#include "gui/model/Strings.h"
 #include "report/Stages.h"
 
 namespace loupe::gui {
@@ -12,6 +13,8 @@ PreviewSession::PreviewSession(EditedFile &document, Request options)
   connect(&typingPause, &QTimer::timeout, this, &PreviewSession::update);
   connect(&document, &EditedFile::replaced, this, &PreviewSession::onReplaced);
   connect(&document, &EditedFile::edited, this, &PreviewSession::onEdited);
+  // The pause lets an editor finish saving.
+  connect(&schedules, &QFileSystemWatcher::fileChanged, this, &PreviewSession::onEdited);
   update();
 }
 
@@ -36,6 +39,20 @@ void PreviewSession::onEdited() {
   typingPause.start();
   forget(0, true);
   update();
+}
+
+void PreviewSession::watchSchedules() {
+  QStringList wanted;
+  for (const ChainStep &step : steps)
+    for (const StepSpec &spec : step.recipe ? step.recipe->steps : std::vector<StepSpec>())
+      if (spec.kind == StepKind::Schedule)
+        wanted.append(qs(spec.name));
+  for (const QString &path : schedules.files())
+    if (wanted.removeAll(path) == 0)
+      schedules.removePath(path);
+  // A file that was replaced has left the list.
+  if (!wanted.isEmpty())
+    schedules.addPaths(wanted);
 }
 
 void PreviewSession::stopWorkers() {
@@ -65,6 +82,13 @@ void PreviewSession::forget(size_t firstStep, bool withListing) {
 void PreviewSession::setCpu(const std::string &cpu) {
   if (std::exchange(common.cpu, cpu) != cpu)
     refresh();
+}
+
+void PreviewSession::setTool(const std::string &tool) {
+  if (std::exchange(common.tool, tool) == tool)
+    return;
+  picksSite = !steps.front().recipe && otherName.isEmpty();
+  refresh();
 }
 
 void PreviewSession::setArguments(const PinnedArguments &arguments) {
@@ -146,6 +170,13 @@ void PreviewSession::compareWith(const QString &name, const Bytes &bytes) {
   applied = false;
   forget(0, true);
   update();
+}
+
+bool PreviewSession::canApply() const {
+  const auto losesText = [](const ChainStep &step) {
+    return step.results.report && step.results.report->textLoss;
+  };
+  return showsRewrite() && llvm::none_of(llvm::ArrayRef(steps).take_front(current + 1), losesText);
 }
 
 void PreviewSession::apply() {

@@ -7,6 +7,7 @@
 #include "gui/model/Preview.h"
 #include "gui/model/Recipe.h"
 
+#include <QFileSystemWatcher>
 #include <QTimer>
 
 namespace loupe::gui {
@@ -32,13 +33,14 @@ struct Status {
 class PreviewSession : public QObject {
   Q_OBJECT
 public:
-  /// `options` gives the core, the pinned arguments, the tolerance and the extensions.
+  /// `options` gives the core, the pinned arguments, the tolerance, the tool and the extensions.
   PreviewSession(EditedFile &document, Request options);
 
   /// Null until the worker has said.
   const Catalog *catalog() const { return described && described->catalog ? &*described->catalog : nullptr; }
   const Request &options() const { return common; }
   void setCpu(const std::string &cpu);
+  void setTool(const std::string &tool);
   void setArguments(const PinnedArguments &arguments);
 
   /// The sites and diagnostics of the editor's text, and of the current step's input. Null while not known.
@@ -53,7 +55,7 @@ public:
   ReportPtr reportOf(size_t step) const { return (step < steps.size() ? steps[step] : whole).results.report; }
   /// Sets what the current step does. Later steps then run on its new output.
   void choose(const Recipe &recipe);
-  bool canAddStep() const { return canApply() && current + 1 >= steps.size(); }
+  bool canAddStep() const { return showsRewrite() && current + 1 >= steps.size(); }
   void addStep();
   void removeStep();
   void goToStep(size_t step);
@@ -62,7 +64,7 @@ public:
   void compareWith(const QString &name, const Bytes &bytes);
   QString comparedName() const { return otherName; }
 
-  bool canApply() const { return state.state == Status::Fresh && otherName.isEmpty() && !showsProfile(); }
+  bool canApply() const;
   bool showsProfile() const {
     return !showsWhole() && steps[current].recipe && steps[current].recipe->profile;
   }
@@ -118,6 +120,9 @@ private:
 
   void onReplaced(bool sameFile);
   void onEdited();
+  void watchSchedules();
+  bool showsRewrite() const { return state.state == Status::Fresh && otherName.isEmpty() && !showsProfile(); }
+  Request requestFor(Verb verb) const;
   ChainStep &active() { return showsWhole() ? whole : steps[current]; }
   void forget(size_t firstStep, bool withListing);
   void stopWorkers();
@@ -154,6 +159,7 @@ private:
   bool checkWanted = false;
   bool variantsWanted = false;
   QTimer typingPause;
+  QFileSystemWatcher schedules;
 
   /// Listings and folds; previews; the catalog, the check and the variants.
   WorkerThread quick;

@@ -3,6 +3,7 @@
 
 #include "gui/model/Strings.h"
 
+#include <QFileInfo>
 #include <llvm/ADT/StringExtras.h>
 
 namespace loupe::gui {
@@ -44,6 +45,7 @@ QString whyUnchanged(const ViewedReport &report) {
 void PreviewSession::update() {
   if (!described && !extras.isBusy() && !cancelled)
     describe();
+  watchSchedules();
   state = advance();
   if (state.state == Status::Working && cancelled)
     state = {Status::Cancelled, tr("Cancelled.")};
@@ -90,6 +92,8 @@ Status PreviewSession::advanceStep(size_t index) {
       return {Status::Applied};
     if (trouble && otherName.isEmpty())
       return *trouble;
+    if (std::ranges::any_of(step.listing->offers, [](const Offer &it) { return !it.reason; }))
+      return {Status::Empty, tr("Choose a step from the list to preview it.")};
     if (std::ranges::any_of(step.listing->sites, &Site::applies))
       return {Status::Empty, tr("Choose a site to preview its transform.")};
     return {Status::Empty, tr("No transform applies here. You can still profile the file, run a pass "
@@ -155,10 +159,16 @@ void PreviewSession::advanceExtras() {
     askFor({.variants = true}, &Results::variants);
 }
 
-void PreviewSession::describe() {
+Request PreviewSession::requestFor(Verb verb) const {
   Request request = common;
-  request.verb = Verb::Describe;
-  extras.ask({request}, [this](const Answer &answer) {
+  request.verb = verb;
+  request.input.name = document.name().toStdString();
+  request.folder = QFileInfo(document.path()).path().toStdString();
+  return request;
+}
+
+void PreviewSession::describe() {
+  extras.ask({requestFor(Verb::Describe)}, [this](const Answer &answer) {
     described = answer.report;
     emit catalogChanged();
     update();
@@ -166,10 +176,7 @@ void PreviewSession::describe() {
 }
 
 void PreviewSession::list(size_t index) {
-  Request request = common;
-  request.verb = Verb::List;
-  request.input.name = document.name().toStdString();
-  quick.ask({request, steps[index].input}, [this, index](const Answer &answer) {
+  quick.ask({requestFor(Verb::List), steps[index].input}, [this, index](const Answer &answer) {
     if (!answer.last)
       return;
     const ReportPtr listing = answer.report;
@@ -220,9 +227,7 @@ std::vector<StepSpec> PreviewSession::specsOf(const ChainStep &step) const {
 }
 
 Question PreviewSession::questionFor(size_t index, Wanted wanted) const {
-  Request request = common;
-  request.verb = otherName.isEmpty() ? Verb::Run : Verb::Diff;
-  request.input.name = document.name().toStdString();
+  Request request = requestFor(otherName.isEmpty() ? Verb::Run : Verb::Diff);
   request.other.name = otherName.toStdString();
   request.wanted = wanted;
   if (index < steps.size()) {

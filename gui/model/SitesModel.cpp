@@ -37,6 +37,13 @@ void SitesModel::show(ReportPtr listing, const Catalog *catalog) {
     rows.insert(rows.begin() + 1, {.title = tr(bestTitle), .count = std::ssize(ops)});
   }
   std::ranges::move(sites, std::back_inserter(rows));
+  std::vector<Row> offers;
+  for (const Offer &offer : shown ? llvm::ArrayRef(shown->offers) : llvm::ArrayRef<Offer>())
+    if (offers.empty() || offers.back().offer->step != offer.step)
+      offers.push_back({.title = qs(offer.title), .offer = &offer});
+  if (!offers.empty())
+    offers.insert(offers.begin(), {.title = tr("Steps in the text"), .heading = true});
+  rows.insert(rows.begin(), offers.begin(), offers.end());
   endResetModel();
 }
 
@@ -58,12 +65,17 @@ void SitesModel::noteGains(const Report &report) {
 
 Recipe SitesModel::recipeAt(const QModelIndex &index) const {
   const Row &row = rows[index.row()];
+  if (row.offer)
+    return {{row.offer->step}};
   if (row.site)
     return recipeFor(*shown, *row.site);
   return row.transform.empty() ? Recipe{} : Recipe{{{.name = row.transform}}};
 }
 
 QModelIndex SitesModel::indexOf(const Recipe &recipe) const {
+  for (const auto &[position, row] : llvm::enumerate(rows))
+    if (row.offer && recipe == Recipe{{row.offer->step}})
+      return index(static_cast<int>(position));
   if (!shown || recipe.profile || (!recipe.steps.empty() && !recipe.onlyTransform()))
     return {};
   const std::string name = recipe.steps.empty() ? "" : recipe.steps.front().name;
@@ -95,13 +107,17 @@ QVariant SitesModel::data(const QModelIndex &index, int role) const {
   case GainRole:
     return row.gain;
   case DetailRole:
+    if (row.offer)
+      return tr("line %1").arg(row.offer->range.line);
     if (row.site)
       return tr("line %1 · %2").arg(row.site->line).arg(qs(row.site->op));
     return row.heading ? QString() : qs(counted(row.count, "site"));
   case ReasonRole:
+    if (row.offer)
+      return qs(row.offer->reason.value_or(""));
     return row.site && row.site->reason ? qs(*row.site->reason) : QString();
   case Qt::ToolTipRole:
-    return plainTip(row.heading ? row.title : data(index, DetailRole).toString());
+    return plainTip(row.heading || row.offer ? row.title : data(index, DetailRole).toString());
   default:
     return {};
   }

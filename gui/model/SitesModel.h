@@ -1,4 +1,5 @@
-// The sites of a text under the names of their functions, after the entries for the whole file.
+// The sites of a text under the names of their functions, after its offers and the entries for the whole
+// file.
 #pragma once
 
 #include "gui/model/Recipe.h"
@@ -43,6 +44,7 @@ private:
     std::string transform;
     int64_t count = 0;
     QString gain;
+    const Offer *offer = nullptr;
   };
 
   ReportPtr shown;

@@ -158,6 +158,22 @@ void MainWindow::makeTransformMenu() {
     bringForward(docks.sites);
     sitesPane->focusPipeline();
   }));
+  when([] { return true; }, menu->addAction(tr("Sche&dule…"), this, [this] {
+    const QString path =
+        QFileDialog::getOpenFileName(this, tr("Preview a Schedule"), QFileInfo(source.path()).path());
+    if (!path.isEmpty())
+      work.choose({{scheduleStep(path.toStdString())}});
+  }));
+  menu->addAction(tr("Your &Own Compiler…"), this, [this] {
+    bool accepted = false;
+    const QString tool = QInputDialog::getText(
+        this, tr("Your Own Compiler"),
+        tr("The opt program that reads the text and runs the passes: a path, or a name on PATH.\n"
+           "Leave it empty for Loupe's own MLIR."),
+        QLineEdit::Normal, qs(work.options().tool), &accepted);
+    if (accepted)
+      work.setTool((settings.tool = tool.trimmed()).toStdString());
+  });
   menu->addSeparator();
   auto chained = [this] { return work.comparedName().isEmpty() && work.stepCount() > 1; };
   commands.addStep = when([this] { return work.canAddStep(); },

@@ -16,14 +16,18 @@ struct Settings {
   QStringList recentFiles;
   QString cpu;
   ThemeChoice theme = ThemeChoice::System;
+  QString tool;
 
   static Settings load() {
     const QSettings store("mlir-loupe", "gui");
     if (store.value("version").toInt() != formatVersion)
       return {};
-    return {store.value("geometry").toByteArray(), store.value("panes").toByteArray(),
-            store.value("recentFiles").toStringList(), store.value("cpu").toString(),
-            static_cast<ThemeChoice>(std::clamp(store.value("theme").toInt(), 0, 2))};
+    return {store.value("geometry").toByteArray(),
+            store.value("panes").toByteArray(),
+            store.value("recentFiles").toStringList(),
+            store.value("cpu").toString(),
+            static_cast<ThemeChoice>(std::clamp(store.value("theme").toInt(), 0, 2)),
+            store.value("tool").toString()};
   }
 
   void save() const {
@@ -36,6 +40,7 @@ struct Settings {
     store.setValue("recentFiles", recentFiles);
     store.setValue("cpu", cpu);
     store.setValue("theme", static_cast<int>(theme));
+    store.setValue("tool", tool);
   }
 };
 

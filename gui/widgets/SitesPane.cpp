@@ -102,7 +102,8 @@ SitesPane::SitesPane(PreviewSession &session)
   pipeline->setObjectName("pipeline");
   pipeline->setAccessibleName(tr("Pass pipeline"));
   pipeline->setPlaceholderText(tr("Pass pipeline, such as cse"));
-  pipeline->setToolTip(tr("Any pipeline that mlir-opt takes. Enter previews it on the whole file."));
+  pipeline->setToolTip(
+      tr("Any pipeline or pass flags that mlir-opt takes. Enter previews it on the whole file."));
   connect(pipeline, &QLineEdit::returnPressed, this, [this] {
     if (const QString text = pipeline->text().trimmed(); !text.isEmpty())
       this->session.choose({{passesStep(text.toStdString())}});

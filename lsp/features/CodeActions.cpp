@@ -89,6 +89,17 @@ public:
       addPreview(title, {subject, best});
   }
 
+  void addOffers(const std::vector<Offer> &offers) {
+    for (const Offer &offer : offers) {
+      if (offer.reason || !sharesLine(document, offer.range, begin, end))
+        continue;
+      // A test is there to be looked at, and not to be replaced by its output.
+      if (offer.step.kind != StepKind::RunLine)
+        addRewrite(offer.title, {subject, offer.step});
+      addPreview(offer.title, {subject, offer.step});
+    }
+  }
+
   json::Array take() { return std::move(actions); }
 
 private:
@@ -176,6 +187,7 @@ llvm::Expected<json::Array> codeActions(Engine &engine, const Editor &editor, co
   const auto &[catalog, report] = *survey;
   ActionList list(engine, editor, subject, params);
   list.addFixes(report->diagnostics);
+  list.addOffers(report->offers);
   for (const TransformInfo &transform : catalog->transforms)
     list.addTransform(transform, report->sites);
   list.addBest(*catalog, report->sites);
@@ -191,6 +203,8 @@ llvm::Expected<json::Value> editFor(Engine &engine, const Editor &editor, const 
     return report.takeError();
   if (document.superseded)
     return textChanged();
+  if (report->textLoss)
+    return llvm::createStringError("it is not applied, as " + *report->textLoss);
   return editor.workspaceEdit(document, report->edits);
 }
 

@@ -12,7 +12,7 @@ json::Value plainLabel(std::string title) {
 llvm::Expected<std::string> gainOf(Engine &engine, const Target &target) {
   OpenText &document = *target.subject.document;
   const std::string key =
-      llvm::formatv("{0} {1} {2}", target.subject.cpu, spell(target.transform), target.offset.value_or(-1));
+      llvm::formatv("{0} {1} {2}", target.subject.cpu, spell(target.step), target.offset.value_or(-1));
   if (const auto known = document.lensTitles.find(key))
     return *known;
   llvm::Expected<Report> report = engine.run(target, {.cost = true, .callers = false, .assembly = false});
@@ -25,14 +25,24 @@ llvm::Expected<std::string> gainOf(Engine &engine, const Target &target) {
 
 } // namespace
 
-llvm::Expected<json::Array> codeLenses(Engine &engine, const TextOnCore &subject) {
+llvm::Expected<json::Array> codeLenses(Engine &engine, const Editor &editor, const TextOnCore &subject) {
   llvm::Expected<Engine::Survey> survey = engine.survey(subject);
   if (!survey)
     return survey.takeError();
   const auto &[catalog, report] = *survey;
 
   json::Array lenses;
+  for (const Offer &offer : report->offers) {
+    const Position start = subject.document->text.positionOf(offer.range.begin);
+    lenses.push_back(json::Object{
+        {"range", rangeJson(start, start)},
+        {"command", offer.reason ? plainLabel(offer.title + " can't be shown: " + *offer.reason)
+                                 : Target{subject, offer.step}.previewCommand(offer.title, editor)}});
+  }
   for (const Site &site : report->sites) {
+    // The offer says what to do.
+    if (llvm::any_of(report->offers, [&](const Offer &it) { return it.range == site.range; }))
+      continue;
     const Position start = subject.document->text.positionOf(site.range.begin);
     json::Object lens{{"range", rangeJson(start, start)}};
     if (site.applies)
@@ -52,7 +62,7 @@ llvm::Expected<json::Value> resolveLens(Engine &engine, const Editor &editor, co
   std::shared_ptr<const Catalog> catalog;
   if (llvm::Error error = engine.catalog().moveInto(catalog))
     return error;
-  const std::string title = titleOf(*catalog, target.transform.name);
+  const std::string title = titleOf(*catalog, target.step.name);
   if (llvm::Expected<std::string> gain = gainOf(engine, target))
     lens["command"] = target.previewCommand(title + ": " + *gain, editor);
   else

@@ -92,12 +92,32 @@ void StockFeatures::diagnose(const TextOnCore &subject) {
     if (!document || document->superseded)
       return;
     json::Array diagnostics = server.diagnose(document, stop.get_token());
+    if (!session.tool.empty())
+      return askTool({document, cpu});
     publish(*document, diagnostics);
     if (llvm::any_of(diagnostics,
                      [](const json::Value &it) { return isParserError(it) || flagAt(it, "data.crashed"); }))
       clarify({document, cpu}, std::move(diagnostics));
   };
   jobs.add(job, subject.document);
+}
+
+void StockFeatures::askTool(const TextOnCore &subject) {
+  worker.add(subject.document, [this, subject](Engine &engine) {
+    const OpenText &document = *subject.document;
+    if (document.superseded)
+      return;
+    json::Array diagnostics;
+    llvm::Expected<std::shared_ptr<const Report>> report = engine.list(subject);
+    if (!report)
+      return llvm::consumeError(report.takeError());
+    for (const Diagnostic &diagnostic : (*report)->diagnostics)
+      if (diagnostic.severity == Severity::Error)
+        diagnostics.push_back(errorAt(document, diagnostic.range.begin, diagnostic.message));
+    if (const std::optional<Failure> &failure = (*report)->failure; failure && diagnostics.empty())
+      diagnostics.push_back(errorAt(document, 0, failure->message));
+    publish(document, std::move(diagnostics));
+  });
 }
 
 void StockFeatures::clarify(const TextOnCore &subject, json::Array diagnostics) {

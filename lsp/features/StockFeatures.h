@@ -31,6 +31,8 @@ private:
   void answer(CallPtr call, const OpenTextPtr &document,
               std::function<llvm::Expected<json::Value>(const std::stop_token &)> answer);
   void publish(const OpenText &document, json::Array diagnostics);
+  /// With a tool, it is that which says what is wrong with the text.
+  void askTool(const TextOnCore &subject);
   void clarify(const TextOnCore &subject, json::Array diagnostics);
 
   ServerState &session;

@@ -1,6 +1,21 @@
 #include "lsp/features/Target.h"
 
 namespace loupe::lsp {
+namespace {
+
+/// The member of a target's JSON that holds a step of each kind.
+constexpr std::array<llvm::StringLiteral, 4> stepKeys = {"transform", "passes", "schedule", "runLine"};
+
+StepSpec stepIn(const json::Value &value) {
+  if (const std::optional<int64_t> number = member(value, "runLine").getAsInteger())
+    return runLineStep(*number);
+  for (const StepKind kind : {StepKind::Passes, StepKind::Schedule})
+    if (std::string name = stringAt(value, stepKeys[static_cast<size_t>(kind)]); !name.empty())
+      return {kind, std::move(name)};
+  return transformStep(stringAt(value, "transform"));
+}
+
+} // namespace
 
 llvm::Error textChanged() {
   return protocolError(ErrorCode::ContentModified, "the text has changed since this was offered");
@@ -10,12 +25,12 @@ llvm::Expected<Target> Target::read(const json::Value &value, TextOnCore subject
   const OpenText &document = *subject.document;
   if (member(value, "version").getAsInteger().value_or(document.version) != document.version)
     return textChanged();
-  Target target{std::move(subject), transformStep(stringAt(value, "transform"))};
+  Target target{std::move(subject), stepIn(value)};
   target.profile = flagAt(value, "profile");
   if (member(value, "position").getAsNull())
     return target;
   const std::optional<Position> position = positionAt(value, "position");
-  if (!position || target.transform.name.empty())
+  if (!position || target.step.name.empty() || target.step.kind != StepKind::Transform)
     return protocolError(ErrorCode::InvalidParams, "a position needs a line, a character and a transform");
   target.offset = document.text.offsetOf(*position);
   return target;
@@ -24,8 +39,9 @@ llvm::Expected<Target> Target::read(const json::Value &value, TextOnCore subject
 json::Value Target::asJson() const {
   const OpenText &document = *subject.document;
   json::Object object{{"uri", document.uri}, {"version", document.version}};
-  if (!transform.name.empty())
-    object["transform"] = spell(transform);
+  if (!step.name.empty())
+    object[stepKeys[static_cast<size_t>(step.kind)]] =
+        step.kind == StepKind::RunLine ? json::Value(std::stoll(step.name)) : json::Value(spell(step));
   if (offset)
     object["position"] = document.text.positionOf(*offset);
   return object;

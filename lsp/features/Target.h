@@ -1,4 +1,4 @@
-// Which transform, and where: the argument of each of our actions, lenses, commands and requests.
+// Which step, and where: the argument of each of our actions, lenses, commands and requests.
 #pragma once
 
 #include "lsp/ServerState.h"
@@ -19,7 +19,7 @@ struct Target {
 
   TextOnCore subject;
   /// Without a name, every transform.
-  StepSpec transform;
+  StepSpec step;
   /// A place in the site; nothing for the whole file.
   std::optional<int64_t> offset;
   /// The page is of the file as it stands, and there is nothing to apply.

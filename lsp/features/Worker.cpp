@@ -24,6 +24,11 @@ std::string fileNameOf(llvm::StringRef uri) {
   return uri.substr(uri.find_last_of(":/") + 1).str();
 }
 
+std::string folderOf(llvm::StringRef uri) {
+  const auto file = llvm::expectedToOptional(llvm::lsp::URIForFile::fromURI(uri));
+  return file ? llvm::sys::path::parent_path(file->file()).str() : "";
+}
+
 } // namespace
 
 std::string titleOf(const Catalog &catalog, llvm::StringRef transform) {
@@ -36,8 +41,10 @@ std::string titleOf(const Catalog &catalog, llvm::StringRef transform) {
 Request Engine::requestFor(Verb verb, const TextOnCore &subject) const {
   return {.verb = verb,
           .input = {fileNameOf(subject.document->uri), subject.document->text.bytes()},
+          .folder = folderOf(subject.document->uri),
           .cpu = subject.cpu,
-          .extensions = session.extensions};
+          .extensions = session.extensions,
+          .tool = session.tool};
 }
 
 Report Engine::ask(const Request &request, const Client::StageHandler &onStage) {
@@ -83,7 +90,7 @@ llvm::Expected<int64_t> Engine::siteStart(const Target &target) {
   if (!listed)
     return listed.takeError();
   const Report &report = **listed;
-  const std::string &name = target.transform.name;
+  const std::string &name = target.step.name;
   if (const Site *site =
           siteNear(*target.subject.document, report.sites, name, *target.offset, *target.offset))
     return site->range.begin;
@@ -100,8 +107,8 @@ llvm::Expected<Report> Engine::run(const Target &target, const Wanted &wanted,
   Request request = requestFor(Verb::Run, target.subject);
   std::optional<int64_t> offset = target.offset;
   const auto askAtOffset = [&](const Client::StageHandler &onEach) {
-    if (!target.transform.name.empty())
-      request.steps = {{.name = target.transform.name, .options = target.transform.options, .site = offset}};
+    if (!target.step.name.empty())
+      request.steps = {{target.step.kind, target.step.name, target.step.options, offset}};
     return ask(request, onEach);
   };
   request.wanted = wanted;
@@ -120,7 +127,8 @@ llvm::Expected<Report> Engine::run(const Target &target, const Wanted &wanted,
   }
   if (report.failure)
     return failureOf(report);
-  if (!report.edits.empty())
+  // That a test's passes change nothing is worth a page too.
+  if (!report.edits.empty() || (target.step.kind != StepKind::Transform && wanted.steps))
     return report;
   const auto refused = llvm::find_if(report.sites, [&](const Site &site) {
     return site.reason && site.range.begin == offset.value_or(site.range.begin);

@@ -31,6 +31,8 @@ int main(int argc, char **argv) {
                         cl::cat(category));
   cl::opt<bool> stdio("stdio", cl::desc("Has no effect; some editors pass it"), cl::cat(category));
   lsp::ExtensionFlags extensions;
+  cl::opt<std::string> tool("tool", cl::desc("Your own opt, to read the text and run the passes"),
+                            cl::value_desc("program"), cl::cat(extensions.category));
 
   cl::HideUnrelatedOptions({&category, &extensions.category});
   cl::SetVersionPrinter([](llvm::raw_ostream &out) { out << "mlir-loupe-lsp " LOUPE_VERSION "\n"; });
@@ -41,6 +43,7 @@ int main(int argc, char **argv) {
 
   const bool delimited = litTest || inputStyle == JSONStreamStyle::Delimited;
   lsp::Connection connection(stdin, stdout, {.delimited = delimited, .pretty = litTest || pretty});
-  lsp::Server server(connection, {.cpu = cpu, .extensions = extensions.value(), .lockstep = delimited});
+  lsp::Server server(connection,
+                     {.cpu = cpu, .extensions = extensions.value(), .tool = tool, .lockstep = delimited});
   return server.run() ? 0 : 1;
 }

@@ -98,7 +98,8 @@ Transform poolingTransform() {
           .match = matchPooling,
           .apply = applyPooling,
           .candidates = candidatesFor,
-          .advise = adviseOnPooling};
+          .advise = adviseOnPooling,
+          .tosaOps = {"tosa.max_pool2d", "tosa.avg_pool2d"}};
 }
 
 } // namespace loupe::passes

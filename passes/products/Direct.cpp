@@ -42,15 +42,18 @@ llvm::Expected<Outcome> applyProduct(RewriterBase &rewriter, Operation *op, cons
   return outcome;
 }
 
-template <products::Kind kind> Transform productTransform(std::string name, std::string description) {
+template <products::Kind kind>
+Transform productTransform(const std::string &name, const std::string &description,
+                           const std::vector<std::string> &tosaOps) {
   return {.name = name,
           .title = "Vectorize " + name,
-          .description = std::move(description),
+          .description = description,
           .isSite = [](Operation *op) { return products::kindOf(op) == kind; },
           .match = matchProduct,
           .apply = applyProduct,
           .candidates = onlyCandidate,
-          .advise = adviseOnProduct};
+          .advise = adviseOnProduct,
+          .tosaOps = tosaOps};
 }
 
 } // namespace
@@ -58,12 +61,14 @@ template <products::Kind kind> Transform productTransform(std::string name, std:
 Transform convolutionTransform() {
   return productTransform<products::Kind::Convolution>(
       "convolution",
-      "Rewrites a convolution of any layout, stride and size as direct, register-blocked vector code.");
+      "Rewrites a convolution of any layout, stride and size as direct, register-blocked vector code.",
+      {"tosa.conv2d", "tosa.conv3d", "tosa.depthwise_conv2d"});
 }
 
 Transform matmulTransform() {
   return productTransform<products::Kind::Matmul>(
-      "matmul", "Rewrites a product of matrices or vectors as register-blocked vector code.");
+      "matmul", "Rewrites a product of matrices or vectors as register-blocked vector code.",
+      {"tosa.matmul"});
 }
 
 } // namespace loupe::passes

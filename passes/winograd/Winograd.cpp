@@ -355,6 +355,7 @@ Transform winogradTransform() {
           .apply = winograd::rewriteSite,
           .candidates = winograd::candidatesFor,
           .advise = winograd::adviseOnSite,
+          .tosaOps = {"tosa.conv2d"},
           .estimatesAuto = true};
 }
 

@@ -174,6 +174,11 @@ export interface Step {
   rewritten: string;
   cost: string;
   costTone: Tone;
+  /** Empty unless the step was checked by itself. */
+  check: string;
+  checkTone: Tone;
+  /** It is the first that changes its function's results. */
+  atFault: boolean;
   /** Of its sites, in the input. */
   lines: number[];
   /** Indices into `PageData.views`, or -1: this step alone, and the whole change to its function. */
@@ -195,6 +200,9 @@ export interface PageData {
   refusals: string[];
   /** A row for each function that changed. The first views are these functions', in the same order. */
   functions: Table;
+  /** Of a log. Each row has an index into `steps`, or -1. */
+  passes: { table: Table; steps: number[] };
+  canApply: boolean;
   steps: Step[];
   views: View[];
   graphs: Graph[];

@@ -51,7 +51,7 @@ function showPlace(keepPlace: boolean): void {
   view = data.views[step ? step.view : place.function];
   steps.mark(place);
   const whole = data.views[step ? step.whole : place.function];
-  setChildren(difference, drawDifference(whole), !step && drawUses(whole));
+  setChildren(difference, drawDifference(whole ?? view), !step && drawUses(whole));
   workspace.show(data, view, view === previous || (keepPlace && view?.name === previous?.name));
   setChildren(figures, ...(view ? drawFigures(data, view) : []), drawRefusals(data));
 }
@@ -67,7 +67,7 @@ function openOnDifference(): void {
   const differing = placeOfDifference(data);
   if (!differing) return;
   go(linkTo(differing));
-  const row = view?.differingRow;
+  const row = view?.differingRow ?? data.views[data.steps[place.step - 1]?.whole ?? -1]?.differingRow;
   if (typeof row === "number") workspace.showLayer(row);
 }
 

@@ -54,12 +54,13 @@ export class Masthead {
     this.stale,
   );
 
-  show({ subject, pending: [stage], views }: PageData): void {
+  show({ subject, pending: [stage], views, canApply }: PageData): void {
     this.subject.textContent = this.subject.title = subject;
     setChildren(this.busy, stage && toned(stageWords[stage], "busy"));
     this.setStale(undefined);
     for (const each of this.editorButtons) each.disabled = views.length === 0;
     for (const each of this.editorButtons.slice(0, 2)) each.hidden = views[0]?.profiled ?? false;
+    for (const apply of this.editorButtons.slice(0, 1)) apply.hidden ||= !canApply;
   }
 
   /** What the page shows is of an older text, so there is nothing to apply or check. */

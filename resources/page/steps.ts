@@ -23,10 +23,12 @@ export function placeOf(link: string, data: PageData): Place {
   return { step: 0, function: kind === "function" && number <= data.functions.rows.length ? number - 1 : 0 };
 }
 
-/** The first function whose results differ. */
+/** The first of several steps that is at fault, or else the first function whose results differ. */
 export function placeOfDifference(data: PageData): Place | undefined {
+  const step = data.steps.findIndex(({ atFault, view, whole }) => atFault && view >= 0 && view !== whole);
+  if (step >= 0) return { step: step + 1, function: 0 };
   const index = data.views.findIndex((view) => view.difference);
-  return index < 0 ? undefined : { step: 0, function: index };
+  return index < 0 || index >= data.functions.rows.length ? undefined : { step: 0, function: index };
 }
 
 function drawStep(step: Step, index: number): HTMLElement {
@@ -39,6 +41,7 @@ function drawStep(step: Step, index: number): HTMLElement {
     part("Matched", step.matched),
     part("Rewritten", step.rewritten, step.spec),
     part("Cost", toned(step.cost, step.costTone)),
+    step.check && part("Results", toned(step.check, step.checkTone)),
   );
 }
 
@@ -47,12 +50,14 @@ export class Steps {
   private readonly next = button("Next →", () => this.move(1), { title: "Key: right arrow" });
   private readonly links = html("div", "links");
   private readonly functions = html("div", { id: "functions" });
+  private readonly passes = html("div", { id: "passes" });
   private readonly stories = html("div");
   readonly element = html(
     "section",
     { id: "steps", class: "card" },
     html("nav", { "aria-label": "Steps" }, this.links, this.previous, this.next),
     this.functions,
+    this.passes,
     this.stories,
   );
   readonly shortcuts = { ArrowLeft: () => this.move(-1), ArrowRight: () => this.move(1) };
@@ -69,7 +74,7 @@ export class Steps {
       this.link(
         { step: index + 1, function: 0 },
         html("span", "count", String(index + 1)),
-        step.title,
+        step.atFault ? toned(step.title, "bad") : step.title,
         several && step.function && html("code", "", step.function),
       ),
     );
@@ -78,6 +83,11 @@ export class Steps {
       this.functions,
       several && drawTable(data.functions, (name, row) => this.link({ step: 0, function: row }, name)),
     );
+    const passName = (name: string, row: number): Child => {
+      const step = data.passes.steps[row] ?? -1;
+      return step < 0 ? html("span", "note", name) : this.link({ step: step + 1, function: 0 }, name);
+    };
+    setChildren(this.passes, data.passes.steps.length > 0 && drawTable(data.passes.table, passName));
     setChildren(this.stories, ...data.steps.map(drawStep));
   }
 
@@ -86,7 +96,7 @@ export class Steps {
     // Unlike `disabled`, this leaves the focus on the button.
     this.previous.ariaDisabled = String(place.step === 0);
     this.next.ariaDisabled = String(place.step === this.count);
-    this.functions.classList.toggle("elsewhere", place.step > 0);
+    for (const table of [this.functions, this.passes]) table.classList.toggle("elsewhere", place.step > 0);
     this.functions
       .querySelectorAll("a")
       .forEach((link, index) => (link.ariaCurrent = String(index === place.function)));

@@ -41,9 +41,11 @@ std::string openingOf(const ReportView &report) {
   if (!summary.problems.empty())
     text += "**Problems in the input**\n\n" + sentenceList(summary.problems);
 
+  if (!report.passes.stops.empty())
+    text += table(report.passes.table, functionTableBytes);
   std::vector<std::string> steps;
   for (const Stop &stop : report.stops)
-    if (!stop.spec.empty())
+    if (!stop.spec.empty() && !report.source.isReplay)
       steps.push_back(code(stop.spec) + " matched " + prose(stop.matched + " " + stop.rewritten) +
                       (report.source.steps.size() > 1 ? " Cost: " + prose(stop.cost) : ""));
   if (steps.size() > 3)

@@ -97,6 +97,9 @@ public:
       out.attribute("problems", arrayOf(summary.problems, validUtf8));
       out.attribute("refusals", arrayOf(summary.refusals, validUtf8));
       out.attribute("functions", tableData(shown.functionTable));
+      out.attribute("passes",
+                    Object{{"table", tableData(shown.passes.table)}, {"steps", Array(shown.passes.stops)}});
+      out.attribute("canApply", !report.textLoss);
       out.attribute("steps", std::move(steps));
       out.attribute("views", std::move(views));
       graphs.write(out, "graphs");
@@ -117,6 +120,9 @@ private:
                   {"rewritten", validUtf8(stop.rewritten)},
                   {"cost", validUtf8(stop.cost)},
                   {"costTone", toneName(stop.costTone)},
+                  {"check", validUtf8(stop.check.text)},
+                  {"checkTone", toneName(stop.check.tone)},
+                  {"atFault", stop.isAtFault},
                   {"lines", arrayOf(stop.rewrites, [](const Rewrite &rewrite) { return rewrite.line; })},
                   {"view", view},
                   {"whole", stop.whole}};

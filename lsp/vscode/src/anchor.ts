@@ -1,26 +1,26 @@
 // A target that keeps to its op while the text around it is edited.
 
 import * as vscode from "vscode";
-import type { Target } from "./protocol";
+import type { StepChoice, Target } from "./protocol";
 import { wholeFile } from "./server";
 
 export class Anchor {
-  private readonly transform: string | undefined;
+  private readonly step: StepChoice;
   private readonly profile: boolean | undefined;
   private offset: number | undefined;
   private lastFound: { text: string; offset: number | undefined } | undefined;
 
   constructor(
     readonly document: vscode.TextDocument,
-    { transform, position, profile }: Target,
+    { transform, passes, schedule, runLine, position, profile }: Target,
   ) {
-    this.transform = transform;
+    this.step = { transform, passes, schedule, runLine };
     this.profile = profile;
     this.offset = position && document.offsetAt(new vscode.Position(position.line, position.character));
   }
 
   target(): Target {
-    const target = { ...wholeFile(this.document), transform: this.transform, profile: this.profile };
+    const target = { ...wholeFile(this.document), ...this.step, profile: this.profile };
     if (this.offset === undefined) return target;
     const { line, character } = this.document.positionAt(this.offset);
     return { ...target, position: { line, character } };

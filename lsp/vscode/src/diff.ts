@@ -33,7 +33,9 @@ export class Diffs implements vscode.TextDocumentContentProvider {
       this.sides.set(uri.toString(), { text, target });
       return uri;
     });
-    await vscode.commands.executeCommand("vscode.diff", ...sides, `${name} ↔ ${target.transform ?? "all transforms"}`);
+    const { transform, passes, schedule, runLine } = target;
+    const step = transform ?? passes ?? (schedule && path.basename(schedule)) ?? (runLine && `RUN ${runLine}`);
+    await vscode.commands.executeCommand("vscode.diff", ...sides, `${name} ↔ ${step ?? "all transforms"}`);
   }
 
   async apply(uri = vscode.window.activeTextEditor?.document.uri): Promise<void> {

@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { Diffs, diffScheme } from "./diff";
 import { reportingErrors } from "./errors";
 import { settings } from "./launch";
-import { pickCore, pickTransform } from "./pickers";
+import { askForPasses, pickCore, pickSchedule, pickTransform } from "./pickers";
 import { Preview } from "./preview";
 import { type Target, openPreviewCommand } from "./protocol";
 import { Server, documentOf, wholeFile } from "./server";
@@ -56,6 +56,8 @@ export function activate(context: vscode.ExtensionContext): void {
     command(openPreviewCommand, openPreview),
     command("mlirLoupe.preview", async () => openPreview(await pickTransform(server, mlirEditor()))),
     command("mlirLoupe.previewFile", () => openPreview(wholeFile(mlirEditor().document))),
+    command("mlirLoupe.previewPasses", async () => openPreview(await askForPasses(mlirEditor()))),
+    command("mlirLoupe.previewSchedule", async () => openPreview(await pickSchedule(mlirEditor()))),
     command("mlirLoupe.profile", () => openPreview({ ...wholeFile(mlirEditor().document), profile: true })),
     command("mlirLoupe.diff", async () => openDiff(await pickTransform(server, mlirEditor()))),
     command("mlirLoupe.diffPreviewed", () => openDiff(preview.target)),

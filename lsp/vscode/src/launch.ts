@@ -57,6 +57,10 @@ export function currentLaunch(): Launch {
       .flatMap((file) => resolvePath(file) ?? [])
       .map((file) => `${flag}=${file}`),
   );
+  const tool = settings().get<string>("tool");
+  // A name that is not on PATH goes on as it is, for the server to report. A path that is not trusted does not.
+  const toolPath = tool?.includes("/") ? resolvePath(tool) : tool && (findProgram(tool) ?? tool);
+  if (toolPath) args.push(`--tool=${toolPath}`);
   const features = settings().get<string>("languageFeatures");
   const stockFeatures = features === "auto" ? !vscode.extensions.getExtension(officialExtension) : features === "on";
   return { wanted, command: findProgram(wanted), args, stockFeatures };

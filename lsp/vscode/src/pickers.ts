@@ -1,10 +1,10 @@
-// The lists to choose a transform and a core from.
+// The lists and boxes to choose a step and a core in.
 
 import * as vscode from "vscode";
 import { type CodeAction, CodeActionRequest } from "vscode-languageclient/node";
 import { settings } from "./launch";
 import { type Target, coresRequest } from "./protocol";
-import type { Server } from "./server";
+import { type Server, wholeFile } from "./server";
 
 /** Every variant at the cursor, and for the whole file. */
 export async function pickTransform(server: Server, editor: vscode.TextEditor): Promise<Target | undefined> {
@@ -22,6 +22,22 @@ export async function pickTransform(server: Server, editor: vscode.TextEditor): 
   if (items.length === 0) throw new Error("no transform applies in this file");
   items.sort((one, other) => Number(!one.target) - Number(!other.target));
   return (await vscode.window.showQuickPick(items, { placeHolder: "Transform" }))?.target;
+}
+
+export async function askForPasses({ document }: vscode.TextEditor): Promise<Target | undefined> {
+  const passes = await vscode.window.showInputBox({
+    title: "Preview Passes",
+    placeHolder: "--cse --canonicalize, or func.func(cse)",
+  });
+  return passes?.trim() ? { ...wholeFile(document), passes } : undefined;
+}
+
+export async function pickSchedule({ document }: vscode.TextEditor): Promise<Target | undefined> {
+  const files = await vscode.window.showOpenDialog({
+    title: "Preview a Schedule",
+    defaultUri: document.isUntitled ? undefined : vscode.Uri.joinPath(document.uri, ".."),
+  });
+  return files?.[0] && { ...wholeFile(document), schedule: files[0].fsPath };
 }
 
 export async function pickCore(server: Server): Promise<void> {

@@ -22,6 +22,7 @@ export class Preview {
   /** Gives the finished page, or nothing after a failure. */
   private finished: Promise<string | undefined> = Promise.resolve(undefined);
   private request: vscode.CancellationTokenSource | undefined;
+  private scheduleWatcher: vscode.Disposable | undefined;
   private timer: NodeJS.Timeout | undefined;
   /** The version that Apply was pressed on. */
   private appliedTo: number | undefined;
@@ -36,6 +37,7 @@ export class Preview {
     if (document.version !== target.version) throw new Error("the text has changed since this was offered");
     this.anchor = new Anchor(document, target);
     this.appliedTo = undefined;
+    this.watchSchedule(target.schedule);
     this.markStale("Working…");
     this.refresh({ reveal: true });
   }
@@ -61,9 +63,25 @@ export class Preview {
 
   dispose(): void {
     this.stopWork();
+    this.watchSchedule(undefined);
     const { panel } = this;
     this.panel = this.anchor = this.shown = this.stale = undefined;
     panel?.dispose();
+  }
+
+  private watchSchedule(file: string | undefined): void {
+    this.scheduleWatcher?.dispose();
+    if (!file) return;
+    // By its folder, as a name may hold what a pattern would take for a wildcard.
+    const watcher = vscode.workspace.createFileSystemWatcher(new vscode.RelativePattern(path.dirname(file), "*"));
+    const reload = ({ fsPath }: vscode.Uri): void => {
+      if (fsPath !== file) return;
+      this.markStale("The schedule has changed. Updating…");
+      this.refresh();
+    };
+    watcher.onDidChange(reload);
+    watcher.onDidCreate(reload);
+    this.scheduleWatcher = watcher;
   }
 
   private stopWork(): void {

@@ -2,11 +2,18 @@
 
 import { type Position, ProgressType, RequestType, RequestType0 } from "vscode-languageclient/node";
 
-export interface Target {
+/** At most one is set. With none, every transform runs. */
+export interface StepChoice {
+  transform?: string;
+  passes?: string;
+  /** A path. */
+  schedule?: string;
+  runLine?: number;
+}
+
+export interface Target extends StepChoice {
   uri: string;
   version: number;
-  /** Absent for every transform. */
-  transform?: string;
   /** Absent for the whole file. */
   position?: Position;
   /** The file as it stands, by its layers. */

@@ -1,4 +1,4 @@
-#include "engine/serve/Pipeline.h"
+#include "engine/steps/Pipeline.h"
 
 #include "passes/vector-index/VectorIndex.h"
 
@@ -78,24 +78,74 @@ void moveOps(ModuleOp from, ModuleOp to) {
   to.getBody()->getOperations().splice(to.getBody()->end(), from.getBody()->getOperations());
 }
 
-} // namespace
-
-llvm::Expected<std::vector<std::string>> splitPipeline(StringRef pipeline) {
+void registerPasses() {
   static const bool registered = (registerAllPasses(), true);
   std::ignore = registered;
+}
+
+bool isBalanced(StringRef pipeline) {
+  return pipeline.count('(') == pipeline.count(')') && pipeline.count('{') == pipeline.count('}');
+}
+
+} // namespace
+
+bool isPass(StringRef name) {
+  registerPasses();
+  return PassInfo::lookup(name) || PassPipelineInfo::lookup(name);
+}
+
+StringRef bareNameOf(StringRef pass) {
+  const StringRef nested = pass.split('{').first.rtrim(')');
+  return nested.substr(nested.rfind('(') + 1);
+}
+
+llvm::Expected<std::vector<std::string>> flattenPipeline(StringRef pipeline) {
+  registerPasses();
   pipeline = pipeline.trim();
   if (pipeline.starts_with("builtin.module(") && pipeline.ends_with(")"))
     pipeline = pipeline.split('(').second.drop_back();
+  // MLIR's own parser has the words for a bracket that is missing.
+  if (OpPassManager trial; !isBalanced(pipeline))
+    if (llvm::Error error = parseInto(trial, pipeline))
+      return error;
   std::vector<std::string> passes;
   flatten(pipeline, "", passes);
-  // MLIR's own parser has the words for a bracket that is missing.
-  if (pipeline.count('(') != pipeline.count(')') || pipeline.count('{') != pipeline.count('}'))
-    if (OpPassManager trial; llvm::Error error = parseInto(trial, pipeline))
-      return error;
+  return passes;
+}
+
+llvm::Expected<std::vector<std::string>> splitPipeline(StringRef pipeline) {
+  std::vector<std::string> passes;
+  if (llvm::Error error = flattenPipeline(pipeline).moveInto(passes))
+    return error;
   for (const std::string &pass : passes)
     if (OpPassManager trial(ModuleOp::getOperationName()); llvm::Error error = addNested(trial, pass))
       return error;
   return passes;
+}
+
+std::optional<PassFailure> runOn(Draft &draft, const std::string &subject,
+                                 llvm::function_ref<LogicalResult(ModuleOp)> work) {
+  MLIRContext *context = draft.root().getContext();
+  std::optional<PassFailure> failure;
+  const ScopedDiagnosticHandler handler(context, [&](mlir::Diagnostic &diagnostic) {
+    if (failure || diagnostic.getSeverity() != DiagnosticSeverity::Error)
+      return;
+    Operation *original = draft.sourceAt(diagnostic.getLocation());
+    std::string place;
+    if (const auto elsewhere = dyn_cast<FileLineColLoc>(diagnostic.getLocation());
+        elsewhere && !original && elsewhere.getFilename() != parsedBufferName)
+      place = " at " + elsewhere.getFilename().str() + ":" + std::to_string(elsewhere.getLine());
+    failure = {subject + " failed" + place + ": " + vector_index::swapOut(diagnostic.str()), original};
+  });
+  const auto resources = startResources(*context);
+  if (failed(work(draft.part.top(draft.root()))))
+    return failure.value_or(PassFailure{subject + " failed"});
+  bool madeResources = false;
+  resources->getBlobMap([&](const auto &blobs) { madeResources = !blobs.empty(); });
+  if (madeResources)
+    return PassFailure{subject +
+                       " makes new resources, which an edit can't add; give --tool mlir-opt to run it"};
+  return std::nullopt;
 }
 
 std::optional<PassFailure> runPass(Draft &draft, const std::string &pass, TransformLibrary &library) {
@@ -114,21 +164,7 @@ std::optional<PassFailure> runPass(Draft &draft, const std::string &pass, Transf
       moveOps(loaded(), *(library = ModuleOp::create(UnknownLoc::get(context))));
   });
 
-  std::optional<PassFailure> failure;
-  const ScopedDiagnosticHandler handler(context, [&](mlir::Diagnostic &diagnostic) {
-    if (!failure && diagnostic.getSeverity() == DiagnosticSeverity::Error)
-      failure = {"the pass failed: " + vector_index::swapOut(diagnostic.str()),
-                 draft.sourceAt(diagnostic.getLocation())};
-  });
-  const auto resources = startResources(*context);
-  if (failed(manager.run(draft.part.top(draft.root()))))
-    return failure.value_or(PassFailure{"the pass failed"});
-  bool madeResources = false;
-  resources->getBlobMap([&](const auto &blobs) { madeResources = !blobs.empty(); });
-  if (madeResources)
-    return PassFailure{"the pass makes new resources, which an edit can't add; run it with mlir-opt "
-                       "and compare the files with `mlir-loupe diff`"};
-  return std::nullopt;
+  return runOn(draft, "the pass", [&](ModuleOp module) { return manager.run(module); });
 }
 
 analysis::cost::FirstPasses asFirstPasses(std::vector<std::string> passes) {

@@ -10,6 +10,14 @@ namespace loupe::engine {
 /// `builtin.module(...)` is optional. An error names what is not a pass or an option.
 llvm::Expected<std::vector<std::string>> splitPipeline(llvm::StringRef pipeline);
 
+/// The same, for passes that our MLIR need not have.
+llvm::Expected<std::vector<std::string>> flattenPipeline(llvm::StringRef pipeline);
+
+bool isPass(llvm::StringRef name);
+
+/// `cse`, of `func.func(cse{…})`.
+llvm::StringRef bareNameOf(llvm::StringRef pass);
+
 struct PassFailure {
   std::string message;
   /// The written op that it is about, if that is known.
@@ -19,6 +27,10 @@ struct PassFailure {
 /// What `transform-preload-library` loaded for one part. MLIR keeps that in the context, where the next part
 /// and the next request would find it. So it is there only while a pass runs.
 using TransformLibrary = mlir::OwningOpRef<mlir::ModuleOp>;
+
+/// Runs `work` on the draft's module. `subject` names it in a failure: "the pass".
+std::optional<PassFailure> runOn(Draft &draft, const std::string &subject,
+                                 llvm::function_ref<mlir::LogicalResult(mlir::ModuleOp)> work);
 
 /// `pass` is one of those from `splitPipeline`.
 std::optional<PassFailure> runPass(Draft &draft, const std::string &pass, TransformLibrary &library);

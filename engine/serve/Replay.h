@@ -1,0 +1,19 @@
+// Makes a chain of a log of passes. A dump may hold one function only, so each is put into the module as the
+// dumps before it left that.
+#pragma once
+
+#include "engine/serve/Chain.h"
+
+namespace loupe::engine {
+
+struct Replay {
+  /// The first that the log shows of each function. Its lines are the log's.
+  FileVersionPtr start;
+  Chain chain;
+};
+
+/// A dump that can't be read costs a warning, and its changes count to the next.
+llvm::Expected<Replay> replayLog(const std::string &name, std::string_view log,
+                                 const FileVersion::Reading &how, std::vector<Diagnostic> &diagnostics);
+
+} // namespace loupe::engine

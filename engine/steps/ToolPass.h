@@ -1,0 +1,29 @@
+// A pass that the user's own `opt` runs. We see only what it prints, so that becomes the text.
+#pragma once
+
+#include "engine/document/FileVersion.h"
+#include "engine/steps/Pipeline.h"
+
+#include <set>
+
+namespace loupe::engine {
+
+struct ToolPass {
+  ToolPtr tool;
+  std::vector<std::string> flags;
+  /// As for `Tool::run`.
+  bool isConfined = false;
+};
+
+struct Reprint {
+  /// The same one if the pass changed nothing. A part that it left alone keeps its text.
+  FileVersionPtr document;
+  /// By part.
+  std::map<int, PassFailure> failures;
+};
+
+/// `text` is the version's, with any resources that it lacks at the end.
+llvm::Expected<Reprint> runToolPass(const ToolPass &pass, const FileVersionPtr &version,
+                                    std::string_view text, const std::set<int> &parts, bool wary);
+
+} // namespace loupe::engine

@@ -1,0 +1,219 @@
+#include "engine/text/Locations.h"
+
+#include "engine/text/Tokens.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringMap.h>
+
+namespace loupe::text {
+namespace {
+
+using llvm::StringRef;
+
+/// Words, strings and single signs, without blanks and comments.
+class Lexer {
+public:
+  explicit Lexer(StringRef text) : text(text) {}
+
+  /// Empty at the end.
+  StringRef next() {
+    while ((at = std::min(text.find_first_not_of(" \t\r\n", at), text.size())) < text.size() &&
+           text.substr(at).starts_with("//"))
+      at = endOfLine(text, at);
+    const size_t begin = at;
+    if (at == text.size())
+      return text.substr(at);
+    if (text[at] == '"')
+      at = endOfString(text, at);
+    else if (StringRef("%^#!@").contains(text[at]) || isInWord(text[at]))
+      at += 1 + text.substr(at + 1).take_while(isInWord).size();
+    else
+      ++at;
+    return text.slice(begin, at);
+  }
+
+  StringRef peek() const { return Lexer(*this).next(); }
+
+  /// If the next token opens a parenthesis, goes past the one that closes it.
+  void skipParentheses() {
+    for (int depth = 0; depth > 0 || peek() == "(";) {
+      const StringRef token = next();
+      depth += (token == "(") - (token == ")");
+      if (depth == 0 || token.empty())
+        return;
+    }
+  }
+
+  int64_t offsetOf(StringRef token) const { return token.data() - text.data(); }
+  int64_t offset() const { return static_cast<int64_t>(at); }
+  bool startsLine(StringRef token) const {
+    return text.slice(startOfLine(text, offsetOf(token)), offsetOf(token)).trim().empty();
+  }
+
+private:
+  static bool isInWord(char next) { return llvm::isAlnum(next) || StringRef("$._").contains(next); }
+
+  StringRef text;
+  size_t at = 0;
+};
+
+struct WrittenLocations {
+  /// Of ops and block arguments.
+  std::vector<Span> trailing;
+  /// `#name = loc(...)`, whole.
+  std::vector<Span> definitions;
+  llvm::StringMap<StringRef> aliases;
+};
+
+WrittenLocations locationsIn(StringRef text) {
+  WrittenLocations found;
+  Lexer lexer(text);
+  StringRef previous, earlier;
+  for (StringRef token; !(token = lexer.next()).empty(); earlier = std::exchange(previous, token)) {
+    if (token != "loc" || lexer.peek() != "(")
+      continue;
+    lexer.skipParentheses();
+    const Span span{lexer.offsetOf(token), lexer.offset()};
+    if (previous == "=" && earlier.starts_with("#")) {
+      found.definitions.push_back({lexer.offsetOf(earlier), span.end});
+      found.aliases[earlier] = span.of(text);
+    } else if (previous.size() != 1 || !StringRef("=,<[(").contains(previous)) {
+      found.trailing.push_back(span);
+    }
+  }
+  return found;
+}
+
+/// The first place in the input that a location names.
+std::optional<int64_t> placeOf(StringRef location, const llvm::StringMap<StringRef> &aliases,
+                               const LineIndex &input, int depth = 0) {
+  constexpr int deepest = 100;
+  Lexer lexer(location);
+  for (StringRef token; depth < deepest && !(token = lexer.next()).empty();) {
+    std::optional<int64_t> place;
+    if (token.starts_with("#"))
+      place = placeOf(aliases.lookup(token), aliases, input, depth + 1);
+    else if (int line = 0, column = 0; token.trim('"') == StringRef(toolInputName) && lexer.next() == ":" &&
+                                       llvm::to_integer(lexer.next(), line) && lexer.next() == ":" &&
+                                       llvm::to_integer(lexer.next(), column))
+      place = offsetAt(input, line, column);
+    if (place)
+      return place;
+  }
+  return std::nullopt;
+}
+
+/// Follows `%a, %b:2 =`, which belongs to the op whose name comes next.
+struct ResultList {
+  void take(StringRef token, StringRef previous, int64_t offset, int64_t previousEnd) {
+    const bool isName = token.starts_with("%");
+    if (isName && !(isOpen && previous == ","))
+      *this = {true, offset, previousEnd};
+    else if (!isName)
+      isOpen &= previous != "=" && (token == "," || token == ":" || token == "=" || token == "-" ||
+                                    previous == "-" || (previous == ":" && llvm::isDigit(token.front())));
+  }
+
+  bool isOpen = false;
+  int64_t begin = 0;
+  /// Of the token before it.
+  int64_t endBefore = 0;
+};
+
+} // namespace
+
+std::optional<int64_t> offsetAt(const LineIndex &lines, int line, int column) {
+  if (line < 1 || line > lines.lineCount() || column < 1 || column > std::ssize(lines.textOf(line)) + 1)
+    return std::nullopt;
+  return lines.startOf(line) + column - 1;
+}
+
+std::string forTool(std::string_view text) {
+  std::string plain(text);
+  if (text.starts_with(byteOrderMark))
+    plain.replace(0, byteOrderMark.size(), byteOrderMark.size(), ' ');
+  for (size_t at = 0; (at = plain.find('\r', at)) != plain.npos; ++at)
+    if (plain[at + 1] != '\n')
+      plain[at] = '\n';
+  return plain;
+}
+
+std::string withBlankLocations(std::string text) {
+  for (const Span span : locationsIn(text).trailing)
+    std::replace_if(
+        text.begin() + span.begin, text.begin() + span.end, [](char it) { return it != '\n'; }, ' ');
+  return text;
+}
+
+Unlocated takeLocations(std::string_view printed, std::string_view input) {
+  const WrittenLocations written = locationsIn(printed);
+  std::vector<Edit> cuts;
+  cuts.reserve(written.trailing.size());
+  for (const Span span : written.trailing)
+    cuts.push_back({span.begin - (span.begin > 0 && printed[span.begin - 1] == ' '), span.end});
+  const auto withDefinitions = [&] {
+    std::vector<Edit> all = cuts;
+    for (const Span span : written.definitions)
+      all.push_back({span.begin, span.end + std::ssize(lineEndAt(printed, span.end))});
+    std::ranges::sort(all, {}, &Edit::begin);
+    return all;
+  }();
+  // An attribute may name a location's alias too.
+  if (!StringRef(applyEdits(printed, withDefinitions)).contains("#loc"))
+    cuts = withDefinitions;
+
+  Unlocated result{applyEdits(printed, cuts)};
+  const LineIndex lines(input);
+  int64_t removed = 0;
+  for (const Edit &cut : cuts) {
+    if (printed[cut.begin] != '#')
+      result.places[cut.begin - removed] =
+          placeOf(Span{cut.begin, cut.end}.of(printed), written.aliases, lines);
+    removed += cut.end - cut.begin;
+  }
+  return result;
+}
+
+std::vector<Span> spansOfOps(std::string_view text, llvm::ArrayRef<int64_t> names) {
+  std::vector<Span> spans;
+  // The ops that have not ended, each with the depth of its name.
+  std::vector<std::pair<size_t, int>> open;
+  int depth = 0;
+  const auto endOps = [&](int64_t end) {
+    for (; !open.empty() && open.back().second >= depth; open.pop_back())
+      spans[open.back().first].end = end;
+  };
+
+  Lexer lexer(text);
+  ResultList results;
+  StringRef previous;
+  int64_t previousEnd = 0;
+  const auto startsBlockOrAlias = [&](StringRef token) {
+    if (token == "{")
+      return text.substr(lexer.offsetOf(token)).starts_with("{-#");
+    if (!StringRef("^#!").contains(token.front()) || !lexer.startsLine(token))
+      return false;
+    Lexer ahead = lexer;
+    ahead.skipParentheses();
+    return token.front() == '^' ? ahead.next() == ":" : depth == 0 && ahead.next() == "=";
+  };
+  for (StringRef token; !(token = lexer.next()).empty(); previous = token, previousEnd = lexer.offset()) {
+    const int64_t offset = lexer.offsetOf(token);
+    while (spans.size() < names.size() && names[spans.size()] <= offset) {
+      const bool hasResults = results.isOpen && previous == "=";
+      endOps(hasResults ? results.endBefore : previousEnd);
+      open.emplace_back(spans.size(), depth);
+      spans.push_back({hasResults ? results.begin : offset});
+    }
+    results.take(token, previous, offset, previousEnd);
+    const bool closes = token == ")" || token == "]" || token == "}";
+    if (closes || startsBlockOrAlias(token))
+      endOps(previousEnd);
+    depth += (token == "(" || token == "[" || token == "{") - closes;
+  }
+  depth = INT_MIN;
+  endOps(previousEnd);
+  return spans;
+}
+
+} // namespace loupe::text

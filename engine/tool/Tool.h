@@ -1,0 +1,49 @@
+// The user's own `opt`. It gets text on its standard input, and answers with text.
+#pragma once
+
+#include "report/Report.h"
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringMap.h>
+#include <llvm/Support/Chrono.h>
+#include <llvm/Support/Error.h>
+
+#include <memory>
+
+namespace loupe::engine {
+
+class Tool {
+public:
+  /// A path, or a name to find on `PATH`. An empty name gives null.
+  static llvm::Expected<std::shared_ptr<const Tool>> find(const std::string &name);
+
+  struct Output {
+    /// Empty if it rejected the input.
+    std::string text;
+    /// Then these say why. Only `range.begin` is set, as an offset in the input.
+    std::vector<Diagnostic> diagnostics;
+  };
+
+  /// An error means that the tool itself is at fault, or its flags. With `isConfined` it can't write files.
+  llvm::Expected<Output> run(std::string_view input, llvm::ArrayRef<std::string> flags,
+                             bool isConfined = false) const;
+
+  enum class Flag { Unknown, Pass, Option };
+  /// By its `--help`.
+  llvm::Expected<Flag> kindOf(llvm::StringRef flag) const;
+
+  /// The same file, and not built anew since.
+  bool isSameAs(const Tool &other) const { return path == other.path && built == other.built; }
+
+  /// As the user gave it.
+  std::string name;
+
+private:
+  std::string path;
+  llvm::sys::TimePoint<> built;
+  mutable llvm::StringMap<Flag> flags;
+};
+
+using ToolPtr = std::shared_ptr<const Tool>;
+
+} // namespace loupe::engine

@@ -1,0 +1,33 @@
+// Runs a program of the user's to its end, without a shell.
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/Support/Error.h>
+
+#include <chrono>
+#include <string>
+
+namespace loupe {
+
+struct ProgramRun {
+  /// The first is the program's path.
+  std::vector<std::string> arguments;
+  std::string_view input;
+  std::chrono::seconds timeLimit;
+  int64_t outputLimit = 0;
+  /// Runs in the new process first. Gives an `errno`, and the program starts only at 0.
+  llvm::function_ref<int()> prepare;
+};
+
+struct ProgramOutput {
+  int exitStatus = 0;
+  std::string output;
+  std::string errors;
+};
+
+/// An error is a clause such as "crashed (Segmentation fault)". The program has this process's environment
+/// and memory limit.
+llvm::Expected<ProgramOutput> runProgram(const ProgramRun &run);
+
+} // namespace loupe
