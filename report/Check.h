@@ -25,6 +25,8 @@ struct Check {
   std::string layer;
   /// The index of the first result that differs, if it is one.
   std::optional<int> result;
+  /// For `Unchecked`: no run was made, as a side can't be compiled or called.
+  bool isUnrunnable = false;
 };
 
 } // namespace loupe

@@ -66,7 +66,7 @@ STRUCT(Cost, FIELD(cycles), FIELD(coreCycles), FIELD(peakBytes), FIELD(instructi
 STRUCT(EmittedCode, FIELD(commands), FIELD(llvmIr), FIELD(object))
 STRUCT(Price, FIELD(key), FIELD(cost), FIELD(lines))
 STRUCT(Check, FIELD(verdict), FIELD(detail), FIELD(input), FIELD(run), FIELD(command), FIELD(step), FIELD(line), FIELD(layer),
-       FIELD(result), FIELD(stepNumber))
+       FIELD(result), FIELD(stepNumber), FIELD(isUnrunnable))
 
 STRUCT(OptionInfo, FIELD(name), FIELD(description), FIELD(defaultValue), FIELD(choices))
 STRUCT(TransformInfo, FIELD(name), FIELD(title), FIELD(description), FIELD(options), FIELD(variants), FIELD(isAboutCycles))

@@ -17,13 +17,14 @@ constexpr size_t mostSentences = 5;
 
 /// "2 × arith.addi and scf.for": the ops of which `more` has more than `fewer`.
 std::string surplusOps(const SideReport &more, const SideReport &fewer) {
-  std::vector<std::string> names;
+  std::multimap<int64_t, std::string, std::greater<>> mostFirst;
   for (const auto &[name, count] : more.ops) {
     const auto other = fewer.ops.find(name);
     if (const int64_t surplus = count - (other == fewer.ops.end() ? 0 : other->second); surplus > 0)
-      names.push_back(surplus == 1 ? name : withCommas(surplus) + " × " + name);
+      mostFirst.emplace(surplus, surplus == 1 ? name : withCommas(surplus) + " × " + name);
   }
-  return listed(names);
+  const auto names = llvm::make_second_range(mostFirst);
+  return listed({names.begin(), names.end()});
 }
 
 /// "scf.while at lines 3 and 9".

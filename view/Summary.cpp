@@ -307,13 +307,13 @@ Summary summarize(const Report &report) {
       if (baseline.side && !llvm::is_contained(summary.footnotes, baseline.description))
         summary.footnotes.push_back(baseline.description);
   addInventory(report, summary);
-  summary.untouched = summary.sentence.empty() && report.edits.empty();
+  summary.untouched = summary.sentence.empty() && (report.edits.empty() || !report.beforeTool.empty());
   if (summary.sentence.empty())
     summary.sentence =
         summary.untouched ? "No function changed." : "The file changed, but none of its functions.";
   if (report.isReplay && !report.failure)
-    summary.sentence += " After the log's first dump, " + withCommas(std::ssize(report.steps)) +
-                        " changed something and " + withCommas(std::ssize(report.idleSteps)) + " did not.";
+    summary.sentence += " Of " + counted(std::ssize(report.steps) + std::ssize(report.idleSteps), "dump") +
+                        " after the first, " + withCommas(std::ssize(report.steps)) + " changed something.";
   else
     for (const Step &step : report.idleSteps)
       summary.idleSteps.push_back(llvm::formatv("Step {0}, {1}, changed nothing.", step.number, step.spec));

@@ -161,7 +161,7 @@ llvm::Expected<Check> compileAndJudge(FunctionOpInterface before, FunctionOpInte
 
 Check checkSame(FunctionOpInterface before, FunctionOpInterface after, const CheckSettings &settings) {
   llvm::Expected<Check> verdict = check::compileAndJudge(before, after, settings);
-  return verdict ? *verdict : Check{Verdict::Unchecked, toString(verdict.takeError())};
+  return verdict ? *verdict : Check{.detail = toString(verdict.takeError()), .isUnrunnable = true};
 }
 
 } // namespace loupe::analysis

@@ -1,5 +1,6 @@
 #include "analysis/cost/Lifetimes.h"
 
+#include <mlir/Dialect/LLVMIR/LLVMDialect.h>
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
 #include <mlir/Interfaces/CallInterfaces.h>
 #include <mlir/Interfaces/ControlFlowInterfaces.h>
@@ -15,6 +16,12 @@ constexpr double largestBuffer = 1e15;
 /// Calls are followed at each place, which can multiply without end.
 constexpr int64_t mostOps = 1'000'000;
 
+bool allocates(Operation &op) {
+  auto call = dyn_cast<LLVM::CallOp>(op);
+  return isa<memref::AllocOp, memref::AllocaOp>(op) ||
+         (call && call.getResult() && (call.getCallee() == "malloc" || call.getCallee() == "aligned_alloc"));
+}
+
 /// Goes through the ops in their order, and keeps for each memref the buffers that it may be a view of.
 class LifetimeFinder {
 public:
@@ -29,7 +36,7 @@ public:
           llvm::map_to_vector(op.getOperands(), [&](Value it) { return buffersOf.lookup(it); });
       if (op.hasTrait<OpTrait::IsTerminator>())
         yielded = operands;
-      if (isa<memref::AllocOp, memref::AllocaOp>(op))
+      if (allocates(op))
         allocate(op.getResult(0));
       else if (FunctionOpInterface callee = calleeOf(op))
         call(op, callee, operands);
@@ -86,7 +93,7 @@ private:
     unite(reached, operands);
     const auto passOn = [&](ValueRange values) {
       for (const Value value : values)
-        if (isa<BaseMemRefType>(value.getType()))
+        if (isa<BaseMemRefType, LLVM::LLVMPointerType, LLVM::LLVMStructType>(value.getType()))
           unite(buffersOf[value], reached);
     };
     for (Block *successor : op.getSuccessors())

@@ -102,9 +102,7 @@ private:
       if (ends != (is == after.end()) || (!ends && shellOf(&*was) != shellOf(&*is)))
         return changed(ends ? &*is : &*was);
       shareBuffers(effects);
-      if (llvm::all_of_zip(effects[0], effects[1],
-                           [&](Operation *a, Operation *b) { return shareIfEqual(a, b); }))
-        effects = {};
+      dropIfEqual(effects);
       std::array<SmallVector<Value>, 2> outputs;
       if (!ends)
         for (const auto &[a, b] : llvm::zip_equal(was->getOperands(), is->getOperands()))
@@ -120,12 +118,27 @@ private:
     }
   }
 
-  /// A buffer that both sides make is an argument, so that what they leave in it is compared.
+  void dropIfEqual(std::array<Ops, 2> &effects) {
+    if (llvm::all_of_zip(effects[0], effects[1],
+                         [&](Operation *a, Operation *b) { return shareIfEqual(a, b); })) {
+      effects = {};
+      return;
+    }
+    // Equal ops that come first may make buffers, which the others then fill differently.
+    for (Operation *op : llvm::concat<Operation *>(effects[0], effects[1]))
+      for (const Value result : op->getResults())
+        if (isa<BaseMemRefType>(result.getType()) && shared.erase(result))
+          equalOps.clear();
+  }
+
+  /// A buffer that both sides make, and that lives on, is an argument. So what they leave in it is compared.
   void shareBuffers(std::array<Ops, 2> &effects) {
     const auto buffersOf = [](const Ops &ops) {
-      return llvm::filter_to_vector(ops, [](Operation *op) {
-        return isa<memref::AllocOp, memref::AllocaOp>(op) &&
-               llvm::none_of(op->getUsers(), llvm::IsaPred<memref::DeallocOp>);
+      const auto frees = [&](Operation *user) {
+        return isa<memref::DeallocOp>(user) && llvm::is_contained(ops, user);
+      };
+      return llvm::filter_to_vector(ops, [&](Operation *op) {
+        return isa<memref::AllocOp, memref::AllocaOp>(op) && llvm::none_of(op->getUsers(), frees);
       });
     };
     const Ops was = buffersOf(effects[0]), is = buffersOf(effects[1]);

@@ -2,9 +2,9 @@
 
 #include "analysis/check/CheckSame.h"
 #include "analysis/layers/Probes.h"
-#include "analysis/layers/Slices.h"
 #include "analysis/lowering/Extract.h"
 #include "analysis/lowering/Lowering.h"
+#include "engine/serve/CheckAlone.h"
 #include "engine/serve/PackedJob.h"
 #include "engine/serve/Quote.h"
 #include "report/CommandLine.h"
@@ -24,40 +24,6 @@ void blame(Check &check, const Step &step) {
   check.stepNumber = step.number;
 }
 
-/// Runs only what changed, for a function that can't be run whole. It changes the IR.
-Check checkAlone(const FunctionVersion &before, const FunctionVersion &after,
-                 analysis::CheckSettings settings) {
-  placeOps(before);
-  placeOps(after);
-  llvm::Expected<std::vector<analysis::Slice>> slices =
-      analysis::slicesOf(before.function->op, after.function->op);
-  if (!slices || slices->empty())
-    return {Verdict::Unchecked, llvm::toString(slices.takeError())};
-  // They are the function's, and a slice has its own.
-  settings.arguments.clear();
-  Check check;
-  for (analysis::Slice &slice : *slices) {
-    std::array<func::FuncOp, 2> sides;
-    for (const auto &[side, version, function] :
-         llvm::zip_equal(slice.sides, std::array{&before, &after}, sides)) {
-      // Beside its function, it finds the same symbols.
-      SymbolTable(version->function->op->getParentOp()).insert(function = side.release());
-      vector_index::lowerLaneByLane(function);
-    }
-    check = analysis::checkSame(sides[0], sides[1], settings);
-    if (check.verdict == Verdict::Different && slice.mayRelyOnContext)
-      return {};
-    if (const auto place = dyn_cast<FileLineColLoc>(slice.subject->getLoc());
-        place && check.verdict == Verdict::Different)
-      check.line = place.getLine();
-    if (check.verdict != Verdict::Same)
-      return check;
-  }
-  if (slices->size() > 1)
-    check.detail = counted(std::ssize(*slices), "piece") + ", the last with " + check.detail;
-  return check;
-}
-
 class Checker {
 public:
   Checker(const Chain &chain, const Request &request, const Core &core)
@@ -72,7 +38,7 @@ public:
   void conclude(MutableArrayRef<ComparedFunction> subjects) {
     finishJobs();
     for (ComparedFunction &subject : subjects)
-      if (subject.report->check.verdict == Verdict::Unchecked && subject.report->changedUses.empty())
+      if (subject.report->check.isUnrunnable && subject.report->changedUses.empty())
         startAlone(subject.before, subject.after, settingsFor(subject), subject.report->check);
     finishJobs();
     for (ComparedFunction &subject : subjects)
@@ -229,7 +195,7 @@ private:
     finishJobs();
     for (auto [link, verdict] : llvm::zip(chain.links, verdicts))
       if (const Function *function = link.output->function(subject.report->id);
-          function && verdict.verdict == Verdict::Unchecked)
+          function && verdict.isUnrunnable)
         startAlone(subject.before, {link.output, function}, settingsFor(subject), verdict);
     finishJobs();
     const size_t first = std::ranges::find(verdicts, Verdict::Different, &Check::verdict) - verdicts.begin();

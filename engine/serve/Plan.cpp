@@ -62,8 +62,10 @@ private:
       }
       ToolPass byTool{planner.tool, list->toolOptions, isConfined};
       // An `opt` takes no other pass beside a pipeline.
-      if (!pass.ends_with(')'))
+      if (!pass.ends_with(')')) {
         llvm::append_range(byTool.flags, libraries);
+        byTool.nestedFlag = flagFor("any(" + pass + ")");
+      }
       byTool.flags.push_back(flagFor(pass));
       steps.push_back({.spec = passesStep(std::move(pass)), .pass = std::move(byTool)});
     }

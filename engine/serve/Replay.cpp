@@ -233,4 +233,14 @@ llvm::Expected<Replay> replayLog(const std::string &name, std::string_view log,
   return Replayer(name, log, how, diagnostics).run();
 }
 
+void narrow(Chain &chain, const SiteFilter &filter) {
+  for (Chain::Link &link : chain.links) {
+    std::erase_if(link.step.rewrites, [&](const Rewrite &it) { return !filter.admits(it.functionId); });
+    if (link.step.rewrites.empty())
+      chain.idleSteps.push_back(link.step);
+  }
+  std::erase_if(chain.links, [](const Chain::Link &it) { return it.step.rewrites.empty(); });
+  std::ranges::sort(chain.idleSteps, {}, &Step::number);
+}
+
 } // namespace loupe::engine

@@ -16,4 +16,7 @@ struct Replay {
 llvm::Expected<Replay> replayLog(const std::string &name, std::string_view log,
                                  const FileVersion::Reading &how, std::vector<Diagnostic> &diagnostics);
 
+/// A step that changed none of these functions becomes idle.
+void narrow(Chain &chain, const SiteFilter &filter);
+
 } // namespace loupe::engine

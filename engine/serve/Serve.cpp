@@ -3,6 +3,7 @@
 #include "engine/document/Bytecode.h"
 #include "engine/serve/Checking.h"
 #include "engine/serve/Choice.h"
+#include "engine/serve/Describe.h"
 #include "engine/serve/Drawing.h"
 #include "engine/serve/Plan.h"
 #include "engine/serve/Pricing.h"
@@ -10,30 +11,11 @@
 #include "engine/serve/Variants.h"
 #include "engine/steps/PassList.h"
 #include "engine/steps/Schedule.h"
-#include "engine/text/Locations.h"
 #include "engine/text/PassLog.h"
 #include "report/Stages.h"
 
 namespace loupe::engine {
 namespace {
-
-Catalog describeCatalog() {
-  Catalog catalog;
-  for (const Core &core : cores())
-    catalog.cores.push_back({core.name, core.vectorBits, core.featured, describe(core)});
-  for (const passes::Transform &transform : passes::transforms()) {
-    TransformInfo info{transform.name,
-                       transform.title,
-                       transform.description,
-                       {},
-                       passes::variantsOf(transform),
-                       transform.candidates != nullptr};
-    for (const passes::Option &option : transform.options)
-      info.options.push_back({option.name, option.description, option.defaultValue, option.choices});
-    catalog.transforms.push_back(std::move(info));
-  }
-  return catalog;
-}
 
 llvm::Error unknownFunction(llvm::StringRef name, llvm::ArrayRef<Function> valid) {
   constexpr size_t shown = 40;
@@ -256,14 +238,8 @@ private:
     subjects = compareFiles(input, chain.output, request.selection.function, request.wanted, report);
     // Those on functions that came and went have places in no text of the user's. The steps tell of them.
     report.diagnostics.resize(ofTheLog);
-    for (Chain::Link &link : chain.links) {
-      std::erase_if(link.step.rewrites, [&](const Rewrite &it) { return !filter.admits(it.functionId); });
-      if (link.step.rewrites.empty())
-        chain.idleSteps.push_back(link.step);
-    }
-    std::erase_if(chain.links, [](const Chain::Link &it) { return it.step.rewrites.empty(); });
+    narrow(chain, filter);
     report.idleSteps = chain.idleSteps;
-    std::ranges::sort(report.idleSteps, {}, &Step::number);
     reportSteps(/*origin=*/nullptr, /*compared=*/true);
     // A log has no origins, and few of its layers have names.
     for (const ComparedFunction *subject : allSubjects())
@@ -324,26 +300,12 @@ private:
   llvm::Error accountForText() {
     if (!tool || chain.edits.empty())
       return llvm::Error::success();
-    if (chain.isReprinted() || input->wasBytecode()) {
-      report.textLoss = "the output is printed anew by " + tool->name +
-                        ", without the input's comments, names and layout" +
-                        (filter.functions ? ", and its passes ran on every function" : "");
-      if (chain.links.back().isReprinted)
-        return llvm::Error::success();
-    }
-    for (const auto &[span, part] : chain.output->parts()) {
-      if (!part->root || part->tool ||
-          llvm::is_contained(llvm::map_range(input->parts(), std::mem_fn(&FileVersion::PlacedPart::part)),
-                             part))
-        continue;
-      llvm::Expected<Tool::Output> read = tool->run(text::forTool(span.of(chain.output->text())), {});
-      if (!read)
-        return read.takeError();
-      if (read->text.empty())
-        return llvm::createStringError(
-            input->name() + ": the tool can't read the result: " + read->diagnostics.front().message);
-    }
-    return llvm::Error::success();
+    if (chain.isReprinted() || input->wasBytecode())
+      report.textLoss =
+          "the output is printed anew by " + tool->name + ", without the input's comments, names and layout" +
+          (filter.functions && chain.isReprinted() ? ", and its passes ran on every function" : "");
+    const Chain::Link &last = chain.links.back();
+    return last.isReprinted ? llvm::Error::success() : verifyReadable(*tool, *last.output, *input);
   }
 
   /// An error if the passes got through no part.

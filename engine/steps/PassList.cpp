@@ -39,7 +39,12 @@ llvm::Expected<PassList> passesOfFlags(llvm::ArrayRef<std::string> words, const 
     if (!word.starts_with("-"))
       return llvm::createStringError("'" + word + "' is no flag");
     auto [name, value] = word.ltrim('-').split('=');
-    if (!word.contains('=') && !words.empty() && !words.front().starts_with('-'))
+    llvm::Expected<Tool::Flag> kind = tool           ? tool->kindOf(name)
+                                      : isPass(name) ? Tool::Flag::Pass
+                                                     : Tool::Flag::Unknown;
+    if (!kind)
+      return kind.takeError();
+    if (*kind != Tool::Flag::Pass && !word.contains('=') && !words.empty() && !words.front().starts_with('-'))
       value = words.consume_front();
 
     if (name == "split-input-file" && word.contains('=') && value != "// -----")
@@ -50,11 +55,6 @@ llvm::Expected<PassList> passesOfFlags(llvm::ArrayRef<std::string> words, const 
         return error;
       continue;
     }
-    llvm::Expected<Tool::Flag> kind = tool           ? tool->kindOf(name)
-                                      : isPass(name) ? Tool::Flag::Pass
-                                                     : Tool::Flag::Unknown;
-    if (!kind)
-      return kind.takeError();
     if (*kind == Tool::Flag::Pass) {
       const bool isBraced = value.empty() || value.starts_with("{");
       if (llvm::Error error =

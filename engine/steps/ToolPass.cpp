@@ -52,9 +52,7 @@ public:
 
   llvm::Error runOn(int index) {
     const std::string input = text::withBlankLocations(text::forTool(textOf(index)));
-    std::vector<std::string> flags = pass.flags;
-    flags.emplace_back(withLocations);
-    llvm::Expected<Tool::Output> after = pass.tool->run(input, flags, pass.isConfined);
+    llvm::Expected<Tool::Output> after = apply(input);
     if (!after)
       return after.takeError();
     if (after->text.empty()) {
@@ -108,6 +106,19 @@ public:
 private:
   static constexpr const char *withLocations = "--mlir-print-debuginfo";
 
+  llvm::Expected<Tool::Output> apply(const std::string &input) const {
+    std::vector<std::string> flags = pass.flags;
+    flags.insert(flags.begin(), withLocations);
+    llvm::Expected<Tool::Output> output = pass.tool->run(input, flags, pass.isConfined);
+    if (output)
+      return output;
+    const std::string cause = llvm::toString(output.takeError());
+    if (pass.nestedFlag.empty() || !llvm::StringRef(cause).contains("unable to schedule pass"))
+      return llvm::createStringError(cause);
+    flags.back() = pass.nestedFlag;
+    return pass.tool->run(input, flags, pass.isConfined);
+  }
+
   std::string textOf(int index) const {
     const Span span = version->parts()[index].span;
     return std::string(index + 1 == std::ssize(version->parts()) ? text.substr(span.begin) : span.of(text));
@@ -129,6 +140,20 @@ llvm::Expected<Reprint> runToolPass(const ToolPass &pass, const FileVersionPtr &
     if (llvm::Error error = reprinter.runOn(index))
       return error;
   return reprinter.finish(wary);
+}
+
+llvm::Error verifyReadable(const Tool &tool, const FileVersion &output, const FileVersion &input) {
+  for (const auto &[now, was] : llvm::zip_equal(output.parts(), input.parts())) {
+    if (now.part == was.part || now.part->tool)
+      continue;
+    llvm::Expected<Tool::Output> read = tool.run(text::forTool(now.span.of(output.text())), {});
+    if (!read)
+      return read.takeError();
+    if (read->text.empty())
+      return llvm::createStringError(
+          input.name() + ": the tool can't read the result: " + read->diagnostics.front().message);
+  }
+  return llvm::Error::success();
 }
 
 } // namespace loupe::engine

@@ -13,6 +13,8 @@ struct ToolPass {
   std::vector<std::string> flags;
   /// As for `Tool::run`.
   bool isConfined = false;
+  /// In place of the last flag, for a pass on any kind of function: as a flag, an `opt` does not nest that.
+  std::string nestedFlag;
 };
 
 struct Reprint {
@@ -25,5 +27,8 @@ struct Reprint {
 /// `text` is the version's, with any resources that it lacks at the end.
 llvm::Expected<Reprint> runToolPass(const ToolPass &pass, const FileVersionPtr &version,
                                     std::string_view text, const std::set<int> &parts, bool wary);
+
+/// We print new ops as MLIR 22 does, which another release may not read. Parts that are the input's pass.
+llvm::Error verifyReadable(const Tool &tool, const FileVersion &output, const FileVersion &input);
 
 } // namespace loupe::engine

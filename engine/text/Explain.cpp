@@ -13,7 +13,8 @@ void explain(Diagnostic &diagnostic, std::string_view text) {
     const auto [dialect, rest] = message.split('\'');
     diagnostic.message = llvm::formatv(
         "unknown dialect '{0}': the custom syntax of '{1}' can't be read without it. Load it with "
-        "--load-dialect-plugin or --irdl-file, or name your own opt program with --tool",
+        "--load-dialect-plugin or --irdl-file, or name your own opt with --tool, to have it printed in "
+        "generic form",
         dialect, rest.split('\'').second.split('\'').first);
     return;
   }

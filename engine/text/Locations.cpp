@@ -213,6 +213,10 @@ std::vector<Span> spansOfOps(std::string_view text, llvm::ArrayRef<int64_t> name
   }
   depth = INT_MIN;
   endOps(previousEnd);
+  // A tool may name any place, also one where no op starts.
+  spans.resize(names.size(), {previousEnd, previousEnd});
+  for (Span &span : spans)
+    span.end = std::max(span.begin, span.end);
   return spans;
 }
 

@@ -4,7 +4,7 @@
 #include "report/Text.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/StringSet.h>
 
 namespace loupe::text {
 namespace {
@@ -81,6 +81,8 @@ std::string withMapsInPlace(StringRef line, const llvm::StringMap<StringRef> &ma
 void readIr(Dump &dump, const LineIndex &lines, int first, int end) {
   enum { Aliases, Op, Tail, Resources } stage = Aliases;
   llvm::StringMap<StringRef> maps;
+  // The program's own output may follow the last dump, and start with the same aliases.
+  llvm::StringSet<> defined;
   StringRef opening;
   std::string ir;
   for (int number = first; number < end; ++number) {
@@ -101,9 +103,10 @@ void readIr(Dump &dump, const LineIndex &lines, int first, int end) {
       belongs = line.starts_with(" ") || line.starts_with("^") || line.starts_with("}");
     } else if (stage == Resources || line == "{-#") {
       stage = line == "#-}" ? Tail : Resources;
-    } else if (!line.empty() && (alias.empty() || !value.starts_with("loc("))) {
+    } else if (!line.empty() && (alias.empty() || !value.starts_with("loc(") || defined.contains(alias))) {
       break;
     }
+    defined.insert(alias);
     ir += (belongs ? withMapsInPlace(line, maps) : "") + "\n";
   }
   if (stage != Tail)

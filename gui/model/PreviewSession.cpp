@@ -172,11 +172,11 @@ void PreviewSession::compareWith(const QString &name, const Bytes &bytes) {
   update();
 }
 
-bool PreviewSession::canApply() const {
-  const auto losesText = [](const ChainStep &step) {
-    return step.results.report && step.results.report->textLoss;
-  };
-  return showsRewrite() && llvm::none_of(llvm::ArrayRef(steps).take_front(current + 1), losesText);
+QString PreviewSession::textLoss() const {
+  for (const ChainStep &step : llvm::ArrayRef(steps).take_front(current + 1))
+    if (const ReportPtr &report = step.results.report; report && report->textLoss)
+      return qs(*report->textLoss);
+  return {};
 }
 
 void PreviewSession::apply() {

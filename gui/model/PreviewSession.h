@@ -64,7 +64,9 @@ public:
   void compareWith(const QString &name, const Bytes &bytes);
   QString comparedName() const { return otherName; }
 
-  bool canApply() const;
+  bool canApply() const { return showsRewrite() && textLoss().isEmpty(); }
+  /// Why the steps up to the current one must not replace the text; empty if they may.
+  QString textLoss() const;
   bool showsProfile() const {
     return !showsWhole() && steps[current].recipe && steps[current].recipe->profile;
   }

@@ -146,6 +146,10 @@ void MainWindow::makeTransformMenu() {
   commands.apply = when([this] { return work.canApply(); },
                         add("apply", tr("&Apply"), tr("Ctrl+Return"),
                             tr("Put the steps up to this one into the text"), [this] { work.apply(); }));
+  connect(&work, &PreviewSession::changed, this, [this, usual = commands.apply->toolTip()] {
+    const QString loss = work.textLoss();
+    commands.apply->setToolTip(loss.isEmpty() ? usual : plainTip(tr("Not applied, as %1.").arg(loss)));
+  });
   commands.check = when(
       [this] { return work.status().state == Status::Fresh && !work.isChecking() && !work.showsProfile(); },
       add("run", tr("&Check"), tr("Ctrl+R"), tr("Run both sides, confined, and compare their results"),

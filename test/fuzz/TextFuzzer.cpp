@@ -1,7 +1,10 @@
 // Feeds any bytes to the text handling that is ours, and holds each piece to what its header promises.
 
 #include "engine/text/Explain.h"
+#include "engine/text/Locations.h"
 #include "engine/text/Outline.h"
+#include "engine/text/PassLog.h"
+#include "engine/text/RunLines.h"
 #include "engine/text/Tokens.h"
 #include "lsp/text/TextBuffer.h"
 #include "passes/vector-index/VectorIndex.h"
@@ -69,6 +72,26 @@ void splitting(std::string_view source) {
   text::scanTokens(
       source, [&](const text::ValueToken &token) { require(token.span.of(source).starts_with(token.name)); },
       [&](text::Span comment) { require(comment.of(source).starts_with("//")); });
+}
+
+void othersOutput(std::mt19937_64 &random, const std::string &source) {
+  const auto requireInside = [&](text::Span span) {
+    require(0 <= span.begin && span.begin <= span.end && span.end <= std::ssize(source));
+  };
+  for (const text::RunCommand &command : text::runCommandsIn(source, "folder"))
+    requireInside(command.span);
+  for (const text::Dump &dump : text::dumpsIn(source))
+    require(dump.ir.empty() || dump.irLine > dump.line);
+  require(text::withBlankLocations(text::forTool(source)).size() == source.size());
+  const text::Unlocated bare = text::takeLocations(source, source);
+  for (const auto &[offset, place] : bare.places)
+    require(offset <= std::ssize(bare.text) && place.value_or(0) <= std::ssize(source));
+  std::vector<int64_t> names;
+  for (const Edit &edit : drawEdits(random, source))
+    names.push_back(edit.begin);
+  const std::vector<text::Span> spans = text::spansOfOps(source, names);
+  require(spans.size() == names.size());
+  llvm::for_each(spans, requireInside);
 }
 
 void swapping(const std::string &source) {
@@ -139,6 +162,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
   const std::string source(data, size);
   std::mt19937_64 random(llvm::xxh3_64bits(source));
   splitting(source);
+  othersOutput(random, source);
   swapping(source);
   editing(random, source);
   positions(random, source);

@@ -11,13 +11,6 @@ class FilesTest : public QObject {
   Folder folder;
   const QByteArray loop = example("zero-trip-check");
 
-  static void trigger(User &user, const QString &text) {
-    for (QAction *action : user.window.findChildren<QAction *>())
-      if (action->iconText().contains(text))
-        return action->trigger();
-    qFatal("no command is named %s", qPrintable(text));
-  }
-
   static std::pair<int, QString> runProgram(const QStringList &arguments) {
     QProcessEnvironment bare = QProcessEnvironment::systemEnvironment();
     for (const char *name : {"QT_QPA_PLATFORM", "DISPLAY", "WAYLAND_DISPLAY"})
@@ -151,7 +144,7 @@ private slots:
                                         {"as HTML", "e.html"},
                                         {"as Markdown", "e.md"}}) {
       user.dialogs.pick(folder.filePath(file));
-      trigger(user, command);
+      user.trigger(command);
     }
     QVERIFY(contentsOf(folder.filePath("e.svg")).contains(user.label("headline").toUtf8()));
     QVERIFY(contentsOf(folder.filePath("e.html")).contains("vector.transpose"));
@@ -168,7 +161,7 @@ private slots:
       User user;
       user.open(path);
       user.find<QDockWidget>("diffPane")->close();
-      trigger(user, "Dark");
+      user.trigger("Dark");
       user.wait();
       QVERIFY(user.editor()->palette().base().color().lightness() < 50);
       user.window.close();

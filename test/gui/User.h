@@ -74,6 +74,14 @@ public:
     });
   }
 
+  void type(const QString &text) {
+    replies.append([text](QWidget *dialog) {
+      auto *field = dialog->findChild<QLineEdit *>();
+      field->setText(text);
+      QTest::keyClick(field, Qt::Key_Return);
+    });
+  }
+
   bool allAnswered() const { return replies.empty() && !QApplication::activeModalWidget(); }
 
   QStringList messages;
@@ -129,6 +137,13 @@ struct User {
     dialogs.pick(path);
     press("Ctrl+O");
     wait();
+  }
+
+  void trigger(const QString &text) {
+    for (QAction *action : window.findChildren<QAction *>())
+      if (action->iconText().contains(text))
+        return action->trigger();
+    qFatal("no command is named %s", qPrintable(text));
   }
 
   void click(const QString &button) { QTest::mouseClick(find<QAbstractButton>(button), Qt::LeftButton); }

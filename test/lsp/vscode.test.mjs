@@ -15,6 +15,15 @@ const rewritten = (text) =>
     encoding: "utf8",
   });
 
+const litTest = readFileSync(new URL("../review/Inputs/schedule-test.mlir", import.meta.url), "utf8");
+const schedule = (size) => `module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+    %op = transform.structured.match ops{["linalg.matmul"]} in %root : (!transform.any_op) -> !transform.any_op
+    %tile, %loop = transform.structured.tile_using_for %op tile_sizes [0, 0, ${size}] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+    transform.yield
+  }
+}`;
+
 /** Repeats `attempt` until it passes. */
 async function eventually(attempt) {
   for (const deadline = Date.now() + patience; ; await pause(250)) {
@@ -31,7 +40,10 @@ test("MLIR Loupe in VS Code", async (context) => {
     "pooling.mlir": original,
     "network.mlir": readFileSync(new URL("../../resources/examples/network.mlir", import.meta.url), "utf8"),
     "own-server.sh": `#!/bin/sh\ntouch "$0.ran"\nexec mlir-loupe-lsp "$@"\n`,
-    ".vscode/settings.json": JSON.stringify({ "mlirLoupe.serverPath": "./own-server.sh" }),
+    "test.mlir": litTest,
+    "tile.mlir": schedule(4),
+    "own-opt.sh": `#!/bin/sh\ntouch "$0.ran"\nexec mlir-opt-22 "$@"\n`,
+    ".vscode/settings.json": JSON.stringify({ "mlirLoupe.serverPath": "./own-server.sh", "mlirLoupe.tool": "./own-opt.sh" }),
   });
   const inWorkspace = (name) => path.join(workspace, name);
   const panel = page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
@@ -57,6 +69,12 @@ test("MLIR Loupe in VS Code", async (context) => {
       await page.keyboard.press("F1");
       await page.locator(".quick-input-box input").fill(`>${title}`, soon);
       await pick(title.split(": ").at(-1)).click(soon);
+    });
+  const openFile = (name) =>
+    eventually(async () => {
+      await page.keyboard.press("Control+p");
+      await page.locator(".quick-input-box input").fill(name, soon);
+      await pick(name).click(soon);
     });
   const chooseAction = (title) =>
     eventually(async () => {
@@ -112,10 +130,11 @@ test("MLIR Loupe in VS Code", async (context) => {
     await screenshot("preview");
   });
 
-  await step("an untrusted workspace gets no check, and its server is not run", async () => {
+  await step("an untrusted workspace gets no check, and neither its server nor its tool is run", async () => {
     await button("Check").click();
     await notification("needs a trusted workspace");
     assert.ok(!existsSync(inWorkspace("own-server.sh.ran")));
+    assert.ok(!existsSync(inWorkspace("own-opt.sh.ran")));
     await runCommand("Notifications: Clear All Notifications");
   });
 
@@ -179,6 +198,7 @@ test("MLIR Loupe in VS Code", async (context) => {
     });
     await button("Check").click();
     await panel.locator("#verdict", { hasText: "results are the same" }).waitFor();
+    assert.ok(existsSync(inWorkspace("own-opt.sh.ran")));
   });
 
   await step("Export saves the page as it stands", async () => {
@@ -200,11 +220,7 @@ test("MLIR Loupe in VS Code", async (context) => {
 
   await step("a model has hints, and a row of its profile leads to the layer's source and node", async () => {
     await clickLine("vector.transpose");
-    await eventually(async () => {
-      await page.keyboard.press("Control+p");
-      await page.locator(".quick-input-box input").fill("network.mlir", soon);
-      await pick("network.mlir").click(soon);
-    });
+    await openFile("network.mlir");
     await line(/cycles\s·\s[\d.]+%.*%stem\s=/).waitFor();
     await runCommand("MLIR Loupe: Profile the File");
     await panel.locator("h1", { hasText: "dearest layer is conv" }).waitFor();
@@ -214,6 +230,33 @@ test("MLIR Loupe in VS Code", async (context) => {
     await editor.locator(".active-line-number", { hasText: "33" }).waitFor();
     assert.match(await panel.locator(".node.selected").textContent(), /max pool 2×2/);
     await screenshot("profile");
+  });
+
+  await step("a schedule is previewed, and again when it is saved", async () => {
+    await clickLine("linalg.pooling_nchw_max");
+    await runCommand("MLIR Loupe: Preview a Schedule");
+    await page.locator(".quick-input-box input").fill(inWorkspace("tile.mlir"));
+    await page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
+    await panel.getByText("tensor<4x10xf32>").first().waitFor({ state: "attached" });
+    await eventually(async () => {
+      writeFileSync(inWorkspace("tile.mlir"), schedule(8));
+      await panel.getByText("tensor<8x10xf32>").first().waitFor({ state: "attached", ...soon });
+    });
+  });
+
+  await step("a RUN line's lens opens the walkthrough of that test", async () => {
+    await clickLine("linalg.pooling_nchw_max");
+    await openFile("test.mlir");
+    const lens = page.locator(".codelens-decoration a", { hasText: "RUN 1: transform-interpreter, canonicalize" });
+    await eventually(async () => {
+      await pointAndClick(lens);
+      await page.getByRole("tab", { name: "Loupe: test.mlir" }).waitFor(soon);
+    });
+    await panel.locator("h1", { hasText: /@product takes \d\d× fewer cycles/ }).waitFor();
+    await panel.getByRole("link", { name: "Run transform-interpreter" }).waitFor();
+    // The tool's print has no RUN line.
+    assert.equal(await button("Apply").count(), 0);
+    await screenshot("run-line");
   });
 
   await step("a missing server is explained", async () => {

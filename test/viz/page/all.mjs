@@ -3,3 +3,4 @@ import "./walkthrough.mjs";
 import "./editor.mjs";
 import "./formats.mjs";
 import "./layers.mjs";
+import "./replay.mjs";

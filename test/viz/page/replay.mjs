@@ -1,0 +1,27 @@
+// The page of a real log of passes.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { loupe, saved, withPage } from "./harness.mjs";
+
+function logWith(pass) {
+  const script = fileURLToPath(new URL("../../review/Inputs/compile.sh", import.meta.url));
+  return saved(`${pass}.log`, spawnSync(script, [pass], { maxBuffer: 1 << 26 }).stderr);
+}
+
+test("a log opens on its table of passes, whose rows lead to their steps", () =>
+  withPage(loupe(["replay", logWith("cse")]).url, async (page) => {
+    const row = (text) => page.locator("#passes tbody tr", { hasText: text }).first();
+    assert.match(await row("tosa-optional-decompositions").textContent(), /3 changed nothing/);
+    assert.match(await row("convert-func-to-llvm").textContent(), /\d,\d{3}.*Same/);
+    await row("lower-affine").getByRole("link").click();
+    assert.match(await page.locator(".step:visible").textContent(), /affine\.for.*scf\.for.*Same results/);
+    assert.ok(await page.locator("#passes").isHidden());
+  }));
+
+test("a log with a miscompile opens on that pass", () =>
+  withPage(loupe(["replay", logWith("math-expand-ops"), "--no-cost"], { status: 3 }).url, async (page) => {
+    assert.match(await page.locator("#steps [aria-current=step]").textContent(), /math-expand-ops/);
+    assert.match(await page.locator(".step:visible").textContent(), /math\.powf.*DIFFERENT results/);
+  }));
