@@ -3,7 +3,7 @@
 #include "engine/text/Tokens.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/StringSet.h>
 
 namespace loupe::text {
 namespace {
@@ -84,15 +84,14 @@ WrittenLocations locationsIn(StringRef text) {
   return found;
 }
 
-/// The first place in the input that a location names.
+/// The first place in the input that a location names. No alias is followed twice.
 std::optional<int64_t> placeOf(StringRef location, const llvm::StringMap<StringRef> &aliases,
-                               const LineIndex &input, int depth = 0) {
-  constexpr int deepest = 100;
+                               const LineIndex &input, llvm::StringSet<> &followed) {
   Lexer lexer(location);
-  for (StringRef token; depth < deepest && !(token = lexer.next()).empty();) {
+  for (StringRef token; !(token = lexer.next()).empty();) {
     std::optional<int64_t> place;
-    if (token.starts_with("#"))
-      place = placeOf(aliases.lookup(token), aliases, input, depth + 1);
+    if (token.starts_with("#") && followed.insert(token).second)
+      place = placeOf(aliases.lookup(token), aliases, input, followed);
     else if (int line = 0, column = 0; token.trim('"') == StringRef(toolInputName) && lexer.next() == ":" &&
                                        llvm::to_integer(lexer.next(), line) && lexer.next() == ":" &&
                                        llvm::to_integer(lexer.next(), column))
@@ -166,9 +165,9 @@ Unlocated takeLocations(std::string_view printed, std::string_view input) {
   const LineIndex lines(input);
   int64_t removed = 0;
   for (const Edit &cut : cuts) {
-    if (printed[cut.begin] != '#')
+    if (llvm::StringSet<> followed; printed[cut.begin] != '#')
       result.places[cut.begin - removed] =
-          placeOf(Span{cut.begin, cut.end}.of(printed), written.aliases, lines);
+          placeOf(Span{cut.begin, cut.end}.of(printed), written.aliases, lines, followed);
     removed += cut.end - cut.begin;
   }
   return result;
