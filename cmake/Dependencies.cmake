@@ -25,3 +25,12 @@ foreach(flavour llvm-support mlir)
   set_target_properties(loupe::${flavour} PROPERTIES
     INTERFACE_LOUPE_LLVM ${flavour} COMPATIBLE_INTERFACE_STRING LOUPE_LLVM)
 endforeach()
+
+# Debian 12's own Node.js bundles the page, but is too old to pack the extension or to drive a browser.
+find_program(node node NO_CACHE REQUIRED)
+execute_process(COMMAND ${node} --print "parseInt(process.versions.node)" OUTPUT_VARIABLE node_version
+  OUTPUT_STRIP_TRAILING_WHITESPACE)
+set(lack_of_node "")
+if(node_version LESS 20)
+  set(lack_of_node "it needs Node.js 20 or later, and this is ${node_version}")
+endif()

@@ -64,3 +64,11 @@ function(loupe_unit_test target)
   add_test(NAME ${target} COMMAND ${target})
   set_tests_properties(${target} PROPERTIES ENVIRONMENT "LOUPE_SOURCE_DIR=${PROJECT_SOURCE_DIR}")
 endfunction()
+
+# A test that Node.js runs. With a `lack`, it is skipped for that reason, which scripts/test prints.
+function(loupe_node_test name file lack)
+  add_test(NAME ${name} COMMAND "${PROJECT_SOURCE_DIR}/test/needs" "${lack}"
+    ${node} --test --test-reporter=spec "${CMAKE_CURRENT_SOURCE_DIR}/${file}")
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77
+    ENVIRONMENT "LOUPE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};LLVM_BIN=${LLVM_TOOLS_BINARY_DIR}")
+endfunction()

@@ -149,6 +149,8 @@ int main(int argc, char **argv) {
       qputenv("QT_QPA_PLATFORM", "offscreen");
     else if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY"))
       return fail(BadUsage, "there is no display. Without one, use --screenshot PNG, or mlir-loupe.");
+    else if (qEnvironmentVariableIsEmpty("DISPLAY"))
+      qputenv("QT_QPA_PLATFORM", "wayland");
   }
 
   int ownArguments = 1;

@@ -163,7 +163,8 @@ void Server::textArrived(llvm::Expected<OpenTextPtr> document) {
 
 void Server::chooseCore(const std::string &name) {
   options.cpu = name;
-  if (name == defaultCpu)
+  // Listing nothing shows whether the core, the plugins and the tool can be had.
+  if (name == defaultCpu && options.extensions == Extensions() && options.tool.empty())
     return;
   actions.add(nullptr, [this, name](Engine &engine) {
     const TextOnCore emptyText{std::make_shared<OpenText>("", 0, TextBuffer("")), name};

@@ -47,7 +47,7 @@ STRUCT(Wanted, FIELD(graphs), FIELD(cost), FIELD(check), FIELD(variants), FIELD(
 STRUCT(Request, FIELD(verb), FIELD(input), FIELD(other), FIELD(steps), FIELD(selection), FIELD(wary),
        FIELD(cpu), FIELD(arguments), FIELD(lowering), FIELD(memory), FIELD(memoryFile), FIELD(choosesByRule),
        FIELD(onlyRun), FIELD(tolerance), FIELD(wanted), FIELD(openGroups), FIELD(extensions), FIELD(folder),
-       FIELD(tool), FIELD(beforeTool))
+       FIELD(tool), FIELD(beforeTool), FIELD(followsSteps))
 
 STRUCT(Point, FIELD(x), FIELD(y))
 STRUCT(Box, FIELD(x), FIELD(y), FIELD(width), FIELD(height))
@@ -78,7 +78,7 @@ STRUCT(Diagnostic, FIELD(severity), FIELD(file), FIELD(range), FIELD(message), F
 STRUCT(SiteVariant, FIELD(spec), FIELD(applies), FIELD(reason))
 STRUCT(CycleChange, FIELD(before), FIELD(after))
 STRUCT(Site, FIELD(transform), FIELD(function), FIELD(op), FIELD(line), FIELD(range), FIELD(applies),
-       FIELD(reason), FIELD(variants), FIELD(functionId), FIELD(cycles))
+       FIELD(reason), FIELD(variants), FIELD(functionId), FIELD(cycles), FIELD(textHash), FIELD(headHash))
 STRUCT(Offer, FIELD(title), FIELD(step), FIELD(range), FIELD(reason))
 STRUCT(Metric, FIELD(name), FIELD(value))
 STRUCT(Layer, FIELD(line), FIELD(op), FIELD(label), FIELD(kind), FIELD(detail), FIELD(shapes), FIELD(range), FIELD(row),
@@ -92,6 +92,7 @@ STRUCT(VariantCost, FIELD(cpu), FIELD(cycles), FIELD(error), FIELD(best), FIELD(
 STRUCT(VariantRow, FIELD(spec), FIELD(costs), FIELD(step), FIELD(line))
 STRUCT(ChangedUse, FIELD(kind), FIELD(name), FIELD(detail), FIELD(before), FIELD(after))
 STRUCT(FunctionReport, FIELD(name), FIELD(id), FIELD(line), FIELD(edited), FIELD(isModel), FIELD(profiled),
+       FIELD(followsSteps),
        FIELD(changedUses), FIELD(before),
        FIELD(baselines), FIELD(after), FIELD(removedTransposes), FIELD(check), FIELD(variants), FIELD(comparisons))
 STRUCT(InventoryEntry, FIELD(name), FIELD(id), FIELD(line), FIELD(change), FIELD(isModel))

@@ -57,6 +57,9 @@ struct Site {
   /// Of the layer that it is or is in, with a fill that it took over. Set where it was priced, also if it
   /// lost.
   std::optional<CycleChange> cycles;
+  /// In a listing, for report/SiteMark.h: of its op's text, and of its names alone, or 0 if it has none.
+  int64_t textHash = 0;
+  int64_t headHash = 0;
 };
 
 /// A step that the text itself suggests: one of its RUN lines, or the lowering that a site needs first.
@@ -205,6 +208,8 @@ struct FunctionReport {
   bool isModel = false;
   /// It is shown as it stands. The after side is empty, and the one comparison is with itself.
   bool profiled = false;
+  /// The before side is the output of earlier steps, and not the function as written.
+  bool followsSteps = false;
   std::vector<ChangedUse> changedUses;
   SideReport before;
   std::vector<Baseline> baselines;

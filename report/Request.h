@@ -82,6 +82,8 @@ struct Request {
   std::string folder;
   /// With none, `bestStep` and then the transforms that are not about cycles.
   std::vector<StepSpec> steps;
+  /// The input is the output of earlier steps.
+  bool followsSteps = false;
   Selection selection;
   std::string cpu{defaultCpu};
   PinnedArguments arguments;

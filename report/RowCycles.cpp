@@ -24,12 +24,21 @@ std::optional<int64_t> RowCycles::of(llvm::ArrayRef<int> rows) const {
   return sum;
 }
 
+std::vector<int> withTheirFills(std::set<int> rows, const SideReport &before,
+                                llvm::ArrayRef<const SideReport *> later) {
+  std::set<int> fills;
+  for (const auto &[fill, next] :
+       llvm::zip(before.layers, llvm::drop_begin(before.layers, !before.layers.empty())))
+    if (fill.kind == "fill" && rows.contains(next.row))
+      for (const SideReport *side : later)
+        if (std::ranges::count(side->layers, fill.row, &Layer::row) == 0)
+          fills.insert(fill.row);
+  rows.merge(fills);
+  return {rows.begin(), rows.end()};
+}
+
 std::optional<CycleChange> ownCycles(const SideReport &before, const SideReport &after, int row) {
-  llvm::SmallVector<int> rows = {row};
-  const auto layer = std::ranges::find(before.layers, row, &Layer::row);
-  if (layer != before.layers.begin() && layer != before.layers.end() && layer[-1].kind == "fill" &&
-      std::ranges::count(after.layers, layer[-1].row, &Layer::row) == 0)
-    rows.push_back(layer[-1].row);
+  const std::vector<int> rows = withTheirFills({row}, before, {&after});
   const auto cyclesOf = [&](const SideReport &side) {
     SideReport own;
     llvm::copy_if(side.layers, std::back_inserter(own.layers),

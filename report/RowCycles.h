@@ -4,6 +4,8 @@
 
 #include <llvm/ADT/ArrayRef.h>
 
+#include <set>
+
 namespace loupe {
 
 /// The cycles of one side, by `Layer::row`.
@@ -18,6 +20,10 @@ struct RowCycles {
   int64_t total = 0;
   int64_t most = 0;
 };
+
+/// The rows, and each fill that one of them took over on any of the `later` sides.
+std::vector<int> withTheirFills(std::set<int> rows, const SideReport &before,
+                                llvm::ArrayRef<const SideReport *> later);
 
 /// Of one row, with a fill that it took over.
 std::optional<CycleChange> ownCycles(const SideReport &before, const SideReport &after, int row);

@@ -7,5 +7,7 @@ PATH="$tools/node/bin:$PATH"
 # Keeps the preset of a build tree that is there already.
 build() {
   [ -f build/build.ninja ] || cmake --preset default
+  # Again each time, as what is installed decides which tests can run.
+  cmake -B build > /dev/null
   cmake --build build --parallel "$(nproc)" "$@"
 }

@@ -73,13 +73,17 @@ void addBaselineColumns(Table &table, const FunctionReport &function, llvm::Arra
   for (const Baseline &baseline : function.baselines) {
     if (!baseline.side)
       continue;
-    const RowCycles cycles(*baseline.side);
+    const RowCycles theirs(*baseline.side), ours(function.after);
     const std::set<int> own = rowsOfItsOwn(*baseline.side);
     table.columns.push_back({"against " + baseline.name});
-    for (auto [cells, row] : llvm::zip_equal(table.rows, rows))
-      cells.push_back(own.contains(row.layer->row) && row.after != 0
-                          ? changeCell(cycles.of(row.layer->row), row.after)
-                          : Cell());
+    for (auto [cells, row] : llvm::zip_equal(table.rows, rows)) {
+      cells.emplace_back();
+      if (!own.contains(row.layer->row) || row.after == 0)
+        continue;
+      const std::vector<int> alike =
+          withTheirFills({row.layer->row}, function.before, {&*baseline.side, &function.after});
+      cells.back() = changeCell(theirs.of(alike), ours.of(alike));
+    }
   }
 }
 
@@ -215,20 +219,20 @@ std::optional<OwnGain> ownGainOf(const FunctionReport &function) {
     gain.subject = layerTitle(*rows.front().layer);
   else if (rows.size() == 2 && gone.size() == 1 && gone.front().layer->kind == "fill")
     gain.subject = layerTitle(*rows.front().layer) + " with its fill";
-  std::vector<int> numbers;
+  std::set<int> numbers;
   for (const LayerRow &row : rows) {
     gain.cycles.before += *row.before;
     gain.cycles.after += *row.after;
-    numbers.push_back(row.layer->row);
+    numbers.insert(row.layer->row);
   }
   for (const Baseline &baseline : function.baselines) {
     if (!baseline.side)
       continue;
     const bool rivalsAll = rivalsAllChanges(function, *baseline.side);
-    const llvm::SmallVector<int> own =
-        rivalsAll ? llvm::to_vector(numbers) : llvm::to_vector(rowsOfItsOwn(*baseline.side));
-    const std::optional<int64_t> theirs = RowCycles(*baseline.side).of(own),
-                                 ours = RowCycles(function.after).of(own);
+    const std::set<int> own = rivalsAll ? numbers : rowsOfItsOwn(*baseline.side);
+    const std::vector<int> alike = withTheirFills(own, function.before, {&*baseline.side, &function.after});
+    const std::optional<int64_t> theirs = RowCycles(*baseline.side).of(alike),
+                                 ours = RowCycles(function.after).of(alike);
     if (theirs && ours && !own.empty() && (rivalsAll || !baseline.leads))
       gain.againstBaselines.push_back(
           cycleChange(*theirs, *ours) + (*theirs == *ours ? " as " : " than ") + baseline.name +

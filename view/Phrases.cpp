@@ -61,8 +61,9 @@ const SideReport &sideOf(const FunctionReport &function, std::string_view side) 
 }
 
 std::string sideLabel(const FunctionReport &function, std::string_view side) {
-  return std::string(function.profiled || (side == beforeSide && hasBaseline(function)) ? "as written"
-                                                                                        : side);
+  if (!function.profiled && (side != beforeSide || !hasBaseline(function)))
+    return std::string(side);
+  return function.followsSteps ? "before this step" : "as written";
 }
 
 bool hasBaseline(const FunctionReport &function) {
@@ -139,9 +140,9 @@ std::string costChange(const FunctionReport &function) {
       continue;
     std::string &part = parts.emplace_back(cycleChange(base->cycles, function.after.cost->cycles));
     if (hasBaseline(function) && !function.isModel)
-      part += (base->cycles != function.after.cost->cycles ? " than "
-               : comparison.base == beforeSide             ? " "
-                                                           : " as ") +
+      part += (base->cycles != function.after.cost->cycles               ? " than "
+               : comparison.base == beforeSide && !function.followsSteps ? " "
+                                                                         : " as ") +
               sideLabel(function, comparison.base);
   }
   return llvm::join(parts, ", ");
@@ -227,6 +228,11 @@ std::string opChanges(const Comparison &comparison) {
 std::string useSentence(const ChangedUse &use) {
   return llvm::formatv("The {0} {1} changed{2}.", loupe::nameOf(use.kind), use.name,
                        use.detail.empty() ? "" : ": " + use.detail);
+}
+
+bool isLoss(const FunctionReport &function) {
+  return function.before.cost && function.after.cost &&
+         function.after.cost->cycles > function.before.cost->cycles;
 }
 
 bool isProfile(const Report &report) {

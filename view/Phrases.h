@@ -73,6 +73,9 @@ std::string opChanges(const Comparison &comparison);
 /// "The global @lut changed: 1 of 4 elements differs, first at index 2: 3 → 5."
 std::string useSentence(const ChangedUse &use);
 
+/// It takes more cycles than before.
+bool isLoss(const FunctionReport &function);
+
 bool isProfile(const Report &report);
 bool isPending(const Report &report, Stage stage);
 

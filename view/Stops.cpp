@@ -13,8 +13,6 @@
 namespace loupe::view {
 namespace {
 
-constexpr size_t mostSentences = 5;
-
 /// "2 × arith.addi and scf.for": the ops of which `more` has more than `fewer`.
 std::string surplusOps(const SideReport &more, const SideReport &fewer) {
   std::multimap<int64_t, std::string, std::greater<>> mostFirst;
@@ -39,23 +37,29 @@ std::string sitesOf(const Stop &stop) {
   return listed(sites);
 }
 
-/// Sites that are alike repeat each other's sentences, which are said once.
-std::vector<std::string> sentencesOf(const std::vector<Rewrite> &rewrites) {
-  std::vector<std::string> sentences;
-  for (const Rewrite &rewrite : rewrites) {
-    if (sentences.size() >= mostSentences)
-      break;
-    for (const std::string &sentence : rewrite.sentences)
-      if (!llvm::is_contained(sentences, sentence))
-        sentences.push_back(sentence);
+std::vector<SiteNote> notesOf(const Report &report, const Stop &stop) {
+  std::map<int, CycleChange> cycles;
+  for (const Site &site : report.sites)
+    if (site.applies && site.cycles && site.transform == transformStep(stop.spec).name)
+      cycles[site.line] = *site.cycles;
+  std::vector<SiteNote> notes;
+  for (const Rewrite &rewrite : stop.rewrites) {
+    SiteNote &note = notes.emplace_back(rewrite.line, rewrite.op, llvm::join(rewrite.sentences, " "));
+    if (const auto found = cycles.find(rewrite.line); found != cycles.end())
+      note.gain = {cycleChange(found->second.before, found->second.after) + " in its layer",
+                   toneOfChange(found->second.before, found->second.after)};
   }
-  return sentences;
+  std::ranges::stable_sort(notes, {}, &SiteNote::line);
+  return notes;
 }
 
 void describeRewrites(const Report &report, Stop &stop, StepKind kind) {
   std::vector<std::string> sentences;
   if (!stop.own || (kind == StepKind::Transform && !stop.rewrites.empty())) {
-    sentences = sentencesOf(stop.rewrites);
+    if (stop.rewrites.size() == 1)
+      sentences = stop.rewrites.front().sentences;
+    else
+      stop.sites = notesOf(report, stop);
     stop.matched = report.isReplay ? "The whole body" : sitesOf(stop);
   } else {
     // A pass or a diff tells only which function changed, so the ops that came and went must speak for it.

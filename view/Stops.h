@@ -6,6 +6,16 @@
 
 namespace loupe::view {
 
+/// What a transform did at one site.
+struct SiteNote {
+  /// In the input.
+  int line = 0;
+  std::string op;
+  std::string sentences;
+  /// Empty unless its layer was priced.
+  Toned gain;
+};
+
 struct Stop {
   std::string title;
   std::string spec;
@@ -14,6 +24,8 @@ struct Stop {
   /// An index into `Report::functions`: the whole change to the same function. -1 if later steps undid it.
   int whole = -1;
   std::vector<Rewrite> rewrites;
+  /// One for each of those, where a transform made several.
+  std::vector<SiteNote> sites;
   /// `@f`, or empty for a step that changed no function.
   std::string function;
   std::string matched;

@@ -75,6 +75,23 @@ Figure opFigure(const Report &report) {
   return figure;
 }
 
+/// ", with scf.while at line 9 rewritten,", where that is all that happened.
+std::string onlyRewrite(const Report &report) {
+  if (report.steps.size() != 1 || report.steps.front().kind != StepKind::Transform ||
+      report.steps.front().rewrites.size() != 1)
+    return "";
+  const Rewrite &rewrite = report.steps.front().rewrites.front();
+  return llvm::formatv(", with {0} at line {1} rewritten,", rewrite.op, rewrite.line);
+}
+
+std::string namesOf(const Report &report, llvm::function_ref<bool(const FunctionReport &)> isMeant) {
+  std::vector<std::string> names;
+  for (const FunctionReport &function : report.functions)
+    if (isMeant(function))
+      names.push_back(nameOf(function.name, function.id));
+  return listed(names);
+}
+
 Summary summarizeOne(const Report &report, const FunctionReport &function) {
   Summary summary;
   summary.figures.push_back(checkFigure(report, function.check));
@@ -103,7 +120,8 @@ Summary summarizeOne(const Report &report, const FunctionReport &function) {
   effect += assumedMark(function);
   if (function.removedTransposes > 0)
     effect += ", with " + transposeChange(function);
-  const std::string name = summary.subject = nameOf(function.name, function.id);
+  summary.subject = nameOf(function.name, function.id);
+  const std::string name = summary.subject + onlyRewrite(report);
   if (function.check.verdict == Verdict::Different)
     summary.sentence = name + " gives DIFFERENT results. It " + effect + ".";
   else if (function.check.verdict == Verdict::Same)
@@ -148,13 +166,16 @@ Summary summarizeMany(const Report &report) {
   if (unknown == total)
     cycles = cycleFigure(report, report.functions.front(), beforeSide);
   else if (cycles.value.empty())
-    cycles.value = withCommas(equal) + " the same";
+    cycles.value = withCommas(equal) + " at the same cost";
 
-  std::string sentence =
-      counted(total, "function") + " changed" + (unknown == total ? "" : ": " + trends) + ".";
+  std::string sentence = counted(total, "function") + onlyRewrite(report) + " changed" +
+                         (unknown == total ? "" : ": " + trends) + ".";
+  if (const std::string losers = namesOf(report, isLoss); dearer > 0)
+    sentence += " " + losers + (dearer == 1 ? " is" : " are") + " dearer.";
+  const std::string wrong =
+      namesOf(report, [](const auto &it) { return it.check.verdict == Verdict::Different; });
   if (different > 0)
-    sentence = counted(different, "function") + (different == 1 ? " gives" : " give") +
-               " DIFFERENT results. " + sentence;
+    sentence = wrong + (different == 1 ? " gives" : " give") + " DIFFERENT results. " + sentence;
   else if (same == total)
     sentence += " All give the same results.";
   else if (isPending(report, Stage::Check))

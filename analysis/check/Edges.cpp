@@ -96,7 +96,9 @@ void EdgeValues::fillFloats(unsigned argument, int64_t count, Array &values) {
   for (int64_t index = 0; index < count; ++index) {
     const double ordinary = dice.eitherSign(dice.size());
     const bool isSpecial = dice.oneIn(rarity);
-    if (edge == Edge::Constants && (isSpecial || count == 1))
+    if (hasLoneNan)
+      values.appendFloat(std::exchange(hasPlacedNan, true) ? ordinary : NAN);
+    else if (edge == Edge::Constants && (isSpecial || count == 1))
       appendNearConstant(values, /*moderate=*/true);
     else if (edge == Edge::Extreme && isSpecial && dice.oneIn(4))
       appendNearConstant(values, /*moderate=*/false);

@@ -28,8 +28,8 @@ Edge edgeOf(int number);
 class EdgeValues {
 public:
   /// For the edge run with this number, from 0.
-  EdgeValues(const Traits &traits, Dice &dice, int number, size_t argumentCount)
-      : traits(traits), dice(dice), number(number), argumentCount(argumentCount) {}
+  EdgeValues(const Traits &traits, Dice &dice, int number, size_t argumentCount, bool hasLoneNan)
+      : traits(traits), dice(dice), number(number), argumentCount(argumentCount), hasLoneNan(hasLoneNan) {}
 
   /// How many runs it takes to give an integer argument each value once.
   static int runsForIntegers(const Traits &traits);
@@ -49,6 +49,9 @@ private:
   Dice &dice;
   int number;
   size_t argumentCount;
+  /// All floats are ordinary but the very first.
+  bool hasLoneNan;
+  bool hasPlacedNan = false;
   /// For ties between arguments.
   std::optional<int64_t> lastInteger;
 };

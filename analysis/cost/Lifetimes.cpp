@@ -22,6 +22,11 @@ bool allocates(Operation &op) {
          (call && call.getResult() && (call.getCallee() == "malloc" || call.getCallee() == "aligned_alloc"));
 }
 
+/// A lowered allocation is aligned as an integer.
+bool computesAddress(Operation &op) {
+  return isa<LLVM::PtrToIntOp, LLVM::AddOp, LLVM::SubOp, LLVM::AndOp>(op);
+}
+
 /// Goes through the ops in their order, and keeps for each memref the buffers that it may be a view of.
 class LifetimeFinder {
 public:
@@ -93,7 +98,8 @@ private:
     unite(reached, operands);
     const auto passOn = [&](ValueRange values) {
       for (const Value value : values)
-        if (isa<BaseMemRefType, LLVM::LLVMPointerType, LLVM::LLVMStructType>(value.getType()))
+        if (isa<BaseMemRefType, LLVM::LLVMPointerType, LLVM::LLVMStructType>(value.getType()) ||
+            computesAddress(op))
           unite(buffersOf[value], reached);
     };
     for (Block *successor : op.getSuccessors())

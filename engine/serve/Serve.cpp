@@ -12,6 +12,7 @@
 #include "engine/steps/PassList.h"
 #include "engine/steps/Schedule.h"
 #include "engine/text/PassLog.h"
+#include "report/SiteMark.h"
 #include "report/Stages.h"
 
 namespace loupe::engine {
@@ -161,6 +162,12 @@ private:
     else if (!passed(FailureKind::Transform, transform()))
       return false;
 
+    for (FunctionReport &each : report.functions)
+      each.followsSteps = request.followsSteps;
+    for (auto [index, step] : llvm::enumerate(report.steps))
+      for (FunctionReport &each : step.functions)
+        each.followsSteps = request.followsSteps || index > 0;
+
     // An error stops only what it is in. But where nothing else gave an answer, it may hide the one wanted.
     if (hasErrors() && report.functions.empty() && report.edits.empty() &&
         (request.verb != Verb::List || report.sites.empty()))
@@ -170,6 +177,7 @@ private:
 
   void listAll(llvm::ArrayRef<passes::Invocation> invocations) {
     report.sites = listSites(*input, invocations, filter, request.wanted.variants);
+    hashSites(report.sites, input->text());
     report.offers = Planner{*input, request.folder, core, tool}.offers(report.sites);
     for (const Function &function : input->functions())
       if (filter.admits(function.id))

@@ -157,6 +157,17 @@ std::optional<std::string> obstacleTo(const Attempt &attempt, const Arena &arena
   return reason;
 }
 
+/// Where one candidate takes over the layer's fill, those that leave it pay for it.
+void chargeForFill(Contest &contest) {
+  int64_t withFill = 0;
+  for (const Score &score : contest.scores)
+    if (score.cycles)
+      withFill = std::max(withFill, score.cycles->before);
+  for (Score &score : contest.scores)
+    if (score.cycles)
+      score.cycles = {withFill, score.cycles->after + withFill - score.cycles->before};
+}
+
 } // namespace
 
 std::vector<Contest> gatherContests(const Arena &arena, std::vector<Contest> sites) {
@@ -210,6 +221,7 @@ void score(const Arena &arena, llvm::MutableArrayRef<Contest> contests) {
   entrants.price();
   for (const Attempt &attempt : made)
     attempt.score() = entrants.scoreOf(attempt.contest->function, *attempt.place, attempt.row);
+  llvm::for_each(contests, chargeForFill);
 }
 
 std::map<FunctionId, CycleChange> totalsOf(const Arena &arena, const std::set<FunctionId> &functions) {

@@ -25,7 +25,9 @@ void PreviewSession::onReplaced(bool sameFile) {
     otherName.clear();
     otherBytes = {};
     shown = {};
+    emit fileReplaced();
   }
+  appliedChains.clear();
   picksSite = !steps.front().recipe;
   applied = false;
   typingPause.stop();
@@ -36,6 +38,12 @@ void PreviewSession::onReplaced(bool sameFile) {
 void PreviewSession::onEdited() {
   if (std::exchange(applied, false))
     picksSite = true;
+  if (!appliedChains.empty() && document.text()->availableUndoSteps() <= appliedChains.back().undoSteps) {
+    steps = std::move(appliedChains.back().steps);
+    current = appliedChains.back().current;
+    appliedChains.pop_back();
+    picksSite = false;
+  }
   typingPause.start();
   forget(0, true);
   update();
@@ -186,7 +194,11 @@ void PreviewSession::apply() {
   for (size_t index = 0; index <= current && index < steps.size(); ++index)
     if (const ReportPtr &report = steps[index].results.report)
       rounds.push_back(report->edits);
+  AppliedChain chain{document.text()->availableUndoSteps(), {}, current};
+  for (const ChainStep &step : steps)
+    chain.steps.push_back({.recipe = step.recipe});
   document.apply(rounds);
+  appliedChains.push_back(std::move(chain));
   steps.assign(1, {});
   current = 0;
   picksSite = false;

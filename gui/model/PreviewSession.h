@@ -47,6 +47,9 @@ public:
   ReportPtr sourceListing() const { return steps.front().listing; }
   ReportPtr stepListing() const { return steps[std::min(current, steps.size() - 1)].listing; }
 
+  /// The line of the editor's text that a line of a step's input came from.
+  int sourceLineOf(int line, size_t step) const;
+
   size_t stepCount() const { return steps.size(); }
   /// `stepCount()` stands for all the steps as one, and for the comparison of two files.
   size_t currentStep() const { return current; }
@@ -103,6 +106,8 @@ public:
 
 signals:
   void catalogChanged();
+  /// Another file has taken the place of the last.
+  void fileReplaced();
   /// Anything but the catalog and the focus.
   void changed();
   /// `origin` is the pane in which the user selected.
@@ -118,6 +123,13 @@ private:
     bool complete = false;
     std::vector<std::string> openGroups;
     bool groupsDrawn = true;
+  };
+
+  /// The chain as it was before Apply, for an undo to bring back.
+  struct AppliedChain {
+    int undoSteps = 0;
+    std::vector<ChainStep> steps;
+    size_t current = 0;
   };
 
   void onReplaced(bool sameFile);
@@ -149,6 +161,7 @@ private:
   std::vector<ChainStep> steps{1};
   ChainStep whole;
   size_t current = 0;
+  std::vector<AppliedChain> appliedChains;
   QString otherName;
   Bytes otherBytes;
 

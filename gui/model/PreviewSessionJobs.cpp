@@ -17,7 +17,7 @@ const Diagnostic *firstError(const Report &report) {
 /// Why a report has nothing to show, if something is wrong.
 std::optional<Status> troubleIn(const Report &report) {
   if (report.failure && report.failure->kind != FailureKind::Input)
-    return Status{Status::Failed, capitalized(qs(report.failure->message)),
+    return Status{Status::Failed, asSentence(qs(report.failure->message), qs(report.file)),
                   report.failure->kind == FailureKind::Usage};
   if (const Diagnostic *error = firstError(report)) {
     const QString place =
@@ -29,14 +29,16 @@ std::optional<Status> troubleIn(const Report &report) {
   return std::nullopt;
 }
 
-QString whyUnchanged(const ViewedReport &report) {
+QString whyUnchanged(const ViewedReport &report, llvm::function_ref<int(int)> sourceLineOf) {
   if (const view::Summary &summary = report.shown.summary; !summary.untouched)
     return qs(summary.sentence + "\n" + llvm::join(summary.inventory, "\n"));
   if (!report.otherFile.empty())
     return PreviewSession::tr("No function differs.");
   for (const Site &site : report.sites)
     if (site.reason)
-      return PreviewSession::tr("Line %1 is left as it is: %2").arg(site.line).arg(qs(*site.reason));
+      return PreviewSession::tr("Line %1 is left as it is: %2")
+          .arg(sourceLineOf(site.line))
+          .arg(qs(*site.reason));
   return PreviewSession::tr("This changes nothing.");
 }
 
@@ -99,8 +101,13 @@ Status PreviewSession::advanceStep(size_t index) {
     return {Status::Empty, tr("No transform applies here. You can still profile the file, run a pass "
                               "pipeline, or compare two files.")};
   }
-  if (step.recipe->site && !findSite(*step.listing, *step.recipe->site))
-    return trouble.value_or(Status{Status::Empty, tr("The site of this step is no longer in the text.")});
+  if (step.recipe->site && !step.results.report) {
+    const Site *site = findSite(*step.listing, *step.recipe->site);
+    if (!site)
+      return trouble.value_or(Status{Status::Empty, tr("The site of this step is no longer in the text.")});
+    // The next edit is then told from this text, and not from an older one.
+    step.recipe->site = recipeFor(*step.listing, *site).site;
+  }
   return advanceResults(index);
 }
 
@@ -124,7 +131,8 @@ Status PreviewSession::advanceResults(size_t index) {
     return {Status::Working};
   if (!report->failure && !report->functions.empty())
     return {Status::Fresh};
-  return troubleIn(*report).value_or(Status{Status::Empty, whyUnchanged(*report)});
+  return troubleIn(*report).value_or(
+      Status{Status::Empty, whyUnchanged(*report, [&](int line) { return sourceLineOf(line, index); })});
 }
 
 void PreviewSession::advanceExtras() {
@@ -207,6 +215,14 @@ void PreviewSession::pickFirstSite() {
     setFocus({.source = LineSet({{site->range.line, site->range.endLine}})}, this);
 }
 
+int PreviewSession::sourceLineOf(int line, size_t step) const {
+  if (step < steps.size())
+    for (const ChainStep &earlier : llvm::reverse(llvm::ArrayRef(steps).take_front(step)))
+      if (earlier.results.lines)
+        line = earlier.results.lines->backward({line, line}).first;
+  return line;
+}
+
 Bytes PreviewSession::outputOf(size_t index) const {
   const ChainStep &step = steps[index];
   if (!step.results.report || step.results.report->edits.empty())
@@ -236,6 +252,7 @@ Question PreviewSession::questionFor(size_t index, Wanted wanted) const {
       request.wanted.variants = wanted.cost;
     }
     request.steps = specsOf(steps[index]);
+    request.followsSteps = index > 0;
     request.openGroups = steps[index].openGroups;
     return {request, steps[index].input};
   }

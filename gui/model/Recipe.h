@@ -1,7 +1,7 @@
 // What the user chose for a step, in terms that outlast edits to the text.
 #pragma once
 
-#include "report/Report.h"
+#include "report/SiteMark.h"
 
 #include <QString>
 
@@ -9,9 +9,7 @@ namespace loupe::gui {
 
 struct SiteKey {
   std::string transform;
-  FunctionId function;
-  /// Among the sites of that transform in that function.
-  int ordinal = 0;
+  SiteMark mark;
 
   bool operator==(const SiteKey &) const = default;
 };
@@ -33,19 +31,16 @@ struct Recipe {
 };
 
 inline const Site *findSite(const Report &listing, const SiteKey &key) {
-  int ordinal = 0;
+  const std::optional<int64_t> begin = follow(key.mark, marksOf(listing.sites));
   for (const Site &site : listing.sites)
-    if (site.transform == key.transform && site.functionId == key.function && ordinal++ == key.ordinal)
+    if (site.range.begin == begin && site.transform == key.transform)
       return &site;
   return nullptr;
 }
 
 /// The site's transform with its default options. `site` is one of the listing's.
 inline Recipe recipeFor(const Report &listing, const Site &site) {
-  const auto ordinal = std::count_if(listing.sites.data(), &site, [&](const Site &earlier) {
-    return earlier.transform == site.transform && earlier.functionId == site.functionId;
-  });
-  return {{{.name = site.transform}}, SiteKey{site.transform, site.functionId, static_cast<int>(ordinal)}};
+  return {{{.name = site.transform}}, SiteKey{site.transform, marksOf(listing.sites).at(site.range.begin)}};
 }
 
 } // namespace loupe::gui

@@ -7,7 +7,7 @@
 
 namespace loupe::gui {
 
-void SitesModel::show(ReportPtr listing, const Catalog *catalog) {
+void SitesModel::show(ReportPtr listing, const Catalog *catalog, llvm::function_ref<int(int)> sourceLineOf) {
   beginResetModel();
   shown = std::move(listing);
   rows.clear();
@@ -24,7 +24,7 @@ void SitesModel::show(ReportPtr listing, const Catalog *catalog) {
     for (const Site &site : shown->sites) {
       if (sites.empty() || sites.back().site->functionId != site.functionId)
         sites.push_back({.title = qs(view::nameOf(site.function, site.functionId)), .heading = true});
-      sites.push_back({.title = titleOf(site.transform), .site = &site});
+      sites.push_back({.title = titleOf(site.transform), .site = &site, .line = sourceLineOf(site.line)});
       applicable[site.transform] += site.applies ? 1 : 0;
       if (site.applies)
         ops.insert(site.range.begin);
@@ -40,7 +40,7 @@ void SitesModel::show(ReportPtr listing, const Catalog *catalog) {
   std::vector<Row> offers;
   for (const Offer &offer : shown ? llvm::ArrayRef(shown->offers) : llvm::ArrayRef<Offer>())
     if (offers.empty() || offers.back().offer->step != offer.step)
-      offers.push_back({.title = qs(offer.title), .offer = &offer});
+      offers.push_back({.title = qs(offer.title), .offer = &offer, .line = sourceLineOf(offer.range.line)});
   if (!offers.empty())
     offers.insert(offers.begin(), {.title = tr("Steps in the text"), .heading = true});
   rows.insert(rows.begin(), offers.begin(), offers.end());
@@ -108,9 +108,9 @@ QVariant SitesModel::data(const QModelIndex &index, int role) const {
     return row.gain;
   case DetailRole:
     if (row.offer)
-      return tr("line %1").arg(row.offer->range.line);
+      return tr("line %1").arg(row.line);
     if (row.site)
-      return tr("line %1 · %2").arg(row.site->line).arg(qs(row.site->op));
+      return tr("line %1 · %2").arg(row.line).arg(qs(row.site->op));
     return row.heading ? QString() : qs(counted(row.count, "site"));
   case ReasonRole:
     if (row.offer)

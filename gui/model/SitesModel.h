@@ -21,7 +21,8 @@ public:
     GainRole,
   };
 
-  void show(ReportPtr listing, const Catalog *catalog);
+  /// `sourceLineOf` leads from a line of the listing's text to the editor's.
+  void show(ReportPtr listing, const Catalog *catalog, llvm::function_ref<int(int)> sourceLineOf);
   /// Keeps the gains of the report's sites until the next listing.
   void noteGains(const Report &report);
   const ReportPtr &listing() const { return shown; }
@@ -45,6 +46,8 @@ private:
     int64_t count = 0;
     QString gain;
     const Offer *offer = nullptr;
+    /// Of the site or the offer, in the editor.
+    int line = 0;
   };
 
   ReportPtr shown;

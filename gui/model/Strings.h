@@ -16,4 +16,12 @@ inline QString plainTip(const QString &text) {
 
 inline QString capitalized(const QString &text) { return text.left(1).toUpper() + text.mid(1); }
 
+/// Of a message, which may start with a path or with the name of the file. Those stay as they are.
+inline QString asSentence(const QString &message, const QString &fileName = {}) {
+  const QString first = message.section(' ', 0, 0);
+  const bool isName = first.contains('.') || first.contains('/') || first.contains(':') ||
+                      (!fileName.isEmpty() && message.startsWith(fileName));
+  return isName ? message : capitalized(message);
+}
+
 } // namespace loupe::gui

@@ -15,7 +15,7 @@ QStandardItem *itemOf(const view::Cell &cell, bool namesRow, bool isText) {
   item->setData(
       static_cast<int>(namesRow || isText || cell.number.value_or(0) != 0 ? cell.tone : Tone::Muted),
       ToneRole);
-  item->setToolTip(plainTip(namesRow || isText ? text : capitalized(qs(cell.reason))));
+  item->setToolTip(plainTip(namesRow || isText ? text : asSentence(qs(cell.reason))));
   return item;
 }
 

@@ -79,7 +79,7 @@ QLineEdit *makeArgumentsField(PreviewSession &session, ToneLabel *problem) {
     PinnedArguments arguments;
     for (const QString &pin : field->text().split(' ', Qt::SkipEmptyParts))
       if (llvm::Error error = addPin(arguments, pin.toStdString()))
-        return problem->say(capitalized(qs(llvm::toString(std::move(error)))), Tone::Bad);
+        return problem->say(asSentence(qs(llvm::toString(std::move(error)))), Tone::Bad);
     problem->say("");
     session.setArguments(arguments);
   });
@@ -242,6 +242,8 @@ QWidget *makeVariantsPane(PreviewSession &session) {
         model->item(row)->setText(
             qs(view::placeOf(*function->report, variants[row]) + spell(variants[row].step->options)));
     }
+    // A variant is told by the end of its name, so the table scrolls before it cuts one.
+    table->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
   });
   QObject::connect(&session, &PreviewSession::changed, pane, [=, &session] {
     const ReportPtr &answer = session.preview().results.variants;
@@ -250,7 +252,7 @@ QWidget *makeVariantsPane(PreviewSession &session) {
                     qs(view::estimateCaveat),
                 Tone::Muted);
     else if (answer && answer->failure)
-      note->say(capitalized(qs(answer->failure->message)), Tone::Bad);
+      note->say(asSentence(qs(answer->failure->message), qs(answer->file)), Tone::Bad);
     else if (session.preview().function() && session.hasVariants() && !answer)
       note->say(QObject::tr("Variants are not compared yet."), Tone::Muted);
     else

@@ -42,7 +42,7 @@ QStringList FileCommands::examples() {
 bool FileCommands::succeeded(llvm::Error error) {
   if (!error)
     return true;
-  showBox(window, QMessageBox::Critical, capitalized(qs(llvm::toString(std::move(error)))), QMessageBox::Ok,
+  showBox(window, QMessageBox::Critical, asSentence(qs(llvm::toString(std::move(error)))), QMessageBox::Ok,
           QMessageBox::Ok);
   return false;
 }

@@ -159,6 +159,10 @@ QToolBar *GraphPane::makeToolBar() {
     selected = nullptr;
     search(false);
   });
+  connect(&session, &PreviewSession::fileReplaced, this, [this] {
+    searchField->clear();
+    search(false);
+  });
   connect(searchField, &QLineEdit::returnPressed, this,
           [this] { search(QApplication::keyboardModifiers().testFlag(Qt::ShiftModifier)); });
   return bar;

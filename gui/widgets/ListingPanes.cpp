@@ -3,6 +3,7 @@
 #include "gui/model/ListingModel.h"
 #include "gui/model/PreviewSession.h"
 #include "gui/model/Strings.h"
+#include "gui/widgets/FindBar.h"
 #include "gui/widgets/Syntax.h"
 #include "gui/widgets/Theme.h"
 #include "report/Numbers.h"
@@ -94,6 +95,19 @@ public:
     horizontalScrollBar()->setValue(left);
   }
 
+  bool findRow(const QString &words, FindBar::From from) {
+    const int count = lines.rowCount(), step = from == FindBar::From::Previous ? count - 1 : 1;
+    int row = std::max(0, currentIndex().row()) + (from == FindBar::From::Here ? 0 : step);
+    for (int tried = 0; tried < count; ++tried, row += step) {
+      row %= count;
+      if (lines.index(row).data().toString().contains(words, Qt::CaseInsensitive)) {
+        selectionModel()->setCurrentIndex(lines.index(row), QItemSelectionModel::ClearAndSelect);
+        return true;
+      }
+    }
+    return false;
+  }
+
   ListingModel lines;
 
 protected:
@@ -135,6 +149,22 @@ private:
   PreviewSession &session;
 };
 
+/// The listing over its find bar. `top` may be null.
+QWidget *paneOf(ListingView *listing, QLayout *top) {
+  auto *pane = new QWidget;
+  auto *layout = new QVBoxLayout(pane);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  if (top)
+    layout->addLayout(top);
+  layout->addWidget(listing, 1);
+  layout->addWidget(new FindBar(
+      listing->objectName() + "Find", listing,
+      [listing](const QString &words, FindBar::From from) { return listing->findRow(words, from); }));
+  pane->setFocusProxy(listing);
+  return pane;
+}
+
 } // namespace
 
 QWidget *makeDiffPane(PreviewSession &session) {
@@ -143,7 +173,7 @@ QWidget *makeDiffPane(PreviewSession &session) {
   listing->setAccessibleName(QObject::tr("IR diff"));
   QObject::connect(&session, &PreviewSession::changed, listing,
                    [listing, &session] { listing->lines.showDiff(session.preview().comparison()); });
-  return listing;
+  return paneOf(listing, nullptr);
 }
 
 QWidget *makeAssemblyPane(PreviewSession &session) {
@@ -155,17 +185,12 @@ QWidget *makeAssemblyPane(PreviewSession &session) {
   sides->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   auto *note = new ToneLabel;
 
-  auto *pane = new QWidget;
   auto *top = new QHBoxLayout;
   top->setContentsMargins(4, 2, 4, 2);
   top->setSpacing(8);
   top->addWidget(sides);
   top->addWidget(note, 1);
-  auto *layout = new QVBoxLayout(pane);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addLayout(top);
-  layout->addWidget(listing, 1);
+  QWidget *pane = paneOf(listing, top);
 
   auto show = [=, &session] {
     const Preview &preview = session.preview();

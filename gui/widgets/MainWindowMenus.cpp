@@ -95,16 +95,25 @@ void MainWindow::makeEditMenu() {
                                      &QPlainTextEdit::selectAll))})
     action->setShortcutContext(Qt::WidgetShortcut);
   menu->addSeparator();
-  auto inSource = [&](const QString &text, const QKeySequence &key, auto command) {
-    when(always, menu->addAction(text, key, this, [this, command] {
+  // In the pane that has the focus, or else in the source.
+  const auto finder = [this] {
+    FindBar *own = FindBar::around(QApplication::focusWidget());
+    if (!own)
       bringForward(docks.source);
-      command();
-    }));
+    return own ? own : sourcePane->finder();
   };
-  inSource(tr("&Find…"), QKeySequence::Find, [this] { sourcePane->startFind(); });
-  inSource(tr("Find &Next"), Qt::Key_F3, [this] { sourcePane->findAgain(false); });
-  inSource(tr("Find Pre&vious"), tr("Shift+F3"), [this] { sourcePane->findAgain(true); });
-  inSource(tr("&Go to Line…"), tr("Ctrl+G"), [this] { sourcePane->askForLine(); });
+  when(always, menu->addAction(tr("&Find…"), QKeySequence::Find, this, [=, this] {
+    FindBar *bar = finder();
+    bar->start(bar == sourcePane->finder() ? sourcePane->selectedWords() : "");
+  }));
+  when(always,
+       menu->addAction(tr("Find &Next"), Qt::Key_F3, this, [=] { finder()->again(FindBar::From::Next); }));
+  when(always, menu->addAction(tr("Find Pre&vious"), tr("Shift+F3"), this,
+                               [=] { finder()->again(FindBar::From::Previous); }));
+  when(always, menu->addAction(tr("&Go to Line…"), tr("Ctrl+G"), this, [this] {
+    bringForward(docks.source);
+    sourcePane->askForLine();
+  }));
 }
 
 void MainWindow::makeViewMenu() {

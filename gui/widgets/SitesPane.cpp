@@ -135,9 +135,21 @@ SitesPane::SitesPane(PreviewSession &session)
 
   connect(&session, &PreviewSession::changed, this, &SitesPane::showSession);
   connect(&session, &PreviewSession::catalogChanged, this, [this] {
-    model.show(model.listing(), this->session.catalog());
+    showListing(model.listing());
     shownRecipe.reset();
   });
+  connect(&session, &PreviewSession::fileReplaced, this, [this] {
+    showListing(nullptr);
+    list->verticalScrollBar()->setValue(0);
+  });
+}
+
+void SitesPane::showListing(const ReportPtr &listing) {
+  model.show(listing, session.catalog(), [this](int line) { return sourceLineOf(line); });
+}
+
+int SitesPane::sourceLineOf(int line) const {
+  return session.sourceLineOf(line, std::min(session.currentStep(), session.stepCount() - 1));
 }
 
 void SitesPane::focusPipeline() {
@@ -153,7 +165,7 @@ void SitesPane::showSession() {
                              session.status().state == Status::TextHasErrors;
   const bool relisted = listing && listing != model.listing() && !hiddenByError;
   if (relisted)
-    model.show(listing, session.catalog());
+    showListing(listing);
   if (const ReportPtr &report = session.preview().results.report; session.status().state == Status::Fresh &&
                                                                   !session.showsWhole() &&
                                                                   std::exchange(gainsOf, report) != report)
@@ -191,10 +203,10 @@ void SitesPane::chooseSite(const QModelIndex &index) {
   if (optionsOf && recipe.onlyTransform() && recipe.onlyTransform()->name == optionsOf->name)
     recipe.steps = shownRecipe->steps;
   const Site *site = model.siteAt(index);
-  const LineSpan lines = site ? LineSpan{site->range.line, site->range.endLine} : LineSpan{};
+  const LineSpan lines =
+      site ? LineSpan{sourceLineOf(site->range.line), sourceLineOf(site->range.endLine)} : LineSpan{};
   session.choose(recipe);
-  if (session.currentStep() == 0)
-    session.setFocus({.source = LineSet({lines})}, this);
+  session.setFocus({.source = LineSet({lines})}, this);
 }
 
 void SitesPane::buildOptions(const TransformInfo *transform) {

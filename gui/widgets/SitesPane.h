@@ -21,6 +21,8 @@ public:
 
 private:
   void showSession();
+  void showListing(const ReportPtr &listing);
+  int sourceLineOf(int line) const;
   void chooseSite(const QModelIndex &index);
   void buildOptions(const TransformInfo *transform);
   void showOptions(const StepSpec &spec);

@@ -9,33 +9,10 @@
 namespace loupe::gui {
 
 SourcePane::SourcePane(EditedFile &source, PreviewSession &session)
-    : source(source), session(session), text(new SourceEditor(source, session)), findBar(new QToolBar),
-      findField(new QLineEdit), findResult(new ToneLabel), problems(new QListWidget) {
-  findField->setObjectName("find");
-  findField->setPlaceholderText(tr("Find"));
-  findResult->setWordWrap(false);
-  findResult->setMinimumWidth(0);
-  findResult->setMargin(4);
-  findBar->setIconSize({16, 16});
-  findBar->addWidget(findField);
-  findBar->addWidget(findResult);
-  findBar->addAction(actionIcon("up"), tr("Previous"), this, [this] { findAgain(true); });
-  findBar->addAction(actionIcon("down"), tr("Next"), this, [this] { findAgain(false); });
-  QAction *close = findBar->addAction(actionIcon("close"), tr("Close"), this, [this] {
-    findBar->hide();
-    text->setFocus();
-  });
-  close->setShortcut(Qt::Key_Escape);
-  close->setShortcutContext(Qt::WidgetWithChildrenShortcut);
-  findBar->hide();
-  connect(findField, &QLineEdit::returnPressed, this,
-          [this] { findAgain(QApplication::keyboardModifiers().testFlag(Qt::ShiftModifier)); });
-  connect(findField, &QLineEdit::textEdited, this, [this] {
-    QTextCursor from = text->textCursor();
-    from.setPosition(from.selectionStart());
-    find(from, false);
-  });
-
+    : source(source), session(session), text(new SourceEditor(source, session)),
+      findBar(new FindBar("find", text,
+                          [this](const QString &words, FindBar::From from) { return find(words, from); })),
+      problems(new QListWidget) {
   problems->setObjectName("problems");
   problems->setAccessibleName(tr("Problems"));
   problems->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
@@ -60,32 +37,25 @@ SourcePane::SourcePane(EditedFile &source, PreviewSession &session)
   setFocusProxy(text);
 }
 
-void SourcePane::startFind() {
-  if (const QString selected = text->textCursor().selectedText();
-      !selected.isEmpty() && !selected.contains(QChar::ParagraphSeparator))
-    findField->setText(selected);
-  findBar->show();
-  findField->setFocus();
-  findField->selectAll();
+QString SourcePane::selectedWords() const {
+  const QString selected = text->textCursor().selectedText();
+  return selected.contains(QChar::ParagraphSeparator) ? "" : selected;
 }
 
-void SourcePane::findAgain(bool backward) {
-  if (findField->text().isEmpty())
-    startFind();
-  else
-    find(text->textCursor(), backward);
-}
-
-void SourcePane::find(QTextCursor from, bool backward) {
+bool SourcePane::find(const QString &words, FindBar::From from) {
+  const bool backward = from == FindBar::From::Previous;
   const QTextDocument::FindFlags flags = backward ? QTextDocument::FindBackward : QTextDocument::FindFlags();
-  QTextCursor found = source.text()->find(findField->text(), from, flags);
+  QTextCursor start = text->textCursor();
+  if (from == FindBar::From::Here)
+    start.setPosition(start.selectionStart());
+  QTextCursor found = source.text()->find(words, start, flags);
   if (found.isNull()) {
-    from.movePosition(backward ? QTextCursor::End : QTextCursor::Start);
-    found = source.text()->find(findField->text(), from, flags);
+    start.movePosition(backward ? QTextCursor::End : QTextCursor::Start);
+    found = source.text()->find(words, start, flags);
   }
-  findResult->say(found.isNull() && !findField->text().isEmpty() ? tr("Not found") : "", Tone::Bad);
   if (!found.isNull())
     text->setTextCursor(found);
+  return !found.isNull();
 }
 
 void SourcePane::askForLine() {

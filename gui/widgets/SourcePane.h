@@ -1,36 +1,32 @@
 // The editor, with its find bar and the list of problems.
 #pragma once
 
+#include "gui/widgets/FindBar.h"
 #include "gui/widgets/SourceEditor.h"
 
-class QLineEdit;
 class QListWidget;
-class QToolBar;
 
 namespace loupe::gui {
-
-class ToneLabel;
 
 class SourcePane : public QWidget {
 public:
   SourcePane(EditedFile &source, PreviewSession &session);
 
   SourceEditor *editor() const { return text; }
-  void startFind();
-  void findAgain(bool backward);
+  FindBar *finder() const { return findBar; }
+  /// Empty unless the selection is within one line.
+  QString selectedWords() const;
   void askForLine();
 
 private:
-  void find(QTextCursor from, bool backward);
+  bool find(const QString &words, FindBar::From from);
   void showProblems();
   void showProblemMenu(QPoint point);
 
   EditedFile &source;
   PreviewSession &session;
   SourceEditor *text;
-  QToolBar *findBar;
-  QLineEdit *findField;
-  ToneLabel *findResult;
+  FindBar *findBar;
   QListWidget *problems;
   ReportPtr listing;
 };

@@ -36,11 +36,12 @@ std::optional<std::string> refusalOf(const Site &site, const Form &form) {
 
 class ActionList {
 public:
-  ActionList(Engine &engine, const Editor &editor, const TextOnCore &subject, const json::Value &params)
-      : engine(engine), editor(editor), subject(subject), document(*subject.document), params(params),
+  ActionList(Engine &engine, const Editor &editor, const TextOnCore &subject, const Report &listing,
+             const json::Value &params)
+      : engine(engine), editor(editor), subject(subject), targets(subject, listing),
+        document(*subject.document), params(params),
         begin(document.text.offsetOf(*positionAt(params, "range.start"))),
-        end(document.text.offsetOf(*positionAt(params, "range.end"))),
-        complete(!arrayAt(params, "context.only").empty()) {}
+        end(document.text.offsetOf(*positionAt(params, "range.end"))), complete(isInvoked(params)) {}
 
   void addFixes(const std::vector<Diagnostic> &diagnostics) {
     if (!admitsKind(params, quickFixKind) || !editor.actionLiterals)
@@ -77,9 +78,9 @@ public:
       here = near;
     const StepSpec best = {.name = std::string(bestStep)};
     if (here) {
-      addRewrite(bestTitle, {subject, best, here->range.begin});
+      addRewrite(bestTitle, targets.at(*here, best));
       if (complete)
-        addPreview(bestTitle, {subject, best, here->range.begin});
+        addPreview(bestTitle, targets.at(*here, best));
     }
     if (ops.empty() || (!complete && (!here || ops.size() == 1)))
       return;
@@ -106,7 +107,7 @@ private:
   void addAtSite(const Site &site, const Form &form) {
     if (const std::optional<std::string> reason = refusalOf(site, form))
       return addDisabled(form.title, *reason);
-    const Target target{subject, form.spec, site.range.begin};
+    const Target target = targets.at(site, form.spec);
     addRewrite(form.title, target);
     if (complete || !form.isVariant)
       addPreview(form.title, target);
@@ -159,17 +160,25 @@ private:
   Engine &engine;
   const Editor &editor;
   const TextOnCore &subject;
+  const SiteTargets targets;
   const OpenText &document;
   const json::Value &params;
   const int64_t begin;
   const int64_t end;
-  /// A request that names kinds comes from a menu that the user opened, and gets every form.
+  /// A menu that the user opened gets every form.
   /// The light bulb gets a short list, and stays dark away from the sites.
   const bool complete;
   json::Array actions;
 };
 
 } // namespace
+
+bool isInvoked(const json::Value &params) {
+  constexpr int64_t invoked = 1;
+  // An editor from before LSP 3.17 does not say, but names kinds only for a menu.
+  const std::optional<int64_t> trigger = member(params, "context.triggerKind").getAsInteger();
+  return trigger ? trigger == invoked : !arrayAt(params, "context.only").empty();
+}
 
 bool admitsKind(const json::Value &params, llvm::StringRef kind) {
   const json::Array &only = arrayAt(params, "context.only");
@@ -185,7 +194,7 @@ llvm::Expected<json::Array> codeActions(Engine &engine, const Editor &editor, co
   if (!survey)
     return survey.takeError();
   const auto &[catalog, report] = *survey;
-  ActionList list(engine, editor, subject, params);
+  ActionList list(engine, editor, subject, *report, params);
   list.addFixes(report->diagnostics);
   list.addOffers(report->offers);
   for (const TransformInfo &transform : catalog->transforms)
@@ -205,6 +214,9 @@ llvm::Expected<json::Value> editFor(Engine &engine, const Editor &editor, const 
     return textChanged();
   if (report->textLoss)
     return llvm::createStringError("it is not applied, as " + *report->textLoss);
+  if (!target.result.empty() && target.result != digestOf(document, report->edits))
+    return protocolError(ErrorCode::RequestFailed,
+                         "it is not applied, as it would no longer give the text that was shown");
   return editor.workspaceEdit(document, report->edits);
 }
 

@@ -10,6 +10,9 @@ inline constexpr llvm::StringLiteral quickFixKind = "quickfix";
 inline constexpr llvm::StringLiteral rewriteKind = "refactor.rewrite";
 inline constexpr llvm::StringLiteral previewKind = "refactor.preview";
 
+/// Whether the user asked for the actions, and not the editor by itself.
+bool isInvoked(const json::Value &params);
+
 /// Whether the parameters of a code action request admit actions of this kind.
 bool admitsKind(const json::Value &params, llvm::StringRef kind);
 

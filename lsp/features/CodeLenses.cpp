@@ -31,6 +31,7 @@ llvm::Expected<json::Array> codeLenses(Engine &engine, const Editor &editor, con
     return survey.takeError();
   const auto &[catalog, report] = *survey;
 
+  const SiteTargets targets(subject, *report);
   json::Array lenses;
   for (const Offer &offer : report->offers) {
     const Position start = subject.document->text.positionOf(offer.range.begin);
@@ -46,7 +47,7 @@ llvm::Expected<json::Array> codeLenses(Engine &engine, const Editor &editor, con
     const Position start = subject.document->text.positionOf(site.range.begin);
     json::Object lens{{"range", rangeJson(start, start)}};
     if (site.applies)
-      lens["data"] = targetAt(subject, site).asJson();
+      lens["data"] = targets.at(site, {.name = site.transform}).asJson();
     else
       lens["command"] =
           plainLabel(titleOf(*catalog, site.transform) + " does not apply: " + site.reason.value_or(""));

@@ -40,6 +40,16 @@ bool useEngineWords(json::Array &diagnostics, const OpenText &document, const Re
   return changed;
 }
 
+/// Op builders warn from nowhere about what the parser then reports in its place.
+void dropEchoes(json::Array &diagnostics) {
+  if (llvm::none_of(diagnostics, isParserError))
+    return;
+  for (json::Value &diagnostic : std::exchange(diagnostics, json::Array()))
+    if (isParserError(diagnostic) || stringAt(diagnostic, "source") != "mlir" ||
+        positionAt(diagnostic, "range.end") != Position{})
+      diagnostics.push_back(std::move(diagnostic));
+}
+
 /// Those that the stock server made, in its own words: `expected-error` must match what `mlir-opt` says.
 json::Array inStockWords(const json::Array &diagnostics) {
   json::Array result;
@@ -94,6 +104,7 @@ void StockFeatures::diagnose(const TextOnCore &subject) {
     json::Array diagnostics = server.diagnose(document, stop.get_token());
     if (!session.tool.empty())
       return askTool({document, cpu});
+    dropEchoes(diagnostics);
     publish(*document, diagnostics);
     if (llvm::any_of(diagnostics,
                      [](const json::Value &it) { return isParserError(it) || flagAt(it, "data.crashed"); }))
@@ -110,12 +121,10 @@ void StockFeatures::askTool(const TextOnCore &subject) {
     json::Array diagnostics;
     llvm::Expected<std::shared_ptr<const Report>> report = engine.list(subject);
     if (!report)
-      return llvm::consumeError(report.takeError());
+      return publish(document, json::Array{errorAt(document, 0, messageOf(report.takeError()))});
     for (const Diagnostic &diagnostic : (*report)->diagnostics)
       if (diagnostic.severity == Severity::Error)
         diagnostics.push_back(errorAt(document, diagnostic.range.begin, diagnostic.message));
-    if (const std::optional<Failure> &failure = (*report)->failure; failure && diagnostics.empty())
-      diagnostics.push_back(errorAt(document, 0, failure->message));
     publish(document, std::move(diagnostics));
   });
 }

@@ -1,5 +1,8 @@
 #include "lsp/features/Target.h"
 
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/SHA256.h>
+
 namespace loupe::lsp {
 namespace {
 
@@ -23,10 +26,17 @@ llvm::Error textChanged() {
 
 llvm::Expected<Target> Target::read(const json::Value &value, TextOnCore subject) {
   const OpenText &document = *subject.document;
-  if (member(value, "version").getAsInteger().value_or(document.version) != document.version)
+  Target target{.subject = std::move(subject),
+                .step = stepIn(value),
+                .profile = flagAt(value, "profile"),
+                .mark = parseMark(stringAt(value, "mark")),
+                .result = stringAt(value, "result")};
+  target.follows = flagAt(value, "follow") && (target.mark || member(value, "position").getAsNull());
+  if (!target.follows &&
+      member(value, "version").getAsInteger().value_or(document.version) != document.version)
     return textChanged();
-  Target target{std::move(subject), stepIn(value)};
-  target.profile = flagAt(value, "profile");
+  if (const std::string core = stringAt(value, "cpu"); !core.empty())
+    target.subject.cpu = core;
   if (member(value, "position").getAsNull())
     return target;
   const std::optional<Position> position = positionAt(value, "position");
@@ -38,12 +48,20 @@ llvm::Expected<Target> Target::read(const json::Value &value, TextOnCore subject
 
 json::Value Target::asJson() const {
   const OpenText &document = *subject.document;
-  json::Object object{{"uri", document.uri}, {"version", document.version}};
+  json::Object object{{"uri", document.uri}, {"version", document.version}, {"cpu", subject.cpu}};
   if (!step.name.empty())
     object[stepKeys[static_cast<size_t>(step.kind)]] =
         step.kind == StepKind::RunLine ? json::Value(std::stoll(step.name)) : json::Value(spell(step));
   if (offset)
     object["position"] = document.text.positionOf(*offset);
+  if (mark)
+    object["mark"] = spell(*mark);
+  if (profile)
+    object["profile"] = true;
+  if (follows)
+    object["follow"] = true;
+  if (!result.empty())
+    object["result"] = result;
   return object;
 }
 
@@ -54,11 +72,18 @@ json::Value Target::command(const std::string &title, llvm::StringRef name) cons
 }
 
 json::Value Target::previewCommand(const std::string &title, const Editor &editor) const {
-  return command(title, editor.previewCommand.empty() ? walkthroughCommand.str() : editor.previewCommand);
+  // A lens stays on show while the text changes.
+  Target lasting = *this;
+  lasting.follows = true;
+  return lasting.command(title,
+                         editor.previewCommand.empty() ? walkthroughCommand.str() : editor.previewCommand);
 }
 
-Target targetAt(const TextOnCore &subject, const Site &site) {
-  return {subject, {.name = site.transform}, site.range.begin};
+std::string digestOf(const OpenText &document, const std::vector<Edit> &edits) {
+  llvm::SHA256 digest;
+  for (const std::string_view piece : editedPieces(document.text.bytes(), edits))
+    digest.update(llvm::StringRef(piece));
+  return llvm::toHex(digest.final(), /*LowerCase=*/true);
 }
 
 bool sharesLine(const OpenText &document, const Range &range, int64_t begin, int64_t end) {

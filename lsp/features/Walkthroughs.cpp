@@ -35,8 +35,13 @@ llvm::Expected<llvm::lsp::URIForFile> writePage(const OpenText &document, const 
   return llvm::lsp::URIForFile::fromFile(path);
 }
 
-json::Value stageJson(const OpenText &document, const Report &report, bool withHtml) {
-  json::Object stage{{"version", document.version}, {"data", viz::pageData(report)}};
+/// Fills in the target's result, which all stages share.
+json::Value stageJson(Target &target, const Report &report, bool withHtml) {
+  const OpenText &document = *target.subject.document;
+  if (target.result.empty() && !report.edits.empty())
+    target.result = digestOf(document, report.edits);
+  json::Object stage{
+      {"version", document.version}, {"target", target.asJson()}, {"data", viz::pageData(report)}};
   if (withHtml)
     stage["html"] = viz::writeHtml(report);
   return stage;
@@ -68,7 +73,10 @@ llvm::Expected<json::Value> showWalkthrough(Engine &engine, ServerState &session
 
 llvm::Expected<json::Value> preview(Engine &engine, Connection &connection, const Target &target,
                                     const json::Value &params) {
-  const OpenText &document = *target.subject.document;
+  llvm::Expected<Target> found = engine.locate(target);
+  if (!found)
+    return found.takeError();
+  found->result.clear();
   const json::Value &token = member(params, "partialResultToken");
   const bool needsPage = flagAt(params, "html");
   const auto sendStage = [&](const Report &stage) {
@@ -76,12 +84,12 @@ llvm::Expected<json::Value> preview(Engine &engine, Connection &connection, cons
     if (token.getAsNull() || (!needsPage && llvm::is_contained(stage.pending, Stage::Graphs)))
       return;
     connection.notify("$/progress",
-                      json::Object{{"token", token}, {"value", stageJson(document, stage, needsPage)}});
+                      json::Object{{"token", token}, {"value", stageJson(*found, stage, needsPage)}});
   };
-  llvm::Expected<Report> report = reportForPage(engine, target, params, sendStage);
+  llvm::Expected<Report> report = reportForPage(engine, *found, params, sendStage);
   if (!report)
     return report.takeError();
-  return stageJson(document, *report, /*withHtml=*/true);
+  return stageJson(*found, *report, /*withHtml=*/true);
 }
 
 } // namespace loupe::lsp

@@ -7,12 +7,22 @@
 namespace loupe::lsp {
 namespace {
 
+/// An error hides the sites of its function, so it is the likeliest cause of anything that is missing.
+std::optional<std::string> firstErrorIn(const Report &report) {
+  const auto error = std::ranges::find(report.diagnostics, Severity::Error, &Diagnostic::severity);
+  if (error == report.diagnostics.end())
+    return std::nullopt;
+  return "line " + std::to_string(error->range.line) + ": " + error->message;
+}
+
 llvm::Error failureOf(const Report &report) {
   switch (report.failure->kind) {
   case FailureKind::Usage:
     return protocolError(ErrorCode::InvalidParams, report.failure->message);
   case FailureKind::Cancelled:
     return protocolError(ErrorCode::RequestCancelled, report.failure->message);
+  case FailureKind::Input:
+    return protocolError(ErrorCode::RequestFailed, firstErrorIn(report).value_or(report.failure->message));
   default:
     return protocolError(ErrorCode::RequestFailed, report.failure->message);
   }
@@ -71,7 +81,7 @@ llvm::Expected<std::shared_ptr<const Report>> Engine::list(const TextOnCore &sub
   Request request = requestFor(Verb::List, subject);
   request.wanted.variants = true;
   Report report = ask(request);
-  if (report.failure && report.failure->kind != FailureKind::Input)
+  if (report.failure && (report.failure->kind != FailureKind::Input || !firstErrorIn(report)))
     return failureOf(report);
   return subject.document->sitesByCore.keep(subject.cpu, std::move(report));
 }
@@ -94,14 +104,30 @@ llvm::Expected<int64_t> Engine::siteStart(const Target &target) {
   if (const Site *site =
           siteNear(*target.subject.document, report.sites, name, *target.offset, *target.offset))
     return site->range.begin;
-  const auto error = std::ranges::find(report.diagnostics, Severity::Error, &Diagnostic::severity);
-  if (error != report.diagnostics.end())
-    return llvm::createStringError("line " + llvm::Twine(error->range.line) + ": " + error->message);
-  return llvm::createStringError("there is no op for " + name + " here");
+  return llvm::createStringError(firstErrorIn(report).value_or("there is no op for " + name + " here"));
+}
+
+llvm::Expected<Target> Engine::locate(Target target) {
+  if (!std::exchange(target.follows, false) || !target.mark)
+    return target;
+  llvm::Expected<std::shared_ptr<const Report>> listed = list(target.subject);
+  if (!listed)
+    return listed.takeError();
+  const std::map<int64_t, SiteMark> marks = marksOf((*listed)->sites);
+  target.offset = follow(*target.mark, marks);
+  if (!target.offset)
+    return llvm::createStringError(
+        firstErrorIn(**listed).value_or("its op is gone, or can't be told from the others"));
+  target.mark = marks.at(*target.offset);
+  return target;
 }
 
 llvm::Expected<Report> Engine::run(const Target &target, const Wanted &wanted,
                                    const Client::StageHandler &onStage) {
+  if (target.follows) {
+    llvm::Expected<Target> found = locate(target);
+    return found ? run(*found, wanted, onStage) : found.takeError();
+  }
   if (target.profile)
     return protocolError(ErrorCode::InvalidParams, "a profile rewrites nothing");
   Request request = requestFor(Verb::Run, target.subject);
@@ -120,7 +146,7 @@ llvm::Expected<Report> Engine::run(const Target &target, const Wanted &wanted,
   Report report = askAtOffset(onUsefulStage);
   // Our own targets name a site's very start, which spares a listing. Any other place needs one.
   const bool inputWasRead = !report.failure || report.failure->kind == FailureKind::Input;
-  if (target.offset && inputWasRead && report.sites.empty()) {
+  if (target.offset && !target.mark && inputWasRead && report.sites.empty()) {
     if (llvm::Error error = siteStart(target).moveInto(offset))
       return error;
     report = askAtOffset(onUsefulStage);
@@ -133,8 +159,9 @@ llvm::Expected<Report> Engine::run(const Target &target, const Wanted &wanted,
   const auto refused = llvm::find_if(report.sites, [&](const Site &site) {
     return site.reason && site.range.begin == offset.value_or(site.range.begin);
   });
-  return llvm::createStringError("nothing to rewrite" +
-                                 (refused == report.sites.end() ? "" : ": " + *refused->reason));
+  if (refused != report.sites.end())
+    return llvm::createStringError("nothing to rewrite: " + *refused->reason);
+  return llvm::createStringError(firstErrorIn(report).value_or("nothing to rewrite"));
 }
 
 llvm::Expected<Report> Engine::profile(const TextOnCore &subject, const Wanted &wanted,

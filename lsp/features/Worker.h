@@ -24,6 +24,8 @@ public:
   /// The sites and diagnostics. Text with errors is no failure here.
   llvm::Expected<std::shared_ptr<const Report>> list(const TextOnCore &subject);
   llvm::Expected<Survey> survey(const TextOnCore &subject);
+  /// The same target in the text as it is now. Fails where its op can't be told.
+  llvm::Expected<Target> locate(Target target);
   /// Fails where the target's site is gone or can't take the transform.
   llvm::Expected<Report> run(const Target &target, const Wanted &wanted,
                              const Client::StageHandler &onStage = {});

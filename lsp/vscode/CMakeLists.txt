@@ -1,3 +1,8 @@
+if(lack_of_node)
+  message(STATUS "The VS Code extension is not packed: ${lack_of_node}")
+  return()
+endif()
+
 set(tools "${PROJECT_SOURCE_DIR}/node_modules/.bin")
 find_program(ESBUILD esbuild PATHS "${tools}" NO_DEFAULT_PATH REQUIRED)
 find_program(VSCE vsce PATHS "${tools}" NO_DEFAULT_PATH REQUIRED)

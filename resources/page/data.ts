@@ -144,6 +144,8 @@ export interface View {
   line: number;
   /** Whether its written side is the input itself, and not the output of a step. */
   readsInput: boolean;
+  /** It takes more cycles than before. */
+  isLoss: boolean;
   /** Empty unless the results differ. */
   difference: string;
   differingInput: string;
@@ -166,6 +168,15 @@ export interface View {
   variants: Table;
 }
 
+export interface SiteNote {
+  /** In the input. */
+  line: number;
+  op: string;
+  sentences: string;
+  gain: string;
+  gainTone: Tone;
+}
+
 export interface Step {
   title: string;
   spec: string;
@@ -174,6 +185,8 @@ export interface Step {
   rewritten: string;
   cost: string;
   costTone: Tone;
+  /** Empty unless it rewrote several. */
+  sites: SiteNote[];
   /** Empty unless the step was checked by itself. */
   check: string;
   checkTone: Tone;

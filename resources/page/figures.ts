@@ -31,13 +31,14 @@ export function drawTable(
     "",
     ...table.head.map((text, column) => html("th", { scope: "col", ...alignment(column) }, text)),
   );
-  return html("div", "table", html("table", "", html("thead", "", head), html("tbody", "", ...rows)));
+  // It may scroll, which the keyboard must be able to do too.
+  return html("div", { class: "table", tabindex: 0 }, html("table", "", html("thead", "", head), html("tbody", "", ...rows)));
 }
 
 export const drawList = (items: string[]): HTMLElement =>
   html("ul", "", ...items.map((item) => html("li", "", item)));
 
-function drawReasons(table: Table): Child {
+export function drawReasons(table: Table): Child {
   const reasons = table.rows.flatMap((row) =>
     row.flatMap((cell) => (cell.reason ? `${row[0]?.text}: ${cell.reason}` : [])),
   );

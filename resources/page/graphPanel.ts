@@ -5,6 +5,7 @@ import type { Box, Graph, GraphNode, Half, NodeBadges, OpPair } from "./data";
 import { Switch, button, capitalized, html, setChildren, svg } from "./dom";
 import { type Layer, drawGraph, drawLegend } from "./drawing";
 import { Minimap } from "./minimap";
+import { drawSheets, fitsHalfASheet } from "./printing";
 import { type Selection, halves, nameOf, opsOf, selectOps } from "./selection";
 
 type Mode = "split" | "overlay";
@@ -55,6 +56,7 @@ export class GraphPanel {
     title: "Key: T",
   });
   private readonly legend = html("div", "legend");
+  private readonly sheets = html("div", "sheets");
   private readonly notice = html("p", "empty");
   private mode: Mode = innerWidth < 800 ? "overlay" : "split";
   private content: GraphContent | undefined;
@@ -97,6 +99,7 @@ export class GraphPanel {
         zoom,
       ),
       html("div", "panes", ...this.panes.map((pane) => pane.element), this.minimap.element, this.notice),
+      this.sheets,
       this.legend,
       html("div", "inspector-anchor", inspector),
     );
@@ -185,6 +188,9 @@ export class GraphPanel {
   }
 
   setPrinting(printing: boolean): void {
+    const { overlay, badges = [] } = this.content ?? {};
+    const inPieces = printing && overlay && this.graph && !fitsHalfASheet(this.graph);
+    setChildren(this.sheets, ...(inPieces ? drawSheets(overlay, badges) : []));
     if (printing) this.camera.showWholeForPrint();
     else this.camera.refresh();
   }

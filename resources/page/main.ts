@@ -5,9 +5,9 @@ import { html, setChildren } from "./dom";
 import { type FromEditor, editor, sourcePlace } from "./editor";
 import { drawFigures } from "./figures";
 import { Masthead } from "./masthead";
-import { Steps, linkTo, placeOf, placeOfDifference } from "./steps";
+import { Steps, linkTo, placeOf, placeOfDifference, placeOfLoss } from "./steps";
 import { unpack } from "./unpack";
-import { drawDifference, drawRefusals, drawUses, drawVerdict } from "./verdict";
+import { drawDifference, drawRefusals, drawUses, drawVariantsLink, drawVerdict } from "./verdict";
 import { Workspace } from "./workspace";
 
 const keyHelp = [
@@ -29,9 +29,12 @@ const masthead = new Masthead();
 const verdict = html("section", { id: "verdict", "aria-label": "Verdict" });
 const difference = html("div");
 const figures = html("div", "tables");
-const steps = new Steps((link) => {
-  if (!editor) location.hash = link;
-  go(link);
+const steps = new Steps(visit, (line) => {
+  // Only the overview and the first step have the input's lines.
+  const step = data.steps[place.step - 1];
+  if (step && !view?.readsInput) visit(linkTo({ step: 0, function: Math.max(0, step.whole) }));
+  workspace.showInputLine(line);
+  editor?.postMessage({ type: "reveal", line, column: 1 });
 });
 const workspace = new Workspace((picked) => {
   const step = data.steps[place.step - 1];
@@ -51,7 +54,14 @@ function showPlace(keepPlace: boolean): void {
   view = data.views[step ? step.view : place.function];
   steps.mark(place);
   const whole = data.views[step ? step.whole : place.function];
-  setChildren(difference, drawDifference(whole ?? view), !step && drawUses(whole));
+  const others = data.views.slice(0, data.functions.rows.length).filter((each) => each !== whole && each.difference);
+  setChildren(
+    difference,
+    drawDifference(whole ?? view),
+    others.length > 0 && html("div", "on-paper", ...others.map(drawDifference)),
+    !step && drawUses(whole),
+    drawVariantsLink(view),
+  );
   workspace.show(data, view, view === previous || (keepPlace && view?.name === previous?.name));
   setChildren(figures, ...(view ? drawFigures(data, view) : []), drawRefusals(data));
 }
@@ -71,6 +81,31 @@ function openOnDifference(): void {
   if (typeof row === "number") workspace.showLayer(row);
 }
 
+function openOnWhatNeedsAttention(): void {
+  const loss = placeOfLoss(data);
+  if (placeOfDifference(data)) openOnDifference();
+  else if (loss) go(linkTo(loss));
+}
+
+function visit(link: string): void {
+  if (!editor) location.hash = link;
+  go(link);
+}
+
+/** Where it has something to scroll, a table keeps the arrow keys. */
+function scrollsSideways(target: EventTarget | null): boolean {
+  const table = target instanceof Element ? target.closest(".table, .listing") : null;
+  return table !== null && table.scrollWidth > table.clientWidth;
+}
+
+let foldsOpenedForPrint: HTMLDetailsElement[] = [];
+function setPrinting(printing: boolean): void {
+  workspace.setPrinting(printing);
+  if (printing) foldsOpenedForPrint.push(...document.querySelectorAll<HTMLDetailsElement>("details:not([open])"));
+  for (const fold of foldsOpenedForPrint) fold.open = printing;
+  if (!printing) foldsOpenedForPrint = [];
+}
+
 function go(link: string): void {
   if (link === linkTo(place)) return;
   place = placeOf(link, data);
@@ -85,7 +120,7 @@ document.body.append(
   html("footer", { "aria-label": "Keys" }, ...keys),
 );
 showReport();
-if (!location.hash) openOnDifference();
+if (!location.hash) openOnWhatNeedsAttention();
 
 const aboveWorkspace = new ResizeObserver(() =>
   workspace.element.style.setProperty("--above", `${workspace.element.offsetTop}px`),
@@ -98,12 +133,13 @@ addEventListener("keydown", (event) => {
   if (typing && event.key === "Escape" && !event.target.value) event.target.blur();
   if (typing || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
   if (!Object.hasOwn(shortcuts, event.key)) return;
+  if (Object.hasOwn(steps.shortcuts, event.key) && scrollsSideways(event.target)) return;
   event.preventDefault();
   shortcuts[event.key]?.();
 });
 addEventListener("hashchange", () => go(location.hash));
-addEventListener("beforeprint", () => workspace.setPrinting(true));
-addEventListener("afterprint", () => workspace.setPrinting(false));
+addEventListener("beforeprint", () => setPrinting(true));
+addEventListener("afterprint", () => setPrinting(false));
 
 if (editor) {
   addEventListener("message", ({ data: message }: MessageEvent<FromEditor>) => {
@@ -113,6 +149,7 @@ if (editor) {
     data = unpack(message.data);
     place = placeOf(linkTo(place), data);
     showReport();
+    masthead.setStale(message.stale);
     if (!knewOfDifference) openOnDifference();
   });
   editor.postMessage({ type: "ready" });

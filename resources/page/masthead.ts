@@ -13,16 +13,35 @@ const stageWords: Record<Stage, string> = {
   variants: "Comparing variants…",
 };
 
-/** Starts with the system's theme. In the editor, its own classes on the body choose the theme. */
+const themeKey = "mlir-loupe-theme";
+
+/** A browser may refuse a page its storage. The choice then lasts until a reload. */
+function stored<Result>(use: (storage: Storage) => Result): Result | undefined {
+  try {
+    return use(localStorage);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Has the system's theme until the user chooses one. In the editor, its own classes on the body choose the theme. */
 function themeButton(): HTMLElement {
   const system = matchMedia("(prefers-color-scheme: dark)");
   const apply = (dark: boolean): void => {
     document.body.classList.toggle("dark", dark);
     element.textContent = dark ? "Light theme" : "Dark theme";
   };
-  const element = button("", () => apply(!document.body.classList.contains("dark")));
-  system.addEventListener("change", () => apply(system.matches));
-  apply(system.matches);
+  const follow = (): void => {
+    const chosen = stored((storage) => storage.getItem(themeKey));
+    apply(chosen ? chosen === "dark" : system.matches);
+  };
+  const element = button("", () => {
+    const dark = !document.body.classList.contains("dark");
+    stored((storage) => storage.setItem(themeKey, dark ? "dark" : "light"));
+    apply(dark);
+  });
+  system.addEventListener("change", follow);
+  follow();
   return element;
 }
 
@@ -40,6 +59,7 @@ export class Masthead {
     }),
     button("Export", () => editor?.postMessage({ type: "export" }), { title: "Save this walkthrough" }),
   ];
+  private isEmpty = false;
   readonly element = html(
     "header",
     { id: "masthead" },
@@ -57,8 +77,8 @@ export class Masthead {
   show({ subject, pending: [stage], views, canApply }: PageData): void {
     this.subject.textContent = this.subject.title = subject;
     setChildren(this.busy, stage && toned(stageWords[stage], "busy"));
+    this.isEmpty = views.length === 0;
     this.setStale(undefined);
-    for (const each of this.editorButtons) each.disabled = views.length === 0;
     for (const each of this.editorButtons.slice(0, 2)) each.hidden = views[0]?.profiled ?? false;
     for (const apply of this.editorButtons.slice(0, 1)) apply.hidden ||= !canApply;
   }
@@ -70,6 +90,6 @@ export class Masthead {
     this.stale.textContent = message ?? "";
     document.body.classList.toggle("stale", isStale);
     if (isStale) this.busy.replaceChildren();
-    for (const each of this.editorButtons) each.disabled = isStale;
+    for (const each of this.editorButtons) each.disabled = isStale || this.isEmpty;
   }
 }

@@ -1,8 +1,8 @@
 // The way through the walkthrough: the overview, then each step. Each place has its own link.
 
-import type { PageData, Step } from "./data";
+import type { PageData, SiteNote, Step } from "./data";
 import { type Child, button, html, setChildren } from "./dom";
-import { drawTable, toned } from "./figures";
+import { drawReasons, drawTable, toned } from "./figures";
 
 /** Step 0 is the overview, which shows one function at a time. */
 export interface Place {
@@ -31,7 +31,17 @@ export function placeOfDifference(data: PageData): Place | undefined {
   return index < 0 || index >= data.functions.rows.length ? undefined : { step: 0, function: index };
 }
 
-function drawStep(step: Step, index: number): HTMLElement {
+export function placeOfLoss(data: PageData): Place | undefined {
+  const index = data.views.slice(0, data.functions.rows.length).findIndex((view) => view.isLoss);
+  return index < 0 ? undefined : { step: 0, function: index };
+}
+
+function drawSite({ line, op, sentences, gain, gainTone }: SiteNote, showLine: (line: number) => void): HTMLElement {
+  const link = button(`Line ${line}`, () => showLine(line), { class: "link" });
+  return html("li", "", link, " ", html("code", "", op), gain && " · ", gain && toned(gain, gainTone), ` · ${sentences}`);
+}
+
+function drawStep(step: Step, index: number, showLine: (line: number) => void): HTMLElement {
   const part = (title: string, text: Child, spec = ""): HTMLElement =>
     html("div", "", html("h3", "", `${title} `, spec && html("code", "", spec)), html("p", "", text));
   return html(
@@ -42,6 +52,7 @@ function drawStep(step: Step, index: number): HTMLElement {
     part("Rewritten", step.rewritten, step.spec),
     part("Cost", toned(step.cost, step.costTone)),
     step.check && part("Results", toned(step.check, step.checkTone)),
+    step.sites.length > 0 && html("ul", "sites", ...step.sites.map((site) => drawSite(site, showLine))),
   );
 }
 
@@ -64,7 +75,11 @@ export class Steps {
   private count = 0;
   private current = 0;
 
-  constructor(private readonly go: (link: string) => void) {}
+  constructor(
+    private readonly go: (link: string) => void,
+    /** Selects the op on this line of the input. */
+    private readonly showLine: (line: number) => void,
+  ) {}
 
   show(data: PageData): void {
     this.count = data.steps.length;
@@ -82,13 +97,19 @@ export class Steps {
     setChildren(
       this.functions,
       several && drawTable(data.functions, (name, row) => this.link({ step: 0, function: row }, name)),
+      several && html("div", "on-paper", drawReasons(data.functions)),
     );
     const passName = (name: string, row: number): Child => {
       const step = data.passes.steps[row] ?? -1;
       return step < 0 ? html("span", "note", name) : this.link({ step: step + 1, function: 0 }, name);
     };
-    setChildren(this.passes, data.passes.steps.length > 0 && drawTable(data.passes.table, passName));
-    setChildren(this.stories, ...data.steps.map(drawStep));
+    setChildren(
+      this.passes,
+      ...(data.passes.steps.length > 0
+        ? [drawTable(data.passes.table, passName), html("div", "on-paper", drawReasons(data.passes.table))]
+        : []),
+    );
+    setChildren(this.stories, ...data.steps.map((step, index) => drawStep(step, index, this.showLine)));
   }
 
   mark(place: Place): void {

@@ -1,7 +1,7 @@
 // What a reviewer reads first.
 
 import type { PageData, View } from "./data";
-import { type Child, html } from "./dom";
+import { type Child, button, html } from "./dom";
 import { drawList, toned } from "./figures";
 
 export function drawVerdict(data: PageData): Child[] {
@@ -33,6 +33,12 @@ export function drawDifference(view: View | undefined): Child {
     view.differingInput && html("span", "", ", on the input ", html("code", "", view.differingInput));
   const command = view.repeatCommand && html("div", "", "To repeat it: ", html("code", "", view.repeatCommand));
   return html("div", "alert", html("strong", "", view.name), ` · ${view.difference}`, input, command);
+}
+
+export function drawVariantsLink(view: View | undefined): Child {
+  if (!view?.variants.rows.length) return undefined;
+  const show = (): void => document.getElementById("variants")?.scrollIntoView();
+  return html("p", "pointer", button("See the variants", show, { class: "link" }), ", each on three cores.");
 }
 
 export function drawUses(view: View | undefined): Child {

@@ -10,7 +10,7 @@ import { overlaid, withLayerOpen } from "./reshape";
 import { type Picked, type Selection, carrySelection, layerOf, selectLayer, selectLine } from "./selection";
 
 type Base = Comparison["base"];
-type Origin = "graph" | "diff" | "assembly" | "layers";
+type Origin = "graph" | "diff" | "assembly" | "layers" | "outside";
 
 export class Workspace {
   private readonly baseSwitch = new Switch<Base>("Before side", (base) => this.setBase(base));
@@ -92,6 +92,13 @@ export class Workspace {
     if (this.content) this.select(selectLayer(this.graph, this.content.sides, row));
   }
 
+  /** The view must be one whose before side is the input. */
+  showInputLine(line: number): void {
+    this.setBase("before");
+    this.select(selectLine(this.graph, "before", line), "outside");
+    this.bringIntoView();
+  }
+
   setPrinting(printing: boolean): void {
     this.graphPanel.setPrinting(printing);
     if (printing) this.diff.listing.fillAll();
@@ -128,8 +135,14 @@ export class Workspace {
 
   private selectInGraph(selection: Selection | undefined, picked: boolean): void {
     this.select(selection, "graph");
-    if (!picked) this.graphPanel.reveal();
+    if (!picked) this.bringIntoView();
     else if (selection && this.content) this.onPick({ ...this.content, selection });
+  }
+
+  /** Graph, diff and assembly together, where the window has room for all three. */
+  private bringIntoView(): void {
+    if (this.selection && this.element.offsetHeight <= innerHeight) this.element.scrollIntoView({ block: "nearest" });
+    this.graphPanel.reveal();
   }
 
   private selectInCode(origin: Origin, half: Half, line: number): void {

@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Times the graphs of a 300-op function with much-used constants, beside MLIR's own viewer and dot."""
+"""Times the graphs of a function with much-used constants, beside MLIR's own viewer and dot.
+
+Every op changes, so that Loupe folds none, and both draw both sides to the end.
+"""
 
 import argparse
 import random
@@ -11,7 +14,7 @@ import time
 from pathlib import Path
 
 
-def function_text(ops: int, element: str, last_op: str) -> str:
+def function_text(ops: int, element: str) -> str:
     """Each op takes a recent result and, four times in five, one of twelve constants and arguments."""
     draw = random.Random(1)
     vector = f"vector<8x{element}>"
@@ -21,46 +24,44 @@ def function_text(ops: int, element: str, last_op: str) -> str:
     recent = ["%arg0"]
     count = ops - len(lines)
     for n in range(count):
-        op = draw.choice(["addf", "mulf", "subf", "maximumf"]) if n < count - 1 else last_op
+        op = draw.choice(["addf", "mulf", "subf", "maximumf"])
         other = draw.choice(shared if draw.random() < 0.8 else recent[-6:])
         lines.append(f"  %{n} = arith.{op} {recent[-1]}, {other} : {vector}")
         recent.append(f"%{n}")
     return "\n".join([*lines, f"  return {recent[-1]} : {vector}", "}", ""])
 
 
-def seconds_of(command: list[str | Path], given: bytes = b"", limit: float | None = None) -> tuple[float, bytes]:
+def seconds_of(command: list[str | Path], given: bytes = b"") -> tuple[float, bytes]:
     """The time that a command takes, and its standard error."""
     start = time.perf_counter()
-    finished = subprocess.run(command, input=given, capture_output=True, check=True, timeout=limit)
+    finished = subprocess.run(command, input=given, capture_output=True, check=True)
     return time.perf_counter() - start, finished.stderr
+
+
+def by_hand(side: Path) -> float:
+    viewer, dot_text = seconds_of(["mlir-opt-22", "--view-op-graph", side])
+    return viewer + seconds_of(["dot", "-Tsvg"], dot_text)[0]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bin", type=Path, required=True, help="the folder of mlir-loupe")
-    parser.add_argument("--ops", type=int, default=300)
-    parser.add_argument("--patience", type=float, default=60, help="the seconds after which dot is stopped")
+    parser.add_argument("--ops", type=int, nargs="+", default=[30, 60, 120])
     options = parser.parse_args()
 
+    print("| Ops | Loupe's nodes, a side | Loupe | `--view-op-graph` and `dot` | Faster |\n|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as name:
         before, after, svg = (Path(name, file) for file in ("before.mlir", "after.mlir", "graph.svg"))
-        before.write_text(function_text(options.ops, "f32", "addf"))
-        viewer, dot_text = seconds_of(["mlir-opt-22", "--view-op-graph", before])
-        try:
-            peer, over = viewer + seconds_of(["dot", "-Tsvg"], dot_text, options.patience)[0], ""
-        except subprocess.TimeoutExpired:
-            peer, over = viewer + options.patience, "over "
-
-        print(f"| Graphs of {options.ops} ops | Nodes a side | Loupe, both sides | `--view-op-graph` and `dot`, one side | Faster |")
-        print("|---|--:|--:|--:|--:|")
-        for case, element, last_op in (("one op changed", "f32", "divf"), ("every op changed", "f64", "addf")):
-            after.write_text(function_text(options.ops, element, last_op))
+        for ops in options.ops:
+            before.write_text(function_text(ops, "f32"))
+            after.write_text(function_text(ops, "f64"))
             command = [options.bin / "mlir-loupe", "diff", before, after, "--no-cost", "--no-check", "--svg", svg]
-            ours = statistics.median(seconds_of(command)[0] for _ in range(5))
+            ours = statistics.median(seconds_of(command)[0] for _ in range(3))
+            peer = statistics.median(by_hand(before) + by_hand(after) for _ in range(3))
             nodes = len(re.findall("<g class=", svg.read_text())) // 2
             if nodes == 0:
-                raise SystemExit(f"{case}: no graph was drawn")
-            print(f"| {case} | {nodes} | {ours:.2f} s | {over}{peer:.1f} s | {over}{peer / ours:.0f}× |")
+                raise SystemExit(f"{ops} ops: no graph was drawn")
+            print(f"| {ops} | {nodes} | {ours:.2f} s | {peer:.2f} s | {peer / ours:.1f}× |", flush=True)
 
 
 if __name__ == "__main__":

@@ -56,8 +56,8 @@ def main() -> None:
     options = parser.parse_args()
     driver = [str(options.bin / "loupe-gui-bench"), options.clock]
 
-    print(f"Milliseconds of {options.clock} time, in a 1920×1080 window. A stall is the longest in its phase (goal: under")
-    print(f"50), as the median of {options.runs} runs. Pan frames are the median / 95th percentile (goal: under 16).\n")
+    print(f"Milliseconds of {options.clock} time, in a 1920×1080 window. A stall is the longest in its phase,")
+    print(f"as the median of {options.runs} runs. Pan frames are the median / 95th percentile.\n")
     headings = ["File", *(f"Stall: {phase}" for phase in PHASES), "Peer: open in QPlainTextEdit", "Nodes"]
     headings += ["Pan at 100%", "Pan, fitted"]
     print("| " + " | ".join(headings) + " |\n|---|" + "--:|" * (len(headings) - 1))

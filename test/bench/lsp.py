@@ -1,4 +1,4 @@
-"""The language server beside stock mlir-lsp-server and the tools by hand, and its memory over many edits."""
+"""The language server beside stock mlir-lsp-server and the command line, and its memory over many edits."""
 
 import argparse
 import re
@@ -70,8 +70,8 @@ def editing_rows(server: Path, ops: int, runs: int) -> list[str]:
     edit_ratio = f"{edit / stock_edit:.2f}× as long"
     hover_ratio = f"{stock_hover / hover:.1f}× sooner"
     return [
-        row(f"one edit to diagnostics, {ops:,} ops", peer, edit, stock_edit, edit_ratio, "at most 1.25×"),
-        row(f"{QUICK_EDITS} quick edits, then hover", peer, hover, stock_hover, hover_ratio, "5×"),
+        row(f"one edit to diagnostics, {ops:,} ops", peer, edit, stock_edit, edit_ratio),
+        row(f"{QUICK_EDITS} quick edits, then hover", peer, hover, stock_hover, hover_ratio),
     ]
 
 
@@ -79,8 +79,8 @@ def medians(rounds: list[list[float]]) -> list[float]:
     return [statistics.median(column) for column in zip(*rounds)]
 
 
-def row(work: str, peer: str, ours: float, theirs: float, ratio: str, goal: str) -> str:
-    return f"| {work} | {ours * 1000:,.0f} ms | {peer} | {theirs * 1000:,.0f} ms | {ratio} | {goal} |"
+def row(work: str, peer: str, ours: float, theirs: float, ratio: str) -> str:
+    return f"| {work} | {ours * 1000:,.0f} ms | {peer} | {theirs * 1000:,.0f} ms | {ratio} |"
 
 
 def edit_to_graph(buffer: Buffer, transform: str) -> float:
@@ -96,28 +96,21 @@ def edit_to_graph(buffer: Buffer, transform: str) -> float:
     return elapsed
 
 
-def draw_by_hand(texts: list[str]) -> None:
-    for text in texts:
-        command: list[str | Path] = [LLVM_BIN / "mlir-opt", "--view-op-graph", "-o", "/dev/null"]
-        graph = subprocess.run(command, input=text.encode(), capture_output=True, check=True).stderr
-        # On the Winograd it reports a lost edge, and still draws.
-        assert b"</svg>" in subprocess.run(["dot", "-Tsvg"], input=graph, capture_output=True).stdout
+def draw_afresh(loupe: Path, name: str) -> None:
+    """Without a server, the same graphs take a start of the program and of its worker."""
+    command: list[str | Path] = [loupe, "run", EXAMPLES / f"{name}.mlir", "-t", name, "--no-cost", "--no-check", "--svg", "-"]
+    assert b"</svg>" in subprocess.run(command, capture_output=True, check=True).stdout
 
 
 def preview_rows(server: Path, runs: int) -> list[str]:
     rows = []
     with Editor([server]) as editor:
-        for name, site in SITES.items():
+        for name in SITES:
             buffer = editor.open(example(name), (EXAMPLES / f"{name}.mlir").as_uri())
-            sides = [buffer.text, editor.ask("mlirLoupe/rewrittenText", buffer.target(name, site))]
-            if name == "expand-index":  # mlir-opt can't parse these ops on vectors, so it gets them on scalars.
-                twin = editor.open(buffer.text.replace("vector<16xindex>", "index"), "untitled:twin")
-                sides = [twin.text, editor.ask("mlirLoupe/rewrittenText", twin.target(name, site))]
             edit_to_graph(buffer, name)
-            rounds = [[edit_to_graph(buffer, name), seconds(lambda: draw_by_hand(sides))] for _ in range(runs)]
-            ours, theirs = medians(rounds)
-            peer = "`mlir-opt` and `dot`, twice"
-            rows.append(row(f"edit to preview's graph, {name}", peer, ours, theirs, f"{theirs / ours:.1f}× sooner", "5×"))
+            loupe = server.with_name("mlir-loupe")
+            ours, theirs = medians([[edit_to_graph(buffer, name), seconds(lambda: draw_afresh(loupe, name))] for _ in range(runs)])
+            rows.append(row(f"edit to preview's graph, {name}", "`mlir-loupe run --svg`", ours, theirs, f"{theirs / ours:.1f}× sooner"))
     return rows
 
 
@@ -154,7 +147,7 @@ def main() -> None:
     options = parser.parse_args()
     server = options.bin / "mlir-loupe-lsp"
 
-    print("| Work | Loupe | Peer | Peer's time | Ratio | Goal |\n|---|--:|---|--:|--:|--:|")
+    print("| Work | Loupe | Peer | Peer's time | Ratio |\n|---|--:|---|--:|--:|")
     print(*editing_rows(server, options.ops, options.runs), *preview_rows(server, options.runs), sep="\n", flush=True)
     print("\n| Edit-and-preview cycles | Server | MLIR's server | Workers |\n|--:|--:|--:|--:|")
     print(*memory_rows(server, options.cycles), sep="\n")

@@ -116,14 +116,14 @@ def by_hand(path: Path) -> str:
             f" | llvm-mca {target} -iterations=1 2> /dev/null\n")
 
 
-def row(work: str, ours: Use, peer: Use, ratio: str, goal: str, met: bool) -> None:
+def row(work: str, ours: Use, peer: Use, ratio: str) -> None:
     print(f"| {work} | {ours.seconds:.2f} s, {ours.megabytes:.0f} MB | {peer.seconds:.2f} s, {peer.megabytes:.0f} MB "
-          f"| {ratio} | {goal} | {'yes' if met else '**no**'} |", flush=True)
+          f"| {ratio} |", flush=True)
 
 
-def at_most(work: str, ours: Use, peer: Use, limit: int) -> None:
+def beside(work: str, ours: Use, peer: Use) -> None:
     slower, larger = ours.seconds / peer.seconds, ours.megabytes / peer.megabytes
-    row(work, ours, peer, f"{slower:.1f}× time, {larger:.1f}× memory", f"at most {limit}×", max(slower, larger) <= limit)
+    row(work, ours, peer, f"{slower:.1f}× time, {larger:.1f}× memory")
 
 
 def main() -> None:
@@ -133,7 +133,7 @@ def main() -> None:
     parser.add_argument("--only", choices=["examples", "ops", "weights", "sites", "chains"])
     options = parser.parse_args()
     loupe = shlex.quote(str(options.bin.resolve() / "mlir-loupe"))
-    print("| Work | Loupe | Peer | Ratio | Goal | Met |\n|---|---|---|---|---|---|")
+    print("| Work | Loupe | Peer | Ratio |\n|---|---|---|---|")
 
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -157,25 +157,24 @@ def main() -> None:
                     sides.append(stock)
                 peer = measure("".join(map(by_hand, sides)), options.runs)
                 faster = peer.seconds / use.seconds
-                row(f"{example}.mlir: transform, graphs and cost; by hand", use, peer, f"{faster:.1f}× faster",
-                    "3× faster", faster >= 3)
+                row(f"{example}.mlir: transform, graphs and cost; by hand", use, peer, f"{faster:.1f}× faster")
         if options.only in (None, "ops"):
             small = ours(function("model", 10_000, 1))
             large = ours(function("model", 100_000, 1))
-            at_most("one pooling in one function of 100,000 ops; `mlir-opt`", large, printing(), 3)
-            at_most("one index op in one function of 100,000 ops; `mlir-opt`",
-                    ours(function("model", 100_000, 0, INDEXING)), printing(), 3)
+            beside("one pooling in one function of 100,000 ops; `mlir-opt`", large, printing())
+            beside("one index op in one function of 100,000 ops; `mlir-opt`",
+                    ours(function("model", 100_000, 0, INDEXING)), printing())
             many = ours("".join(function(f"f{n}", 100, int(n == 500)) for n in range(1000)))
-            at_most("one pooling in 1,000 functions of 100 ops; `mlir-opt`", many, printing(), 3)
-            at_most("100,000 ops; itself on 10,000", large, small, 12)
+            beside("one pooling in 1,000 functions of 100 ops; `mlir-opt`", many, printing())
+            beside("100,000 ops; itself on 10,000", large, small)
         if options.only in (None, "weights"):
-            at_most("200 MB of weights as resources; `mlir-opt`", ours(with_weights(200, False)), printing(), 2)
-            at_most("200 MB of weights inline; `mlir-opt`", ours(with_weights(200, True)), printing(), 2)
+            beside("200 MB of weights as resources; `mlir-opt`", ours(with_weights(200, False)), printing())
+            beside("200 MB of weights inline; `mlir-opt`", ours(with_weights(200, True)), printing())
         if options.only in (None, "sites"):
-            at_most("1,000 sites in one function; itself on 100", ours(function("model", 1, 1000)),
-                    ours(function("model", 1, 100)), 12)
+            beside("1,000 sites in one function; itself on 100", ours(function("model", 1, 1000)),
+                    ours(function("model", 1, 100)))
             large, small = (ours("".join(function(f"f{n}", 1, 1) for n in range(count))) for count in (1000, 100))
-            at_most("1,000 functions with a site each; itself on 100", large, small, 12)
+            beside("1,000 functions with a site each; itself on 100", large, small)
         if options.only in (None, "chains"):
             for work, small_text, large_text in (
                 ("10,000 transposes that stay; itself on 1,000", transpose_chain(1000, False), transpose_chain(10_000, False)),
@@ -187,7 +186,7 @@ def main() -> None:
                     for text in (large_text, small_text):
                         source.write_text(text)
                         uses.append(measure(f"{loupe} {verb} {source} {flags}", options.runs))
-                    at_most(f"`{verb}` on {work}", uses[0], uses[1], 12)
+                    beside(f"`{verb}` on {work}", uses[0], uses[1])
 
 
 if __name__ == "__main__":

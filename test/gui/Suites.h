@@ -8,3 +8,4 @@ std::unique_ptr<QObject> makeDocumentTest();
 std::unique_ptr<QObject> makeWindowTest();
 std::unique_ptr<QObject> makeFilesTest();
 std::unique_ptr<QObject> makeReviewTest();
+std::unique_ptr<QObject> makeScreensTest();

@@ -1,12 +1,12 @@
-// The packed extension in a real VS Code. Screenshots go to build/screenshots.
+// The packed extension in a real VS Code.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { setTimeout as pause } from "node:timers/promises";
-import { bin, patience, startCodeServer } from "./code-server.mjs";
+import { bin } from "./code-server.mjs";
+import { eventually, soon, startUser } from "./vscode-user.mjs";
 
 const original = readFileSync(new URL("../../resources/examples/pooling.mlir", import.meta.url), "utf8");
 const rewritten = (text) =>
@@ -24,19 +24,8 @@ const schedule = (size) => `module attributes {transform.with_named_sequence} {
   }
 }`;
 
-/** Repeats `attempt` until it passes. */
-async function eventually(attempt) {
-  for (const deadline = Date.now() + patience; ; await pause(250)) {
-    try {
-      return await attempt();
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-    }
-  }
-}
-
 test("MLIR Loupe in VS Code", async (context) => {
-  const { page, workspace } = await startCodeServer(context, {
+  const user = await startUser(context, {
     "pooling.mlir": original,
     "network.mlir": readFileSync(new URL("../../resources/examples/network.mlir", import.meta.url), "utf8"),
     "own-server.sh": `#!/bin/sh\ntouch "$0.ran"\nexec mlir-loupe-lsp "$@"\n`,
@@ -45,37 +34,8 @@ test("MLIR Loupe in VS Code", async (context) => {
     "own-opt.sh": `#!/bin/sh\ntouch "$0.ran"\nexec mlir-opt-22 "$@"\n`,
     ".vscode/settings.json": JSON.stringify({ "mlirLoupe.serverPath": "./own-server.sh", "mlirLoupe.tool": "./own-opt.sh" }),
   });
-  const inWorkspace = (name) => path.join(workspace, name);
-  const panel = page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
-  const editor = page.locator(".editor-group-container").first();
-  const line = (text) => editor.locator(".view-line", { hasText: text }).first();
-  const soon = { timeout: 10_000 };
-  // Playwright's own click scrolls, and a menu takes no click until the pointer has moved.
-  const pointAndClick = async (target) => {
-    await target.waitFor(soon);
-    const { x, y, width, height } = await target.boundingBox(soon);
-    await page.mouse.move(x + Math.min(width / 2, 80), y + height / 2, { steps: 3 });
-    await page.mouse.down();
-    await page.mouse.up();
-  };
-  const clickLine = (text) => eventually(() => pointAndClick(line(text)));
-  const button = (name) => panel.getByRole("button", { name, exact: true });
-  const notification = (text) => page.locator(".notification-list-item", { hasText: text }).first().waitFor();
-  const screenshot = (name) => page.screenshot({ path: path.join(bin, `../screenshots/vscode-${name}.png`) });
-
-  const pick = (text) => page.locator(".quick-input-list .monaco-list-row", { hasText: text }).first();
-  const runCommand = (title) =>
-    eventually(async () => {
-      await page.keyboard.press("F1");
-      await page.locator(".quick-input-box input").fill(`>${title}`, soon);
-      await pick(title.split(": ").at(-1)).click(soon);
-    });
-  const openFile = (name) =>
-    eventually(async () => {
-      await page.keyboard.press("Control+p");
-      await page.locator(".quick-input-box input").fill(name, soon);
-      await pick(name).click(soon);
-    });
+  const { page, inWorkspace, panel, editor, line, pointAndClick, clickLine, button, notification } = user;
+  const { screenshot, pick, runCommand, openFile, step } = user;
   const chooseAction = (title) =>
     eventually(async () => {
       await page.keyboard.press("Escape");
@@ -91,21 +51,6 @@ test("MLIR Loupe in VS Code", async (context) => {
     eventually(async () => {
       await page.keyboard.press("Control+s");
       assert.equal(readFileSync(inWorkspace("pooling.mlir"), "utf8"), expected);
-    });
-
-  const logged = [];
-  page.on("console", (message) => message.type() === "error" && logged.push(message.text()));
-  let failed = false;
-  const step = (name, body) =>
-    context.test(name, { skip: failed }, async () => {
-      try {
-        await body();
-      } catch (error) {
-        failed = true;
-        context.diagnostic(logged.join("\n"));
-        await screenshot("failure");
-        throw error;
-      }
     });
 
   await step("the file gets colours, a lens and the core", async () => {
@@ -167,6 +112,7 @@ test("MLIR Loupe in VS Code", async (context) => {
 
   await step("so does the light bulb's own action", async () => {
     await chooseAction(/^\s*Vectorize pooling\s*$/);
+    await panel.locator("#stale", { hasText: "Applied" }).waitFor();
     await savedTextBecomes(rewritten(edited));
     await page.keyboard.press("Control+z");
     await savedTextBecomes(edited);

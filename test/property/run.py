@@ -23,6 +23,7 @@ from draw import indices, loops, products, transposes, windows
 from draw.builder import Function
 
 # Options are per command, so a batch shares them. It also shares the start-up time.
+MOST_REFUSED = 0.25
 BATCH = 5
 CORES = ["spacemit-x60", "sifive-x280", "sifive-p670"]
 
@@ -146,8 +147,8 @@ def main() -> int:
     print("| Family | Same | Refused | Failed |\n|---|---:|---:|---:|")
     for family in dict.fromkeys(result.family for result in results):
         same, refused, failed = (tally[family, outcome] for outcome in ("same", "refused", "failed"))
-        # A transform that refuses nearly everything would otherwise pass.
-        too_few = same * 3 < refused
+        # The draws are meant to be taken, so many refusals mean that a transform has lost ground.
+        too_few = refused > (same + refused) * MOST_REFUSED + 1
         print(f"| {family} | {same}{' (too few)' * too_few} | {refused} | {failed} |")
         passed &= failed == 0 and not too_few
     return 0 if passed else 1

@@ -44,14 +44,22 @@ std::string openingOf(const ReportView &report) {
   if (!report.passes.stops.empty())
     text += table(report.passes.table, functionTableBytes);
   std::vector<std::string> steps;
-  for (const Stop &stop : report.stops)
-    if (!stop.spec.empty() && !report.source.isReplay)
-      steps.push_back(code(stop.spec) + " matched " + prose(stop.matched + " " + stop.rewritten) +
-                      (report.source.steps.size() > 1 ? " Cost: " + prose(stop.cost) : ""));
+  std::vector<std::string> sites;
+  for (const Stop &stop : report.stops) {
+    if (stop.spec.empty() || report.source.isReplay)
+      continue;
+    steps.push_back(code(stop.spec) + " matched " + prose(stop.matched + " " + stop.rewritten) +
+                    (report.source.steps.size() > 1 ? " Cost: " + prose(stop.cost) : ""));
+    for (const SiteNote &site : stop.sites)
+      sites.push_back("Line " + std::to_string(site.line) + ", " + code(stop.spec) + ": " +
+                      prose((site.gain.text.empty() ? "" : site.gain.text + ". ") + site.sentences));
+  }
   if (steps.size() > 3)
     text += folded(counted(static_cast<int64_t>(steps.size()), "step"), list(steps, listBytes));
   else if (!steps.empty())
     text += "**Steps**\n\n" + list(steps, listBytes);
+  if (!sites.empty())
+    text += folded(counted(std::ssize(sites), "site"), list(sites, listBytes));
   text += sentenceList(summary.idleSteps);
   if (!summary.refusals.empty())
     text += folded(counted(static_cast<int64_t>(summary.refusals.size()), "site") + " left alone",

@@ -37,6 +37,14 @@ Value figureData(const Figure &figure) {
                 {"tone", toneName(figure.tone)}};
 }
 
+Value siteData(const SiteNote &site) {
+  return Object{{"line", site.line},
+                {"op", validUtf8(site.op)},
+                {"sentences", validUtf8(site.sentences)},
+                {"gain", validUtf8(site.gain.text)},
+                {"gainTone", toneName(site.gain.tone)}};
+}
+
 Value tableData(const Table &table) {
   auto cellData = [](const Cell &cell) {
     return Object{{"text", validUtf8((cell.best ? "best: " : "") + cell.text)},
@@ -120,6 +128,7 @@ private:
                   {"rewritten", validUtf8(stop.rewritten)},
                   {"cost", validUtf8(stop.cost)},
                   {"costTone", toneName(stop.costTone)},
+                  {"sites", arrayOf(stop.sites, siteData)},
                   {"check", validUtf8(stop.check.text)},
                   {"checkTone", toneName(stop.check.tone)},
                   {"atFault", stop.isAtFault},
@@ -135,6 +144,7 @@ private:
         Object{{"name", validUtf8(function.name)},
                {"line", own.line},
                {"readsInput", readsInput},
+               {"isLoss", isLoss(own)},
                {"difference", own.check.verdict == Verdict::Different ? validUtf8(function.check.text) : ""},
                {"differingInput", validUtf8(own.check.input)},
                {"repeatCommand", validUtf8(own.check.command)},

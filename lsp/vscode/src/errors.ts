@@ -6,9 +6,10 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-export function showError(error: unknown): void {
+/** Gives the button that was pressed. */
+export function showError(error: unknown, ...buttons: string[]): Thenable<string | undefined> {
   // A notification turns `[text](command:…)` into a link, and a message may quote the user's file.
-  void vscode.window.showErrorMessage(`MLIR Loupe: ${messageOf(error).replaceAll("](", "] (")}`);
+  return vscode.window.showErrorMessage(`MLIR Loupe: ${messageOf(error).replaceAll("](", "] (")}`, ...buttons);
 }
 
 export function reportingErrors<Args extends unknown[]>(
@@ -18,7 +19,7 @@ export function reportingErrors<Args extends unknown[]>(
     try {
       await action(...args);
     } catch (error) {
-      showError(error);
+      void showError(error);
     }
   };
 }

@@ -5,7 +5,7 @@ import { Diffs, diffScheme } from "./diff";
 import { reportingErrors } from "./errors";
 import { settings } from "./launch";
 import { askForPasses, pickCore, pickSchedule, pickTransform } from "./pickers";
-import { Preview } from "./preview";
+import { Preview, previewType } from "./preview";
 import { type Target, openPreviewCommand } from "./protocol";
 import { Server, documentOf, wholeFile } from "./server";
 
@@ -30,7 +30,7 @@ function showCore(item: vscode.StatusBarItem): void {
 
 export function activate(context: vscode.ExtensionContext): void {
   const server = (running = new Server());
-  const preview = new Preview(server);
+  const preview = new Preview(server, context.workspaceState);
   const diffs = new Diffs(server);
   const core = vscode.window.createStatusBarItem("core", vscode.StatusBarAlignment.Right, 50);
   core.name = "MLIR Loupe core";
@@ -39,7 +39,7 @@ export function activate(context: vscode.ExtensionContext): void {
 
   const openPreview = (target: Target | undefined): void => {
     const document = target && documentOf(target);
-    if (document) preview.open(document, target);
+    if (document) preview.open({ document, target });
   };
   const openDiff = (target: Target | undefined): Promise<void> | undefined => target && diffs.show(target);
   const onSettingsChange = async (change: vscode.ConfigurationChangeEvent): Promise<void> => {
@@ -47,7 +47,7 @@ export function activate(context: vscode.ExtensionContext): void {
     server.followSettings();
     showCore(core);
     await server.sendCore();
-    preview.refresh();
+    preview.followSettings();
   };
 
   context.subscriptions.push(
@@ -64,6 +64,7 @@ export function activate(context: vscode.ExtensionContext): void {
     command("mlirLoupe.applyDiff", (uri?: vscode.Uri) => diffs.apply(uri)),
     command("mlirLoupe.chooseCore", () => pickCore(server)),
     command("mlirLoupe.restart", () => server.restart()),
+    vscode.window.registerWebviewPanelSerializer(previewType, preview),
     vscode.workspace.registerTextDocumentContentProvider(diffScheme, diffs),
     vscode.workspace.onDidChangeTextDocument((event) => preview.onTextChange(event)),
     vscode.workspace.onDidCloseTextDocument((document) => {

@@ -6,10 +6,10 @@ import path from "node:path";
 import * as vscode from "vscode";
 
 export interface Launch {
-  /** The setting as it stands, for messages. */
-  wanted: string;
   /** Undefined where there is no such program. */
   command: string | undefined;
+  /** Then this says why. Otherwise it names a path that is not used, if there is one. */
+  problem: string | undefined;
   args: string[];
   stockFeatures: boolean;
 }
@@ -49,6 +49,22 @@ function findProgram(setting: string): string | undefined {
   return folders.map((folder) => path.join(folder, setting)).find(isProgram);
 }
 
+/** Why a path in a setting means nothing here, if it does not. */
+function whyUnresolved(name: string, setting: string): string | undefined {
+  if (resolvePath(setting) !== undefined) return undefined;
+  const cause = vscode.workspace.isTrusted ? "needs an open folder" : "is not used until you trust this workspace";
+  return `mlirLoupe.${name} has the relative path "${setting}", which ${cause}.`;
+}
+
+function whyNoServer(wanted: string): string {
+  return (
+    (wanted.includes("/") && whyUnresolved("serverPath", wanted)) ||
+    `cannot find its server, "${wanted}". Install the mlir-loupe package, or build it from source and set ` +
+      "mlirLoupe.serverPath to build/bin/mlir-loupe-lsp." +
+      (vscode.workspace.isTrusted ? "" : " A workspace's own setting is not used until you trust it.")
+  );
+}
+
 export function currentLaunch(): Launch {
   const wanted = settings().get<string>("serverPath") || "mlir-loupe-lsp";
   const args = Object.entries(flagBySetting).flatMap(([setting, flag]) =>
@@ -63,5 +79,10 @@ export function currentLaunch(): Launch {
   if (toolPath) args.push(`--tool=${toolPath}`);
   const features = settings().get<string>("languageFeatures");
   const stockFeatures = features === "auto" ? !vscode.extensions.getExtension(officialExtension) : features === "on";
-  return { wanted, command: findProgram(wanted), args, stockFeatures };
+  const command = findProgram(wanted);
+  const unresolved = [
+    tool?.includes("/") && whyUnresolved("tool", tool),
+    ...Object.keys(flagBySetting).flatMap((name) => settings().get<string[]>(name, []).map((file) => whyUnresolved(name, file))),
+  ].find((problem) => typeof problem === "string");
+  return { command, problem: command ? unresolved : whyNoServer(wanted), args, stockFeatures };
 }

@@ -1,9 +1,9 @@
 // The lists and boxes to choose a step and a core in.
 
 import * as vscode from "vscode";
-import { type CodeAction, CodeActionRequest } from "vscode-languageclient/node";
+import { type CodeAction, CodeActionRequest, CodeActionTriggerKind } from "vscode-languageclient/node";
 import { settings } from "./launch";
-import { type Target, coresRequest } from "./protocol";
+import { type Target, coresRequest, rewrittenTextRequest } from "./protocol";
 import { type Server, wholeFile } from "./server";
 
 /** Every variant at the cursor, and for the whole file. */
@@ -12,14 +12,18 @@ export async function pickTransform(server: Server, editor: vscode.TextEditor): 
   const actions = await client.sendRequest(CodeActionRequest.type, {
     textDocument: client.code2ProtocolConverter.asTextDocumentIdentifier(editor.document),
     range: client.code2ProtocolConverter.asRange(editor.selection),
-    context: { diagnostics: [], only: ["refactor.rewrite"] },
+    context: { diagnostics: [], only: ["refactor.rewrite"], triggerKind: CodeActionTriggerKind.Invoked },
   });
   const items = ((actions ?? []) as CodeAction[]).map(({ title, data, disabled }) => ({
     label: disabled ? `$(circle-slash) ${title}` : title,
     detail: disabled?.reason,
     target: data as Target | undefined,
   }));
-  if (items.length === 0) throw new Error("no transform applies in this file");
+  if (items.length === 0) {
+    // A list gives no reason for being empty, and this does.
+    await client.sendRequest(rewrittenTextRequest, wholeFile(editor.document));
+    throw new Error("no transform applies here");
+  }
   items.sort((one, other) => Number(!one.target) - Number(!other.target));
   return (await vscode.window.showQuickPick(items, { placeHolder: "Transform" }))?.target;
 }

@@ -4,69 +4,90 @@ import { randomUUID } from "node:crypto";
 import { homedir } from "node:os";
 import path from "node:path";
 import * as vscode from "vscode";
-import { Anchor } from "./anchor";
 import { messageOf, reportingErrors, showError } from "./errors";
 import { type PreviewStage, type Target, previewProgress, previewRequest } from "./protocol";
 import type { Server } from "./server";
+import { digestOf, revealPlace, showSource } from "./source";
 
 type FromPage = { type: "ready" | "apply" | "check" | "export" } | { type: "reveal"; line: number; column: number };
 
+/** What is previewed. The server finds the target's op in whatever the text has become. */
+interface Subject {
+  document: vscode.TextDocument;
+  target: Target;
+}
+
+export const previewType = "mlirLoupe.walkthrough";
+const pageOptions = { enableScripts: true, enableForms: false, localResourceRoots: [] };
 const typingPauseMs = 250;
 
-export class Preview {
+export class Preview implements vscode.WebviewPanelSerializer {
   private panel: vscode.WebviewPanel | undefined;
-  private anchor: Anchor | undefined;
-  /** What the page shows, and why that is out of date. */
-  private shown: { target: Target; data: string } | undefined;
+  /** What the page shows. A new subject takes its place only once it has something to show. */
+  private shown: (Subject & { data: string }) | undefined;
+  /** Why that is out of date. */
   private stale: string | undefined;
   /** Gives the finished page, or nothing after a failure. */
   private finished: Promise<string | undefined> = Promise.resolve(undefined);
   private request: vscode.CancellationTokenSource | undefined;
   private scheduleWatcher: vscode.Disposable | undefined;
   private timer: NodeJS.Timeout | undefined;
-  /** The version that Apply was pressed on. */
-  private appliedTo: number | undefined;
 
-  constructor(private readonly server: Server) {}
+  constructor(
+    private readonly server: Server,
+    private readonly memory: vscode.Memento,
+  ) {}
 
   get target(): Target | undefined {
-    return this.anchor?.target();
+    return this.shown?.target;
   }
 
-  open(document: vscode.TextDocument, target: Target): void {
-    if (document.version !== target.version) throw new Error("the text has changed since this was offered");
-    this.anchor = new Anchor(document, target);
-    this.appliedTo = undefined;
-    this.watchSchedule(target.schedule);
-    this.markStale("Working…");
-    this.refresh({ reveal: true });
+  open(subject: Subject): void {
+    if (this.shown) this.markStale("Working…");
+    this.fetch(subject, { isNew: true });
   }
 
-  onTextChange(event: vscode.TextDocumentChangeEvent): void {
-    if (event.document !== this.anchor?.document || event.contentChanges.length === 0) return;
-    this.anchor.follow(event);
-    this.stopWork();
+  /** After the window was reloaded. */
+  async deserializeWebviewPanel(panel: vscode.WebviewPanel): Promise<void> {
+    const target = this.memory.get<Target>(previewType);
+    const document = target && (await vscode.workspace.openTextDocument(vscode.Uri.parse(target.uri)).then(undefined, () => undefined));
+    if (!document || this.panel) return void panel.dispose();
+    panel.webview.options = pageOptions;
+    this.adopt(panel);
+    this.fetch({ document, target }, { isNew: true });
+  }
+
+  onTextChange({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
+    if (document !== this.shown?.document || contentChanges.length === 0) return;
+    clearTimeout(this.timer);
     this.markStale("The text has changed. Updating…");
-    this.timer = setTimeout(() => this.refresh(), typingPauseMs);
+    this.timer = setTimeout(() => {
+      // By this button or by any other way. An estimate that is under way may finish.
+      if (digestOf(document.getText()) === this.target?.result) this.markStale("Applied. Undo in the editor takes it back.");
+      else this.refresh();
+    }, typingPauseMs);
   }
 
   onClose(document: vscode.TextDocument): void {
-    if (document === this.anchor?.document) this.dispose();
+    if (document === this.shown?.document) this.panel?.dispose();
   }
 
-  refresh({ check = false, reveal = false } = {}): void {
-    this.stopWork();
-    if (!this.anchor) return;
-    this.request = new vscode.CancellationTokenSource();
-    this.finished = this.fetch(this.anchor, check, reveal, this.request.token);
+  refresh({ check = false } = {}): void {
+    if (this.shown) this.fetch(this.shown, { check });
   }
 
+  followSettings(): void {
+    if (!this.shown) return;
+    this.shown.target = { ...this.shown.target, cpu: undefined };
+    this.markStale("The settings have changed. Updating…");
+    this.refresh();
+  }
+
+  /** The panel stays, for VS Code to bring back. */
   dispose(): void {
     this.stopWork();
-    this.watchSchedule(undefined);
-    const { panel } = this;
-    this.panel = this.anchor = this.shown = this.stale = undefined;
-    panel?.dispose();
+    this.scheduleWatcher?.dispose();
+    this.panel = this.shown = this.stale = undefined;
   }
 
   private watchSchedule(file: string | undefined): void {
@@ -89,71 +110,66 @@ export class Preview {
     this.request?.cancel();
   }
 
-  private async fetch(
-    anchor: Anchor,
-    check: boolean,
-    reveal: boolean,
-    token: vscode.CancellationToken,
-  ): Promise<string | undefined> {
-    const target = anchor.target();
+  private fetch(subject: Subject, { check = false, isNew = false }): void {
+    this.stopWork();
+    const { token } = (this.request = new vscode.CancellationTokenSource());
     const onStage = (stage: PreviewStage): void => {
       if (token.isCancellationRequested) return;
-      anchor.confirm();
-      this.show(anchor.document, target, stage);
-      if (reveal) this.panel?.reveal(undefined, true);
-      reveal = false;
+      this.show(subject.document, stage);
+      if (!isNew) return;
+      isNew = false;
+      this.watchSchedule(stage.target.schedule);
+      this.panel?.reveal(undefined, true);
+      // It may have been edited while it was not yet on show.
+      if (stage.version !== subject.document.version) this.refresh();
     };
-    let listener: vscode.Disposable | undefined;
-    try {
+    const ask = async (): Promise<string> => {
       const client = await this.server.client();
       const partialResultToken = randomUUID();
-      listener = client.onProgress(previewProgress, partialResultToken, onStage);
-      const params = { ...target, check, html: !this.panel, partialResultToken };
-      const last = await client.sendRequest(previewRequest, params, token);
+      const listener = client.onProgress(previewProgress, partialResultToken, onStage);
+      const params = { ...subject.target, follow: true, check, html: !this.shown, partialResultToken };
+      const last = await client.sendRequest(previewRequest, params, token).finally(() => listener.dispose());
       onStage(last);
       return last.html;
-    } catch (error) {
-      if (!token.isCancellationRequested) this.explain(target, messageOf(error));
+    };
+    this.finished = ask().catch((error: unknown) => {
+      if (token.isCancellationRequested) return undefined;
+      if (!isNew) this.markStale(`Out of date: ${messageOf(error)}`);
+      else this.turnDown(subject, messageOf(error));
       return undefined;
-    } finally {
-      listener?.dispose();
-    }
+    });
   }
 
-  private explain({ version }: Target, reason: string): void {
-    if (!this.panel) {
-      this.anchor = undefined;
-      showError(reason);
-    } else if (version - 1 === this.appliedTo) {
-      this.markStale("Applied. Undo in the editor takes it back.");
-    } else {
-      this.markStale(`Out of date: ${reason}`);
-    }
+  /** What was on show stays. */
+  private turnDown({ document }: Subject, reason: string): void {
+    void showError(`${path.basename(document.fileName)}: ${reason}`);
+    if (this.shown) this.refresh();
+    else this.panel?.dispose();
   }
 
-  private show(document: vscode.TextDocument, target: Target, { data, html }: PreviewStage): void {
-    this.shown = { target, data };
-    this.stale = undefined;
+  private show(document: vscode.TextDocument, { version, target, data, html }: PreviewStage): void {
+    const hasPage = this.shown !== undefined;
+    this.shown = { document, target, data };
+    this.stale = version === document.version ? undefined : (this.stale ?? "The text has changed. Updating…");
+    void this.memory.update(previewType, target);
     const title = `Loupe: ${path.basename(document.fileName)}`;
-    if (this.panel) {
-      this.panel.title = title;
-      this.sendState();
-      return;
-    }
-    this.panel = vscode.window.createWebviewPanel(
-      "mlirLoupe.walkthrough",
-      title,
-      { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
-      { enableScripts: true, enableForms: false, localResourceRoots: [], retainContextWhenHidden: true },
-    );
-    this.panel.onDidDispose(() => this.dispose());
-    this.panel.webview.onDidReceiveMessage(reportingErrors((message: FromPage) => this.onMessage(message)));
-    this.panel.webview.html = html ?? "";
+    const place = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
+    const panel =
+      this.panel ??
+      this.adopt(vscode.window.createWebviewPanel(previewType, title, place, { ...pageOptions, retainContextWhenHidden: true }));
+    panel.title = title;
+    if (hasPage) this.sendState();
+    else panel.webview.html = html ?? "";
+  }
+
+  private adopt(panel: vscode.WebviewPanel): vscode.WebviewPanel {
+    panel.onDidDispose(() => this.dispose());
+    panel.webview.onDidReceiveMessage(reportingErrors((message: FromPage) => this.onMessage(message)));
+    return (this.panel = panel);
   }
 
   private sendState(): void {
-    if (this.shown) void this.panel?.webview.postMessage({ type: "update", data: this.shown.data });
-    if (this.stale) this.markStale(this.stale);
+    if (this.shown) void this.panel?.webview.postMessage({ type: "update", data: this.shown.data, stale: this.stale });
   }
 
   private markStale(message: string): void {
@@ -161,9 +177,15 @@ export class Preview {
     void this.panel?.webview.postMessage({ type: "stale", message });
   }
 
+  private async apply({ document, target }: Subject): Promise<void> {
+    if (this.stale) return;
+    await this.server.apply(target);
+    await showSource(document, false);
+  }
+
   private async onMessage(message: FromPage): Promise<void> {
-    const document = this.anchor?.document;
-    if (!document || !this.shown) return;
+    if (!this.shown) return;
+    const { document } = this.shown;
     switch (message.type) {
       case "ready":
         return this.sendState();
@@ -171,11 +193,7 @@ export class Preview {
         // The page's lines are those of the version that it shows.
         return this.stale ? undefined : revealPlace(document, message.line, message.column);
       case "apply":
-        if (this.stale) throw new Error("the preview is out of date, so it was not applied");
-        this.appliedTo = this.shown.target.version;
-        await this.server.apply(this.shown.target);
-        await showSource(document, false);
-        return;
+        return this.apply(this.shown);
       case "check":
         if (!vscode.workspace.isTrusted) throw new Error("the check runs the file's code, so it needs a trusted workspace");
         return this.refresh({ check: true });
@@ -183,22 +201,6 @@ export class Preview {
         return exportPage(document, await this.finished);
     }
   }
-}
-
-function showSource(document: vscode.TextDocument, preserveFocus: boolean): Thenable<vscode.TextEditor> {
-  const visible = vscode.window.visibleTextEditors.find((editor) => editor.document === document);
-  return vscode.window.showTextDocument(document, visible?.viewColumn ?? vscode.ViewColumn.One, preserveFocus);
-}
-
-/** Both count from 1, and the column counts bytes. */
-async function revealPlace(document: vscode.TextDocument, line: number, column: number): Promise<void> {
-  if (!(line >= 1 && line <= document.lineCount)) return;
-  const { text, range, firstNonWhitespaceCharacterIndex } = document.lineAt(line - 1);
-  const before = Buffer.from(text).subarray(0, Math.max(0, column - 1));
-  const start = new vscode.Position(line - 1, Math.max(before.toString().length, firstNonWhitespaceCharacterIndex));
-  const editor = await showSource(document, true);
-  editor.selection = new vscode.Selection(range.end, start);
-  editor.revealRange(new vscode.Range(start, start), vscode.TextEditorRevealType.InCenterIfOutsideViewport);
 }
 
 async function exportPage(document: vscode.TextDocument, html: string | undefined): Promise<void> {

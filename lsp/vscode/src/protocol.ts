@@ -3,7 +3,7 @@
 import { type Position, ProgressType, RequestType, RequestType0 } from "vscode-languageclient/node";
 
 /** At most one is set. With none, every transform runs. */
-export interface StepChoice {
+interface StepChoice {
   transform?: string;
   passes?: string;
   /** A path. */
@@ -18,10 +18,18 @@ export interface Target extends StepChoice {
   position?: Position;
   /** The file as it stands, by its layers. */
   profile?: boolean;
+  /** Absent for the core of the settings. */
+  cpu?: string;
+  /** With `follow`, the server finds the op by this in any version of the text. */
+  mark?: string;
+  follow?: boolean;
+  /** The digest of the text after the rewrite. Apply refuses to make any other. */
+  result?: string;
 }
 
 export interface PreviewStage {
   version: number;
+  target: Target;
   data: string;
   html?: string;
 }

@@ -1,16 +1,20 @@
-// Starts the language server, and starts it again when its settings change.
+// Starts the language server, and starts it again when it dies or its settings change.
 
-import { homedir } from "node:os";
 import { isDeepStrictEqual } from "node:util";
+import { setTimeout as pause } from "node:timers/promises";
 import * as vscode from "vscode";
 import {
   DidChangeConfigurationNotification,
   ExecuteCommandRequest,
-  LanguageClient,
+  type LanguageClient,
   type Middleware,
 } from "vscode-languageclient/node";
+import { Connection } from "./connection";
+import { showError } from "./errors";
 import { type Launch, currentLaunch, settings } from "./launch";
 import { type Target, applyCommand, openPreviewCommand } from "./protocol";
+
+const editPatienceMs = 10_000;
 
 export function documentOf({ uri }: Target): vscode.TextDocument | undefined {
   return vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri);
@@ -30,24 +34,23 @@ const middleware: Middleware = {
   },
 };
 
-async function explainMissing({ wanted }: Launch): Promise<void> {
-  const choice = await vscode.window.showErrorMessage(
-    `MLIR Loupe cannot find its server, "${wanted}". Install the mlir-loupe package, or build it from ` +
-      "source and set mlirLoupe.serverPath to build/bin/mlir-loupe-lsp.",
-    "Open Settings",
-  );
-  if (choice) await vscode.commands.executeCommand("workbench.action.openSettings", "mlirLoupe.serverPath");
-}
+/** A server that dies again this soon would only go on dying. */
+const leastLifeMs = 60_000;
 
 export class Server {
+  private applying = false;
   private readonly output = vscode.window.createOutputChannel("MLIR Loupe");
   private launch: Launch | undefined;
-  /** Each start waits for the one before it. */
-  private running: Promise<LanguageClient | undefined> = Promise.resolve(undefined);
+  private connection: Connection | undefined;
+  /** The client, or why there is none. */
+  private running: Promise<LanguageClient | string> = Promise.resolve("the server is not started");
+  private diedAt = 0;
 
   async client(): Promise<LanguageClient> {
-    const client = await this.running;
-    if (!client) throw new Error("the server is not running; see the setting mlirLoupe.serverPath");
+    const { running } = this;
+    const client = await running;
+    if (running !== this.running) return this.client();
+    if (typeof client === "string") throw new Error(client);
     return client;
   }
 
@@ -60,46 +63,74 @@ export class Server {
     this.running = this.stop().then(() => this.start(launch));
   }
 
+  /** It does not wait for a start that may never end. */
   async stop(): Promise<void> {
-    // It rejects where the server had died or had to be killed.
-    await (await this.running)?.dispose().catch(() => undefined);
+    const { connection } = this;
+    this.connection = undefined;
+    await connection?.stop();
   }
 
   async sendCore(): Promise<void> {
+    const client = await this.running;
     const params = { settings: { mlirLoupe: { cpu: settings().get("cpu") } } };
-    await (await this.running)?.sendNotification(DidChangeConfigurationNotification.type, params);
+    if (typeof client !== "string") await client.sendNotification(DidChangeConfigurationNotification.type, params);
   }
 
-  /** Both the server and the client library refuse it if the text is no longer the target's version. */
+  /** The server refuses it unless it leaves the target's `result`. A second click meanwhile does nothing. */
   async apply(target: Target): Promise<void> {
-    const client = await this.client();
-    await client.sendRequest(ExecuteCommandRequest.type, { command: applyCommand, arguments: [target] });
+    if (this.applying) return;
+    this.applying = true;
+    let listener: vscode.Disposable | undefined;
+    const edited = new Promise((resolve) => {
+      listener = vscode.workspace.onDidChangeTextDocument(({ document }) => document === documentOf(target) && resolve(undefined));
+    });
+    try {
+      const client = await this.client();
+      await client.sendRequest(ExecuteCommandRequest.type, { command: applyCommand, arguments: [{ ...target, follow: true }] });
+      // The server answers before the editor has made its edit, and VS Code would make the same one twice.
+      await Promise.race([edited, pause(editPatienceMs)]);
+    } finally {
+      listener?.dispose();
+      this.applying = false;
+    }
   }
 
-  private async start(launch: Launch): Promise<LanguageClient | undefined> {
-    if (!launch.command) {
-      void explainMissing(launch);
-      return undefined;
-    }
-    const client = new LanguageClient(
-      "mlirLoupe",
-      "MLIR Loupe",
-      { command: launch.command, args: launch.args, options: { cwd: homedir() } },
-      {
-        documentSelector: ["file", "untitled", "mlir.bytecode-mlir"].map((scheme) => ({ scheme, language: "mlir" })),
-        initializationOptions: () => ({
-          cpu: settings().get("cpu"),
-          stockFeatures: launch.stockFeatures,
-          previewCommand: openPreviewCommand,
-        }),
-        outputChannel: this.output,
-        middleware,
-      },
-    );
-    // The client tells the user of a failure itself.
-    return client.start().then(
-      () => client,
-      () => undefined,
-    );
+  private async start(launch: Launch): Promise<LanguageClient | string> {
+    const superseded = "the server was started again";
+    if (launch !== this.launch) return superseded;
+    if (launch.problem) this.complain(launch.problem);
+    if (!launch.command) return launch.problem ?? "";
+    const connection = (this.connection = new Connection(launch.command, launch.args, {
+      documentSelector: ["file", "untitled", "mlir.bytecode-mlir"].map((scheme) => ({ scheme, language: "mlir" })),
+      initializationOptions: () => ({
+        cpu: settings().get("cpu"),
+        stockFeatures: launch.stockFeatures,
+        previewCommand: openPreviewCommand,
+      }),
+      outputChannel: this.output,
+      middleware,
+    }));
+    const giveUp = (clause: string): string => {
+      void this.stop();
+      return this.complain(`the server ${launch.command} ${clause}. The setting mlirLoupe.serverPath must name mlir-loupe-lsp.`);
+    };
+    const failure = await connection.start();
+    if (connection !== this.connection) return superseded;
+    if (failure) return giveUp(failure);
+    void connection.ended.then((end) => {
+      if (connection !== this.connection) return;
+      if (Date.now() - this.diedAt < leastLifeMs) this.running = Promise.resolve(giveUp(end));
+      else this.restart();
+      this.diedAt = Date.now();
+    });
+    return connection.client;
+  }
+
+  private complain(problem: string): string {
+    void showError(problem, "Open Settings", "Restart the Server").then(async (choice) => {
+      if (choice === "Open Settings") await vscode.commands.executeCommand("workbench.action.openSettings", "mlirLoupe");
+      else if (choice) this.restart();
+    });
+    return problem;
   }
 }

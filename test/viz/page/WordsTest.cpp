@@ -37,8 +37,9 @@ TEST(Summary, SaysALossAsPlainlyAsAWin) {
 TEST(Summary, OneUncheckedFunctionSpoilsThePass) {
   const Summary summary =
       summarize(reportOn({changed("f", 2, 1, Verdict::Same), changed("g", 1, 2, Verdict::Unchecked)}));
-  EXPECT_EQ(summary.sentence, "2 functions changed: 1 cheaper, 1 dearer. The results of 1 were not checked; "
-                              "the others' are the same.");
+  EXPECT_EQ(summary.sentence,
+            "2 functions changed: 1 cheaper, 1 dearer. @g is dearer. The results of 1 were not checked; "
+            "the others' are the same.");
   EXPECT_EQ(summary.figures[0].value, "Partly checked");
   EXPECT_EQ(summary.figures[0].tone, Tone::Unknown);
   EXPECT_EQ(summary.figures[1].tone, Tone::Bad);
@@ -47,7 +48,7 @@ TEST(Summary, OneUncheckedFunctionSpoilsThePass) {
 TEST(Summary, ADifferenceComesFirst) {
   const Summary summary =
       summarize(reportOn({changed("f", 2, 1, Verdict::Same), changed("g", 2, 1, Verdict::Different)}));
-  EXPECT_THAT(summary.sentence, testing::StartsWith("1 function gives DIFFERENT results."));
+  EXPECT_THAT(summary.sentence, testing::StartsWith("@g gives DIFFERENT results."));
   EXPECT_EQ(summary.figures[0].tone, Tone::Bad);
   EXPECT_EQ(summary.figures[1].tone, Tone::Neutral);
 }
@@ -78,7 +79,7 @@ TEST(Stops, TellFunctionsOfOneNameApart) {
   EXPECT_EQ(stops[1].cost, "10 → 30 cycles on core: 3.0× more cycles.");
 }
 
-TEST(Stops, SayOnceWhatSitesShare) {
+TEST(Stops, GiveEachSiteItsOwnSentences) {
   Report report = reportOn({changed("f", 10, 5, Verdict::Same)});
   report.steps = {{"shift",
                    "Shift",
@@ -86,7 +87,8 @@ TEST(Stops, SayOnceWhatSitesShare) {
                     {"f", 3, "arith.muli", {"A shift.", "By 2."}, {0, {"f"}}}}}};
   const Stop stop = stopsOf(report).front();
   EXPECT_EQ(stop.matched, "arith.muli at lines 2 and 3 in @f.");
-  EXPECT_THAT(stop.rewritten, testing::StartsWith("A shift. By 1. By 2. "));
+  EXPECT_THAT(stop.sites, ElementsAre(testing::FieldsAre(2, "arith.muli", "A shift. By 1.", testing::_),
+                                      testing::FieldsAre(3, "arith.muli", "A shift. By 2.", testing::_)));
 }
 
 TEST(Tables, AnAssumptionOfOneSideNamesIt) {

@@ -4,3 +4,4 @@ import "./editor.mjs";
 import "./formats.mjs";
 import "./layers.mjs";
 import "./replay.mjs";
+import "./screens.mjs";

@@ -1,4 +1,4 @@
-// Runs the real program, and opens what it writes in Chromium.
+// Runs the real program, and opens what it writes in Chromium or Firefox.
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 const root = fileURLToPath(new URL("../../..", import.meta.url));
 const program = join(process.env.LOUPE_BIN ?? join(root, "build/bin"), "mlir-loupe");
@@ -37,10 +37,19 @@ export function cachedRun(...args) {
   return outputs.get(String(args));
 }
 
-const browser = await chromium.launch({
-  executablePath: execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
-  args: ["--disable-background-networking", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND"],
-});
+const pathOf = (name) => execFileSync("which", [name], { encoding: "utf8" }).trim();
+export const inFirefox = process.env.LOUPE_BROWSER === "firefox";
+// Playwright 1.65 and later send a command that Debian's Firefox does not know.
+const browser = await (inFirefox
+  ? firefox.launch({
+      channel: "moz-firefox",
+      executablePath: pathOf("firefox-esr"),
+      firefoxUserPrefs: { "network.proxy.type": 0, "network.dns.disabled": true },
+    })
+  : chromium.launch({
+      executablePath: pathOf("chromium"),
+      args: ["--disable-background-networking", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND"],
+    }));
 after(async () => {
   await browser.close();
   rmSync(scratch, { recursive: true });

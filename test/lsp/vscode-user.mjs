@@ -1,0 +1,73 @@
+// Works a real VS Code with mouse and keys. Screenshots go to build/screenshots.
+
+import path from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
+import { bin, patience, startCodeServer } from "./code-server.mjs";
+
+export const soon = { timeout: 10_000 };
+
+/** Repeats `attempt` until it passes. */
+export async function eventually(attempt) {
+  for (const deadline = Date.now() + patience; ; await pause(250)) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
+export async function startUser(context, files) {
+  const { page, workspace, home } = await startCodeServer(context, files);
+  const inWorkspace = (name) => path.join(workspace, name);
+  const panel = page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
+  const editor = page.locator(".editor-group-container").first();
+  const line = (text) => editor.locator(".view-line", { hasText: text }).first();
+  // Playwright's own click scrolls, and a menu takes no click until the pointer has moved.
+  const pointAndClick = async (target) => {
+    await target.waitFor(soon);
+    const { x, y, width, height } = await target.boundingBox(soon);
+    await page.mouse.move(x + Math.min(width / 2, 80), y + height / 2, { steps: 3 });
+    await page.mouse.down();
+    await page.mouse.up();
+  };
+  const clickLine = (text) => eventually(() => pointAndClick(line(text)));
+  const button = (name) => panel.getByRole("button", { name, exact: true });
+  const notification = (text) => page.locator(".notification-list-item", { hasText: text }).first().waitFor();
+  const screenshot = (name) => page.screenshot({ path: path.join(bin, `../screenshots/vscode-${name}.png`) });
+
+  const pick = (text) => page.locator(".quick-input-list .monaco-list-row", { hasText: text }).first();
+  const runCommand = (title) =>
+    eventually(async () => {
+      await page.keyboard.press("F1");
+      await page.locator(".quick-input-box input").fill(`>${title}`, soon);
+      await pick(title.split(": ").at(-1)).click(soon);
+    });
+  const openFile = (name) =>
+    eventually(async () => {
+      await page.keyboard.press("Control+p");
+      await page.locator(".quick-input-box input").fill(name, soon);
+      await pick(name).click(soon);
+    });
+  const logged = [];
+  page.on("console", (message) => message.type() === "error" && logged.push(message.text()));
+  let failed = false;
+  const step = (name, body) =>
+    context.test(name, { skip: failed }, async () => {
+      try {
+        await body();
+      } catch (error) {
+        failed = true;
+        context.diagnostic(logged.join("\n"));
+        await screenshot(`failure-${context.name.split(" ")[0]}`);
+        throw error;
+      }
+    });
+
+  const lens = (text) => page.locator(".codelens-decoration a", { hasText: text });
+  const notifications = () => page.locator(".notification-list-item").allTextContents();
+  return {
+    ...{ page, home, inWorkspace, panel, editor, line, pointAndClick, clickLine, button, lens },
+    ...{ notification, notifications, screenshot, pick, runCommand, openFile, step },
+  };
+}
