@@ -266,6 +266,7 @@ private slots:
     user.press("Ctrl+Z");
     QCOMPARE(user.bytes(), example("pooling"));
 
+    user.press("Alt+Left");
     user.session().removeStep();
     user.session().choose({{transformStep("pooling:strategy=stock"), transformStep("cancel-transposes")}});
     user.wait();

@@ -33,6 +33,9 @@ test("edits in VS Code", async (context) => {
   const focusEditor = () => clickLine("func.func");
   const saved = async (name) => {
     await focusEditor();
+    // A save is seen to end only in a file that has changes.
+    await keys("Space", "Backspace");
+    await page.locator(".tab.dirty").waitFor();
     await keys("Control+s");
     await page.locator(".tab.dirty").waitFor({ state: "detached" });
     return readFileSync(inWorkspace(name), "utf8");
@@ -42,14 +45,17 @@ test("edits in VS Code", async (context) => {
     eventually(async () => {
       const boxes = await lens(title).evaluateAll((all) => all.map((each) => each.getBoundingClientRect().y));
       await pointAndClick(lens(title).nth(boxes.indexOf(boxes.toSorted((a, b) => a - b)[index])));
-      await headlineSays(headline);
+      // Until the click has come through, the page is still about the last op.
+      await pause(500);
       await stale.waitFor({ state: "hidden", ...soon });
+      assert.ok((await panel.locator("h1").innerText(soon)).includes(headline));
     });
   const restore = async () => {
-    await saved("poolings.mlir");
+    await focusEditor();
     writeFileSync(inWorkspace("poolings.mlir"), poolings);
     await runCommand("File: Revert File");
     await eventually(async () => {
+      assert.equal(await page.locator(".tab.dirty").count(), 0);
       assert.equal(await editor.locator(".view-line").count(), poolings.split("\n").length);
       assert.equal(await lens("Vectorize pooling").count(), 4);
     });
@@ -83,8 +89,7 @@ test("edits in VS Code", async (context) => {
     writeFileSync(inWorkspace("poolings.mlir"), `// one\n// two\n${poolings}`);
     await eventually(() => headlineSays("linalg.pooling_ncw_sum at line 5"));
     await stale.waitFor({ state: "hidden" });
-    await runCommand("Developer: Reload Window");
-    await page.waitForEvent("load");
+    await Promise.all([page.waitForEvent("load"), runCommand("Developer: Reload Window")]);
     await eventually(() => headlineSays("linalg.pooling_ncw_sum at line 5"));
   });
 
@@ -105,7 +110,8 @@ test("edits in VS Code", async (context) => {
       await restore();
       const chosen = draw(opLines.length);
       const op = poolings.split("\n")[opLines[chosen] - 1];
-      await previewByLens("Vectorize pooling", chosen, `at line ${opLines[chosen]} `);
+      const [name] = op.trim().split(" ");
+      await previewByLens("Vectorize pooling", chosen, `${name} at line ${opLines[chosen]} `);
       await focusEditor();
       for (let count = 0; count < 3; count++) {
         await goToLine(count === 0 ? opLines[chosen] : 3 + draw(3));
@@ -121,7 +127,7 @@ test("edits in VS Code", async (context) => {
         continue;
       }
       await stale.waitFor({ state: "hidden" });
-      await headlineSays(`at line ${number} `);
+      await headlineSays(`${name} at line ${number} `);
       assert.equal(await applyAndSave("poolings.mlir"), rewritten(text, "-t", "pooling", "--line", String(number)), text);
       outcomes.applied++;
     }
@@ -152,8 +158,9 @@ test("edits in VS Code", async (context) => {
     await eventually(async () => assert.equal(await lens("zero-trip").count(), 2));
     await previewByLens("zero-trip", 1, "scf.while at line 9");
     assert.equal(await applyAndSave("nest.mlir"), rewritten(nest, "-t", "zero-trip-check", "--line", "9"));
-    await keys("Control+z");
+    await keys("Control+z", "Control+z", "Control+z");
     await stale.waitFor({ state: "hidden" });
+    await headlineSays("scf.while at line 9");
   });
 
   await step("a file with nothing to rewrite gets the message, and the last preview stays", async () => {

@@ -40,12 +40,18 @@ export function cachedRun(...args) {
 const pathOf = (name) => execFileSync("which", [name], { encoding: "utf8" }).trim();
 export const inFirefox = process.env.LOUPE_BROWSER === "firefox";
 // Playwright 1.65 and later send a command that Debian's Firefox does not know.
+const launchFirefox = (isDark) =>
+  firefox.launch({
+    channel: "moz-firefox",
+    executablePath: pathOf("firefox-esr"),
+    firefoxUserPrefs: {
+      "network.proxy.type": 0,
+      "network.dns.disabled": true,
+      "layout.css.prefers-color-scheme.content-override": isDark ? 0 : 1,
+    },
+  });
 const browser = await (inFirefox
-  ? firefox.launch({
-      channel: "moz-firefox",
-      executablePath: pathOf("firefox-esr"),
-      firefoxUserPrefs: { "network.proxy.type": 0, "network.dns.disabled": true },
-    })
+  ? launchFirefox(false)
   : chromium.launch({
       executablePath: pathOf("chromium"),
       args: ["--disable-background-networking", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND"],
@@ -57,7 +63,8 @@ after(async () => {
 
 /** Fails if the page makes a request, opens a dialog, throws, or logs a breach of its security policy. */
 export async function withPage(url, use, { beforeLoad, ...options } = {}) {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, ...options });
+  const darkFirefox = inFirefox && options.colorScheme === "dark" ? await launchFirefox(true) : undefined;
+  const page = await (darkFirefox ?? browser).newPage({ viewport: { width: 1280, height: 720 }, ...options });
   page.setDefaultTimeout(60_000);
   const faults = [];
   page.on("request", (request) => request.url() !== url.split("#")[0] && faults.push(request.url()));
@@ -69,7 +76,7 @@ export async function withPage(url, use, { beforeLoad, ...options } = {}) {
     await page.goto(url);
     await use(page);
   } finally {
-    await page.close();
+    await (darkFirefox ?? page).close();
     assert.deepEqual(faults, []);
   }
 }
