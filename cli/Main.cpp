@@ -7,7 +7,12 @@
 using namespace loupe;
 using namespace loupe::cli;
 
+static volatile std::sig_atomic_t readerLeft = 0;
+
 int main(int argc, char **argv) {
+  // A reader such as `head` may leave early. The files are written first, and then the signal takes its
+  // course.
+  std::signal(SIGPIPE, [](int) { readerLeft = 1; });
   // Past `ulimit -f`, a write should fail as on a full disk, and not end the program.
   std::signal(SIGXFSZ, SIG_IGN);
   chooseColours();
@@ -24,6 +29,10 @@ int main(int argc, char **argv) {
     status = runCommand(*options);
 
   llvm::outs().flush();
+  if (readerLeft) {
+    std::signal(SIGPIPE, SIG_DFL);
+    std::raise(SIGPIPE);
+  }
   if (const std::error_code error = llvm::outs().error()) {
     llvm::outs().clear_error();
     return fail(BadInput, "cannot write to standard output: " + error.message());
