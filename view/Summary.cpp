@@ -75,13 +75,9 @@ Figure opFigure(const Report &report) {
   return figure;
 }
 
-/// ", with scf.while at line 9 rewritten,", where that is all that happened.
 std::string onlyRewrite(const Report &report) {
-  if (report.steps.size() != 1 || report.steps.front().kind != StepKind::Transform ||
-      report.steps.front().rewrites.size() != 1)
-    return "";
-  const Rewrite &rewrite = report.steps.front().rewrites.front();
-  return llvm::formatv(", with {0} at line {1} rewritten,", rewrite.op, rewrite.line);
+  const std::string site = onlySite(report, [](int line) { return line; });
+  return site.empty() ? "" : ", with " + site + " rewritten,";
 }
 
 std::string namesOf(const Report &report, llvm::function_ref<bool(const FunctionReport &)> isMeant) {
@@ -284,6 +280,14 @@ Figure cycleFigure(const Report &report, const FunctionReport &function, const s
   return {label, amountChange(before.cost->cycles, after.cost->cycles),
           fromTo(before.cost->cycles, after.cost->cycles) + " on " + report.cpu + assumedMark(function),
           toneOfChange(before.cost->cycles, after.cost->cycles)};
+}
+
+std::string onlySite(const Report &report, llvm::function_ref<int(int)> shownLineOf) {
+  if (report.steps.size() != 1 || report.steps.front().kind != StepKind::Transform ||
+      report.steps.front().rewrites.size() != 1)
+    return "";
+  const Rewrite &rewrite = report.steps.front().rewrites.front();
+  return llvm::formatv("{0} at line {1}", rewrite.op, shownLineOf(rewrite.line));
 }
 
 std::string toolName(const Report &report) { return report.tool.empty() ? "Loupe's own MLIR" : report.tool; }

@@ -4,6 +4,8 @@
 #include "report/Report.h"
 #include "view/Table.h"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 #include <string>
 #include <vector>
 
@@ -39,6 +41,10 @@ Summary summarize(const Report &report);
 
 Figure checkFigure(const Report &report, const Check &check);
 Figure cycleFigure(const Report &report, const FunctionReport &function, const std::string &base);
+
+/// "scf.while at line 9", where rewriting that is all that happened. `shownLineOf` leads from a line of the
+/// report's input to the one that the user sees.
+std::string onlySite(const Report &report, llvm::function_ref<int(int)> shownLineOf);
 
 /// What ran the passes of the after side.
 std::string toolName(const Report &report);

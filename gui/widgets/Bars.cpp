@@ -179,7 +179,10 @@ QWidget *makeVerdictBar(PreviewSession &session) {
     functions->setCurrentIndex(static_cast<int>(preview.functionIndex));
     functions->setVisible(functions->count() > 1);
     const view::FunctionView &shown = *preview.functionView();
-    headlineLabel->say(qs(shown.headline.text), session.isStale() ? Tone::Muted : shown.headline.tone);
+    const std::string site =
+        view::onlySite(*report, [&](int line) { return session.sourceLineOf(line, session.currentStep()); });
+    headlineLabel->say(qs(shown.headline.text + (site.empty() ? "" : " · " + site)),
+                       session.isStale() ? Tone::Muted : shown.headline.tone);
     const view::Summary &summary = report->shown.summary;
     accounts->say(qs(
         llvm::join(llvm::concat<const std::string>(shown.uses, summary.idleSteps, summary.inventory), " ")));

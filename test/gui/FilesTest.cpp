@@ -146,7 +146,8 @@ private slots:
       user.dialogs.pick(folder.filePath(file));
       user.trigger(command);
     }
-    QVERIFY(contentsOf(folder.filePath("e.svg")).contains(user.label("headline").toUtf8()));
+    QVERIFY(
+        contentsOf(folder.filePath("e.svg")).contains(user.label("headline").section(" · ", 0, -2).toUtf8()));
     QVERIFY(contentsOf(folder.filePath("e.html")).contains("vector.transpose"));
     QVERIFY(
         contentsOf(folder.filePath("e.md")).contains(qs(user.session().preview().check().detail).toUtf8()));

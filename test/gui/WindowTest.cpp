@@ -252,6 +252,9 @@ private slots:
     QVERIFY2(user.label("headline").startsWith("3 transposes removed"), qPrintable(user.label("headline")));
     user.clickNode("beforeGraph", user.nodes("beforeGraph", isTranspose).front());
     QVERIFY(user.editor()->textCursor().block().text().contains("linalg.pooling"));
+    const QString line = QString(" at line %1").arg(user.editor()->textCursor().blockNumber() + 1);
+    QVERIFY2(first.endsWith("linalg.pooling_ncw_sum" + line), qPrintable(first));
+    QVERIFY2(user.label("headline").endsWith("vector.transpose" + line), qPrintable(user.label("headline")));
     user.press("Alt+Left");
     QCOMPARE(user.label("headline"), first);
     user.press("Alt+Right");
