@@ -51,8 +51,10 @@ export class Connection {
 
   /** Undefined once it serves. Otherwise a clause that says why it does not. */
   start(): Promise<string | undefined> {
-    const named = (): string | undefined => {
-      const name = this.client.initializeResult?.serverInfo?.name;
+    const named = (): Promise<string> | string | undefined => {
+      // The library's start also ends well where the program leaves before it has answered.
+      if (!this.client.initializeResult) return this.ended;
+      const name = this.client.initializeResult.serverInfo?.name;
       return name === serverName ? undefined : `is ${name ?? "another server"}, and not ${serverName}`;
     };
     return Promise.race([
