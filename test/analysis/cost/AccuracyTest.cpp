@@ -45,13 +45,19 @@ protected:
   }
 
   int64_t cyclesOf(const std::vector<std::string> &executed, const Core &core) const {
+    // llvm-mca's time grows with the square of a trace, so a long one is cut where it sets the width anew.
+    constexpr size_t pieceBytes = 500'000;
+    int64_t cycles = 0;
     std::string text;
     std::string width;
     const llvm::Regex setsWidth("^vseti?vli.*, e([0-9]+),");
     const llvm::Regex indexed("^(v[ls][uo]xei)[0-9]+");
     for (const std::string &instruction : executed) {
-      if (llvm::SmallVector<StringRef> parts; setsWidth.match(instruction, &parts))
+      if (llvm::SmallVector<StringRef> parts; setsWidth.match(instruction, &parts)) {
         width = parts[1];
+        if (text.size() > pieceBytes)
+          cycles += simulate(std::exchange(text, ""), core);
+      }
       // llvm-mca would add 100 cycles for each call. It times indexed accesses rightly only at the data's
       // width.
       if (llvm::SmallVector<StringRef> parts; indexed.match(instruction, &parts))
@@ -59,7 +65,11 @@ protected:
       else if (!StringRef(instruction).starts_with("jal"))
         text += instruction + "\n";
     }
-    write("trace.s", text);
+    return cycles + simulate(text, core);
+  }
+
+  int64_t simulate(StringRef trace, const Core &core) const {
+    write("trace.s", trace);
     std::string summary = run({"llvm-mca", "-mtriple=riscv64", "-mcpu=" + core.name, "-iterations=1",
                                "--all-views=false", "--summary-view", path("trace.s")});
     int64_t cycles = 0;
