@@ -125,7 +125,7 @@ void FileVersion::addFunctions(Operation *holder, FunctionId scope) {
     for (Operation &op : region.getOps()) {
       if (op.getNumRegions() == 0)
         continue;
-      const auto symbol = op.getAttrOfType<StringAttr>(SymbolTable::getSymbolAttrName());
+      const StringAttr symbol = symbolOf(&op);
       scope.path.push_back(symbol ? symbol.str() : "#" + std::to_string(unnamed++));
       if (auto function = dyn_cast<FunctionOpInterface>(op); !function) {
         addFunctions(&op, scope);

@@ -12,12 +12,13 @@ using namespace mlir;
 
 constexpr StringLiteral topLevelName = "top-level";
 
-StringAttr symbolOf(Operation *op) { return op->getAttrOfType<StringAttr>(SymbolTable::getSymbolAttrName()); }
-
 bool isForeignFunction(Operation *op) {
   if (op->isRegistered() || op->getNumRegions() == 0 || op->getRegion(0).empty() ||
-      op->getNumOperands() > 0 || op->getNumResults() > 0 ||
-      !(op->getAttr("function_type") || (symbolOf(op) && op->getRegion(0).getNumArguments() > 0)))
+      op->getNumOperands() > 0 || op->getNumResults() > 0)
+    return false;
+  const bool hasSignature =
+      op->getAttr("function_type") || (symbolOf(op) && op->getRegion(0).getNumArguments() > 0);
+  if (!hasSignature)
     return false;
   SetVector<Value> captured;
   getUsedValuesDefinedAbove(op->getRegions(), captured);

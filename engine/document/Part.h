@@ -105,6 +105,11 @@ std::shared_ptr<mlir::DialectResourceBlobManager> startResources(mlir::MLIRConte
 /// From now on, they go to the part's, and so last as long as it does.
 void resumeResources(mlir::MLIRContext &context, const Part &part);
 
+/// Null where the op has none. It need not be of a known dialect.
+inline mlir::StringAttr symbolOf(mlir::Operation *op) {
+  return op->getAttrOfType<mlir::StringAttr>(mlir::SymbolTable::getSymbolAttrName());
+}
+
 /// Whether a part's text announces an error, as a lit test does. Its errors are then taken as meant.
 bool expectsError(std::string_view partText);
 

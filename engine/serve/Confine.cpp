@@ -7,8 +7,6 @@ namespace {
 
 using namespace mlir;
 
-StringAttr symbolOf(Operation *op) { return op->getAttrOfType<StringAttr>(SymbolTable::getSymbolAttrName()); }
-
 class Confiner {
 public:
   Confiner(Draft &draft, ArrayRef<Operation *> selected) : draft(draft), free(llvm::from_range, selected) {

@@ -17,8 +17,8 @@ std::string indented(StringRef ir, int by) {
   return llvm::join(llvm::split(ir, '\n'), "\n" + std::string(by, ' '));
 }
 
-StringRef symbolOf(Operation *op) {
-  const auto name = op->getAttrOfType<mlir::StringAttr>(mlir::SymbolTable::getSymbolAttrName());
+StringRef symbolTextOf(Operation *op) {
+  const mlir::StringAttr name = symbolOf(op);
   return name ? name.getValue() : "";
 }
 
@@ -30,7 +30,7 @@ llvm::SmallVector<Operation *> namesakesOf(const Dump &dump, const FileVersion &
   const Part &part = onlyPartOf(version);
   Operation *top = part.top(*part.root);
   top->walk<mlir::WalkOrder::PreOrder>([&](Operation *op) {
-    if (op != top && part.find(op) && symbolOf(op) == dump.symbol &&
+    if (op != top && part.find(op) && symbolTextOf(op) == dump.symbol &&
         version.spellingOf(op).ends_with(dump.op) && !(dump.isModule() && dump.symbol.empty()))
       found.push_back(op);
     return mlir::isa<mlir::FunctionOpInterface>(op) ? mlir::WalkResult::skip() : mlir::WalkResult::advance();
@@ -134,7 +134,7 @@ private:
     std::string text;
     if (const FileVersionPtr version = read(module.ir))
       for (Operation &op : onlyPartOf(*version).top(*onlyPartOf(*version).root))
-        if (const StringRef symbol = symbolOf(&op);
+        if (const StringRef symbol = symbolTextOf(&op);
             !symbol.empty() && llvm::none_of(present, [&](const auto &it) { return it.second == symbol; }))
           text += "  " + std::string(version->textOf(&op)) + "\n";
     return text;

@@ -16,9 +16,10 @@ std::vector<StepSpec> variantsOrItself(const passes::Transform &transform) {
   return variants.empty() ? std::vector<StepSpec>{{.name = transform.name}} : variants;
 }
 
-class Comparer {
+class VariantComparer {
 public:
-  Comparer(Arena arena, const EffectsByFunction &effects, llvm::MutableArrayRef<ComparedFunction> subjects)
+  VariantComparer(Arena arena, const EffectsByFunction &effects,
+                  llvm::MutableArrayRef<ComparedFunction> subjects)
       : arena(std::move(arena)), effects(effects) {
     for (const ComparedFunction &subject : subjects)
       reports[subject.report->id] = subject.report;
@@ -140,7 +141,8 @@ void compareVariants(const Precedent &precedent, llvm::MutableArrayRef<ComparedF
   for (size_t first = 0, count = 0; first < list.steps.size(); first += count) {
     count = firstContestOf(llvm::MutableArrayRef(list.steps).drop_front(first)).size();
     if (list.steps[first].spec.kind == StepKind::Transform)
-      Comparer({precedent.input, precedent.start, list, first, count, pricing}, precedent.effects, subjects)
+      VariantComparer({precedent.input, precedent.start, list, first, count, pricing}, precedent.effects,
+                      subjects)
           .run();
   }
   for (const ComparedFunction &subject : subjects)

@@ -106,7 +106,8 @@ void readPipeline(RunCommand &command, StringRef line, StringRef folder) {
     for (const std::string &word : llvm::drop_begin(stage->words))
       if (word != "%s" && word != "-")
         command.arguments.push_back(replaced(replaced(word, "%S", folder), "%p", folder));
-  } while (++stage != stages.end() && stage->isPiped && isOpt(*stage) && !stage->namesTest());
+    ++stage;
+  } while (stage != stages.end() && stage->isPiped && isOpt(*stage) && !stage->namesTest());
 }
 
 class Reader {
