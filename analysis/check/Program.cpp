@@ -230,6 +230,9 @@ llvm::Expected<Program> compileForHost(mlir::ModuleOp module, ProgramOptions opt
   host->setCodeGenOptLevel(options.optimize ? llvm::CodeGenOptLevel::Less : llvm::CodeGenOptLevel::None);
   host->getOptions().AllowFPOpFusion = llvm::FPOpFusion::Strict;
   host->getOptions().TrapUnreachable = true;
+  // Their conversions to bf16 flush subnormals, which would make a verdict depend on the host.
+  if (host->getTargetTriple().isX86())
+    host->addFeatures({"-avx512bf16", "-avxneconvert"});
   auto target = host->createTargetMachine();
   if (!target)
     return target.takeError();

@@ -7,7 +7,7 @@
 namespace loupe::engine {
 namespace {
 
-llvm::Expected<PassList> passesOf(const text::RunCommand &command, const Tool *tool) {
+llvm::Expected<PassList> passesOfCommand(const text::RunCommand &command, const Tool *tool) {
   if (command.obstacle)
     return llvm::createStringError(*command.obstacle);
   llvm::Expected<PassList> list = passesOfFlags(command.arguments, tool);
@@ -28,7 +28,7 @@ public:
                  ? addBest(spec, index)
                  : passes::resolve(spec, planner.core).moveInto(steps.emplace_back(spec).invocation);
     case StepKind::Passes:
-      return addPasses(engine::passesOf(spec.name, planner.tool.get()), /*isConfined=*/false);
+      return addPasses(passesOf(spec.name, planner.tool.get()), /*isConfined=*/false);
     case StepKind::Schedule:
       return addSchedule(spec);
     default:
@@ -91,7 +91,7 @@ private:
       return llvm::createStringError("there is no RUN command " + number + ": " + input.name() + " has " +
                                      (commands.empty() ? "none" : withCommas(std::ssize(commands))));
     const Range range = input.lines().range(commands[index - 1].span.begin, commands[index - 1].span.end);
-    llvm::Expected<PassList> list = passesOf(commands[index - 1], planner.tool.get());
+    llvm::Expected<PassList> list = passesOfCommand(commands[index - 1], planner.tool.get());
     if (!list)
       return llvm::createStringError(llvm::formatv("{0}:{1}: RUN command {2} can't be taken: {3}",
                                                    input.name(), range.line, number,
@@ -129,7 +129,7 @@ std::vector<Offer> Planner::offers(llvm::ArrayRef<Site> sites) const {
     const int64_t number = std::ssize(all) + 1;
     Offer &offer = all.emplace_back("RUN " + std::to_string(number), runLineStep(number),
                                     input.lines().range(command.span.begin, command.span.end));
-    llvm::Expected<PassList> list = passesOf(command, tool.get());
+    llvm::Expected<PassList> list = passesOfCommand(command, tool.get());
     if (!list) {
       offer.reason = llvm::toString(list.takeError());
       continue;
