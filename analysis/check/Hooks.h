@@ -21,7 +21,7 @@ inline constexpr llvm::StringLiteral junkFloat = "loupe.junk_float";
 
 /// `int64_t()`: the seed of this run's rounding noise.
 inline constexpr llvm::StringLiteral noiseSeed = "loupe.noise_seed";
-/// `void(int64_t)`: unless it is 0, a value has just become poison.
+/// `void(int64_t)`: unless it is 0, the run now rests on a poison value.
 inline constexpr llvm::StringLiteral poison = "loupe.poison";
 /// `void(int64_t block)`: one of `Guards::watchedLines` was entered.
 inline constexpr llvm::StringLiteral reach = "loupe.reach";

@@ -2,6 +2,7 @@
 
 #include "analysis/check/Hooks.h"
 #include "analysis/check/Noise.h"
+#include "analysis/check/Poison.h"
 #include "analysis/check/Runtime.h"
 #include "analysis/lowering/Lowering.h"
 
@@ -15,8 +16,6 @@
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
-
-#include <cmath>
 
 namespace loupe::analysis::check {
 namespace {
@@ -82,72 +81,14 @@ void guardDivision(llvm::Instruction &division) {
       builder.getInt64(hooks::divisionFault));
 }
 
-/// Whether a shift stays below the width, or a float fits the integer that it is converted to.
-llvm::Value *isInRange(llvm::IRBuilder<> &builder, llvm::Instruction &instruction, llvm::Value *operand) {
-  const int bits = static_cast<int>(instruction.getType()->getScalarSizeInBits());
-  if (instruction.isShift())
-    return builder.CreateICmpULT(operand, llvm::ConstantInt::get(operand->getType(), bits));
-  const bool isSigned = llvm::isa<llvm::FPToSIInst>(instruction);
-  const double end = std::ldexp(1.0, bits - isSigned);
-  auto constant = [&](double value) { return llvm::ConstantFP::get(operand->getType(), value); };
-  llvm::Value *excess = builder.CreateFSub(constant(isSigned ? -end : 0), operand);
-  llvm::Value *notTooLow = builder.CreateFCmpOLT(excess, constant(1));
-  return builder.CreateAnd(notTooLow, builder.CreateFCmpOLT(operand, constant(end)));
-}
-
-/// `builder` stands after the instruction.
-void junkUnless(llvm::IRBuilder<> &builder, llvm::Instruction &instruction, bool reports,
-                llvm::function_ref<llvm::Value *()> isDefined) {
-  const llvm::SmallVector<llvm::Use *> uses(llvm::make_pointer_range(instruction.uses()));
-  llvm::Module &module = *instruction.getModule();
-  llvm::Type *element = instruction.getType()->getScalarType();
-  llvm::Value *junk =
-      element->isIntegerTy()
-          ? builder.CreateSExtOrTrunc(
-                builder.CreateCall(module.getOrInsertFunction(hooks::junkInteger, builder.getInt64Ty())),
-                element)
-          : builder.CreateFPCast(
-                builder.CreateCall(module.getOrInsertFunction(hooks::junkFloat, builder.getFloatTy())),
-                element);
-  if (auto *vector = llvm::dyn_cast<llvm::VectorType>(instruction.getType()))
-    junk = builder.CreateVectorSplat(vector->getElementCount(), junk);
-  llvm::Value *defined = isDefined();
-  if (reports) {
-    llvm::Value *all = defined->getType()->isVectorTy() ? builder.CreateAndReduce(defined) : defined;
-    builder.CreateCall(module.getOrInsertFunction(hooks::poison, builder.getVoidTy(), builder.getInt64Ty()),
-                       builder.CreateZExt(builder.CreateNot(all), builder.getInt64Ty()));
-  }
-  llvm::Value *result = builder.CreateSelect(defined, &instruction, junk);
-  for (llvm::Use *use : uses)
-    use->set(result);
-}
-
-/// Turns poison into junk. Left alone, it would be whatever the chosen instructions give.
-void junkPoison(llvm::Instruction &instruction, bool reports) {
-  llvm::IRBuilder<> builder(instruction.getParent(), std::next(instruction.getIterator()));
-  if (instruction.isShift() || llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction)) {
-    llvm::Value *operand = instruction.getOperand(instruction.isShift() ? 1 : 0);
-    if (!llvm::isa<llvm::Constant>(operand))
-      junkUnless(builder, instruction, reports, [&] { return isInRange(builder, instruction, operand); });
-  } else if (llvm::isa<llvm::BinaryOperator, llvm::CallInst>(instruction) &&
-             instruction.getType()->isFPOrFPVectorTy() && instruction.hasNoNaNs()) {
-    junkUnless(builder, instruction, reports, [&] {
-      llvm::Value *noNaN = builder.CreateFCmpORD(&instruction, &instruction);
-      for (llvm::Value *operand : instruction.operands())
-        if (operand->getType() == instruction.getType())
-          noNaN = builder.CreateAnd(noNaN, builder.CreateFCmpORD(operand, operand));
-      return noNaN;
-    });
-  }
-}
-
 /// Leaves LLVM no freedom that it could use differently on the two sides.
 void pinSemantics(llvm::Module &module, bool reportsPoison) {
   std::vector<llvm::Instruction *> instructions;
-  for (llvm::Function &function : module)
+  for (llvm::Function &function : module) {
+    junkPoison(function, reportsPoison);
     llvm::append_range(instructions, llvm::make_pointer_range(llvm::instructions(function)));
+  }
   for (llvm::Instruction *instruction : instructions) {
-    junkPoison(*instruction, reportsPoison);
     instruction->dropPoisonGeneratingFlags();
     if (llvm::isa<llvm::FPMathOperator>(instruction))
       instruction->copyFastMathFlags(llvm::FastMathFlags());

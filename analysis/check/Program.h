@@ -17,7 +17,7 @@ struct Program {
 struct ProgramOptions {
   /// It pays only for long runs.
   bool optimize = false;
-  /// Tells `hooks::poison` of shifts and conversions that are out of range.
+  /// As `junkPoison` means it.
   bool reportsPoison = false;
   /// As `addRoundingNoise`.
   bool isNoisy = false;

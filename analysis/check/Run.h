@@ -78,7 +78,7 @@ inline constexpr size_t mostWatchedBlocks = 4096;
 /// What a run tells besides its results.
 struct Observations {
   int64_t steps = 0;
-  int64_t madePoison = 0;
+  int64_t usedPoison = 0;
   std::bitset<mostWatchedBlocks> reached;
 };
 

@@ -273,7 +273,7 @@ struct RuntimeSymbols {
     add(hooks::junkInteger, junkInteger);
     add(hooks::junkFloat, junkFloat);
     add(hooks::noiseSeed, +[] { return state.run->noiseSeed; });
-    add(hooks::poison, +[](int64_t made) { state.mailbox->observations.madePoison |= made; });
+    add(hooks::poison, +[](int64_t made) { state.mailbox->observations.usedPoison |= made; });
     add(
         hooks::reach,
         +[](uint64_t block) { state.mailbox->observations.reached[block % mostWatchedBlocks] = true; });

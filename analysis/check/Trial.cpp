@@ -268,9 +268,9 @@ private:
 
   /// Poison may have steered the original in a way that no junk shows, as in `x + 1 > x`.
   bool restsOnPoison(const Round &round) {
-    if (round.before.observations.madePoison)
-      reject("makes a poison value");
-    return round.before.observations.madePoison != 0;
+    if (round.before.observations.usedPoison)
+      reject("uses a poison value");
+    return round.before.observations.usedPoison != 0;
   }
 
   Comparison comparisonOf(const Round &round) const {

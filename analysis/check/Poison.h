@@ -1,0 +1,12 @@
+// Poison in LLVM IR: a shift or conversion that is out of range, or an `nnan` op that meets a NaN.
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+namespace loupe::analysis::check {
+
+/// Turns poison into the run's junk. Left alone, it would be whatever the chosen instructions give.
+/// With `reports`, `hooks::poison` hears of each poisoned element that no select or shuffle drops.
+void junkPoison(llvm::Function &function, bool reports);
+
+} // namespace loupe::analysis::check
