@@ -93,11 +93,12 @@ void EdgeValues::fillFloats(unsigned argument, int64_t count, Array &values) {
                                                                : std::max<int64_t>(12, count / 16);
   const bool isLarge = (argument + cycle + 1) % argumentCount == 0;
   const double tiny = values.element.format == Element::F16 ? 0x1p-6 : 0x1p-9;
+  const int64_t nanIndex = loneNan == Corner::Last ? count - 1 : 0;
   for (int64_t index = 0; index < count; ++index) {
     const double ordinary = dice.eitherSign(dice.size());
     const bool isSpecial = dice.oneIn(rarity);
-    if (hasLoneNan)
-      values.appendFloat(std::exchange(hasPlacedNan, true) ? ordinary : NAN);
+    if (loneNan)
+      values.appendFloat(index == nanIndex && !std::exchange(hasPlacedNan, true) ? NAN : ordinary);
     else if (edge == Edge::Constants && (isSpecial || count == 1))
       appendNearConstant(values, /*moderate=*/true);
     else if (edge == Edge::Extreme && isSpecial && dice.oneIn(4))

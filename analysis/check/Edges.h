@@ -25,11 +25,14 @@ enum class Edge {
 
 Edge edgeOf(int number);
 
+enum class Corner : uint8_t { First, Last };
+
 class EdgeValues {
 public:
   /// For the edge run with this number, from 0.
-  EdgeValues(const Traits &traits, Dice &dice, int number, size_t argumentCount, bool hasLoneNan)
-      : traits(traits), dice(dice), number(number), argumentCount(argumentCount), hasLoneNan(hasLoneNan) {}
+  EdgeValues(const Traits &traits, Dice &dice, int number, size_t argumentCount,
+             std::optional<Corner> loneNan)
+      : traits(traits), dice(dice), number(number), argumentCount(argumentCount), loneNan(loneNan) {}
 
   /// How many runs it takes to give an integer argument each value once.
   static int runsForIntegers(const Traits &traits);
@@ -49,8 +52,8 @@ private:
   Dice &dice;
   int number;
   size_t argumentCount;
-  /// All floats are ordinary but the very first.
-  bool hasLoneNan;
+  /// All floats are ordinary but this one of the first float argument.
+  std::optional<Corner> loneNan;
   bool hasPlacedNan = false;
   /// For ties between arguments.
   std::optional<int64_t> lastInteger;

@@ -58,7 +58,7 @@ public:
       : Dice(run * InputSource::attempts + attempt), source(source), run(run), attempt(attempt) {
     if (source.edgeOfRun(run))
       edges.emplace(source.traits, *static_cast<Dice *>(this), run - source.ordinaryRuns(),
-                    source.signature.arguments.size(), source.isLoneNanRun(run));
+                    source.signature.arguments.size(), source.loneNanOfRun(run));
     // The second attempt is only for trying the safe values.
     if (attempt == 1 && source.guards.safeValues.empty() && !edges)
       this->attempt = 2;
@@ -264,16 +264,20 @@ int InputSource::ordinaryRuns() const {
   return llvm::any_of(signature.arguments, isIntegerScalar) || !sizeRules.unknowns().empty() ? 12 : 5;
 }
 
-bool InputSource::hasLoneNanRun() const {
+int InputSource::loneNanRuns() const {
   constexpr int64_t leastElements = 256;
-  return work <= 1e9 && llvm::any_of(signature.arguments, [](const Parameter &it) {
-           return it.element.isFloat() && ShapedType::isStaticShape(it.shape) &&
-                  elementCount(it.shape) >= leastElements;
-         });
+  const bool hasLargeArgument = llvm::any_of(signature.arguments, [](const Parameter &it) {
+    return it.element.isFloat() && ShapedType::isStaticShape(it.shape) &&
+           elementCount(it.shape) >= leastElements;
+  });
+  return work <= 1e9 && hasLargeArgument ? 2 : 0;
 }
 
-bool InputSource::isLoneNanRun(int run) const {
-  return hasLoneNanRun() && run == ordinaryRuns() + edgeRuns() - 1;
+std::optional<Corner> InputSource::loneNanOfRun(int run) const {
+  const int runsLeft = ordinaryRuns() + edgeRuns() - run;
+  if (runsLeft < 1 || runsLeft > loneNanRuns())
+    return std::nullopt;
+  return runsLeft == 1 ? Corner::Last : Corner::First;
 }
 
 int InputSource::edgeRuns() const {
@@ -281,17 +285,17 @@ int InputSource::edgeRuns() const {
   if (drawsNothing(*this))
     return 0;
   if (work > 2e7)
-    return work > 1e9 ? 1 : eachEdge + hasLoneNanRun();
+    return work > 1e9 ? 1 : eachEdge + loneNanRuns();
   int runs = sizeRules.unknowns().empty() ? eachEdge : 2 * eachEdge;
   // An array has room for many values in one run.
   for (const Parameter &argument : signature.arguments)
     if (ShapedType::isStaticShape(argument.shape) && elementCount(argument.shape) < 16)
       runs = std::max(runs, argument.element.isFloat() ? 4 * eachEdge : EdgeValues::runsForIntegers(traits));
-  return std::min(runs, most) + hasLoneNanRun();
+  return std::min(runs, most) + loneNanRuns();
 }
 
 std::optional<Edge> InputSource::edgeOfRun(int run) const {
-  if (isLoneNanRun(run))
+  if (loneNanOfRun(run))
     return Edge::NotFinite;
   return run < ordinaryRuns() || signature.arguments.empty() ? std::nullopt
                                                              : std::optional(edgeOf(run - ordinaryRuns()));

@@ -18,10 +18,10 @@ struct InputSource {
   int edgeRuns() const;
   /// Nothing for an ordinary run.
   std::optional<Edge> edgeOfRun(int run) const;
-  /// In a model, a few NaNs soon reach every result, and so hide a layer that drops one. So the last edge run
-  /// of a function with a large argument has just one, in a corner.
-  bool hasLoneNanRun() const;
-  bool isLoneNanRun(int run) const;
+  /// In a model, a few NaNs soon reach every result, and so hide a layer that drops one. So the last edge
+  /// runs of a function with a large argument have just one, in a corner.
+  int loneNanRuns() const;
+  std::optional<Corner> loneNanOfRun(int run) const;
   llvm::Expected<std::vector<Input>> draw(int run, int attempt) const;
   /// "%arg0 = 5, %arg1 = 2x3xf32 [0.5, …]".
   std::string describe(llvm::ArrayRef<Input> inputs) const;
