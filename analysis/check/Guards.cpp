@@ -221,6 +221,8 @@ private:
 
   /// Done before bufferization, which may leave an earlier op's values in a `tensor.empty`.
   void defineResult() {
+    if (auto shuffle = dyn_cast<vector::ShuffleOp>(current))
+      return defineLanes(shuffle);
     auto allocation = dyn_cast<bufferization::AllocTensorOp>(current);
     if (!isa<tensor::EmptyOp, memref::AllocOp, memref::AllocaOp, ub::PoisonOp>(current) &&
         (!allocation || allocation.getCopy()))
@@ -244,6 +246,24 @@ private:
     } else if (junk.getType() == type) {
       undefined.replaceAllUsesWith(junk);
     }
+  }
+
+  /// A mask's -1 gives poison, where the chosen instructions would often give the right value.
+  void defineLanes(vector::ShuffleOp shuffle) {
+    const VectorType type = shuffle.getResultVectorType();
+    if (!llvm::is_contained(shuffle.getMask(), vector::ShuffleOp::kPoisonIndex) ||
+        !elementOf(type.getElementType()))
+      return;
+    SmallVector<int64_t> mask;
+    for (auto [lane, source] : llvm::enumerate(shuffle.getMask()))
+      mask.push_back(source == vector::ShuffleOp::kPoisonIndex ? type.getDimSize(0)
+                                                               : static_cast<int64_t>(lane));
+    guards.holdsJunk = true;
+    builder.setInsertionPointAfter(shuffle);
+    const Value junk = vector::BroadcastOp::create(builder, here(), type,
+                                                   createJunk(builder, here(), type.getElementType()));
+    auto defined = vector::ShuffleOp::create(builder, here(), shuffle, junk, mask);
+    shuffle.getResult().replaceAllUsesExcept(defined, defined);
   }
 
   void turnIntoFault(cf::AssertOp assertion) {
