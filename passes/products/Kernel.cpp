@@ -114,21 +114,25 @@ private:
   }
 
   /// LLVM makes strided loads of this loop. A `vector.gather` could not be lowered from every layout.
-  Values packElements(const View &source, const View &panel, Values written) {
-    const unsigned lane = *plan.laneLoop;
-    const Piece lanes = cursor.pieces[lane];
-    for (const Offsets &row :
-         cursor.tripsOf(plan.foldedLoop ? ArrayRef(*plan.foldedLoop) : ArrayRef<unsigned>()))
-      written = emitter.forEachPiece({{}, lanes.size}, 1, Tail::OneByOne, written,
-                                     [&](const Piece &one, ValueRange carried) {
-                                       Cursor from = cursor, to = inPanel();
-                                       from.pieces[lane].start = emitter.add(lanes.start, one.start);
-                                       to.pieces[lane].start = one.start;
-                                       const Value element = from.read(source, row, std::nullopt, 1);
-                                       return emitter.store(element, arrayIn(carried, panel.array),
-                                                            emitter.valuesOf(to.positionIn(panel, row)));
-                                     });
-    return written;
+  /// The folded rows are not unrolled: MLIR bufferizes a chain of loops in time exponential in its length.
+  Values packElements(const View &source, const View &panel, ValueRange written) {
+    SmallVector<unsigned> loops = {*plan.laneLoop};
+    if (plan.foldedLoop)
+      loops.insert(loops.begin(), *plan.foldedLoop);
+    const auto sizes = llvm::map_to_vector(cursor.pieces, [](const Piece &piece) { return piece.size; });
+    const SmallVector<int64_t> ones(sizes.size(), 1);
+    const Offsets none(sizes.size());
+    Cursor within(emitter, sizes.size());
+    return within.nest(loops, sizes, ones, written, [&](ValueRange carried) {
+      Cursor from = cursor, to = inPanel();
+      for (const unsigned loop : loops) {
+        from.pieces[loop].start = emitter.add(from.pieces[loop].start, within.pieces[loop].start);
+        to.pieces[loop].start = within.pieces[loop].start;
+      }
+      const Value element = from.read(source, none, std::nullopt, 1);
+      return emitter.store(element, arrayIn(carried, panel.array),
+                           emitter.valuesOf(to.positionIn(panel, none)));
+    });
   }
 
   /// For each trip of `rows`, those that cover the lane loop's piece.
