@@ -184,9 +184,9 @@ def winograd_options(random: Random) -> list[str]:
 def convolution(function: Function, options: str) -> None:
     random = function.random
     taps = 5 if "F_2_5" in options else 3 if "_3" in options else random.choice([3, 3, 5])
-    height, width = random.choice([(taps, taps)] * 6 + [(1, taps), (taps, 1)] * 2 + [(3, 5)])
-    stride, dilation = random.choice([(1, 1)] * 30 + [(2, 1), (1, 2)])
-    element = random.choice(["f32"] * 14 + ["f64"] * 3 + ["f16", "f16", "bf16", "i32"])
+    height, width = random.choice([(taps, taps)] * 15 + [(1, taps), (taps, 1)] * 5 + [(3, 5)])
+    stride, dilation = random.choice([(1, 1)] * 60 + [(2, 1), (1, 2)])
+    element = random.choice(["f32"] * 28 + ["f64"] * 6 + ["f16"] * 4 + ["bf16", "i32"])
     out_element = "f32" if element == "f16" and function.chance(0.3) else element
     sizes: dict[str, int | None] = {
         "n": None if function.chance(0.03) else random.choice([1, 1, 2, 3]),
