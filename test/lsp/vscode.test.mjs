@@ -180,10 +180,13 @@ test("MLIR Loupe in VS Code", async (context) => {
 
   await step("a schedule is previewed, and again when it is saved", async () => {
     await clickLine("linalg.pooling_nchw_max");
-    await runCommand("MLIR Loupe: Preview a Schedule");
-    await page.locator(".quick-input-box input").fill(inWorkspace("tile.mlir"));
-    await page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
-    await panel.getByText("tensor<4x10xf32>").first().waitFor({ state: "attached" });
+    // The dialog rewrites its path while it lists a folder, so the file is chosen from the finished list.
+    await eventually(async () => {
+      await page.keyboard.press("Escape");
+      await runCommand("MLIR Loupe: Preview a Schedule");
+      await page.locator(".quick-input-list .monaco-list-row", { hasText: "tile.mlir" }).click(soon);
+      await panel.getByText("tensor<4x10xf32>").first().waitFor({ state: "attached", timeout: 20_000 });
+    });
     await eventually(async () => {
       writeFileSync(inWorkspace("tile.mlir"), schedule(8));
       await panel.getByText("tensor<8x10xf32>").first().waitFor({ state: "attached", ...soon });
