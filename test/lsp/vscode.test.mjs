@@ -184,9 +184,10 @@ test("MLIR Loupe in VS Code", async (context) => {
     await eventually(async () => {
       await page.keyboard.press("Escape");
       await runCommand("MLIR Loupe: Preview a Schedule");
-      await page.locator(".quick-input-list .monaco-list-row", { hasText: "tile.mlir" }).click(soon);
-      await panel.getByText("tensor<4x10xf32>").first().waitFor({ state: "attached", timeout: 20_000 });
+      await pick("tile.mlir").click(soon);
+      await page.locator(".quick-input-widget").waitFor({ state: "hidden", ...soon });
     });
+    await panel.getByText("tensor<4x10xf32>").first().waitFor({ state: "attached" });
     await eventually(async () => {
       writeFileSync(inWorkspace("tile.mlir"), schedule(8));
       await panel.getByText("tensor<8x10xf32>").first().waitFor({ state: "attached", ...soon });
