@@ -27,6 +27,8 @@ Cell changeCell(std::optional<int64_t> before, std::optional<int64_t> after) {
           .number = *after - *before};
 }
 
+std::string fillWords(const LayerRow &row) { return row.withFill ? " with its fill" : ""; }
+
 /// The transform that would help, or why none does.
 Cell adviceCell(const Layer &layer, llvm::ArrayRef<const Site *> sites) {
   if (!layer.error.empty())
@@ -112,6 +114,14 @@ std::vector<LayerRow> layerRowsOf(const FunctionReport &function) {
                           .first->second;
       row.changed |= layer.changed || !after.byRow.contains(layer.row);
     }
+  for (auto &[number, row] : byRow)
+    if (row.changed && after.byRow.contains(number)) {
+      const std::vector<int> own = withTheirFills({number}, function.before, {&later});
+      row.before = before.of(own);
+      row.withFill = own.size() > 1;
+      if (row.withFill)
+        byRow.erase(own.front());
+    }
   const auto found = llvm::make_second_range(byRow);
   std::vector<LayerRow> rows(found.begin(), found.end());
   std::ranges::stable_sort(rows, std::greater(), [](const LayerRow &row) {
@@ -148,7 +158,7 @@ Table layerTable(const FunctionReport &function, llvm::ArrayRef<LayerRow> rows, 
   addBaselineColumns(table, function, rows);
   add({function.profiled ? "share" : "share before"},
       [&](auto &row, auto &) { return shareCell(row.before, total); });
-  add(words("kind"), [](auto &, auto &layer) { return Cell{layerKind(layer)}; });
+  add(words("kind"), [](auto &row, auto &layer) { return Cell{layerKind(layer) + fillWords(row)}; });
   if (function.profiled) {
     add(words("hot loop"), [](auto &row, auto &layer) {
       return Cell{row.before.value_or(0) == 0 ? "" : layer.vector ? "vector" : "scalar"};
@@ -212,13 +222,8 @@ std::optional<OwnGain> ownGainOf(const FunctionReport &function) {
   std::erase_if(rows, [](const LayerRow &row) { return !row.changed; });
   if (rows.empty() || llvm::any_of(rows, [](const LayerRow &row) { return !row.before || !row.after; }))
     return std::nullopt;
-  // A fill that a pooling took over counts, but the pooling gives the name.
-  const auto gone = std::ranges::stable_partition(rows, [](const LayerRow &row) { return row.after != 0; });
-  OwnGain gain{.subject = counted(std::ssize(rows), "layer")};
-  if (rows.size() == 1)
-    gain.subject = layerTitle(*rows.front().layer);
-  else if (rows.size() == 2 && gone.size() == 1 && gone.front().layer->kind == "fill")
-    gain.subject = layerTitle(*rows.front().layer) + " with its fill";
+  OwnGain gain{.subject = rows.size() == 1 ? layerTitle(*rows.front().layer) + fillWords(rows.front())
+                                           : counted(std::ssize(rows), "layer")};
   std::set<int> numbers;
   for (const LayerRow &row : rows) {
     gain.cycles.before += *row.before;

@@ -15,6 +15,8 @@ struct LayerRow {
   bool changed = false;
   std::optional<int64_t> before;
   std::optional<int64_t> after;
+  /// It took over the fill of its output, which `before` includes and which has no row.
+  bool withFill = false;
 };
 
 /// Those that changed come first, by how much. The rest follow by their cycles.

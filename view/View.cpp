@@ -108,8 +108,11 @@ Badge FunctionView::badgeOf(const Node &node, std::string_view sideName, std::st
   const std::optional<int64_t> cycles = own.of(node.layers);
   if (node.layers.empty() || !cycles)
     return {};
-  const std::optional<int64_t> earlier = side(base).rows.of(node.layers);
-  const bool gained = sideName == afterSide && node.change != Change::Kept && earlier.value_or(0) > 0;
+  std::optional<int64_t> earlier;
+  if (sideName == afterSide && node.change != Change::Kept)
+    earlier = side(base).rows.of(withTheirFills({node.layers.begin(), node.layers.end()}, report->before,
+                                                {side(base).report, side(afterSide).report}));
+  const bool gained = earlier.value_or(0) > 0;
   // Both sides are shaded to one scale, so that a gain shows as a paler node.
   const int64_t most = std::max({int64_t{1}, side(base).rows.most, side(afterSide).rows.most});
   return {(gained ? roughly(*cycles) + " · " + amountChange(*earlier, *cycles)
