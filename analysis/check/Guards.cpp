@@ -59,7 +59,7 @@ public:
       defineResult();
       if (auto flagged = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op);
           flagged && (flagged.hasNoSignedWrap() || flagged.hasNoUnsignedWrap()))
-        guards.holdsJunk |= junkOnOverflow(flagged);
+        guards.holdsJunk |= poisonOnOverflow(flagged);
     }
     module.walk([&](cf::AssertOp assertion) { turnIntoFault(assertion); });
     return std::move(guards);

@@ -1,7 +1,6 @@
 #include "analysis/check/Overflow.h"
 
 #include "analysis/check/Guards.h"
-#include "analysis/check/Hooks.h"
 
 #include <mlir/Dialect/Vector/IR/VectorOps.h>
 
@@ -9,6 +8,8 @@ using namespace mlir;
 
 namespace loupe::analysis::check {
 namespace {
+
+unsigned widthOf(Type integer) { return integer.isIndex() ? 64 : integer.getIntOrFloatBitWidth(); }
 
 Value widened(ImplicitLocOpBuilder &builder, Value value, Type wide, bool isSigned) {
   if (getElementTypeOrSelf(value).isIndex())
@@ -20,8 +21,7 @@ Value widened(ImplicitLocOpBuilder &builder, Value value, Type wide, bool isSign
 
 /// Whether the op, done in twice the width, gives another number.
 Value overflows(ImplicitLocOpBuilder &builder, Operation *op, bool isSigned) {
-  const Type element = getElementTypeOrSelf(op->getOperand(0));
-  const Type scalar = builder.getIntegerType(2 * (element.isIndex() ? 64 : element.getIntOrFloatBitWidth()));
+  const Type scalar = builder.getIntegerType(2 * widthOf(getElementTypeOrSelf(op->getOperand(0))));
   auto vector = dyn_cast<VectorType>(op->getResult(0).getType());
   const Type wide = vector ? vector.clone(scalar) : scalar;
   const auto operands =
@@ -36,12 +36,10 @@ Value overflows(ImplicitLocOpBuilder &builder, Operation *op, bool isSigned) {
 
 } // namespace
 
-bool junkOnOverflow(arith::ArithIntegerOverflowFlagsInterface op) {
+bool poisonOnOverflow(arith::ArithIntegerOverflowFlagsInterface op) {
   Value result = op->getResult(0);
   auto vector = dyn_cast<VectorType>(result.getType());
-  const Type operand = getElementTypeOrSelf(op->getOperand(0));
-  if (isa<TensorType>(result.getType()) || (vector && vector.getRank() == 0) ||
-      (!operand.isIndex() && operand.getIntOrFloatBitWidth() > 64))
+  if (isa<TensorType>(result.getType()) || widthOf(getElementTypeOrSelf(op->getOperand(0))) > 64)
     return false;
   const SmallVector<OpOperand *> uses(llvm::make_pointer_range(result.getUses()));
   ImplicitLocOpBuilder builder(op.getLoc(), op.getContext());
@@ -49,15 +47,16 @@ bool junkOnOverflow(arith::ArithIntegerOverflowFlagsInterface op) {
   Value broken = overflows(builder, op, op.hasNoSignedWrap());
   if (op.hasNoSignedWrap() && op.hasNoUnsignedWrap())
     broken = arith::OrIOp::create(builder, broken, overflows(builder, op, false));
-  Value junk = createJunk(builder, op.getLoc(), getElementTypeOrSelf(result)), any = broken;
-  if (vector) {
-    junk = vector::BroadcastOp::create(builder, vector, junk);
-    any = vector::ShapeCastOp::create(builder, VectorType::get(vector.getNumElements(), builder.getI1Type()),
-                                      broken);
-    any = vector::ReductionOp::create(builder, vector::CombiningKind::OR, any);
-  }
-  callHook(builder, op.getLoc(), hooks::poison, {arith::ExtUIOp::create(builder, builder.getI64Type(), any)});
-  const Value guarded = arith::SelectOp::create(builder, broken, junk, result);
+  // No pass can tell that this is out of range, so none can use that.
+  const Type element = getElementTypeOrSelf(result);
+  const Value topBit = arith::ConstantOp::create(
+      builder, builder.getIntegerAttr(element, APInt::getSignMask(widthOf(element))));
+  Value tooFar = arith::OrIOp::create(builder, createJunk(builder, op.getLoc(), element), topBit);
+  if (vector)
+    tooFar = vector::BroadcastOp::create(builder, vector, tooFar);
+  const Value zero = arith::ConstantOp::create(builder, builder.getZeroAttr(result.getType()));
+  const Value guarded =
+      arith::ShLIOp::create(builder, result, arith::SelectOp::create(builder, broken, tooFar, zero));
   for (OpOperand *use : uses)
     use->set(guarded);
   return true;

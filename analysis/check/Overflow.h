@@ -5,7 +5,9 @@
 
 namespace loupe::analysis::check {
 
-/// Makes such elements the run's junk, and tells `hooks::poison`. False for a type that it can't do that for.
-bool junkOnOverflow(mlir::arith::ArithIntegerOverflowFlagsInterface op);
+/// Shifts such elements out of range, which `junkPoison` then treats as any other poison. The flags
+/// themselves can't be left for it: the lowering folds on them, and adds its own. False if it can't for a
+/// type.
+bool poisonOnOverflow(mlir::arith::ArithIntegerOverflowFlagsInterface op);
 
 } // namespace loupe::analysis::check

@@ -5,6 +5,7 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
 #include <cmath>
@@ -31,7 +32,8 @@ Value *isInRange(IRBuilder<> &builder, Instruction &instruction, Value *operand)
 Value *poisonMadeBy(IRBuilder<> &builder, Instruction &instruction) {
   if (instruction.isShift() || isa<FPToSIInst, FPToUIInst>(instruction)) {
     Value *operand = instruction.getOperand(instruction.isShift() ? 1 : 0);
-    return isa<Constant>(operand) ? nullptr : builder.CreateNot(isInRange(builder, instruction, operand));
+    Value *made = builder.CreateNot(isInRange(builder, instruction, operand));
+    return isa<Constant>(made) && cast<Constant>(made)->isNullValue() ? nullptr : made;
   }
   if (!isa<BinaryOperator, CallInst>(instruction) || !instruction.getType()->isFPOrFPVectorTy() ||
       !instruction.hasNoNaNs())
@@ -63,8 +65,8 @@ Type *maskTypeOf(const Value &value) { return CmpInst::makeCmpResultType(value.g
 /// Whether poison in this operand can be followed, element by element, into the user's result.
 bool isFollowed(const Use &use) {
   auto *user = cast<Instruction>(use.getUser());
-  if (isa<ShuffleVectorInst>(user))
-    return true;
+  if (isa<ShuffleVectorInst, InsertElementInst, ExtractElementInst>(user))
+    return isa<ShuffleVectorInst>(user) || use.getOperandNo() + 1 < user->getNumOperands();
   const bool isElementwise = isa<SelectInst>(user) || (propagatesPoison(use) && !user->isIntDivRem());
   return isElementwise && !user->getType()->isAggregateType() && maskTypeOf(*use) == maskTypeOf(*user);
 }
@@ -107,6 +109,12 @@ private:
       return builder.CreateFreeze(builder.CreateShuffleVector(maskOrClear(shuffle->getOperand(0)),
                                                               maskOrClear(shuffle->getOperand(1)),
                                                               shuffle->getShuffleMask()));
+    if (auto *insert = dyn_cast<InsertElementInst>(&instruction))
+      return builder.CreateFreeze(builder.CreateInsertElement(
+          maskOrClear(insert->getOperand(0)), maskOrClear(insert->getOperand(1)), insert->getOperand(2)));
+    if (auto *extract = dyn_cast<ExtractElementInst>(&instruction))
+      return builder.CreateFreeze(
+          builder.CreateExtractElement(maskOrClear(extract->getVectorOperand()), extract->getIndexOperand()));
     if (auto *select = dyn_cast<SelectInst>(&instruction))
       return either(builder, masks.lookup(select->getCondition()),
                     builder.CreateSelect(select->getCondition(), maskOrClear(select->getTrueValue()),
@@ -120,11 +128,26 @@ private:
   DenseMap<Value *, Value *> masks;
 };
 
+/// A vector of several dimensions is an array of rows between any two ops, which poison is not followed
+/// through.
+void passRowsDirectly(Function &function) {
+  for (Instruction &instruction : instructions(function))
+    if (auto *extract = dyn_cast<ExtractValueInst>(&instruction))
+      if (Value *row = FindInsertedValue(extract->getAggregateOperand(), extract->getIndices()))
+        extract->replaceAllUsesWith(row);
+  for (BasicBlock &block : reverse(function))
+    for (Instruction &instruction : make_early_inc_range(reverse(block)))
+      if (isa<InsertValueInst, ExtractValueInst>(instruction) && instruction.use_empty())
+        instruction.eraseFromParent();
+}
+
 } // namespace
 
 void junkPoison(Function &function, bool reports) {
   if (function.isDeclaration())
     return;
+  if (reports)
+    passRowsDirectly(function);
   // In this order an operand comes before its user, unless that is a phi.
   std::vector<Instruction *> instructions;
   for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&function))

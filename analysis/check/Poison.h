@@ -6,7 +6,7 @@
 namespace loupe::analysis::check {
 
 /// Turns poison into the run's junk. Left alone, it would be whatever the chosen instructions give.
-/// With `reports`, `hooks::poison` hears of each poisoned element that no select or shuffle drops.
+/// With `reports`, `hooks::poison` hears of each poisoned element that no select or choice of lanes drops.
 void junkPoison(llvm::Function &function, bool reports);
 
 } // namespace loupe::analysis::check

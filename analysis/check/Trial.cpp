@@ -113,9 +113,8 @@ public:
       return {Verdict::Unchecked, "on every input tried, the original " + firstRejection};
     if (!hasEnough)
       return {Verdict::Unchecked, "on most inputs tried, the original " + firstRejection};
-    if (!blindSpot.empty())
-      return {Verdict::Unchecked,
-              "in the original, all of " + blindSpot + " depends on uninitialized memory"};
+    if (blindRuns * 2 > (outOfTime || settings.onlyRun ? 1 : planned))
+      return {Verdict::Unchecked, "in the original, all of " + blindSpot};
     return {Verdict::Same, summary()};
   }
 
@@ -126,11 +125,16 @@ private:
       // Without arguments, another attempt would be the same run.
       const int attempts = trial.inputs.signature.arguments.empty() ? 1 : edge ? 2 : InputSource::attempts;
       const milliseconds timeBefore = timeLeft();
+      bool isBlind = false;
       for (int attempt = 0; attempt < attempts && isFair() && !verdict && !outOfTime; ++attempt)
         if (std::optional<Round> round = play(run, attempt)) {
           keep(*round);
-          break;
+          // A tamer input may define what this one leaves wholly undefined.
+          isBlind = !edge && llvm::any_of(round->differences, std::mem_fn(&Difference::isBlind));
+          if (!isBlind)
+            break;
         }
+      blindRuns += isBlind;
       // A run that the deadline cuts short would leave no verdict at all.
       longestRun = std::max(longestRun, timeBefore - timeLeft());
       outOfTime |= timeLeft() < 2 * longestRun;
@@ -324,7 +328,9 @@ private:
                                  round.before.arrays[array].shape != round.after.arrays[array].shape))
         return convict(round, array, difference.largest);
       if (difference.isBlind && !edge)
-        blindSpot = comparisonOf(round).nameOf(array);
+        blindSpot =
+            comparisonOf(round).nameOf(array) +
+            (round.before.observations.usedPoison ? " is poison" : " depends on uninitialized memory");
       showedRounding |= isWeighed && difference.distance > 0;
     }
     if (!isExact() && !isWeighed)
@@ -505,6 +511,8 @@ private:
   std::vector<KeptRound> kept;
   int64_t discarded = 0;
   std::string firstRejection;
+  /// Ordinary runs in which the original left a whole output undefined, and the last such output.
+  int blindRuns = 0;
   std::string blindSpot;
   double largestError = 0;
   bool outOfTime = false;
