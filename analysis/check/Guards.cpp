@@ -45,6 +45,7 @@ public:
       : module(module), builder(module.getContext()), countForLoops(countForLoops) {}
 
   Guards run() {
+    spellOutFlaggedTensorOps(module);
     SmallVector<Operation *> ops;
     module.getBody()->walk([&](Operation *op) { ops.push_back(op); });
     freesBuffers = llvm::any_of(ops, llvm::IsaPred<memref::DeallocOp>);
@@ -57,9 +58,8 @@ public:
       builder.setInsertionPoint(op);
       guardOperands();
       defineResult();
-      if (auto flagged = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op);
-          flagged && (flagged.hasNoSignedWrap() || flagged.hasNoUnsignedWrap()))
-        guards.holdsJunk |= poisonOnOverflow(flagged);
+      if (promisesNoOverflow(op))
+        guards.holdsJunk |= poisonOnOverflow(cast<arith::ArithIntegerOverflowFlagsInterface>(op));
     }
     module.walk([&](cf::AssertOp assertion) { turnIntoFault(assertion); });
     return std::move(guards);

@@ -2,7 +2,9 @@
 
 #include "analysis/check/Guards.h"
 
+#include <mlir/Dialect/Linalg/Transforms/Transforms.h>
 #include <mlir/Dialect/Vector/IR/VectorOps.h>
+#include <mlir/Transforms/GreedyPatternRewriteDriver.h>
 
 using namespace mlir;
 
@@ -35,6 +37,24 @@ Value overflows(ImplicitLocOpBuilder &builder, Operation *op, bool isSigned) {
 }
 
 } // namespace
+
+bool promisesNoOverflow(Operation *op) {
+  auto flagged = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op);
+  return flagged && (flagged.hasNoSignedWrap() || flagged.hasNoUnsignedWrap());
+}
+
+void spellOutFlaggedTensorOps(Operation *module) {
+  SmallVector<Operation *> ops;
+  module->walk([&](Operation *op) {
+    if (promisesNoOverflow(op) && isa<TensorType>(op->getResult(0).getType()))
+      ops.push_back(op);
+  });
+  RewritePatternSet patterns(module->getContext());
+  linalg::populateElementwiseToLinalgConversionPatterns(patterns);
+  (void)applyOpPatternsGreedily(
+      ops, std::move(patterns),
+      GreedyRewriteConfig().setStrictness(GreedyRewriteStrictness::ExistingOps).enableFolding(false));
+}
 
 bool poisonOnOverflow(arith::ArithIntegerOverflowFlagsInterface op) {
   Value result = op->getResult(0);

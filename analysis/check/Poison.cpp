@@ -15,6 +15,14 @@ using namespace llvm;
 namespace loupe::analysis::check {
 namespace {
 
+Type *maskTypeOf(const Value &value) { return CmpInst::makeCmpResultType(value.getType()); }
+
+Value *either(IRBuilder<> &builder, Value *first, Value *second) {
+  if (first && second)
+    return builder.CreateOr(first, second);
+  return first ? first : second;
+}
+
 /// Whether a shift stays below the width, or a float fits the integer that it is converted to.
 Value *isInRange(IRBuilder<> &builder, Instruction &instruction, Value *operand) {
   const int bits = static_cast<int>(instruction.getType()->getScalarSizeInBits());
@@ -28,21 +36,61 @@ Value *isInRange(IRBuilder<> &builder, Instruction &instruction, Value *operand)
   return builder.CreateAnd(notTooLow, builder.CreateFCmpOLT(operand, constant(end)));
 }
 
+/// Whether an `exact` division or shift loses bits.
+Value *isInexact(IRBuilder<> &builder, Instruction &instruction) {
+  Value *back = instruction.isShift() ? builder.CreateShl(&instruction, instruction.getOperand(1))
+                                      : builder.CreateMul(&instruction, instruction.getOperand(1));
+  return builder.CreateICmpNE(builder.CreateFreeze(back), instruction.getOperand(0));
+}
+
+/// Whether an operand or the result is a NaN or an infinity that the op's flags rule out.
+Value *breaksFastMath(IRBuilder<> &builder, Instruction &instruction) {
+  SmallVector<Value *> values(instruction.operand_values());
+  values.push_back(&instruction);
+  Value *broken = nullptr;
+  for (Value *value : values) {
+    if (!value->getType()->isFPOrFPVectorTy() || maskTypeOf(*value) != maskTypeOf(instruction))
+      continue;
+    if (instruction.hasNoNaNs())
+      broken = either(builder, broken, builder.CreateFCmpUNO(value, value));
+    if (instruction.hasNoInfs())
+      broken = either(builder, broken,
+                      builder.CreateFCmpOEQ(builder.CreateUnaryIntrinsic(Intrinsic::fabs, value),
+                                            ConstantFP::getInfinity(value->getType())));
+  }
+  return broken;
+}
+
+/// Whether an element is taken from or put into a lane that the vector lacks.
+Value *missesVector(IRBuilder<> &builder, Instruction &instruction) {
+  auto *vector = dyn_cast<FixedVectorType>(instruction.getOperand(0)->getType());
+  if (!vector)
+    return nullptr;
+  Value *lane = instruction.getOperand(instruction.getNumOperands() - 1);
+  Value *misses = builder.CreateICmpUGE(builder.CreateZExtOrTrunc(lane, builder.getInt64Ty()),
+                                        builder.getInt64(vector->getNumElements()));
+  return isa<InsertElementInst>(instruction) ? builder.CreateVectorSplat(vector->getNumElements(), misses)
+                                             : misses;
+}
+
 /// Which elements the instruction itself poisons. Null if it can poison none.
 Value *poisonMadeBy(IRBuilder<> &builder, Instruction &instruction) {
-  if (instruction.isShift() || isa<FPToSIInst, FPToUIInst>(instruction)) {
-    Value *operand = instruction.getOperand(instruction.isShift() ? 1 : 0);
-    Value *made = builder.CreateNot(isInRange(builder, instruction, operand));
-    return isa<Constant>(made) && cast<Constant>(made)->isNullValue() ? nullptr : made;
-  }
-  if (!isa<BinaryOperator, CallInst>(instruction) || !instruction.getType()->isFPOrFPVectorTy() ||
-      !instruction.hasNoNaNs())
-    return nullptr;
-  Value *hasNaN = builder.CreateFCmpUNO(&instruction, &instruction);
-  for (Value *operand : instruction.operands())
-    if (operand->getType() == instruction.getType())
-      hasNaN = builder.CreateOr(hasNaN, builder.CreateFCmpUNO(operand, operand));
-  return hasNaN;
+  Value *made = nullptr;
+  if (instruction.isShift() || isa<FPToSIInst, FPToUIInst>(instruction))
+    made = builder.CreateNot(isInRange(builder, instruction, instruction.getOperand(instruction.isShift())));
+  else if (isa<InsertElementInst, ExtractElementInst>(instruction) &&
+           !instruction.getType()->isPtrOrPtrVectorTy())
+    made = missesVector(builder, instruction);
+  else if (isa<FPMathOperator>(instruction) && isa<BinaryOperator, CallInst, FCmpInst>(instruction) &&
+           !instruction.getType()->isAggregateType())
+    made = breaksFastMath(builder, instruction);
+  else if (isa<PossiblyNonNegInst>(instruction) && instruction.hasNonNeg())
+    made = builder.CreateIsNeg(instruction.getOperand(0));
+  else if (auto *bitOr = dyn_cast<PossiblyDisjointInst>(&instruction); bitOr && bitOr->isDisjoint())
+    made = builder.CreateIsNotNull(builder.CreateAnd(instruction.getOperand(0), instruction.getOperand(1)));
+  if (isa<PossiblyExactOperator>(instruction) && instruction.isExact())
+    made = either(builder, made, isInexact(builder, instruction));
+  return isa_and_present<Constant>(made) && cast<Constant>(made)->isNullValue() ? nullptr : made;
 }
 
 Value *junkOfType(IRBuilder<> &builder, Type *type) {
@@ -60,30 +108,40 @@ Value *junkOfType(IRBuilder<> &builder, Type *type) {
   return vector ? builder.CreateVectorSplat(vector->getElementCount(), junk) : junk;
 }
 
-Type *maskTypeOf(const Value &value) { return CmpInst::makeCmpResultType(value.getType()); }
-
 /// Whether poison in this operand can be followed, element by element, into the user's result.
 bool isFollowed(const Use &use) {
   auto *user = cast<Instruction>(use.getUser());
   if (isa<ShuffleVectorInst, InsertElementInst, ExtractElementInst>(user))
     return isa<ShuffleVectorInst>(user) || use.getOperandNo() + 1 < user->getNumOperands();
   const bool isElementwise = isa<SelectInst>(user) || (propagatesPoison(use) && !user->isIntDivRem());
-  return isElementwise && !user->getType()->isAggregateType() && maskTypeOf(*use) == maskTypeOf(*user);
+  Type *element = user->getType()->getScalarType();
+  return isElementwise && (element->isIntegerTy() || element->isFloatingPointTy()) &&
+         maskTypeOf(*use) == maskTypeOf(*user);
 }
 
 /// For each value that may be poison, which of its elements are.
 class PoisonMasks {
 public:
-  /// `made` may be null. `builder` stands after the instruction, whose users now use `result`.
-  void follow(IRBuilder<> &builder, Instruction &instruction, Value *made, Value *result,
-              ArrayRef<Use *> uses) {
+  explicit PoisonMasks(bool reports) : reports(reports) {}
+
+  /// Takes the instructions in an order in which an operand comes before its user, unless that is a phi.
+  void follow(Instruction &instruction) {
+    IRBuilder<> builder(instruction.getNextNode());
+    const SmallVector<Use *> uses(make_pointer_range(instruction.uses()));
+    Value *made = poisonMadeBy(builder, instruction);
     Value *mask = either(builder, made, inherited(builder, instruction));
     if (!mask)
       return;
-    if (all_of(uses, [](const Use *use) { return isFollowed(*use); })) {
-      masks[result] = mask;
+    // Junk from where it was made may be gone by now, as in `false & junk`.
+    const bool escapes = !all_of(uses, [](const Use *use) { return isFollowed(*use); });
+    Value *result = &instruction;
+    if (made || escapes)
+      result = builder.CreateSelect(mask, junkOfType(builder, instruction.getType()), result);
+    for (Use *use : uses)
+      use->set(result);
+    masks[result] = mask;
+    if (!escapes || !reports)
       return;
-    }
     Value *any = mask->getType()->isVectorTy() ? builder.CreateOrReduce(mask) : mask;
     builder.CreateCall(instruction.getModule()->getOrInsertFunction(hooks::poison, builder.getVoidTy(),
                                                                     builder.getInt64Ty()),
@@ -91,19 +149,14 @@ public:
   }
 
 private:
-  static Value *either(IRBuilder<> &builder, Value *first, Value *second) {
-    if (first && second)
-      return builder.CreateOr(first, second);
-    return first ? first : second;
-  }
-
   Value *maskOrClear(Value *value) const {
     Value *mask = masks.lookup(value);
     return mask ? mask : Constant::getNullValue(maskTypeOf(*value));
   }
 
   Value *inherited(IRBuilder<> &builder, Instruction &instruction) const {
-    if (none_of(instruction.operands(), [&](Value *operand) { return masks.contains(operand); }))
+    if (none_of(instruction.operands(),
+                [&](const Use &use) { return masks.contains(use) && isFollowed(use); }))
       return nullptr;
     if (auto *shuffle = dyn_cast<ShuffleVectorInst>(&instruction))
       return builder.CreateFreeze(builder.CreateShuffleVector(maskOrClear(shuffle->getOperand(0)),
@@ -120,11 +173,12 @@ private:
                     builder.CreateSelect(select->getCondition(), maskOrClear(select->getTrueValue()),
                                          maskOrClear(select->getFalseValue())));
     Value *mask = nullptr;
-    for (Value *operand : instruction.operands())
-      mask = either(builder, mask, masks.lookup(operand));
+    for (const Use &use : instruction.operands())
+      mask = either(builder, mask, isFollowed(use) ? masks.lookup(use) : nullptr);
     return mask;
   }
 
+  bool reports;
   DenseMap<Value *, Value *> masks;
 };
 
@@ -146,26 +200,14 @@ void passRowsDirectly(Function &function) {
 void junkPoison(Function &function, bool reports) {
   if (function.isDeclaration())
     return;
-  if (reports)
-    passRowsDirectly(function);
-  // In this order an operand comes before its user, unless that is a phi.
+  passRowsDirectly(function);
   std::vector<Instruction *> instructions;
   for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&function))
     append_range(instructions, make_pointer_range(make_range(block->getFirstInsertionPt(),
                                                              block->getTerminator()->getIterator())));
-  PoisonMasks masks;
-  for (Instruction *instruction : instructions) {
-    IRBuilder<> builder(instruction->getNextNode());
-    const SmallVector<Use *> uses(make_pointer_range(instruction->uses()));
-    Value *made = poisonMadeBy(builder, *instruction), *result = instruction;
-    if (made) {
-      result = builder.CreateSelect(made, junkOfType(builder, instruction->getType()), instruction);
-      for (Use *use : uses)
-        use->set(result);
-    }
-    if (reports)
-      masks.follow(builder, *instruction, made, result, uses);
-  }
+  PoisonMasks masks(reports);
+  for (Instruction *instruction : instructions)
+    masks.follow(*instruction);
 }
 
 } // namespace loupe::analysis::check

@@ -1,4 +1,4 @@
-// Poison in LLVM IR: a shift or conversion that is out of range, or an `nnan` op that meets a NaN.
+// Poison in LLVM IR: a shift, conversion or lane that is out of range, or a broken promise such as `exact`.
 #pragma once
 
 #include <llvm/IR/Function.h>

@@ -1,5 +1,7 @@
 #include "analysis/check/Traits.h"
 
+#include "analysis/check/Overflow.h"
+
 #include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/Linalg/IR/Linalg.h>
 #include <mlir/Dialect/Vector/IR/VectorOps.h>
@@ -113,8 +115,7 @@ Traits::Traits(ModuleOp original, ModuleOp changed) {
   original.walk([&](Operation *op) {
     hasLoopsOrAllocations |= isa<LoopLikeOpInterface, CallOpInterface>(op) || op->getNumSuccessors() > 0 ||
                              llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType, BaseMemRefType>);
-    if (auto flagged = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op))
-      assumesNoOverflow |= flagged.hasNoSignedWrap() || flagged.hasNoUnsignedWrap();
+    assumesNoOverflow |= promisesNoOverflow(op);
     if (auto flagged = dyn_cast<arith::ArithFastMathInterface>(op); flagged && flagged.getFastMathFlagsAttr())
       assumesFinite |= !bitEnumContainsAll(harmless, flagged.getFastMathFlagsAttr().getValue());
   });
