@@ -1,6 +1,5 @@
 #include "analysis/check/Edges.h"
 
-#include <llvm/ADT/APFloat.h>
 #include <llvm/ADT/STLExtras.h>
 
 #include <cmath>
@@ -12,13 +11,6 @@ constexpr size_t mostConstants = 12;
 /// Index arithmetic is taken not to overflow, so indices pass 32 bits and no more.
 constexpr int64_t widestIndex = int64_t{1} << 33;
 constexpr int64_t longestSize = 1 << 17;
-
-const llvm::fltSemantics &semanticsOf(Element element) {
-  return element.format == Element::F16    ? llvm::APFloat::IEEEhalf()
-         : element.format == Element::BF16 ? llvm::APFloat::BFloat()
-         : element.format == Element::F32  ? llvm::APFloat::IEEEsingle()
-                                           : llvm::APFloat::IEEEdouble();
-}
 
 /// The likeliest to matter come first.
 std::vector<int64_t> integerEdges(const Traits &traits, unsigned bits, bool isIndex) {
@@ -51,6 +43,15 @@ std::vector<int64_t> integerEdges(const Traits &traits, unsigned bits, bool isIn
 
 Edge edgeOf(int number) { return static_cast<Edge>(number % (static_cast<int>(Edge::Tiny) + 1)); }
 
+const llvm::fltSemantics &semanticsOf(Element element) {
+  return element.format == Element::F16    ? llvm::APFloat::IEEEhalf()
+         : element.format == Element::BF16 ? llvm::APFloat::BFloat()
+         : element.format == Element::F32  ? llvm::APFloat::IEEEsingle()
+                                           : llvm::APFloat::IEEEdouble();
+}
+
+bool isModerate(double value) { return value == 0 || std::abs(std::ilogb(value)) <= 13; }
+
 int EdgeValues::runsForIntegers(const Traits &traits) {
   return static_cast<int>(integerEdges(traits, 64, false).size());
 }
@@ -60,7 +61,7 @@ void EdgeValues::appendNearConstant(Array &values, bool moderate) {
   const int64_t last = std::ssize(traits.floats) - 1;
   const double constant =
       last < 0 ? 0 : traits.floats[std::min(dice.between(0, last), dice.between(0, last))];
-  if (moderate && constant != 0 && std::abs(std::ilogb(constant)) > 13)
+  if (moderate && !isModerate(constant))
     return values.appendFloat(dice.eitherSign(dice.size()));
   llvm::APFloat value(constant * dice.oneOf({1.0, 1.0, 1.0, 1.0, -1.0, 0.5, 1.5}));
   bool inexact = false;
@@ -93,13 +94,10 @@ void EdgeValues::fillFloats(unsigned argument, int64_t count, Array &values) {
                                                                : std::max<int64_t>(12, count / 16);
   const bool isLarge = (argument + cycle + 1) % argumentCount == 0;
   const double tiny = values.element.format == Element::F16 ? 0x1p-6 : 0x1p-9;
-  const int64_t nanIndex = loneNan == Corner::Last ? count - 1 : 0;
   for (int64_t index = 0; index < count; ++index) {
     const double ordinary = dice.eitherSign(dice.size());
     const bool isSpecial = dice.oneIn(rarity);
-    if (loneNan)
-      values.appendFloat(index == nanIndex && !std::exchange(hasPlacedNan, true) ? NAN : ordinary);
-    else if (edge == Edge::Constants && (isSpecial || count == 1))
+    if (edge == Edge::Constants && (isSpecial || count == 1))
       appendNearConstant(values, /*moderate=*/true);
     else if (edge == Edge::Extreme && isSpecial && dice.oneIn(4))
       appendNearConstant(values, /*moderate=*/false);

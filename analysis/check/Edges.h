@@ -5,6 +5,8 @@
 #include "analysis/check/Dice.h"
 #include "analysis/check/Traits.h"
 
+#include <llvm/ADT/APFloat.h>
+
 namespace loupe::analysis::check {
 
 /// What the floats of a run are.
@@ -25,14 +27,15 @@ enum class Edge {
 
 Edge edgeOf(int number);
 
-enum class Corner : uint8_t { First, Last };
+const llvm::fltSemantics &semanticsOf(Element element);
+/// Whether sums and products of such values stay far from overflow and underflow.
+bool isModerate(double value);
 
 class EdgeValues {
 public:
   /// For the edge run with this number, from 0.
-  EdgeValues(const Traits &traits, Dice &dice, int number, size_t argumentCount,
-             std::optional<Corner> loneNan)
-      : traits(traits), dice(dice), number(number), argumentCount(argumentCount), loneNan(loneNan) {}
+  EdgeValues(const Traits &traits, Dice &dice, int number, size_t argumentCount)
+      : traits(traits), dice(dice), number(number), argumentCount(argumentCount) {}
 
   /// How many runs it takes to give an integer argument each value once.
   static int runsForIntegers(const Traits &traits);
@@ -52,9 +55,6 @@ private:
   Dice &dice;
   int number;
   size_t argumentCount;
-  /// All floats are ordinary but this one of the first float argument.
-  std::optional<Corner> loneNan;
-  bool hasPlacedNan = false;
   /// For ties between arguments.
   std::optional<int64_t> lastInteger;
 };

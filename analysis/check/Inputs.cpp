@@ -55,17 +55,18 @@ llvm::Error takeArray(unsigned index, const Parameter &parameter, const Argument
 class Draw : Dice {
 public:
   Draw(const InputSource &source, int run, int attempt)
-      : Dice(run * InputSource::attempts + attempt), source(source), run(run), attempt(attempt) {
-    if (source.edgeOfRun(run))
+      : Dice(run * InputSource::attempts + attempt), source(source), run(run), attempt(attempt),
+        planted(source.plantedRun(run)) {
+    if (source.edgeOfRun(run) && !planted)
       edges.emplace(source.traits, *static_cast<Dice *>(this), run - source.ordinaryRuns(),
-                    source.signature.arguments.size(), source.loneNanOfRun(run));
+                    source.signature.arguments.size());
     // The second attempt is only for trying the safe values.
     if (attempt == 1 && source.guards.safeValues.empty() && !edges)
       this->attempt = 2;
     constexpr std::array<Flavor, 8> flavors = {Mixed,    Special, Negative, Wide,
                                                Positive, Mixed,   Special,  Wide};
     // The shift keeps a flavor from always meeting the same sizes.
-    flavor = flavors[(run + run / flavors.size()) % flavors.size()];
+    flavor = planted ? Mixed : flavors[(run + run / flavors.size()) % flavors.size()];
   }
 
   llvm::Expected<std::vector<Input>> inputs() {
@@ -94,6 +95,7 @@ public:
           return error;
       } else if (input.values.bytes.empty() && !takePinned(index, parameter, input.values)) {
         fill(index, parameter, input.values);
+        plant(index, input.values);
       }
     }
     return inputs;
@@ -198,6 +200,17 @@ private:
                                      : drawInteger(parameter.element, isIndex));
   }
 
+  void plant(unsigned index, Array &values) const {
+    if (!planted)
+      return;
+    for (const Plant &plant : planted->plants)
+      if (plant.argument == index) {
+        const Array drawn = std::exchange(values, {values.element, values.shape});
+        for (int64_t element = 0; element < drawn.size(); ++element)
+          values.appendBits(plant.covers(element, drawn.size()) ? plant.bits : drawn.bitsAt(element));
+      }
+  }
+
   double drawFloat(Element element, int64_t count) {
     if (flavor == Special && source.exact && !source.traits.assumesFinite && oneIn(count < 16 ? 2 : 12))
       return oneOf<double>({NAN, INFINITY, -INFINITY, 0.0, -0.0});
@@ -243,6 +256,7 @@ private:
   const InputSource &source;
   int run;
   int attempt;
+  const PlantedRun *planted;
   Flavor flavor;
   std::optional<EdgeValues> edges;
 };
@@ -259,44 +273,35 @@ int InputSource::ordinaryRuns() const {
   // Once for each kind of junk.
   if (drawsNothing(*this))
     return 3;
-  if (work > 2e7)
-    return work > 1e9 ? 2 : 4;
+  if (work > largeWork)
+    return work > hugeWork ? 2 : 4;
   return llvm::any_of(signature.arguments, isIntegerScalar) || !sizeRules.unknowns().empty() ? 12 : 5;
 }
 
-int InputSource::loneNanRuns() const {
-  constexpr int64_t leastElements = 256;
-  const bool hasLargeArgument = llvm::any_of(signature.arguments, [](const Parameter &it) {
-    return it.element.isFloat() && ShapedType::isStaticShape(it.shape) &&
-           elementCount(it.shape) >= leastElements;
-  });
-  return work <= 1e9 && hasLargeArgument ? 2 : 0;
-}
-
-std::optional<Corner> InputSource::loneNanOfRun(int run) const {
+const PlantedRun *InputSource::plantedRun(int run) const {
   const int runsLeft = ordinaryRuns() + edgeRuns() - run;
-  if (runsLeft < 1 || runsLeft > loneNanRuns())
-    return std::nullopt;
-  return runsLeft == 1 ? Corner::Last : Corner::First;
+  return runsLeft < 1 || runsLeft > std::ssize(planted) || run < ordinaryRuns()
+             ? nullptr
+             : &planted[planted.size() - runsLeft];
 }
 
 int InputSource::edgeRuns() const {
   constexpr int eachEdge = static_cast<int>(Edge::Tiny) + 1, most = 64;
   if (drawsNothing(*this))
     return 0;
-  if (work > 2e7)
-    return work > 1e9 ? 1 : eachEdge + loneNanRuns();
+  if (work > largeWork)
+    return work > hugeWork ? 1 : eachEdge + static_cast<int>(planted.size());
   int runs = sizeRules.unknowns().empty() ? eachEdge : 2 * eachEdge;
   // An array has room for many values in one run.
   for (const Parameter &argument : signature.arguments)
     if (ShapedType::isStaticShape(argument.shape) && elementCount(argument.shape) < 16)
       runs = std::max(runs, argument.element.isFloat() ? 4 * eachEdge : EdgeValues::runsForIntegers(traits));
-  return std::min(runs, most) + loneNanRuns();
+  return std::min(runs, most) + static_cast<int>(planted.size());
 }
 
 std::optional<Edge> InputSource::edgeOfRun(int run) const {
-  if (loneNanOfRun(run))
-    return Edge::NotFinite;
+  if (const PlantedRun *found = plantedRun(run))
+    return found->edge;
   return run < ordinaryRuns() || signature.arguments.empty() ? std::nullopt
                                                              : std::optional(edgeOf(run - ordinaryRuns()));
 }

@@ -1,8 +1,8 @@
 // Draws the seeded inputs of a check.
 #pragma once
 
-#include "analysis/check/Edges.h"
 #include "analysis/check/Guards.h"
+#include "analysis/check/Plants.h"
 #include "analysis/check/Run.h"
 #include "analysis/check/SizeRules.h"
 #include "report/Arguments.h"
@@ -18,10 +18,8 @@ struct InputSource {
   int edgeRuns() const;
   /// Nothing for an ordinary run.
   std::optional<Edge> edgeOfRun(int run) const;
-  /// In a model, a few NaNs soon reach every result, and so hide a layer that drops one. So the last edge
-  /// runs of a function with a large argument have just one, in a corner.
-  int loneNanRuns() const;
-  std::optional<Corner> loneNanOfRun(int run) const;
+  /// The last edge runs are the planted ones. Null for any other run.
+  const PlantedRun *plantedRun(int run) const;
   llvm::Expected<std::vector<Input>> draw(int run, int attempt) const;
   /// "%arg0 = 5, %arg1 = 2x3xf32 [0.5, …]".
   std::string describe(llvm::ArrayRef<Input> inputs) const;
@@ -34,6 +32,7 @@ struct InputSource {
   double work;
   /// Floats include NaN and infinity.
   bool exact;
+  std::vector<PlantedRun> planted = plantedRuns(signature, traits, work);
 };
 
 } // namespace loupe::analysis::check

@@ -7,6 +7,9 @@ namespace loupe::analysis::check {
 
 /// Roughly, the trips of the innermost loops in a bufferized op.
 double workOf(mlir::Operation *op);
+/// Past each of these, a function gets fewer runs.
+inline constexpr double largeWork = 2e7;
+inline constexpr double hugeWork = 1e9;
 
 struct Traits {
   /// For modules from `extractFunction`.
