@@ -1,6 +1,8 @@
 #include "passes/emit/Operands.h"
 
 #include <llvm/Support/FormatVariadic.h>
+#include <mlir/Dialect/MemRef/IR/MemRef.h>
+#include <mlir/Interfaces/ValueBoundsOpInterface.h>
 
 using namespace mlir;
 
@@ -24,6 +26,35 @@ bool addTerms(AffineExpr expression, int64_t factor, Subscript &terms) {
   return both.getKind() == AffineExprKind::Mul && scale && scale.getValue() > 0 &&
          scale.getValue() <= largestFactor / factor &&
          addTerms(both.getLHS(), factor * scale.getValue(), terms);
+}
+
+/// The memref itself, what it is a view of, and so on. Casts and reshapes show all of their source, and are
+/// left out.
+SmallVector<Value> viewedBy(Value memref) {
+  SmallVector<Value> chain;
+  while (true) {
+    Operation *maker = memref.getDefiningOp();
+    if (!isa_and_present<memref::CastOp, memref::ExpandShapeOp, memref::CollapseShapeOp>(maker)) {
+      chain.push_back(memref);
+      if (!isa_and_present<memref::SubViewOp>(maker))
+        return chain;
+    }
+    memref = maker->getOperand(0);
+  }
+}
+
+bool areSeenToOverlap(Value first, Value second) {
+  const SmallVector<Value> one = viewedBy(first), other = viewedBy(second);
+  if (llvm::is_contained(one, other.front()) || llvm::is_contained(other, one.front()))
+    return true;
+  if (one.size() < 2 || other.size() < 2 || one[1] != other[1])
+    return false;
+  auto left = one.front().getDefiningOp<memref::SubViewOp>(),
+       right = other.front().getDefiningOp<memref::SubViewOp>();
+  return left.hasUnitStride() && right.hasUnitStride() &&
+         ValueBoundsConstraintSet::areOverlappingSlices(first.getContext(), HyperrectangularSlice(left),
+                                                        HyperrectangularSlice(right))
+             .value_or(false);
 }
 
 } // namespace
@@ -51,6 +82,14 @@ llvm::Error checkOperand(Type type, bool onTensors) {
     return llvm::createStringError("a tensor has an encoding, so its layout in memory is unknown");
   if (auto memref = dyn_cast<MemRefType>(type); memref && !memref.isStrided())
     return llvm::createStringError("a memref's layout is not strided");
+  return llvm::Error::success();
+}
+
+llvm::Error checkApart(ValueRange inputs, Value output) {
+  if (isa<MemRefType>(output.getType()) &&
+      llvm::any_of(inputs, [&](Value input) { return areSeenToOverlap(input, output); }))
+    return llvm::createStringError(
+        "its output overlaps an input, so its result depends on the order of its loops");
   return llvm::Error::success();
 }
 

@@ -45,6 +45,8 @@ llvm::Expected<PoolingOp> PoolingOp::read(Operation *op) {
   for (Type type : op->getOperandTypes())
     if (llvm::Error error = checkOperand(type, op->getNumResults() == 1))
       return error;
+  if (llvm::Error error = checkApart(op->getOperand(0), op->getOperand(2)))
+    return error;
   const auto operand = [&](unsigned index) {
     return llvm::cast<TypedValue<ShapedType>>(op->getOperand(index));
   };

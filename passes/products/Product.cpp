@@ -81,7 +81,7 @@ llvm::Error checkOperands(Operation *op) {
     if (ShapedType::isDynamicShape(shapeOf(operand)))
       return llvm::createStringError(llvm::formatv("it needs static shapes, and has {0}", operand.getType()));
   }
-  return llvm::Error::success();
+  return checkApart(op->getOperands().drop_back(), op->getOperands().back());
 }
 
 std::optional<unsigned> dimOf(const View &view, unsigned loop) {
