@@ -11,6 +11,8 @@ constexpr double leeway = 4;
 /// this many times its own.
 constexpr double mostLuck = 100;
 constexpr int64_t medianSamples = 1024;
+/// In units of the last place.
+constexpr uint64_t nearSteps = 4;
 
 double numberDistance(const Array &left, const Array &right, int64_t index) {
   if (identicalAt(left, right, index))
@@ -46,12 +48,15 @@ Survey survey(const Comparison &comparison, const Outcome &before, const Outcome
       if (identicalAt(left, right, index))
         continue;
       const double distance = numberDistance(left, right, index);
-      const bool isClose = isFloat && std::isfinite(distance) &&
-                           (distance <= share * std::abs(left.floatAt(index)) ||
-                            left.bitsAt(index) - right.bitsAt(index) + 1 <= 2);
+      const auto isWithin = [&](uint64_t steps) {
+        return isFloat && std::isfinite(distance) &&
+               left.bitsAt(index) - right.bitsAt(index) + steps <= 2 * steps;
+      };
+      const bool isClose = isWithin(1) || (isFloat && std::isfinite(distance) &&
+                                           distance <= share * std::abs(left.floatAt(index)));
       found.showsRounding |= isClose && distance > 0;
       if (!isClose || (distance == 0 && signedZeros))
-        found.suspects.push_back({array, index, distance});
+        found.suspects.push_back({array, index, distance, isWithin(nearSteps)});
     }
   return found;
 }

@@ -10,6 +10,8 @@ struct Suspect {
   size_t array = 0;
   int64_t index = 0;
   double distance = 0;
+  /// Only its last few bits differ, which in 16 bits is more than any share allows.
+  bool isNear = false;
 };
 
 struct Survey {

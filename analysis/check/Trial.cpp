@@ -361,10 +361,11 @@ private:
     const auto isFloat = [&](const Suspect &it) { return round.before.arrays[it.array].element.isFloat(); };
     const std::array<std::function<bool(const Suspect &)>, 2> mayExcuse = {
         [&](const Suspect &it) {
-          return settings.mayRound || (isFloat(it) && it.distance > 0 && (showedRounding || isSmall(it)));
+          return settings.mayRound ||
+                 (isFloat(it) && it.distance > 0 && (showedRounding || isSmall(it) || it.isNear));
         },
         [&](const Suspect &it) {
-          return settings.mayRound || (isFloat(it) && showedRounding && (isSmall(it) || edge));
+          return settings.mayRound || it.isNear || (isFloat(it) && showedRounding && (isSmall(it) || edge));
         }};
     size_t atFirst = 0;
     for (int seed = 1;
