@@ -38,10 +38,10 @@ func.func @filled(%a: tensor<10x100xf32>, %x: tensor<100xf32>, %start: f32) -> t
 // CHECK-NEXT: may have gaps
 // CHECK-NEXT: in bf16
 // CHECK-NEXT: narrower than a byte
-func.func @declined(%d: memref<?x8xf32>, %m: memref<8x8xf32>, %g: memref<8x8xf32, strided<[16, 2]>>, %h: memref<8x8xbf16>, %b: memref<8x8xi1>) {
+func.func @declined(%d: memref<?x8xf32>, %m: memref<8x8xf32>, %g: memref<8x8xf32, strided<[16, 2]>>, %h: memref<8x8xbf16>, %o: memref<8x8xbf16>, %b: memref<8x8xi1>) {
   linalg.matmul ins(%d, %m : memref<?x8xf32>, memref<8x8xf32>) outs(%d : memref<?x8xf32>)
   linalg.matmul ins(%m, %m : memref<8x8xf32>, memref<8x8xf32>) outs(%g : memref<8x8xf32, strided<[16, 2]>>)
-  linalg.matmul ins(%h, %h : memref<8x8xbf16>, memref<8x8xbf16>) outs(%h : memref<8x8xbf16>)
+  linalg.matmul ins(%h, %h : memref<8x8xbf16>, memref<8x8xbf16>) outs(%o : memref<8x8xbf16>)
   linalg.matmul ins(%b, %b : memref<8x8xi1>, memref<8x8xi1>) outs(%b : memref<8x8xi1>)
   return
 }
