@@ -24,7 +24,7 @@ public:
           rows[op] = layer.row;
       }
     for (const WrittenOps *ops : {&pairing.before, &pairing.after})
-      placeSupportOps(ops->text.function);
+      placeSupportOps(ops->text.function->getRegion(0));
   }
 
   Dataflow build(const Matching &matching) && {
@@ -75,19 +75,23 @@ private:
   /// By the owner's index in `flow.ops` and the region's number.
   llvm::DenseMap<std::pair<int, unsigned>, int> branches;
 
-  /// Of the ops at the top of either function.
+  /// Of the outermost ops of the layers of either function.
   llvm::DenseMap<Operation *, int> rows;
 
   /// Each goes with the first layer that uses it, or else with the one that it takes its operand from.
-  void placeSupportOps(mlir::FunctionOpInterface function) {
-    for (mlir::Block &block : function.getFunctionBody()) {
+  void placeSupportOps(mlir::Region &region) {
+    for (mlir::Block &block : region) {
+      for (Operation &op : block)
+        if (!rows.contains(&op) && op.getNumRegions() == 1)
+          placeSupportOps(op.getRegion(0));
       for (Operation &op : llvm::reverse(block))
-        if (!rows.contains(&op))
+        if (!rows.contains(&op) && op.getNumRegions() == 0)
           for (Operation *user : op.getUsers())
             if (const int row = rows.lookup_or(block.findAncestorOpInBlock(*user), -1); row >= 0)
               rows[&op] = std::min(row, rows.lookup_or(&op, row));
       for (Operation &op : block.without_terminator())
-        if (op.getNumOperands() > 0 && rows.contains(op.getOperand(0).getDefiningOp()))
+        if (op.getNumRegions() == 0 && op.getNumOperands() > 0 &&
+            rows.contains(op.getOperand(0).getDefiningOp()))
           rows.try_emplace(&op, rows.lookup(op.getOperand(0).getDefiningOp()));
     }
   }

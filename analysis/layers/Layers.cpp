@@ -13,9 +13,10 @@ using namespace mlir;
 namespace loupe::analysis {
 namespace {
 
+bool isBuffer(Type type) { return isa<TensorType, BaseMemRefType>(type); }
+
 /// What is neither this nor support stands loose, as scalar and vector arithmetic does.
 bool isLayer(Operation *op) {
-  const auto isBuffer = llvm::IsaPred<TensorType, BaseMemRefType>;
   if (op->getNumRegions() > 0 || isa<CallOpInterface, memref::CopyOp>(op))
     return true;
   const StringRef dialect = op->getName().getDialectNamespace();
@@ -24,12 +25,31 @@ bool isLayer(Operation *op) {
           (!op->isRegistered() && llvm::any_of(op->getOperandTypes(), isBuffer)));
 }
 
+/// An op of an unknown dialect around known work on arrays, such as IREE's `flow.dispatch.region`. Its last
+/// op stands for it among the layers, and has no price, so that the function has none.
+bool wrapsLayers(Operation *op) {
+  if (op->isRegistered() || op->getNumRegions() != 1 || !op->getRegion(0).hasOneBlock())
+    return false;
+  Block &body = op->getRegion(0).front();
+  const auto findWork = [](Operation *inner) {
+    return inner->isRegistered() && llvm::any_of(inner->getOperandTypes(), isBuffer) ? WalkResult::interrupt()
+                                                                                     : WalkResult::advance();
+  };
+  return !body.empty() && !body.back().isRegistered() && body.walk(findWork).wasInterrupted();
+}
+
+void addWorkingOps(mlir::Region &region, const SourceMap &source, SmallVector<Operation *> &ops) {
+  for (Operation &op : region.getOps())
+    if (wrapsLayers(&op))
+      addWorkingOps(op.getRegion(0), source, ops);
+    else if (!isSupport(&op) && source.rangeOf(&op))
+      ops.push_back(&op);
+}
+
 /// The ops at the top of the function that do work. Never none, so that its instructions have a home.
 SmallVector<Operation *> workingOps(FunctionText text) {
   SmallVector<Operation *> ops;
-  for (Operation &op : text.function.getFunctionBody().getOps())
-    if (!isSupport(&op) && text.source->rangeOf(&op))
-      ops.push_back(&op);
+  addWorkingOps(text.function.getFunctionBody(), *text.source, ops);
   if (ops.empty())
     ops.push_back(text.function);
   return ops;
@@ -85,9 +105,15 @@ uint64_t hashOf(ArrayRef<Operation *> ops) {
 } // namespace
 
 bool Layering::isModel() const {
-  return llvm::count_if(ops, [](ArrayRef<Operation *> each) {
-           return isLayer(each.front()) && !isa<linalg::FillOp>(each.front());
-         }) > 1;
+  SmallVector<Operation *> proper;
+  bool hasUnknown = false;
+  for (const ArrayRef<Operation *> each : ops) {
+    if (isLayer(each.front()) && !isa<linalg::FillOp>(each.front()))
+      proper.push_back(each.front());
+    hasUnknown |= !llvm::all_of(each, std::mem_fn(&Operation::isRegistered));
+  }
+  // Beside an unknown op, a layer's own figure is the only one.
+  return proper.size() > 1 || (hasUnknown && llvm::any_of(proper, llvm::IsaPred<linalg::LinalgOp>));
 }
 
 bool isSupport(Operation *op) {
@@ -108,7 +134,8 @@ Layering layersOf(FunctionText function) {
   bool afterLoose = false;
   for (Operation *op : workingOps(function)) {
     const bool loose = !isLayer(op);
-    if (!std::exchange(afterLoose, loose) || !loose) {
+    if (!std::exchange(afterLoose, loose) || !loose ||
+        layering.ops.back().back()->getParentOp() != op->getParentOp()) {
       layering.layers.push_back(
           {.line = function.source->rangeOf(op)->line, .row = static_cast<int>(layering.ops.size())});
       layering.ops.emplace_back();

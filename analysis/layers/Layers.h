@@ -9,7 +9,8 @@ namespace loupe::analysis {
 struct Layering {
   /// Without their cycles.
   std::vector<Layer> layers;
-  /// For each layer, the ops at the top of the function that do its work, in order.
+  /// For each layer, the outermost ops that do its work, in order. They stand at the top of the function, or
+  /// in an op of an unknown dialect.
   std::vector<llvm::SmallVector<mlir::Operation *>> ops;
 
   /// Several layers of the other side became others, and nothing tells which became which.

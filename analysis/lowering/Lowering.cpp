@@ -260,6 +260,19 @@ void dropOwnDeallocations(ModuleOp module) {
   });
 }
 
+LogicalResult reject(Operation *op) {
+  return emitError(op->getLoc()) << "MLIR has no lowering to LLVM for this '" << op->getName() << "'";
+}
+
+/// Left to the passes, they would fail with some other cause.
+LogicalResult rejectUnknownOps(ModuleOp module) {
+  return failure(module
+                     .walk<WalkOrder::PreOrder>([](Operation *op) {
+                       return WalkResult(op->isRegistered() ? success() : reject(op));
+                     })
+                     .wasInterrupted());
+}
+
 LogicalResult rejectLeftovers(ModuleOp module) {
   Operation *leftover = nullptr;
   module.getBody()->walk<WalkOrder::PreOrder>([&](Operation *op) {
@@ -274,8 +287,7 @@ LogicalResult rejectLeftovers(ModuleOp module) {
     for (const Type type : llvm::concat<const Type>(function.getArgumentTypes(), function.getResultTypes()))
       if (isa<OpaqueType>(type))
         return emitError(leftover->getLoc()) << "MLIR does not know the type " << type;
-  return emitError(leftover->getLoc())
-         << "MLIR has no lowering to LLVM for this '" << leftover->getName() << "'";
+  return reject(leftover);
 }
 
 } // namespace
@@ -306,7 +318,7 @@ llvm::Error bufferize(ModuleOp module, LoweringLog *log) {
   LoweringErrors errors(module);
   LoweringLog::run(log, module, "name every dimension of a strided slice", nameAllSliceDimensions);
   LoweringLog::run(log, module, "fold empty linearizations", foldEmptyLinearizations);
-  if (failed(runSteps(module, fromTosa, log)))
+  if (failed(rejectUnknownOps(module)) || failed(runSteps(module, fromTosa, log)))
     return errors.take();
   LoweringLog::run(log, module, "decompose Winograd, softmax, pack, unpack and scan ops",
                    decomposeCompositeOps);

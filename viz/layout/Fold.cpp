@@ -106,8 +106,7 @@ public:
     Units units;
     addUnitsOf(-1, units);
     if (flow.isModel) {
-      foldAlike(units, FoldKind::Layer,
-                [](const FlowOp &op) { return op.layer < 0 ? "" : std::to_string(op.layer); });
+      foldLayers(units);
       fit(units, maxVisibleLayers);
     } else {
       foldOps(units);
@@ -127,6 +126,15 @@ private:
     units.clear();
     for (auto &[key, parts] : groups)
       units.push_back(key.starts_with('#') ? std::move(parts.front()) : gather(kind, std::move(parts)));
+  }
+
+  /// An op that holds layers stays open around them.
+  void foldLayers(Units &units) const {
+    foldAlike(units, FoldKind::Layer,
+              [](const FlowOp &op) { return op.layer < 0 ? "" : std::to_string(op.layer); });
+    for (Unit &unit : units)
+      if (unit.isNest())
+        foldLayers(unit.parts);
   }
 
   void foldOps(Units &units) const {
