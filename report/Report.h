@@ -204,7 +204,7 @@ struct FunctionReport {
   int line = 0;
   /// False if its own text is as it was.
   bool edited = true;
-  /// It has several layers besides fills, or one beside an unknown op, so a change is told by its layer
+  /// It has several layers besides fills, or one and can't be lowered, so a change is told by its layer
   /// first.
   bool isModel = false;
   /// It is shown as it stands. The after side is empty, and the one comparison is with itself.

@@ -55,7 +55,7 @@ std::vector<int64_t> bytesHeldAt(const Layering &layering) {
       for (SmallVector<Value> views = {buffer}; !views.empty();)
         for (Operation *user : views.pop_back_val().getUsers()) {
           Operation *top = body.findAncestorOpInBlock(*user);
-          if (top == &body.back()) {
+          if (!top || top == &body.back()) {
             end = count;
           } else if (isSupport(top)) {
             llvm::copy_if(top->getResults(), std::back_inserter(views),

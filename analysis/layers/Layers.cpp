@@ -4,6 +4,7 @@
 #include "analysis/layers/LayerWords.h"
 
 #include <mlir/Dialect/Bufferization/IR/Bufferization.h>
+#include <mlir/Dialect/Func/IR/FuncOps.h>
 #include <mlir/Dialect/Linalg/IR/Linalg.h>
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
 #include <mlir/Dialect/Tensor/IR/Tensor.h>
@@ -112,8 +113,12 @@ bool Layering::isModel() const {
       proper.push_back(each.front());
     hasUnknown |= !llvm::all_of(each, std::mem_fn(&Operation::isRegistered));
   }
-  // Beside an unknown op, a layer's own figure is the only one.
-  return proper.size() > 1 || (hasUnknown && llvm::any_of(proper, llvm::IsaPred<linalg::LinalgOp>));
+  if (proper.size() != 1 || !isa<linalg::LinalgOp>(proper.front()))
+    return proper.size() > 1;
+  // Where the function can't be lowered, its layer's own figure is the only one.
+  auto function = dyn_cast_if_present<func::FuncOp>(proper.front()->getParentOp());
+  return hasUnknown || !function ||
+         function.getFunctionType().walk([](OpaqueType) { return WalkResult::interrupt(); }).wasInterrupted();
 }
 
 bool isSupport(Operation *op) {

@@ -67,18 +67,22 @@ FunctionOpInterface prepare(const FunctionVersion &version) {
   return version.function->op;
 }
 
-bool Quote::hasLayers() const {
+bool Quote::isChainOfLayers() const {
   FunctionOpInterface function = version.function->op;
+  return version.layering->ops.size() > 1 && function.getFunctionBody().hasOneBlock() &&
+         function.front().back().hasTrait<OpTrait::ReturnLike>();
+}
+
+bool Quote::hasLayers() const {
   // The user's passes may work across layers, and would take a layer's inputs for the function's.
-  return terms.lowering.empty() && version.layering->ops.size() > 1 &&
-         function.getFunctionBody().hasOneBlock() && function.front().back().hasTrait<OpTrait::ReturnLike>();
+  return terms.lowering.empty() && (isChainOfLayers() || original.layering->isModel());
 }
 
 bool Quote::suitsLayers() {
   const auto &ops = original.layering->ops;
   const bool calls =
       llvm::any_of(ops, [](ArrayRef<Operation *> each) { return isa<CallOpInterface>(each.front()); });
-  if (!hasLayers() || (ops.size() < leastLayers && !calls) ||
+  if (!hasLayers() || !isChainOfLayers() || (ops.size() < leastLayers && !calls) ||
       llvm::sum_of(llvm::map_range(ops, largestBuffer)) < leastElementsPerLayer * std::ssize(ops))
     return false;
   splitIntoLayers();

@@ -53,6 +53,8 @@ public:
   void fill(SideReport &side, llvm::function_ref<Answer(const Piece &)> answerFor) const;
 
 private:
+  /// Whether each layer runs once, so that their sum is the function's cost.
+  bool isChainOfLayers() const;
   Piece pieceOf(llvm::ArrayRef<mlir::Operation *> code,
                 const llvm::DenseMap<mlir::Operation *, mlir::Operation *> &originals,
                 llvm::StringRef context) const;
