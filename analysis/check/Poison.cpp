@@ -67,10 +67,8 @@ Value *missesVector(IRBuilder<> &builder, Instruction &instruction) {
   if (!vector)
     return nullptr;
   Value *lane = instruction.getOperand(instruction.getNumOperands() - 1);
-  Value *misses = builder.CreateICmpUGE(builder.CreateZExtOrTrunc(lane, builder.getInt64Ty()),
-                                        builder.getInt64(vector->getNumElements()));
-  return isa<InsertElementInst>(instruction) ? builder.CreateVectorSplat(vector->getNumElements(), misses)
-                                             : misses;
+  return builder.CreateICmpUGE(builder.CreateZExtOrTrunc(lane, builder.getInt64Ty()),
+                               builder.getInt64(vector->getNumElements()));
 }
 
 /// Which elements the instruction itself poisons. Null if it can poison none.
@@ -78,8 +76,7 @@ Value *poisonMadeBy(IRBuilder<> &builder, Instruction &instruction) {
   Value *made = nullptr;
   if (instruction.isShift() || isa<FPToSIInst, FPToUIInst>(instruction))
     made = builder.CreateNot(isInRange(builder, instruction, instruction.getOperand(instruction.isShift())));
-  else if (isa<InsertElementInst, ExtractElementInst>(instruction) &&
-           !instruction.getType()->isPtrOrPtrVectorTy())
+  else if (isa<ExtractElementInst>(instruction) && !instruction.getType()->isPointerTy())
     made = missesVector(builder, instruction);
   else if (isa<FPMathOperator>(instruction) && isa<BinaryOperator, CallInst, FCmpInst>(instruction) &&
            !instruction.getType()->isAggregateType())
@@ -140,15 +137,38 @@ public:
     for (Use *use : uses)
       use->set(result);
     masks[result] = mask;
-    if (!escapes || !reports)
+    if (escapes)
+      report(builder, mask);
+  }
+
+  /// The whole vector would be poison, but a mask for each lane of a wide one takes minutes to compile. Junk
+  /// in one lane shows as well.
+  void guardLane(InsertElementInst &insert) {
+    if (isa<Constant>(insert.getOperand(2)) || insert.getType()->isPtrOrPtrVectorTy())
       return;
-    Value *any = mask->getType()->isVectorTy() ? builder.CreateOrReduce(mask) : mask;
-    builder.CreateCall(instruction.getModule()->getOrInsertFunction(hooks::poison, builder.getVoidTy(),
-                                                                    builder.getInt64Ty()),
-                       builder.CreateZExt(any, builder.getInt64Ty()));
+    IRBuilder<> builder(&insert);
+    Value *misses = missesVector(builder, insert), *element = insert.getOperand(1),
+          *lane = insert.getOperand(2);
+    if (!misses)
+      return;
+    Value *guarded = builder.CreateSelect(misses, junkOfType(builder, element->getType()), element);
+    if (Value *mask = masks.lookup(element))
+      masks[guarded] = mask;
+    insert.setOperand(1, guarded);
+    insert.setOperand(2, builder.CreateSelect(misses, Constant::getNullValue(lane->getType()), lane));
+    report(builder, misses);
   }
 
 private:
+  void report(IRBuilder<> &builder, Value *mask) const {
+    if (!reports)
+      return;
+    Module &module = *builder.GetInsertBlock()->getModule();
+    Value *any = mask->getType()->isVectorTy() ? builder.CreateOrReduce(mask) : mask;
+    builder.CreateCall(module.getOrInsertFunction(hooks::poison, builder.getVoidTy(), builder.getInt64Ty()),
+                       builder.CreateZExt(any, builder.getInt64Ty()));
+  }
+
   Value *maskOrClear(Value *value) const {
     Value *mask = masks.lookup(value);
     return mask ? mask : Constant::getNullValue(maskTypeOf(*value));
@@ -206,8 +226,11 @@ void junkPoison(Function &function, bool reports) {
     append_range(instructions, make_pointer_range(make_range(block->getFirstInsertionPt(),
                                                              block->getTerminator()->getIterator())));
   PoisonMasks masks(reports);
-  for (Instruction *instruction : instructions)
+  for (Instruction *instruction : instructions) {
+    if (auto *insert = dyn_cast<InsertElementInst>(instruction))
+      masks.guardLane(*insert);
     masks.follow(*instruction);
+  }
 }
 
 } // namespace loupe::analysis::check

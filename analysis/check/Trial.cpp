@@ -379,7 +379,7 @@ private:
       if (seed >= 3 && suspects.size() >= 24 && suspects.size() * 2 > atFirst)
         break;
     }
-    if (!suspects.empty() && !verdict)
+    if (!suspects.empty() && !verdict && !restsOnPoison(round))
       convict(round, suspects.front().array, round.differences[suspects.front().array].largest,
               suspects.front().index);
   }
