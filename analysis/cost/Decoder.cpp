@@ -2,7 +2,10 @@
 
 #include <llvm/CodeGen/MachineBasicBlock.h>
 #include <llvm/CodeGen/MachineInstr.h>
+#include <llvm/CodeGen/TargetInstrInfo.h>
+#include <llvm/CodeGen/TargetSubtargetInfo.h>
 #include <llvm/IR/BasicBlock.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/MC/MCExpr.h>
 #include <llvm/MC/MCInstPrinter.h>
 #include <llvm/MC/MCInstrInfo.h>
@@ -59,6 +62,18 @@ std::optional<bool> takenWithoutOverlap(const MachineInstr &branch) {
   return std::nullopt;
 }
 
+/// Whether the block ends by asking if a conditional store or a compare-and-swap succeeded.
+bool testsAtomic(const MachineBasicBlock &block) {
+  const TargetInstrInfo &opcodes = *block.getParent()->getSubtarget().getInstrInfo();
+  const auto swaps = [](const llvm::Instruction &it) {
+    const auto *call = dyn_cast<IntrinsicInst>(&it);
+    return isa<AtomicCmpXchgInst>(it) || (call && call->getCalledFunction()->getName().contains("cmpxchg"));
+  };
+  return any_of(block,
+                [&](const MachineInstr &it) { return opcodes.getName(it.getOpcode()).starts_with("SC_"); }) ||
+         (block.getBasicBlock() && any_of(*block.getBasicBlock(), swaps));
+}
+
 } // namespace
 
 Decoder::Decoder(const TargetMachine &target, int vectorBits, StringMap<uint64_t> &addresses)
@@ -108,7 +123,11 @@ void Decoder::decodeControl(Instruction &decoded, StringRef opcode, const Machin
     decoded.op = findIntegerOp(opcode);
     decoded.first = sourceAt(encoded, 0);
     decoded.second = sourceAt(encoded, 1);
-    decoded.takenWithoutOverlap = takenWithoutOverlap(origin);
+    // An atomic that succeeds finds the value that it expected, and a store gives zero.
+    if (testsAtomic(block) && (opcode.starts_with("BEQ") || opcode.starts_with("BNE")))
+      decoded.takenAsAssumed = opcode.starts_with("BEQ");
+    else
+      decoded.takenAsAssumed = takenWithoutOverlap(origin);
   } else {
     decoded.action = Action::Jump;
   }

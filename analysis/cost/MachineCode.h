@@ -89,8 +89,9 @@ struct Instruction {
   int vectorType = -1;
   int64_t mostLanes = 0;
   bool keepsVectorLength = false;
-  /// For a branch on LLVM's run-time alias check: whether it is taken when nothing overlaps.
-  std::optional<bool> takenWithoutOverlap;
+  /// For a branch on LLVM's run-time alias check, or one that retries an atomic: whether it is taken when
+  /// nothing overlaps and no other core writes.
+  std::optional<bool> takenAsAssumed;
 };
 
 struct MachineFunction {

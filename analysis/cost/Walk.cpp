@@ -175,8 +175,8 @@ private:
         trip.exitDecisions.push_back(decisions.back());
       return taken.bits != 0;
     }
-    if (branch.takenWithoutOverlap)
-      return branch.takenWithoutOverlap;
+    if (branch.takenAsAssumed)
+      return branch.takenAsAssumed;
     if (isExit) {
       trip.mayEndOnData = true;
       return takenLeaves == (trip.number + 1 >= assumedCount);

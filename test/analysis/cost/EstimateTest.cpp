@@ -284,6 +284,22 @@ TEST(Assumptions, ALoopOnDataRunsAlikeWithOrWithoutAZeroTripCheck) {
   EXPECT_NEAR(ticks[0], 64, 1) << "the last test of the condition may count as a trip";
 }
 
+TEST(Assumptions, AnAtomicSucceedsAtOnce) {
+  for (const auto &[kind, type] : {std::pair<std::string, std::string>{"maximumf", "f32"},
+                                   {"addf", "f32"},
+                                   {"addf", "f16"},
+                                   {"addf", "f64"},
+                                   {"maxs", "i8"}}) {
+    const std::string memref = "memref<100x" + type + ">";
+    const Cost cost = costOf("func.func @f(%m: " + memref + ", %v: " + type +
+                             ") { affine.for %i = 0 to 100 {" + "%r = memref.atomic_rmw " + kind +
+                             " %v, %m[%i] : (" + type + ", " + memref + ") -> " + type + "} return }");
+    EXPECT_GT(cost.instructions, 400) << kind << type;
+    EXPECT_LT(cost.instructions, 4000) << kind << type;
+    EXPECT_THAT(cost.assumptions, testing::Not(testing::Contains(HasSubstr("64 times")))) << kind << type;
+  }
+}
+
 TEST(Assumptions, AssertionsHold) {
   EXPECT_EQ(ticksOf("%b: i1", std::string("cf.assert %b, \"no\"\naffine.for %i = 0 to 500 {") + tick + "}"),
             500);
