@@ -3,9 +3,13 @@
 #include "analysis/lowering/Extract.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Utils/LowerMemIntrinsics.h>
 #include <mlir/Dialect/LLVMIR/LLVMDialect.h>
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
 #include <mlir/IR/DialectResourceBlobManager.h>
@@ -60,6 +64,30 @@ std::vector<Parameter> unpackArguments(mlir::FunctionOpInterface bufferized,
     }
   }
   return parameters;
+}
+
+/// Code that the user lowered may hold them. The code generator would make each a loop over single bytes, too
+/// late for the vectorizer.
+void turnLongCopiesIntoLoops(llvm::Module &module, llvm::TargetMachine &target, LoweringLog *log) {
+  constexpr uint64_t longestInline = 64;
+  llvm::SmallVector<llvm::MemIntrinsic *> calls;
+  for (llvm::Function &function : module)
+    for (llvm::Instruction &instruction : llvm::instructions(function))
+      if (auto *call = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction);
+          call && (!call->getLengthInBytes() || call->getLengthInBytes()->ugt(longestInline)))
+        calls.push_back(call);
+  for (llvm::MemIntrinsic *call : calls) {
+    const llvm::TargetTransformInfo costs = target.getTargetTransformInfo(*call->getFunction());
+    if (auto *copy = llvm::dyn_cast<llvm::MemCpyInst>(call))
+      llvm::expandMemCpyAsLoop(copy, costs);
+    else if (auto *fill = llvm::dyn_cast<llvm::MemSetInst>(call))
+      llvm::expandMemSetAsLoop(fill);
+    else if (!llvm::expandMemMoveAsLoop(llvm::cast<llvm::MemMoveInst>(call), costs))
+      continue;
+    call->eraseFromParent();
+  }
+  if (log && !calls.empty())
+    log->ownSteps.emplace_back("turn memcpy, memmove and memset into loops before LLVM optimizes");
 }
 
 void optimize(llvm::Module &module, llvm::TargetMachine &target, llvm::ArrayRef<std::string> hidden) {
@@ -201,6 +229,7 @@ llvm::Expected<CompiledFunction> compile(mlir::FunctionOpInterface function,
     each.setDoesNotThrow();
     each.addFnAttr("no-jump-tables", "true");
   }
+  turnLongCopiesIntoLoops(*compiled.module, target, options.log);
   optimize(*compiled.module, target, hidden);
   if (!options.forLinking)
     addDriver(*entry);

@@ -199,11 +199,30 @@ void Decoder::decodeData(Instruction &decoded, StringRef opcode) {
   } else if (opcode.starts_with("FEQ_") && encoded.getOperand(1).getReg() == encoded.getOperand(2).getReg()) {
     // A test for NaN, which data is taken not to hold.
     setTo(1);
+  } else if (is_contained({"VMV_X_S", "VCPOP_M", "VFIRST_M"}, opcode) && isClear(encoded.getOperand(1))) {
+    setTo(opcode == "VFIRST_M" ? -1 : 0);
   } else if (opcode == "UNIMP" || opcode == "EBREAK") {
     decoded.action = Action::Trap;
   }
   if (decoded.op && decoded.destination)
     decoded.action = Action::Compute;
+  if (description.getNumDefs() > 0)
+    followNanMasks(encoded, opcode);
+}
+
+bool Decoder::isClear(const MCOperand &operand) const {
+  return operand.isReg() && nanMasks.contains(operand.getReg());
+}
+
+/// The vectorizer guards a `maxnumf` reduction with such a test, and leaves its loop at the first NaN.
+void Decoder::followNanMasks(const MCInst &encoded, StringRef opcode) {
+  const bool testsForNan =
+      opcode == "VMFNE_VV" && encoded.getOperand(1).getReg() == encoded.getOperand(2).getReg();
+  if (testsForNan ||
+      (opcode == "VMOR_MM" && isClear(encoded.getOperand(1)) && isClear(encoded.getOperand(2))))
+    nanMasks.insert(encoded.getOperand(0).getReg());
+  else
+    nanMasks.erase(encoded.getOperand(0).getReg());
 }
 
 Instruction Decoder::decode(const MCInst &encoded, const MachineInstr &origin) {
@@ -222,6 +241,8 @@ Instruction Decoder::decode(const MCInst &encoded, const MachineInstr &origin) {
   decoded.share = shareOf(opcode, target.getMCInstrInfo()->get(encoded.getOpcode()));
   decoded.isCompilerSlot =
       none_of(origin.memoperands(), [](const MachineMemOperand *memory) { return memory->getValue(); });
+  if (std::exchange(currentBlock, origin.getParent()) != origin.getParent())
+    nanMasks.clear();
   if (origin.isCall() || origin.isReturn() || origin.isBranch())
     decodeControl(decoded, opcode, origin);
   else

@@ -2,9 +2,12 @@
 
 #include "analysis/cost/MachineCode.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 namespace llvm {
 class MCExpr;
 class MCInstPrinter;
+class MachineBasicBlock;
 class MachineInstr;
 } // namespace llvm
 
@@ -26,11 +29,16 @@ private:
   std::optional<Transfer> transferOf(const llvm::MCInst &encoded, llvm::StringRef opcode) const;
   void decodeControl(Instruction &decoded, llvm::StringRef opcode, const llvm::MachineInstr &origin) const;
   void decodeData(Instruction &decoded, llvm::StringRef opcode);
+  void followNanMasks(const llvm::MCInst &encoded, llvm::StringRef opcode);
+  bool isClear(const llvm::MCOperand &operand) const;
 
   const llvm::TargetMachine &target;
   int vectorBits;
   llvm::StringMap<uint64_t> &addresses;
   std::unique_ptr<llvm::MCInstPrinter> printer;
+  const llvm::MachineBasicBlock *currentBlock = nullptr;
+  /// The vector registers that, so far in that block, hold which lanes are NaN. None is.
+  llvm::SmallDenseSet<unsigned> nanMasks;
 };
 
 } // namespace loupe::analysis::cost

@@ -300,6 +300,29 @@ TEST(Assumptions, AnAtomicSucceedsAtOnce) {
   }
 }
 
+TEST(Assumptions, AVectorizedMaximumMeetsNoNan) {
+  const auto costWith = [](const std::string &combiner) {
+    return costOf(
+        "func.func @f(%a: tensor<32000xf32>, %z: tensor<f32>) -> tensor<f32> { %r = linalg.reduce {" +
+        combiner +
+        "} ins(%a : tensor<32000xf32>) outs(%z : tensor<f32>) dimensions = [0] return %r : tensor<f32> }");
+  };
+  const Cost guarded = costWith("arith.maxnumf");
+  EXPECT_FALSE(guarded.assumed);
+  EXPECT_GT(guarded.cycles, costWith("arith.maximumf").cycles / 2);
+}
+
+TEST(Assumptions, ACopyCostsTheSameOnceLowered) {
+  const Cost written = costOf("func.func @f(%a: memref<100000xf32>, %b: memref<100000xf32>) {"
+                              "memref.copy %a, %b : memref<100000xf32> to memref<100000xf32> return }");
+  const Cost lowered = costOf(R"(func.func @f(%a: !llvm.ptr, %b: !llvm.ptr) {
+    %n = arith.constant 400000 : i64
+    "llvm.intr.memcpy"(%b, %a, %n) <{isVolatile = false}> : (!llvm.ptr, !llvm.ptr, i64) -> ()
+    return
+  })");
+  EXPECT_NEAR(lowered.cycles, written.cycles, written.cycles / 10);
+}
+
 TEST(Assumptions, AssertionsHold) {
   EXPECT_EQ(ticksOf("%b: i1", std::string("cf.assert %b, \"no\"\naffine.for %i = 0 to 500 {") + tick + "}"),
             500);
