@@ -113,10 +113,10 @@ void addSweeps(const Signature &signature, const Traits &traits, std::vector<Pla
   constexpr size_t mostRuns = 48;
   llvm::SmallVector<unsigned> swept;
   for (const auto &[argument, parameter] : llvm::enumerate(signature.arguments))
-    if (parameter.element.isFloat() && hasAtLeast(parameter, 16))
-      return;
-    else if (parameter.element.isFloat())
+    if (parameter.element.isFloat())
       swept.push_back(argument);
+  if (llvm::any_of(swept, [&](unsigned argument) { return hasAtLeast(signature.arguments[argument], 16); }))
+    return;
   for (const unsigned argument : swept) {
     const std::vector<APFloat> values = specialFloats(signature.arguments[argument].element, traits);
     for (const APFloat &value : llvm::ArrayRef(values).take_front(mostRuns / swept.size()))

@@ -320,7 +320,7 @@ TEST(Assumptions, ACopyCostsTheSameOnceLowered) {
     "llvm.intr.memcpy"(%b, %a, %n) <{isVolatile = false}> : (!llvm.ptr, !llvm.ptr, i64) -> ()
     return
   })");
-  EXPECT_NEAR(lowered.cycles, written.cycles, written.cycles / 10);
+  EXPECT_NEAR(lowered.cycles, written.cycles, 0.1 * written.cycles);
 }
 
 TEST(Assumptions, AssertionsHold) {
