@@ -74,6 +74,17 @@ bool testsAtomic(const MachineBasicBlock &block) {
          (block.getBasicBlock() && any_of(*block.getBasicBlock(), swaps));
 }
 
+std::optional<bool> takenAsAssumed(const MachineInstr &branch, StringRef opcode) {
+  // An atomic that succeeds finds the value that it expected, and a store gives zero.
+  if ((opcode.starts_with("BEQ") || opcode.starts_with("BNE")) && testsAtomic(*branch.getParent()))
+    return opcode.starts_with("BEQ");
+  return takenWithoutOverlap(branch);
+}
+
+bool comparesWithItself(const MCInst &encoded) {
+  return encoded.getOperand(1).getReg() == encoded.getOperand(2).getReg();
+}
+
 } // namespace
 
 Decoder::Decoder(const TargetMachine &target, int vectorBits, StringMap<uint64_t> &addresses)
@@ -123,11 +134,7 @@ void Decoder::decodeControl(Instruction &decoded, StringRef opcode, const Machin
     decoded.op = findIntegerOp(opcode);
     decoded.first = sourceAt(encoded, 0);
     decoded.second = sourceAt(encoded, 1);
-    // An atomic that succeeds finds the value that it expected, and a store gives zero.
-    if (testsAtomic(block) && (opcode.starts_with("BEQ") || opcode.starts_with("BNE")))
-      decoded.takenAsAssumed = opcode.starts_with("BEQ");
-    else
-      decoded.takenAsAssumed = takenWithoutOverlap(origin);
+    decoded.takenAsAssumed = takenAsAssumed(origin, opcode);
   } else {
     decoded.action = Action::Jump;
   }
@@ -196,7 +203,7 @@ void Decoder::decodeData(Instruction &decoded, StringRef opcode) {
     setTo(static_cast<int64_t>(addressOf(symbolIn(encoded.getOperand(1)).first)));
   } else if (opcode == "CSRRS" && decoded.first.constant == vlenbRegister) {
     setTo(vectorBits / 8);
-  } else if (opcode.starts_with("FEQ_") && encoded.getOperand(1).getReg() == encoded.getOperand(2).getReg()) {
+  } else if (opcode.starts_with("FEQ_") && comparesWithItself(encoded)) {
     // A test for NaN, which data is taken not to hold.
     setTo(1);
   } else if (is_contained({"VMV_X_S", "VCPOP_M", "VFIRST_M"}, opcode) && isClear(encoded.getOperand(1))) {
@@ -216,8 +223,7 @@ bool Decoder::isClear(const MCOperand &operand) const {
 
 /// The vectorizer guards a `maxnumf` reduction with such a test, and leaves its loop at the first NaN.
 void Decoder::followNanMasks(const MCInst &encoded, StringRef opcode) {
-  const bool testsForNan =
-      opcode == "VMFNE_VV" && encoded.getOperand(1).getReg() == encoded.getOperand(2).getReg();
+  const bool testsForNan = opcode == "VMFNE_VV" && comparesWithItself(encoded);
   if (testsForNan ||
       (opcode == "VMOR_MM" && isClear(encoded.getOperand(1)) && isClear(encoded.getOperand(2))))
     nanMasks.insert(encoded.getOperand(0).getReg());
