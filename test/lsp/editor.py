@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import re
+import signal
 import subprocess
 import threading
 import time
@@ -71,6 +72,19 @@ def wait_until(condition: Callable[[], object]) -> None:
     while not condition():
         assert time.monotonic() < deadline, "waited too long"
         time.sleep(0.01)
+
+
+def pause(pid: int) -> None:
+    """On a busy machine, a thread may go on working for a while after the signal is sent."""
+
+    def is_stopped() -> bool:
+        try:
+            return all("State:\tT" in status.read_text() for status in Path(f"/proc/{pid}/task").glob("*/status"))
+        except OSError:  # A thread has just ended.
+            return False
+
+    os.kill(pid, signal.SIGSTOP)
+    wait_until(is_stopped)
 
 
 class Editor:

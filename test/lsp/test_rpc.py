@@ -6,7 +6,7 @@ import signal
 import subprocess
 import unittest
 
-from editor import BIN, Editor, example, is_running, wait_until
+from editor import BIN, Editor, example, is_running, pause, wait_until
 
 TEXT = "func.func @f(%a: i32) -> i32 {\n  return %a : i32\n}\n"
 
@@ -119,7 +119,7 @@ class Processes(unittest.TestCase):
         buffer = editor.open(TEXT)
         buffer.diagnostics()
         (child,) = editor.children("stock")
-        os.kill(child, signal.SIGSTOP)
+        pause(child)
         return buffer, child
 
     def test_superseded_versions_are_skipped(self):
@@ -158,7 +158,7 @@ class Processes(unittest.TestCase):
             target = editor.open(example("pooling")).target("pooling", "linalg.pooling")
             editor.ask("mlirLoupe/preview", target)
             (worker,) = editor.children("worker")
-            os.kill(worker, signal.SIGSTOP)
+            pause(worker)
             preview = editor.start("mlirLoupe/preview", {**target, "workDoneToken": "t"})
             editor.take_params("$/progress", lambda each: each["token"] == "t")
             editor.notify("window/workDoneProgress/cancel", {"token": "t"})
@@ -190,7 +190,7 @@ class Processes(unittest.TestCase):
                 children = editor.children()
                 self.assertEqual(len(children), 2)
                 # Stopped, it can't notice its closed input, as when it is busy.
-                os.kill(*editor.children("stock"), signal.SIGSTOP)
+                pause(*editor.children("stock"))
                 end(editor.process)
                 wait_until(lambda: not any(map(is_running, children)))
 

@@ -8,7 +8,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from editor import BIN, CAPABILITIES, ROOT, Editor, example, with_edits
+from editor import BIN, CAPABILITIES, ROOT, Editor, example, pause, with_edits
 
 TRANSPOSES = """func.func @twice(%v: vector<4x8xf32>) -> vector<4x8xf32> {
   // There and back.
@@ -141,7 +141,7 @@ class Transforms(unittest.TestCase):
         action = buffer.actions("%sums =")[0]
         workers = self.editor.children("worker")
         for worker in workers:
-            os.kill(worker, signal.SIGSTOP)
+            pause(worker)
         overtaken = self.editor.start("codeAction/resolve", action)
         buffer.replace("// A sliding", "\n// A sliding")
         self.editor.error_of("all/of/that/was/read")
