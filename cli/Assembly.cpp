@@ -57,8 +57,9 @@ std::string assemblyListing(const view::ReportView &report) {
         text += "no cost: " + printable(side.costError) + "\n";
         continue;
       }
-      text +=
-          counted(side.cost->cycles, "cycle") + ", " + counted(side.cost->instructions, "instruction") + "\n";
+      text += shown.hasTotals ? counted(side.cost->cycles, "cycle") + ", " +
+                                    counted(side.cost->instructions, "instruction") + "\n"
+                              : "the after side, with other code for some layers\n";
       for (const AssemblyLine &line : side.cost->assembly) {
         const std::string code = labels.rename(line.text);
         text += llvm::isSpace(code.front()) ? llvm::formatv("{0,-44} # ×{1}, line {2}\n", code,

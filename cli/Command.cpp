@@ -67,11 +67,13 @@ public:
       request.verb == Verb::List      ? printListing(llvm::outs(), report)
       : request.verb == Verb::Profile ? printProfile(llvm::outs(), shown)
                                       : printSummary(llvm::outs(), shown, request);
-    const ExitStatus status = judge();
+    ExitStatus status = judge();
     llvm::Error error = writeReports(shown);
-    if (!error)
-      error = writeOutput(status);
-    return error ? fail(BadInput, llvm::toString(std::move(error))) : status;
+    if (!error && !options.inPlace && !options.output.empty())
+      error = write(options.output, outputPieces());
+    if (error)
+      status = fail(BadInput, llvm::toString(std::move(error)));
+    return options.inPlace ? replaceInput(status) : status;
   }
 
 private:
@@ -108,29 +110,51 @@ private:
     }
     // The output has the input's format, unless its name says otherwise.
     const llvm::StringRef output = options.output;
-    request.wanted.bytecode = options.emitBytecode || output.ends_with(".mlirbc") ||
+    request.wanted.bytecode = options.emitBytecode || (output.ends_with(".mlirbc") && !options.inPlace) ||
                               (request.input.bytes.starts_with(bytecodeMagic) &&
                                (options.inPlace || (!output.empty() && !output.ends_with(".mlir"))));
     return llvm::Error::success();
   }
 
+  /// The first function whose check matches. In a replay, one may go wrong in a step and then be inlined
+  /// away.
+  const FunctionReport *findChecked(llvm::function_ref<bool(const Check &)> matches, bool inSteps) const {
+    std::vector<llvm::ArrayRef<FunctionReport>> lists = {report.functions};
+    for (const Step &step : inSteps ? llvm::ArrayRef(report.steps) : llvm::ArrayRef<Step>())
+      lists.emplace_back(step.functions);
+    for (const llvm::ArrayRef<FunctionReport> functions : lists)
+      for (const FunctionReport &function : functions)
+        if (matches(function.check))
+          return &function;
+    return nullptr;
+  }
+
   ExitStatus judge() const {
-    // In a replay, a function may go wrong and then be inlined away.
-    std::vector<const std::vector<FunctionReport> *> checked = {&report.functions};
-    for (const Step &step : report.steps)
-      checked.push_back(&step.functions);
-    for (const std::vector<FunctionReport> *functions : checked)
-      for (const FunctionReport &function : *functions)
-        if (function.check.verdict == Verdict::Different)
-          return fail(ResultsDiffer, "the results of " + view::nameOf(function.name, function.id) +
-                                         " differ: " + function.check.detail);
+    const auto resultsOf = [](const FunctionReport *function, const char *outcome) {
+      return "the results of " + view::nameOf(function->name, function->id) + outcome +
+             function->check.detail;
+    };
+    if (const auto *wrong =
+            findChecked([](const Check &it) { return it.verdict == Verdict::Different; }, true))
+      return fail(ResultsDiffer, resultsOf(wrong, " differ: "));
     if (options.inPlace && report.textLoss)
-      return fail(BadInput, "--in-place is refused, as " + *report.textLoss + "; write it with -o");
+      return fail(BadInput,
+                  "--in-place is refused, as " + *report.textLoss + "; write it to another file with -o");
     // A gate must not pass what it could not see.
     if (hasErrors() && (request.verb == Verb::Diff || options.allowedRegression))
       return fail(BadInput, "what was skipped could not be compared");
-    if (!options.allowedRegression)
-      return Done;
+    if (const ExitStatus status = options.allowedRegression ? judgeCycles() : Done; status != Done)
+      return status;
+
+    const FunctionReport *unchecked = findChecked(std::mem_fn(&Check::disagrees), true);
+    if (!unchecked && request.wanted.check && (options.inPlace || options.allowedRegression))
+      unchecked = findChecked([](const Check &it) { return it.verdict == Verdict::Unchecked; }, false);
+    return unchecked ? fail(Unchecked, resultsOf(unchecked, " could not be checked: ") +
+                                           "; --no-check goes on without a verdict")
+                     : Done;
+  }
+
+  ExitStatus judgeCycles() const {
     if (const double rise = worstRegression(report); rise > *options.allowedRegression)
       return fail(Regression, llvm::formatv("cycles rose by {0:F1}%, more than the {1}% allowed", rise,
                                             llvm::format("%g", *options.allowedRegression)));
@@ -166,18 +190,27 @@ private:
     return llvm::Error::success();
   }
 
-  llvm::Error writeOutput(ExitStatus status) const {
-    const std::string &input = options.files.front();
-    if (options.inPlace && status != Done)
+  std::vector<std::string_view> outputPieces() const {
+    if (report.rewrittenBytecode)
+      return {*report.rewrittenBytecode};
+    return editedPieces(report.decodedText ? *report.decodedText : request.input.bytes, report.edits);
+  }
+
+  /// This comes last, so that nothing can fail once the input is gone.
+  ExitStatus replaceInput(ExitStatus status) const {
+    const std::string &input = options.files.front() == "-" ? options.output : options.files.front();
+    llvm::outs().flush();
+    if (status != Done || llvm::outs().has_error()) {
       llvm::errs() << Styled{input + " is unchanged"} << '\n';
-    if (options.inPlace ? status != Done || report.edits.empty() : options.output.empty())
-      return llvm::Error::success();
-    const std::vector<std::string_view> pieces =
-        report.rewrittenBytecode
-            ? std::vector<std::string_view>{*report.rewrittenBytecode}
-            : editedPieces(report.decodedText ? *report.decodedText : request.input.bytes, report.edits);
-    return options.inPlace ? writeAtomically(input, pieces, request.input.bytes)
-                           : write(options.output, pieces);
+      return status;
+    }
+    if (report.edits.empty() && !options.emitBytecode)
+      return Done;
+    llvm::Error error = writeAtomically(input, outputPieces(), request.input.bytes);
+    // A hard link still leads to the old text.
+    if (!error && !options.output.empty() && !sameFile(options.output, input))
+      error = writeAtomically(options.output, outputPieces());
+    return error ? fail(BadInput, llvm::toString(std::move(error))) : Done;
   }
 
   const Options &options;

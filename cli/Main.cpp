@@ -35,7 +35,9 @@ int main(int argc, char **argv) {
   }
   if (const std::error_code error = llvm::outs().error()) {
     llvm::outs().clear_error();
-    return fail(BadInput, "cannot write to standard output: " + error.message());
+    status = fail(BadInput, "cannot write to standard output: " + error.message());
   }
+  // A warning that could not be printed changes no status.
+  llvm::errs().clear_error();
   return status;
 }

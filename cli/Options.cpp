@@ -66,6 +66,8 @@ const std::vector<Flag> flags = {
    [](Options &it, StringRef value) { int number = 0; const bool good = llvm::to_integer(value, number, 10); it.request.steps.push_back(runLineStep(number)); return good && number > 0; }},
   {"", 0, "pipeline", "PIPELINE", ForRun, "like --passes, but after all other steps",
    [](Options &it, StringRef value) { it.pipeline = value; return !value.trim().empty(); }},
+  {"", 0, "fast-math", "", ForPriced, "a plain run may approximate, as Winograd does, and so may passes",
+   [](Options &it, StringRef) { return it.request.fastMath = true; }},
   {"", 0, "function", "NAME", ForAll, "only this function; a::g for one in a nested module",
    [](Options &it, StringRef value) { value.consume_front("@"); it.request.selection.function = value; return true; }},
   {"", 0, "line", "N", Verbs(ForList | ForRun), "only the site on this line",
@@ -93,7 +95,7 @@ const std::vector<Flag> flags = {
    [](Options &it, StringRef value) { value.consume_back("%"); return readShare(value, it.allowedRegression); }},
 
   {"Write", 'o', "output", "FILE", ForRun, "the whole transformed file", setText<&Options::output>},
-  {"", 0, "in-place", "", ForRun, "replace the input, unless the results differ", setTrue<&Options::inPlace>},
+  {"", 0, "in-place", "", ForRun, "replace the input, only if the results are the same", setTrue<&Options::inPlace>},
   {"", 0, "emit-bytecode", "", ForRun, "write the transformed file as bytecode", setTrue<&Options::emitBytecode>},
   {"", 0, "json", "FILE", ForAll, "the report", setText<&Options::json>},
   {"", 0, "svg", "FILE", ForPriced, "the graphs, before and after", setText<&Options::svg>},
@@ -124,14 +126,22 @@ std::vector<StringRef> reportPaths(const Options &options) {
           options.markdown, options.llvmIr, options.object, options.commands};
 }
 
-bool sameFile(StringRef a, StringRef b) {
-  if (a.empty() || b.empty() || a == "-" || b == "-")
-    return !a.empty() && a == b;
-  if (llvm::sys::fs::exists(a))
-    return llvm::sys::fs::is_regular_file(a) && llvm::sys::fs::equivalent(a, b);
-  return std::filesystem::path(a.str()).lexically_normal() ==
-         std::filesystem::path(b.str()).lexically_normal();
+/// Those that the command reads, besides its MLIR inputs.
+std::vector<std::string> otherInputsOf(const Request &request) {
+  std::vector<std::string> paths = request.extensions.irdlFiles;
+  paths.push_back(request.memoryFile);
+  for (const StepSpec &step : request.steps)
+    if (step.kind == StepKind::Schedule)
+      paths.push_back(step.name);
+  for (const auto &[index, pin] : request.arguments)
+    if (pin.data)
+      paths.push_back(pin.text.substr(1));
+  return paths;
 }
+
+/// The shell may have redirected a standard stream to a file.
+std::string inputPath(const std::string &file) { return file == "-" ? "/dev/stdin" : file; }
+StringRef outputPath(StringRef file) { return file == "-" ? "/dev/stdout" : file; }
 
 llvm::Error readFlags(int argc, char **argv, Options &options, std::vector<const Flag *> &used) {
   // Each flag's code is its letter, or its index past all letters.
@@ -172,8 +182,6 @@ llvm::Error checkCombinations(const Options &options) {
   const Wanted &wanted = options.request.wanted;
   if (llvm::count(options.files, "-") > 1)
     return llvm::createStringError("only one file can be standard input");
-  if (options.inPlace && (options.files.front() == "-" || !options.output.empty()))
-    return llvm::createStringError("--in-place needs a file, and no -o");
   if (options.emitBytecode && options.output.empty())
     return llvm::createStringError("--emit-bytecode needs -o");
   if (!wanted.cost && (options.allowedRegression || wanted.variants || !options.assembly.empty()))
@@ -189,21 +197,37 @@ llvm::Error checkCombinations(const Options &options) {
     return llvm::createStringError(
         "--in-place and --compare need the input as the before side, so no --before-tool");
 
-  std::vector<StringRef> taken = {options.output, options.request.memoryFile};
-  for (const StepSpec &step : request.steps)
-    if (step.kind == StepKind::Schedule)
-      taken.emplace_back(step.name);
-  llvm::copy_if(options.files, std::back_inserter(taken), [](StringRef file) { return file != "-"; });
+  std::vector<std::string> taken = otherInputsOf(request);
+  const auto isTaken = [&](StringRef path) {
+    return llvm::any_of(
+        taken, [&](StringRef other) { return sameFile(path, other) || sameFile(outputPath(path), other); });
+  };
+  if (isTaken(options.output))
+    return llvm::createStringError("-o would overwrite " + options.output);
+  if (options.inPlace && (options.output == "-" || descriptorNamedBy(options.output)))
+    return llvm::createStringError("-o " + options.output + " is a stream into the input; use --in-place");
+  taken.push_back(options.output);
+  llvm::transform(options.files, std::back_inserter(taken), inputPath);
   for (StringRef path : reportPaths(options)) {
-    if (llvm::any_of(taken, [&](StringRef other) { return sameFile(path, other); }))
-      return llvm::createStringError(path == "-" ? "only one output can go to standard output"
-                                                 : "a report would overwrite " + path.str());
-    taken.push_back(path);
+    if (isTaken(path))
+      return llvm::createStringError(path == "-" && llvm::is_contained(taken, "-")
+                                         ? "only one output can go to standard output"
+                                         : "a report would overwrite " + outputPath(path).str());
+    taken.push_back(path.str());
   }
   return llvm::Error::success();
 }
 
 } // namespace
+
+bool sameFile(StringRef a, StringRef b) {
+  if (a.empty() || b.empty() || a == "-" || b == "-")
+    return !a.empty() && a == b;
+  if (llvm::sys::fs::exists(a))
+    return llvm::sys::fs::is_regular_file(a) && llvm::sys::fs::equivalent(a, b);
+  return std::filesystem::path(a.str()).lexically_normal() ==
+         std::filesystem::path(b.str()).lexically_normal();
+}
 
 bool Options::writesToStandardOutput() const {
   const auto isStandardOutput = [](StringRef path) {
@@ -251,6 +275,9 @@ llvm::Expected<Options> readOptions(int argc, char **argv) {
   request.wanted.graphs = !options.svg.empty() || !options.dot.empty() || !options.html.empty();
   request.wanted.code = !options.llvmIr.empty() || !options.object.empty() || !options.commands.empty();
   request.wanted.steps = !options.html.empty() || !options.markdown.empty();
+  if (options.inPlace && (options.files.front() == "-" || !options.output.empty()))
+    return llvm::createStringError("--in-place needs a file, and no -o");
+  options.inPlace |= sameFile(outputPath(options.output), inputPath(options.files.front()));
   if (llvm::Error error = checkCombinations(options))
     return error;
   return options;
@@ -290,6 +317,7 @@ A FILE of - is standard input or output.
 Exit status:
   0 done, even if nothing applied   1 bad input or a failed transform   2 bad usage
   3 the results differ              4 cycles rose past --fail-on-regression
+  5 a verdict was needed, and the results could not be checked
 
 Examples:
   mlir-loupe profile model.mlir --html profile.html

@@ -8,7 +8,7 @@
 
 namespace loupe::cli {
 
-enum ExitStatus { Done = 0, BadInput = 1, BadUsage = 2, ResultsDiffer = 3, Regression = 4 };
+enum ExitStatus { Done = 0, BadInput = 1, BadUsage = 2, ResultsDiffer = 3, Regression = 4, Unchecked = 5 };
 
 /// A path of `-` is a standard stream, and an empty one is an output that was not asked for.
 struct Options {
@@ -23,6 +23,7 @@ struct Options {
   std::vector<std::string> pins;
 
   std::string output;
+  /// Also set where `output` leads to the input.
   bool inPlace = false;
   bool emitBytecode = false;
   std::string json;
@@ -39,6 +40,9 @@ struct Options {
 
   bool writesToStandardOutput() const;
 };
+
+/// By any path or link.
+bool sameFile(llvm::StringRef a, llvm::StringRef b);
 
 llvm::Expected<Options> readOptions(int argc, char **argv);
 

@@ -15,9 +15,6 @@ namespace {
 
 using namespace loupe;
 
-/// MLIR recurses once for each level of nesting and each term of an affine expression.
-constexpr unsigned stackBytes = 256U << 20U;
-
 void serveRequests() {
   engine::Workspace workspace;
   while (std::optional<ReceivedRequest> request =
@@ -38,7 +35,7 @@ int main() {
     return 2;
   }
   limitMemory(limits::workerMemory);
-  llvm::thread(std::optional(stackBytes), serveRequests).detach();
+  llvm::thread(std::optional(limits::stackBytes), serveRequests).detach();
 
   // However the front end ends, the socket closes, and this process group goes with it.
   pollfd hangUp{workerDescriptor, POLLRDHUP, 0};

@@ -29,6 +29,7 @@ void declareOptions(QCommandLineParser &parser) {
       {"run-line", "Preview the passes of the file's Nth RUN command.", "N"},
       {"pipeline", "Like --passes, but after all other steps.", "PIPELINE"},
       {"tool", "Your own opt, to read the text and run the passes.", "PROGRAM"},
+      {"fast-math", "Let Apply the Best approximate, as Winograd does."},
       {"cpu", "The core to estimate cycles for.", "NAME"},
       {"arg", "Pin an argument's value or shape. May be repeated.", "INDEX=VALUE"},
       {"tolerance", "The check's float tolerance, as a share of the largest result.", "T"},
@@ -100,6 +101,7 @@ Request requestOf(const QCommandLineParser &parser, const Settings &settings) {
     llvm::cantFail(addPin(request.arguments, pin));
   if (parser.isSet("tolerance"))
     request.tolerance = parser.value("tolerance").toDouble();
+  request.fastMath = parser.isSet("fast-math");
   request.extensions = {valuesOf(parser, "load-dialect-plugin"), valuesOf(parser, "load-pass-plugin"),
                         valuesOf(parser, "irdl-file")};
   request.tool = (parser.isSet("tool") ? parser.value("tool") : settings.tool).toStdString();

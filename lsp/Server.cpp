@@ -112,6 +112,8 @@ void Server::onNotification(const Message &message) {
     if (last && session.editor.wantsStockFeatures)
       stock.close(*last);
   } else if (message.method == "workspace/didChangeConfiguration") {
+    options.fastMath =
+        member(params, "settings.mlirLoupe.fastMath").getAsBoolean().value_or(options.fastMath);
     const std::string core = stringAt(params, "settings.mlirLoupe.cpu");
     if (core.empty() || core == options.cpu)
       return;
@@ -176,7 +178,7 @@ void Server::chooseCore(const std::string &name) {
 llvm::Expected<TextOnCore> Server::subjectAt(const json::Value &params, llvm::StringRef uriPath) {
   const std::string uri = stringAt(params, uriPath);
   if (OpenTextPtr document = documents.find(uri))
-    return TextOnCore{std::move(document), options.cpu};
+    return TextOnCore{std::move(document), options.cpu, options.fastMath};
   return protocolError(ErrorCode::InvalidParams,
                        uri.empty() ? "'" + uriPath.str() + "' is missing" : "'" + uri + "' is not open");
 }
@@ -197,6 +199,7 @@ llvm::Error Server::initialize(Message &message) {
       json::Object{{"serverInfo", json::Object{{"name", "mlir-loupe-lsp"}, {"version", LOUPE_VERSION}}},
                    {"capabilities", capabilitiesFor(session.editor)}});
   const std::string core = stringAt(message.params, "initializationOptions.cpu");
+  options.fastMath = flagAt(message.params, "initializationOptions.fastMath");
   chooseCore(core.empty() ? options.cpu : core);
   return llvm::Error::success();
 }

@@ -21,6 +21,7 @@ struct ServerState {
 struct TextOnCore {
   OpenTextPtr document;
   std::string cpu;
+  bool fastMath = false;
 };
 
 } // namespace loupe::lsp

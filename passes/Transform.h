@@ -79,6 +79,9 @@ public:
     return *std::any_cast<T>(&value);
   }
 
+  /// If set, no op outside this one may be read, as other threads may be changing it.
+  mlir::Operation *scope = nullptr;
+
 private:
   std::any value;
 };
@@ -95,6 +98,7 @@ struct Transform {
   std::vector<Baseline> baselines;
   /// What it counts at each site, each as a plural noun. Every front end shows them.
   std::vector<std::string> metrics;
+  FloatContract contract = FloatContract::Exact;
 
   /// Whether the op is of the kind that this transform is for. Called on every op.
   bool (*isSite)(mlir::Operation *op);

@@ -47,12 +47,9 @@ public:
   for (std::string &word : words)
     arguments.push_back(word.data());
   arguments.push_back(nullptr);
-  int error = run.prepare ? run.prepare() : 0;
-  if (error == 0) {
-    execv(arguments.front(), arguments.data());
-    error = errno;
-  }
-  llvm::raw_fd_ostream(startError, /*shouldClose=*/false) << llvm::sys::StrError(error);
+  execv(arguments.front(), arguments.data());
+  const std::string cause = llvm::sys::StrError();
+  llvm::raw_fd_ostream(startError, /*shouldClose=*/false) << cause;
   _exit(1);
 }
 

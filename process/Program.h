@@ -2,7 +2,6 @@
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
-#include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/Support/Error.h>
 
 #include <chrono>
@@ -16,8 +15,6 @@ struct ProgramRun {
   std::string_view input;
   std::chrono::seconds timeLimit;
   int64_t outputLimit = 0;
-  /// Runs in the new process first. Gives an `errno`, and the program starts only at 0.
-  llvm::function_ref<int()> prepare;
 };
 
 struct ProgramOutput {

@@ -27,6 +27,10 @@ struct Check {
   std::optional<int> result;
   /// For `Unchecked`: no run was made, as a side can't be compiled or called.
   bool isUnrunnable = false;
+  /// For `Unchecked`: the sides disagreed on some input, and the cause was not found.
+  bool sawDifference = false;
+
+  bool disagrees() const { return verdict == Verdict::Different || sawDifference; }
 };
 
 } // namespace loupe

@@ -57,6 +57,8 @@ std::string commandToRepeat(const Request &request, int run) {
                                     {"--irdl-file", request.extensions.irdlFiles}})
     for (const std::string &path : paths)
       add(flag, path);
+  if (request.fastMath)
+    words.emplace_back("--fast-math");
   // Otherwise the estimate may have chosen the rewrites.
   if (request.choosesByRule || request.verb != Verb::Run)
     words.emplace_back("--no-cost");

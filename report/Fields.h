@@ -45,7 +45,7 @@ STRUCT(Extensions, FIELD(dialectPlugins), FIELD(passPlugins), FIELD(irdlFiles))
 STRUCT(Wanted, FIELD(graphs), FIELD(cost), FIELD(check), FIELD(variants), FIELD(steps), FIELD(bytecode),
        FIELD(baselines), FIELD(callers), FIELD(assembly), FIELD(code))
 STRUCT(Request, FIELD(verb), FIELD(input), FIELD(other), FIELD(steps), FIELD(selection), FIELD(wary),
-       FIELD(cpu), FIELD(arguments), FIELD(lowering), FIELD(memory), FIELD(memoryFile), FIELD(choosesByRule),
+       FIELD(cpu), FIELD(arguments), FIELD(lowering), FIELD(memory), FIELD(memoryFile), FIELD(choosesByRule), FIELD(fastMath),
        FIELD(onlyRun), FIELD(tolerance), FIELD(wanted), FIELD(openGroups), FIELD(extensions), FIELD(folder),
        FIELD(tool), FIELD(beforeTool), FIELD(followsSteps))
 
@@ -66,7 +66,7 @@ STRUCT(Cost, FIELD(cycles), FIELD(coreCycles), FIELD(peakBytes), FIELD(instructi
 STRUCT(EmittedCode, FIELD(commands), FIELD(llvmIr), FIELD(object))
 STRUCT(Price, FIELD(key), FIELD(cost), FIELD(lines))
 STRUCT(Check, FIELD(verdict), FIELD(detail), FIELD(input), FIELD(run), FIELD(command), FIELD(step), FIELD(line), FIELD(layer),
-       FIELD(result), FIELD(stepNumber), FIELD(isUnrunnable))
+       FIELD(result), FIELD(stepNumber), FIELD(isUnrunnable), FIELD(sawDifference))
 
 STRUCT(OptionInfo, FIELD(name), FIELD(description), FIELD(defaultValue), FIELD(choices))
 STRUCT(TransformInfo, FIELD(name), FIELD(title), FIELD(description), FIELD(options), FIELD(variants), FIELD(isAboutCycles))
@@ -78,7 +78,7 @@ STRUCT(Diagnostic, FIELD(severity), FIELD(file), FIELD(range), FIELD(message), F
 STRUCT(SiteVariant, FIELD(spec), FIELD(applies), FIELD(reason))
 STRUCT(CycleChange, FIELD(before), FIELD(after))
 STRUCT(Site, FIELD(transform), FIELD(function), FIELD(op), FIELD(line), FIELD(range), FIELD(applies),
-       FIELD(reason), FIELD(variants), FIELD(functionId), FIELD(cycles), FIELD(textHash), FIELD(headHash))
+       FIELD(reason), FIELD(variants), FIELD(functionId), FIELD(cycles), FIELD(needsFastMath), FIELD(textHash), FIELD(headHash))
 STRUCT(Offer, FIELD(title), FIELD(step), FIELD(range), FIELD(reason))
 STRUCT(Metric, FIELD(name), FIELD(value))
 STRUCT(Layer, FIELD(line), FIELD(op), FIELD(label), FIELD(kind), FIELD(detail), FIELD(shapes), FIELD(range), FIELD(row),

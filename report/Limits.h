@@ -14,6 +14,8 @@ inline constexpr int64_t messageBytes = 2 * fileBytes + 64 * mebibyte;
 inline constexpr int64_t editorMessageBytes = 512 * mebibyte;
 /// Of brackets of any kind. MLIR's parser, verifier and printer recurse.
 inline constexpr int nesting = 1000;
+/// MLIR recurses once for each level of nesting and each term of an affine expression.
+inline constexpr unsigned stackBytes = 256 * mebibyte;
 /// The ops that rewriting one site may add.
 inline constexpr int64_t addedOpsPerSite = 100'000;
 

@@ -57,6 +57,8 @@ struct Site {
   /// Of the layer that it is or is in, with a fill that it took over. Set where it was priced, also if it
   /// lost.
   std::optional<CycleChange> cycles;
+  /// A plain run would have taken it with `Request::fastMath`.
+  bool needsFastMath = false;
   /// In a listing, for report/SiteMark.h: of its op's text, and of its names alone, or 0 if it has none.
   int64_t textHash = 0;
   int64_t headHash = 0;

@@ -89,6 +89,8 @@ struct Request {
   PinnedArguments arguments;
   /// Steps choose by rule, where they would choose by the estimate.
   bool choosesByRule = false;
+  /// A plain run may take a transform that approximates, and passes and a `Diff` may approximate too.
+  bool fastMath = false;
   /// The user's passes, which each side goes through before it is priced.
   std::string lowering;
   /// JSON that describes the caches of the user's board.

@@ -1,5 +1,7 @@
 #include "report/Stages.h"
 
+#include "report/ElideData.h"
+
 namespace loupe {
 namespace {
 
@@ -15,7 +17,42 @@ void explainIn(FunctionReport &function, Stage stage, const std::string &reason)
   }
 }
 
+void elideDataIn(SideReport &side) {
+  side.costError = elideData(side.costError);
+  for (Layer &layer : side.layers)
+    layer.error = elideData(layer.error);
+}
+
+void elideDataIn(FunctionReport &function) {
+  function.check.detail = elideData(function.check.detail);
+  elideDataIn(function.before);
+  elideDataIn(function.after);
+  for (Baseline &baseline : function.baselines) {
+    baseline.error = elideData(baseline.error);
+    if (baseline.side)
+      elideDataIn(*baseline.side);
+  }
+  for (VariantRow &variant : function.variants)
+    for (VariantCost &cost : variant.costs)
+      cost.error = elideData(cost.error);
+}
+
 } // namespace
+
+void elideDataInMessages(Report &report) {
+  if (report.failure)
+    report.failure->message = elideData(report.failure->message);
+  for (Diagnostic &diagnostic : report.diagnostics)
+    diagnostic.message = elideData(diagnostic.message);
+  for (Site &site : report.sites)
+    if (site.reason)
+      site.reason = elideData(*site.reason);
+  for (FunctionReport &function : report.functions)
+    elideDataIn(function);
+  for (Step &step : report.steps)
+    for (FunctionReport &function : step.functions)
+      elideDataIn(function);
+}
 
 void explainMissing(Report &report, Stage stage, const std::string &reason) {
   for (FunctionReport &function : report.functions) {

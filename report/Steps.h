@@ -16,6 +16,15 @@ inline constexpr const char *bestTitle = "Apply the best";
 /// A schedule is a transform script in a file of its own. A RUN line stands for its passes.
 enum class StepKind { Transform, Passes, Schedule, RunLine };
 
+/// What a step may do to floats. Each allows what those before it do.
+enum class FloatContract {
+  Exact,
+  /// It may reorder sums, and fuse a multiply with an add.
+  Reorders,
+  /// It may also spread an outlier or a NaN to other results. A plain run does that only with `--fast-math`.
+  Approximates,
+};
+
 struct StepOption {
   std::string key;
   std::string value;

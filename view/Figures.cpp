@@ -38,7 +38,7 @@ std::vector<FigureRow> figuresOf(const FunctionReport &function) {
 
 Table withChanges(const FunctionReport &function, const std::string &corner,
                   llvm::ArrayRef<FigureRow> figures) {
-  const std::vector<std::string> sides = sidesOf(function);
+  const std::vector<std::string> sides = totalledSidesOf(function);
   Table table{{{corner}}};
   for (const std::string &side : sides)
     table.columns.push_back({sideLabel(function, side)});
@@ -75,7 +75,7 @@ Table sideTable(const FunctionReport &function) {
   Table table{{{"side"}}};
   for (const FigureRow &figure : figures)
     table.columns.push_back({figure.label});
-  for (const std::string &side : sidesOf(function)) {
+  for (const std::string &side : totalledSidesOf(function)) {
     std::vector<Cell> &row = table.rows.emplace_back(1, Cell{sideLabel(function, side)});
     for (const FigureRow &figure : figures)
       row.push_back(figure.cellOf(sideOf(function, side)));
@@ -85,7 +85,7 @@ Table sideTable(const FunctionReport &function) {
 
 Table opTable(const FunctionReport &function, size_t &changed) {
   std::set<std::string> names;
-  for (const std::string &side : sidesOf(function))
+  for (const std::string &side : totalledSidesOf(function))
     for (const auto &[name, count] : sideOf(function, side).ops)
       names.insert(name);
   std::vector<FigureRow> figures;

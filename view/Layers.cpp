@@ -36,15 +36,23 @@ Cell adviceCell(const Layer &layer, llvm::ArrayRef<const Site *> sites) {
   const Site *taken = bestSiteIn(layer, sites);
   std::vector<std::string> names;
   const Site *refused = nullptr;
+  std::string withFastMath;
   for (const Site *site : sites) {
     if (site->range.begin < layer.range.begin || site->range.begin >= layer.range.end)
       continue;
     refused = site->applies ? refused : site;
+    if (site->needsFastMath && site->cycles) {
+      withFastMath = "; with --fast-math, " + site->transform + ": " +
+                     cycleChange(site->cycles->before, site->cycles->after);
+      continue;
+    }
     // Transforms of one op are rivals, and only the best is named.
     if (site->applies && !llvm::is_contained(names, site->transform) &&
         (site == taken || !taken->cycles || site->range.begin != taken->range.begin))
       names.push_back(site->transform);
   }
+  if (!taken && !withFastMath.empty())
+    return {.text = withFastMath.substr(2)};
   if (!taken && !refused)
     return {.text = "none is for this op", .tone = Tone::Muted};
   if (!taken) {
@@ -57,7 +65,8 @@ Cell adviceCell(const Layer &layer, llvm::ArrayRef<const Site *> sites) {
   if (!taken->cycles)
     return {.text = listed(names) + (names.size() > 1 ? " apply" : " applies")};
   const auto [before, after] = *taken->cycles;
-  return {.text = listed(names) + (after < before ? ": " : " would not help: ") + cycleChange(before, after),
+  return {.text = listed(names) + (after < before ? ": " : " would not help: ") + cycleChange(before, after) +
+                  withFastMath,
           .tone = after < before ? Tone::Good : Tone::Muted,
           .number = after - before};
 }
@@ -97,8 +106,8 @@ const Site *bestSiteIn(const Layer &layer, llvm::ArrayRef<const Site *> sites) {
   };
   const Site *best = nullptr;
   for (const Site *site : sites)
-    if (site->applies && layer.range.begin <= site->range.begin && site->range.begin < layer.range.end &&
-        (!best || worth(site) > worth(best)))
+    if (site->applies && !site->needsFastMath && layer.range.begin <= site->range.begin &&
+        site->range.begin < layer.range.end && (!best || worth(site) > worth(best)))
       best = site;
   return best;
 }
@@ -224,24 +233,9 @@ std::optional<OwnGain> ownGainOf(const FunctionReport &function) {
     return std::nullopt;
   OwnGain gain{.subject = rows.size() == 1 ? layerTitle(*rows.front().layer) + fillWords(rows.front())
                                            : counted(std::ssize(rows), "layer")};
-  std::set<int> numbers;
   for (const LayerRow &row : rows) {
     gain.cycles.before += *row.before;
     gain.cycles.after += *row.after;
-    numbers.insert(row.layer->row);
-  }
-  for (const Baseline &baseline : function.baselines) {
-    if (!baseline.side)
-      continue;
-    const bool rivalsAll = rivalsAllChanges(function, *baseline.side);
-    const std::set<int> own = rivalsAll ? numbers : rowsOfItsOwn(*baseline.side);
-    const std::vector<int> alike = withTheirFills(own, function.before, {&*baseline.side, &function.after});
-    const std::optional<int64_t> theirs = RowCycles(*baseline.side).of(alike),
-                                 ours = RowCycles(function.after).of(alike);
-    if (theirs && ours && !own.empty() && (rivalsAll || !baseline.leads))
-      gain.againstBaselines.push_back(
-          cycleChange(*theirs, *ours) + (*theirs == *ours ? " as " : " than ") + baseline.name +
-          (rivalsAll ? " there" : " in " + withCommas(std::ssize(own)) + " of them"));
   }
   return gain;
 }

@@ -44,8 +44,6 @@ struct OwnGain {
   /// A layer's title, or "3 layers".
   std::string subject;
   CycleChange cycles;
-  /// "16× fewer cycles than stock", for each baseline that has other code for all of them.
-  std::vector<std::string> againstBaselines;
 };
 /// None unless it is a model, and those layers have their prices.
 std::optional<OwnGain> ownGainOf(const FunctionReport &function);

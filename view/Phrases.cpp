@@ -52,6 +52,11 @@ std::vector<std::string> sidesOf(const FunctionReport &function) {
   return sides;
 }
 
+std::vector<std::string> totalledSidesOf(const FunctionReport &function) {
+  return function.isModel && !function.profiled ? std::vector<std::string>{beforeSide, afterSide}
+                                                : sidesOf(function);
+}
+
 const SideReport &sideOf(const FunctionReport &function, std::string_view side) {
   if (side == beforeSide || side == afterSide)
     return side == beforeSide || function.profiled ? function.before : function.after;
@@ -176,8 +181,6 @@ static Toned modelHeadline(const FunctionReport &function, const OwnGain &gain, 
   parts.back() += " on " + std::string(cpu) + assumedMark(function);
   if (function.removedTransposes > 0)
     parts.push_back(transposeChange(function));
-  for (const std::string &against : gain.againstBaselines)
-    parts.push_back(against);
   const Tone tone = toneOfChange(gain.cycles.before, gain.cycles.after);
   return {llvm::join(parts, " · "),
           function.check.verdict == Verdict::Different && tone == Tone::Good ? Tone::Neutral : tone};

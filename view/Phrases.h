@@ -23,6 +23,9 @@ std::string nameOf(const std::string &name, const FunctionId &id);
 /// Its names: the before side, each baseline that it has a side for, and the after side. A profile has only
 /// the first, which also answers to the name of the last.
 std::vector<std::string> sidesOf(const FunctionReport &function);
+/// Those whose totals are shown. A baseline of a model differs from the after side in a few layers only, so
+/// its total would mostly be Loupe's own code. Its figures stand in the rows of those layers.
+std::vector<std::string> totalledSidesOf(const FunctionReport &function);
 const SideReport &sideOf(const FunctionReport &function, std::string_view side);
 /// The side's name, but "as written" for the before side of a function that has a baseline.
 std::string sideLabel(const FunctionReport &function, std::string_view side);

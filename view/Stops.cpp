@@ -38,16 +38,12 @@ std::string sitesOf(const Stop &stop) {
 }
 
 std::vector<SiteNote> notesOf(const Report &report, const Stop &stop) {
-  std::map<int, CycleChange> cycles;
-  for (const Site &site : report.sites)
-    if (site.applies && site.cycles && site.transform == transformStep(stop.spec).name)
-      cycles[site.line] = *site.cycles;
   std::vector<SiteNote> notes;
   for (const Rewrite &rewrite : stop.rewrites) {
     SiteNote &note = notes.emplace_back(rewrite.line, rewrite.op, llvm::join(rewrite.sentences, " "));
-    if (const auto found = cycles.find(rewrite.line); found != cycles.end())
-      note.gain = {cycleChange(found->second.before, found->second.after) + " in its layer",
-                   toneOfChange(found->second.before, found->second.after)};
+    if (const std::optional<CycleChange> cycles = layerCyclesOf(report, stop, rewrite))
+      note.gain = {cycleChange(cycles->before, cycles->after) + " in its layer",
+                   toneOfChange(cycles->before, cycles->after)};
   }
   std::ranges::stable_sort(notes, {}, &SiteNote::line);
   return notes;
@@ -135,6 +131,15 @@ std::vector<Stop> stopsOfStep(const Report &report, const Step &step,
 }
 
 } // namespace
+
+std::optional<CycleChange> layerCyclesOf(const Report &report, const Stop &stop, const Rewrite &rewrite) {
+  // Other transforms were estimated at the same op, and may have lost.
+  const std::string transform = transformStep(stop.spec).name;
+  for (const Site &site : std::ranges::equal_range(report.sites, rewrite.line, {}, &Site::line))
+    if (site.applies && site.transform == transform && site.op == rewrite.op)
+      return site.cycles;
+  return std::nullopt;
+}
 
 std::vector<Stop> stopsOf(const Report &report) {
   if (isProfile(report))

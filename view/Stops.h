@@ -42,6 +42,9 @@ struct Stop {
   bool isAtFault = false;
 };
 
+/// Of the layer that holds a site which the step rewrote. Nothing where that has no estimate.
+std::optional<CycleChange> layerCyclesOf(const Report &report, const Stop &stop, const Rewrite &rewrite);
+
 /// They point into `report`.
 std::vector<Stop> stopsOf(const Report &report);
 

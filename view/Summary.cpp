@@ -45,7 +45,7 @@ Figure transposeFigure(const Report &report) {
   const int64_t before = sumOver(report, [&](const auto &function) {
     int64_t most = transposes(function.before);
     for (const Baseline &baseline : function.baselines)
-      if (baseline.side && transposes(*baseline.side) > most) {
+      if (baseline.side && !function.isModel && transposes(*baseline.side) > most) {
         most = transposes(*baseline.side);
         holder = baseline.name;
       }
@@ -93,9 +93,7 @@ Summary summarizeOne(const Report &report, const FunctionReport &function) {
   summary.figures.push_back(checkFigure(report, function.check));
   if (const std::optional<OwnGain> gain = ownGainOf(function)) {
     const auto [before, after] = gain->cycles;
-    summary.figures.push_back({"Cycles of what changed", amountChange(before, after),
-                               fromTo(before, after) + (gain->againstBaselines.empty() ? "" : "; ") +
-                                   llvm::join(gain->againstBaselines, ", "),
+    summary.figures.push_back({"Cycles of what changed", amountChange(before, after), fromTo(before, after),
                                toneOfChange(before, after)});
   }
   for (const Comparison &comparison : function.comparisons)
@@ -231,6 +229,31 @@ Summary summarizeProfile(const Report &report) {
   return summary;
 }
 
+/// What the transforms that approximate would gain over what was applied.
+std::string fastMathAdvice(const Report &report) {
+  std::map<int64_t, int64_t> applied;
+  for (const Site &site : report.sites)
+    if (site.applies && site.cycles)
+      applied[site.range.begin] = site.cycles->after;
+  CycleChange cycles;
+  std::set<std::string> transforms;
+  int64_t layers = 0;
+  for (const Site &site : report.sites)
+    if (site.needsFastMath && site.cycles) {
+      cycles.before += applied.contains(site.range.begin) ? applied[site.range.begin] : site.cycles->before;
+      cycles.after += site.cycles->after;
+      transforms.insert(site.transform);
+      ++layers;
+    }
+  if (cycles.after >= cycles.before)
+    return "";
+  return llvm::formatv("With --fast-math, {0} would take {1} than this in {2} ({3}). One large or infinite "
+                       "input may then spoil the outputs near it.",
+                       listed({transforms.begin(), transforms.end()}),
+                       cycleChange(cycles.before, cycles.after), counted(layers, "layer"),
+                       fromTo(cycles.before, cycles.after));
+}
+
 void addInventory(const Report &report, Summary &summary) {
   std::map<Change, std::vector<std::string>> byChange;
   for (const InventoryEntry &entry : report.inventory)
@@ -280,6 +303,18 @@ Figure cycleFigure(const Report &report, const FunctionReport &function, const s
   return {label, amountChange(before.cost->cycles, after.cost->cycles),
           fromTo(before.cost->cycles, after.cost->cycles) + " on " + report.cpu + assumedMark(function),
           toneOfChange(before.cost->cycles, after.cost->cycles)};
+}
+
+std::string cautionBeforeApply(const Report &report) {
+  const auto firstWith = [&](Verdict verdict) {
+    return llvm::find_if(report.functions,
+                         [&](const FunctionReport &it) { return it.check.verdict == verdict; });
+  };
+  for (const auto &[verdict, words] :
+       {std::pair(Verdict::Different, " are DIFFERENT: "), {Verdict::Unchecked, " are not checked: "}})
+    if (const auto function = firstWith(verdict); function != report.functions.end())
+      return "The results of " + nameOf(function->name, function->id) + words + function->check.detail + ".";
+  return "";
 }
 
 std::string onlySite(const Report &report, llvm::function_ref<int(int)> shownLineOf) {
@@ -345,6 +380,8 @@ Summary summarize(const Report &report) {
   if (!report.beforeTool.empty() && report.otherFile.empty())
     summary.inventory.push_back("Before is what " + report.beforeTool +
                                 " makes of the input, and after is what " + toolName(report) + " does.");
+  if (const std::string advice = isProfile(report) ? "" : fastMathAdvice(report); !advice.empty())
+    summary.inventory.push_back(advice);
   if (report.textLoss)
     summary.inventory.push_back(capitalized(*report.textLoss) + ".");
   for (const Diagnostic &diagnostic : report.diagnostics)

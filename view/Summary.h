@@ -28,7 +28,7 @@ struct Summary {
   /// What a reader must know to weigh the figures.
   std::vector<std::string> footnotes;
   /// How many functions were kept, changed, added and removed, and which of the last two. Then what a tool
-  /// had to do with the sides.
+  /// had to do with the sides, and what `--fast-math` would gain.
   std::vector<std::string> inventory;
   /// The named steps that changed nothing.
   std::vector<std::string> idleSteps;
@@ -41,6 +41,9 @@ Summary summarize(const Report &report);
 
 Figure checkFigure(const Report &report, const Check &check);
 Figure cycleFigure(const Report &report, const FunctionReport &function, const std::string &base);
+
+/// What the user is to confirm before a rewrite goes into the text. Empty if every verdict is `Same`.
+std::string cautionBeforeApply(const Report &report);
 
 /// "scf.while at line 9", where rewriting that is all that happened. `shownLineOf` leads from a line of the
 /// report's input to the one that the user sees.

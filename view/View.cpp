@@ -10,7 +10,11 @@ SideView sideViewOf(const FunctionReport &function, const std::string &name) {
   const SideReport &report = sideOf(function, name);
   SideView side{
       .name = name, .label = sideLabel(function, name), .report = &report, .rows = RowCycles(report)};
-  side.title = side.label + " · " + counted(opCount(report), "op");
+  side.hasTotals = llvm::is_contained(totalledSidesOf(function), name);
+  side.title = side.label;
+  if (!side.hasTotals)
+    return side;
+  side.title += " · " + counted(opCount(report), "op");
   for (const Metric &metric : report.metrics)
     side.title += " · " + withCommas(metric.value) + " " + metricName(function, metric);
   if (report.cost) {
@@ -37,13 +41,12 @@ Cell cellOf(const Figure &figure) {
   return {figure.value, figure.tone, figure.tone == Tone::Unknown ? figure.note : ""};
 }
 
-/// "Its layer takes 183× fewer cycles. ", for a line of a model's input.
-std::string gainAt(const Report &report, const FunctionReport &function, int line) {
-  if (function.isModel)
-    for (const Site &site : report.sites)
-      if (site.line == line && site.cycles)
-        return "Its layer takes " + cycleChange(site.cycles->before, site.cycles->after) + ". ";
-  return "";
+/// "Its layer takes 183× fewer cycles. ", for a site of a model.
+std::string gainAt(const Report &report, const Stop &stop, const Rewrite &rewrite) {
+  const std::optional<CycleChange> cycles = layerCyclesOf(report, stop, rewrite);
+  return cycles && report.functions[stop.whole].isModel
+             ? "Its layer takes " + cycleChange(cycles->before, cycles->after) + ". "
+             : "";
 }
 
 std::string titleOf(const Report &report) {
@@ -171,9 +174,9 @@ ReportView::ReportView(const Report &report)
   for (const Stop &stop : stops)
     for (const Rewrite &rewrite : stop.rewrites)
       if (stop.whole >= 0 && !report.isReplay)
-        functions[stop.whole].rewrites.push_back(llvm::formatv(
-            "Line {0}, {1}: {2}{3}", rewrite.line, stop.spec,
-            gainAt(report, report.functions[stop.whole], rewrite.line), llvm::join(rewrite.sentences, " ")));
+        functions[stop.whole].rewrites.push_back(llvm::formatv("Line {0}, {1}: {2}{3}", rewrite.line,
+                                                               stop.spec, gainAt(report, stop, rewrite),
+                                                               llvm::join(rewrite.sentences, " ")));
 }
 
 } // namespace loupe::view

@@ -17,7 +17,9 @@ struct SideView {
   /// "stock · 22 ops · 1,673 cycles".
   std::string title;
   const SideReport *report = nullptr;
-  /// Empty without a cost.
+  /// As `totalledSidesOf` decides.
+  bool hasTotals = true;
+  /// Empty without a cost, or without totals.
   std::vector<Share> shares;
   RowCycles rows;
 };

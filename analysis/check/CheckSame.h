@@ -21,6 +21,9 @@ struct CheckSettings {
   int vectorBits = 128;
   /// As `Check::run`.
   std::optional<int> onlyRun;
+  /// True while a disagreement awaits its explanation, so that it is known if the check ends without a
+  /// verdict.
+  std::shared_ptr<bool> hasOpenDifference = std::make_shared<bool>();
 };
 
 /// The two are in one context. Compiling them may crash, so call this in a child process; it gives its

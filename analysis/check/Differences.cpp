@@ -8,21 +8,20 @@
 namespace loupe::analysis::check {
 namespace {
 
-/// Line `wanted` of the printed output, from 0, quoted and cut short.
+/// Line `wanted` of the printed output, from 0, quoted and cut short. Its numbers are left out, as they may
+/// be the user's data.
 std::string printedLine(llvm::ArrayRef<Array> printed, int64_t wanted) {
   constexpr size_t longest = 200;
   std::string line;
-  std::array<int64_t, 3> next{};
   bool exists = false;
   for (const char character : printed[0].bytes) {
-    const int source = character == printedInteger ? 1 : character == printedFloat ? 2 : 0;
-    const int64_t index = next[source]++;
     exists |= wanted == 0;
     if (character == '\n')
       --wanted;
-    else if (wanted == 0 && line.size() < longest && index < printed[source].size())
-      line +=
-          source ? printed[source].textAt(index) : std::string(1, llvm::isPrint(character) ? character : '?');
+    else if (wanted == 0 && line.size() < longest)
+      line += character == printedInteger || character == printedFloat
+                  ? "…"
+                  : std::string(1, llvm::isPrint(character) ? character : '?');
   }
   return exists ? "\"" + line + (line.size() < longest ? "\"" : "…\"") : "missing";
 }

@@ -321,7 +321,10 @@ std::string InputSource::describe(ArrayRef<Input> inputs) const {
     if (values.size() > shownElements)
       shown.emplace_back("…");
     std::string text = llvm::join(shown, ", ");
-    if (!values.shape.empty())
+    // The user's own array is data, which stays out of reports.
+    if (const auto pin = pinned.find(index); pin != pinned.end() && pin->second.data)
+      text = pin->second.text;
+    else if (!values.shape.empty())
       text =
           llvm::formatv("{0}x{1} [{2}]", shapeText(values.shape), getElementTypeOrSelf(parameter.type), text);
     parts.push_back(llvm::formatv("%arg{0} = {1}", index, text));

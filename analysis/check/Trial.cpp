@@ -35,6 +35,8 @@ constexpr int extraRuns = 48;
 /// A value on the brink of a clamp or a comparison tips over in about half of the noisy runs.
 constexpr int noisyRuns = 24;
 
+constexpr const char *timeRanOut = "time ran out before the cause was found";
+
 std::string shortNumber(double value) {
   std::string text;
   llvm::raw_string_ostream(text) << llvm::format("%.2g", value);
@@ -134,6 +136,8 @@ private:
           if (!isBlind)
             break;
         }
+      if (!verdict)
+        *settings.hasOpenDifference = false;
       blindRuns += isBlind;
       // A run that the deadline cuts short would leave no verdict at all.
       longestRun = std::max(longestRun, timeBefore - timeLeft());
@@ -246,6 +250,7 @@ private:
       return std::nullopt;
 
     if (round.after.ending != Ending::Finished) {
+      *settings.hasOpenDifference = !meetsLimit(round.after);
       if (meetsLimit(round.after) ? !edge
                                   : !restsOnPoison(round) && findUndefined(round, /*thoroughly=*/true))
         blameChangedSide(round);
@@ -258,6 +263,7 @@ private:
         return it.isExact || it.distance > (grossly ? settings.tolerance * it.largest : 0);
       });
     };
+    *settings.hasOpenDifference = differs(false);
     // Junk among the results could pass for the largest result, and so widen the tolerance.
     if (differs(true) || (differs(false) && trial.before.guards.holdsJunk)) {
       if (!findUndefined(round, differs(true)))
@@ -298,7 +304,7 @@ private:
       if (!again) {
         // The sides disagree, so running out of time here must not end in a pass.
         if (outOfTime && thoroughly && !verdict)
-          verdict = {Verdict::Unchecked, "the sides disagree, and time ran out before the cause was found"};
+          verdict = {Verdict::Unchecked, timeRanOut};
         return false;
       }
       if (!markUndefined(round.before, *again, round.undefined)) {
@@ -412,7 +418,7 @@ private:
     if (noisy.ending == Ending::Finished)
       excuse(suspects, plain, noisy, mayExcuse);
     else if (outOfTime && !verdict)
-      verdict = {Verdict::Unchecked, "the sides disagree, and time ran out before the cause was found"};
+      verdict = {Verdict::Unchecked, timeRanOut};
   }
 
   /// A result of few elements may cancel to nearly nothing by chance, so a run's largest result counts as no

@@ -1,6 +1,7 @@
 #include "analysis/compare/LineDiff.h"
 
 #include "analysis/compare/Subsequence.h"
+#include "report/ElideData.h"
 #include "report/Numbers.h"
 #include "report/Shorten.h"
 
@@ -13,20 +14,44 @@ constexpr int contextLines = 3;
 constexpr size_t maxDiffLines = 20'000;
 constexpr size_t maxDiffLineBytes = 400;
 
+/// The lines as a report may show them.
+class ElidedLines {
+public:
+  explicit ElidedLines(const TextLines &lines)
+      : lines(lines), text(lines.at(0).data(), lines.at(lines.size() - 1).end()),
+        elisions(dataElisionsIn(text)) {}
+
+  std::string at(int position) const {
+    const std::string_view line = lines.at(position);
+    const int64_t begin = line.data() - text.data(), end = begin + std::ssize(line);
+    std::vector<Edit> own;
+    // A literal may span many lines.
+    for (auto it = std::ranges::upper_bound(elisions, begin, {}, &Edit::end);
+         it != elisions.end() && it->begin < end; ++it)
+      own.push_back({std::max(it->begin, begin) - begin, std::min(it->end, end) - begin, it->text});
+    return applyEdits(line, own);
+  }
+
+private:
+  const TextLines &lines;
+  std::string_view text;
+  std::vector<Edit> elisions;
+};
+
 /// Those of one side of a hunk, by how they start. Lines that differ sooner show that anyway.
-using LongLines = std::map<std::string_view, std::string_view>;
+using LongLines = std::map<std::string, std::string>;
 
-std::string_view openingOf(std::string_view line) { return line.substr(0, maxDiffLineBytes / 4); }
+std::string openingOf(const std::string &line) { return line.substr(0, maxDiffLineBytes / 4); }
 
-LongLines longLines(const TextLines &lines, int begin, int end) {
+LongLines longLines(const ElidedLines &lines, int begin, int end) {
   LongLines found;
   for (int position = begin; position < end; ++position)
-    if (const std::string_view line = lines.at(position); line.size() > maxDiffLineBytes / 2)
+    if (const std::string line = lines.at(position); line.size() > maxDiffLineBytes / 2)
       found.emplace(openingOf(line), line);
   return found;
 }
 
-std::string shown(std::string_view line, const LongLines &counterparts) {
+std::string shown(const std::string &line, const LongLines &counterparts) {
   const auto other = counterparts.find(openingOf(line));
   return shortenedAroundDifference(line, other == counterparts.end() ? "" : other->second, maxDiffLineBytes);
 }
@@ -43,6 +68,7 @@ std::vector<uint64_t> hashesOf(const TextLines &lines) {
 std::vector<DiffLine> diffLines(const TextLines &before, const TextLines &after, int wholeUpTo) {
   const bool whole = std::max(before.size(), after.size()) <= wholeUpTo;
   const std::vector<std::pair<int, int>> same = commonSubsequence(hashesOf(before), hashesOf(after));
+  const ElidedLines shownBefore(before), shownAfter(after);
   std::vector<DiffLine> diff;
   int x = 0;
   int y = 0;
@@ -52,7 +78,7 @@ std::vector<DiffLine> diffLines(const TextLines &before, const TextLines &after,
     const bool onAfter = kind != DiffKind::Removed;
     if (diff.size() < maxDiffLines)
       diff.push_back({kind, onBefore ? before.first + x : 0, onAfter ? after.first + y : 0,
-                      shown(onAfter ? after.at(y) : before.at(x), counterparts)});
+                      shown(onAfter ? shownAfter.at(y) : shownBefore.at(x), counterparts)});
     else
       ++pastLimit;
     x += onBefore;
@@ -67,8 +93,8 @@ std::vector<DiffLine> diffLines(const TextLines &before, const TextLines &after,
     y += count;
   };
   const auto takeChangesUpTo = [&](int beforeEnd, int afterEnd) {
-    const LongLines removed = longLines(before, x, beforeEnd);
-    const LongLines added = longLines(after, y, afterEnd);
+    const LongLines removed = longLines(shownBefore, x, beforeEnd);
+    const LongLines added = longLines(shownAfter, y, afterEnd);
     while (x < beforeEnd)
       take(DiffKind::Removed, added);
     while (y < afterEnd)

@@ -1,6 +1,7 @@
 #include "analysis/compare/OpWords.h"
 
 #include "analysis/compare/Links.h"
+#include "report/ElideData.h"
 #include "report/Shorten.h"
 
 #include <llvm/ADT/TypeSwitch.h>
@@ -43,7 +44,8 @@ std::optional<std::string> spellAttribute(mlir::Attribute attribute) {
     return digits.str().str() +
            (digits.find_first_not_of("-0123456789") == llvm::StringRef::npos ? ".0" : "");
   }
-  if (auto array = mlir::dyn_cast<mlir::DenseI64ArrayAttr>(attribute))
+  if (auto array = mlir::dyn_cast<mlir::DenseI64ArrayAttr>(attribute);
+      array && array.size() <= largestShownConstant)
     return "[" +
            joinWords(array.asArrayRef(),
                      [](int64_t n) { return mlir::ShapedType::isDynamic(n) ? "?" : std::to_string(n); }) +
@@ -53,7 +55,7 @@ std::optional<std::string> spellAttribute(mlir::Attribute attribute) {
   std::string text;
   llvm::raw_string_ostream stream(text);
   attribute.print(stream, /*elideType=*/true);
-  return text;
+  return elideData(text);
 }
 
 /// A number stands for itself, since its name says less.
@@ -176,7 +178,7 @@ OpView viewOf(const WrittenOps &ops, int index) {
 
   const int64_t end = ops.holdsOps(index) ? source.rangeOf(ops[index + 1].op)->begin : view.range.end;
   const llvm::StringRef text = llvm::StringRef(source.text()).slice(view.range.begin, end);
-  view.text = shortened(onOneLine(shortened(text, 4 * maxOpTextBytes)), maxOpTextBytes);
+  view.text = shortened(onOneLine(shortened(elideData(text), 4 * maxOpTextBytes)), maxOpTextBytes);
   if (ops.holdsOps(index))
     view.text += " …";
   if (text.starts_with("%"))

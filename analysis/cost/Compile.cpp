@@ -1,6 +1,7 @@
 #include "analysis/cost/Compile.h"
 
 #include "analysis/lowering/Extract.h"
+#include "report/ElideData.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
@@ -12,6 +13,8 @@
 #include <llvm/Transforms/Utils/LowerMemIntrinsics.h>
 #include <mlir/Dialect/LLVMIR/LLVMDialect.h>
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
+#include <mlir/Dialect/UB/IR/UBOps.h>
+#include <mlir/Dialect/Vector/IR/VectorOps.h>
 #include <mlir/IR/DialectResourceBlobManager.h>
 #include <mlir/Pass/PassManager.h>
 #include <mlir/Pass/PassRegistry.h>
@@ -19,14 +22,53 @@
 namespace loupe::analysis::cost {
 namespace {
 
+/// Whether the elements are the user's data, and no pattern such as a mask or a sequence of indices.
+bool isData(mlir::DenseElementsAttr elements) {
+  if (elements.isSplat() || elements.getNumElements() <= largestShownConstant ||
+      elements.getElementType().isInteger(1))
+    return false;
+  if (!elements.getElementType().isIntOrIndex())
+    return true;
+  const auto values = llvm::to_vector(elements.getValues<llvm::APInt>());
+  return !llvm::all_of(llvm::seq<size_t>(2, values.size()), [&](size_t index) {
+    return values[index] - values[index - 1] == values[1] - values[0];
+  });
+}
+
+/// Folding would turn data into immediates of the assembly, which reports show. Nothing folds a resource.
+void turnDataIntoResources(mlir::ModuleOp module) {
+  using namespace mlir;
+  module.walk([](arith::ConstantOp constant) {
+    const auto elements = dyn_cast<DenseIntOrFPElementsAttr>(constant.getValue());
+    if (!elements || !elements.getElementType().isIntOrFloat() ||
+        elements.getElementType().getIntOrFloatBitWidth() % 8 != 0 ||
+        elements.getNumElements() > largestVisibleConstant || !isData(elements))
+      return;
+    const auto type = RankedTensorType::get(elements.getType().getShape(), elements.getElementType());
+    constant.getContext()->loadDialect<vector::VectorDialect, ub::UBDialect>();
+    ImplicitLocOpBuilder builder(constant.getLoc(), constant);
+    Value hidden = arith::ConstantOp::create(
+        builder, DenseResourceElementsAttr::get(
+                     type, "data", HeapAsmResourceBlob::allocateAndCopyWithAlign(elements.getRawData(), 8)));
+    if (const auto vector = dyn_cast<VectorType>(constant.getType()))
+      hidden = vector::TransferReadOp::create(
+          builder, vector, hidden,
+          SmallVector<Value>(vector.getRank(), arith::ConstantIndexOp::create(builder, 0)),
+          /*padding=*/std::nullopt, SmallVector<bool>(vector.getRank(), true));
+    constant.replaceAllUsesWith(hidden);
+    constant.erase();
+  });
+}
+
 /// Hides weights, which may be huge or elided, and variables, which other functions may have written.
 /// With `keepValues`, it only names those that have one, for `optimize` to hide.
 std::vector<std::string> hideGlobalValues(mlir::ModuleOp module, bool keepValues) {
   std::vector<std::string> kept;
   for (auto global : module.getOps<mlir::memref::GlobalOp>()) {
     const mlir::Attribute value = global.getInitialValueAttr();
-    if (global.getConstant() && global.getType().getNumElements() <= largestVisibleConstant &&
-        llvm::isa_and_nonnull<mlir::DenseElementsAttr>(value))
+    if (const auto elements = llvm::dyn_cast_if_present<mlir::DenseElementsAttr>(value);
+        elements && global.getConstant() && elements.getNumElements() <= largestVisibleConstant &&
+        !isData(elements))
       continue;
     const auto resource = llvm::dyn_cast_if_present<mlir::DenseResourceElementsAttr>(value);
     if (keepValues && value && (!resource || resource.getRawHandle().getBlob()))
@@ -184,6 +226,7 @@ llvm::Expected<CompiledFunction> compile(mlir::FunctionOpInterface function,
   if (llvm::Error error =
           options.firstPasses ? options.firstPasses(*module, options.log) : llvm::Error::success())
     return error;
+  turnDataIntoResources(*module);
   if (llvm::Error error = bufferize(*module, options.log))
     return error;
   const std::vector<std::string> hidden = hideGlobalValues(*module, options.forLinking);

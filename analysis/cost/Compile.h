@@ -19,7 +19,8 @@ namespace loupe::analysis::cost {
 inline constexpr llvm::StringLiteral driverName = "loupe.driver";
 inline constexpr llvm::StringLiteral parameterTableName = "loupe.parameters";
 
-/// In elements.
+/// In elements. LLVM never sees the values of a larger constant, so layers that differ only in those cost the
+/// same.
 inline constexpr int64_t largestVisibleConstant = 4096;
 
 struct Parameter {

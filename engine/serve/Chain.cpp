@@ -5,7 +5,6 @@
 #include "engine/serve/Changes.h"
 #include "engine/serve/Confine.h"
 #include "engine/steps/Schedule.h"
-#include "engine/tool/NoWrites.h"
 #include "process/ChildProcess.h"
 #include "report/Limits.h"
 
@@ -109,8 +108,11 @@ private:
       refusal = step.contest && chosen == step.choices->end() && transform.advise
                     ? transform.advise(op, invocation.settings)
                     : choice.refusal;
+    if (op && !refusal && step.lacksFastMath)
+      refusal = fastMathRefusal;
     Site &site = chain.sites.emplace_back(describeSite(input, *link.input, found, transform, refusal));
     site.cycles = choice.cycles;
+    site.needsFastMath = choice.needsFastMath;
     if (refusal && !choice.refusal)
       chain.effects[id].refusals.try_emplace(&transform, *refusal);
     if (refusal || !op)
@@ -225,12 +227,10 @@ private:
     if (!draft.part.skipped.empty())
       return PassFailure{"a pass needs the whole module, and a function in it can't be read"};
     const auto run = [&] {
-      return step.schedule ? runSchedule(draft, *step.schedule) : runPass(draft, step.spec.name, library);
+      return step.schedule ? runSchedule(draft, *step.schedule, *step.pass.sandbox)
+                           : runPass(draft, step.spec.name, step.pass.sandbox, library);
     };
-    const auto trial = [&] { run(); };
-    if (const std::optional<std::string> end = step.pass.isConfined ? misdeedOf(trial)
-                                               : chain.ran.wary     ? crashOf(trial)
-                                                                    : std::nullopt)
+    if (const std::optional<std::string> end = chain.ran.wary ? crashOf([&] { run(); }) : std::nullopt)
       return PassFailure{(step.schedule ? "the schedule " : "the pass ") + *end};
     return run();
   }

@@ -9,11 +9,16 @@ namespace loupe::engine {
 /// For `diff` and passes, where nothing says how exact the change is.
 inline constexpr double foreignTolerance = 1e-4;
 
+inline constexpr const char *fastMathRefusal =
+    "it may spread a large or infinite input to other outputs, so it needs --fast-math";
+
 /// What was settled for one site.
 struct SiteChoice {
   StepOptions options;
   passes::Refusal refusal;
   std::optional<CycleChange> cycles;
+  /// As `Site::needsFastMath`.
+  bool needsFastMath = false;
 };
 
 /// A transform with its options settled, one pass, or a schedule.
@@ -25,6 +30,8 @@ struct PlannedStep {
   int number = 1;
   /// It and its neighbours with this number are one `bestStep`: a site goes to one of them, or to none.
   std::optional<int> contest;
+  /// It is estimated with them, but takes no site, as it approximates and the user has not allowed that.
+  bool lacksFastMath = false;
   /// By the origin of the site. Nothing until the run has come to this step.
   std::optional<std::map<int64_t, SiteChoice>> choices;
   /// Without a tool, our own MLIR runs the pass or the schedule.

@@ -7,6 +7,7 @@
 #include "engine/serve/CheckAlone.h"
 #include "engine/serve/PackedJob.h"
 #include "engine/serve/Quote.h"
+#include "process/SharedFlag.h"
 #include "report/CommandLine.h"
 #include "report/Numbers.h"
 
@@ -22,6 +23,11 @@ bool isPrivate(const Function &function) { return FunctionOpInterface(function.o
 void blame(Check &check, const Step &step) {
   check.step = step.spec;
   check.stepNumber = step.number;
+}
+
+void noteOpenDifference(Check &check, bool isOpen) {
+  if (isOpen && check.verdict == Verdict::Unchecked && !std::exchange(check.sawDifference, true))
+    check.detail = "the sides disagree, and " + check.detail;
 }
 
 class Checker {
@@ -42,7 +48,8 @@ public:
         startAlone(subject.before, subject.after, settingsFor(subject), subject.report->check);
     finishJobs();
     for (ComparedFunction &subject : subjects)
-      if (subject.report->check.verdict != Verdict::Same && isPrivate(*subject.before.function))
+      if (subject.report->check.verdict != Verdict::Same && isPrivate(*subject.before.function) &&
+          (hasForeignChanges() || !subject.report->check.disagrees()))
         judgeByCallers(subject, subjects);
     for (ComparedFunction &subject : subjects) {
       Check &check = subject.report->check;
@@ -96,13 +103,16 @@ private:
 
   /// Leaves `result` as it is unless that gives a verdict.
   void startAlone(const FunctionVersion &before, const FunctionVersion &after,
-                  const analysis::CheckSettings &settings, Check &result) {
+                  analysis::CheckSettings settings, Check &result) {
+    settings.hasOpenDifference = makeSharedFlag();
     jobs.push_back(packedJob<Check>(
         "the check", limits::checkTime, [=] { return checkAlone(before, after, settings); },
-        [&result](llvm::Expected<Check> answer) {
+        [&result, settings](llvm::Expected<Check> answer) {
           std::optional<Check> check = llvm::expectedToOptional(std::move(answer));
-          if (!check || check->verdict == Verdict::Unchecked)
+          if (!check || check->verdict == Verdict::Unchecked) {
+            noteOpenDifference(result, *settings.hasOpenDifference);
             return;
+          }
           check->detail += "; what changed was run alone, as " + result.detail;
           result = std::move(*check);
         }));
@@ -111,16 +121,16 @@ private:
   analysis::CheckSettings settingsFor(const ComparedFunction &subject) const {
     return {request.tolerance.value_or(subject.tolerance),
             request.tolerance.has_value(),
-            subject.mayRound,
+            subject.mayRound || (request.fastMath && subject.tolerance > 0),
             request.arguments,
             core.vectorBits,
             request.onlyRun};
   }
 
   /// `adjust` may change both functions first.
-  void start(const FunctionVersion &before, const FunctionVersion &after,
-             const analysis::CheckSettings &settings, Check &result,
-             const std::function<void()> &adjust = {}) {
+  void start(const FunctionVersion &before, const FunctionVersion &after, analysis::CheckSettings settings,
+             Check &result, const std::function<void()> &adjust = {}) {
+    settings.hasOpenDifference = makeSharedFlag();
     jobs.push_back(packedJob<Check>(
         "the check", limits::checkTime,
         [=]() -> llvm::Expected<Check> {
@@ -128,14 +138,15 @@ private:
             adjust();
           return analysis::checkSame(prepare(before), prepare(after), settings);
         },
-        [&result](llvm::Expected<Check> check) {
+        [&result, settings](llvm::Expected<Check> check) {
           result = check ? *check : Check{Verdict::Unchecked, llvm::toString(check.takeError())};
+          noteOpenDifference(result, *settings.hasOpenDifference);
         }));
   }
 
   void finishJobs() { runInChildren(std::exchange(jobs, {})); }
 
-  /// A pass may rely on what all the callers of a private function give it.
+  /// A pass may rely on what all the callers of a private function give it. Our own transforms never do.
   void judgeByCallers(ComparedFunction &subject, ArrayRef<ComparedFunction> subjects) {
     std::vector<std::string> names;
     std::deque<Check> verdicts;
@@ -165,8 +176,8 @@ private:
     if (count(Verdict::Unchecked) == 0)
       check = {Verdict::Same, "it is private, and the same as " + llvm::join(names, ", ") +
                                   (names.size() > 1 ? " use it" : " uses it") + alone};
-    else if (!alone.empty() && hasForeignChanges())
-      check = {Verdict::Unchecked, "it is private, and a caller of it can't be checked" + alone};
+    else if (!alone.empty())
+      check = {.detail = "it is private, and a caller of it can't be checked" + alone, .sawDifference = true};
   }
 
   bool hasForeignChanges() const {
@@ -239,7 +250,7 @@ void sumUp(Check &whole, ArrayRef<std::pair<const Step *, const Check *>> steps)
       blame(whole, *wrong->first);
     return;
   }
-  if (whole.verdict != Verdict::Unchecked)
+  if (whole.verdict != Verdict::Unchecked || whole.sawDifference)
     return;
   const int64_t same = llvm::count_if(steps, has(Verdict::Same));
   if (const auto *gap = llvm::find_if(steps, has(Verdict::Unchecked)); gap == steps.end())

@@ -26,12 +26,11 @@ std::vector<Contest> sitesOf(const FileVersion &version, llvm::ArrayRef<PlannedS
   return {found.begin(), found.end()};
 }
 
-/// Of one step's candidates, or of all. Null if none was priced.
-const Score *cheapest(const Contest &contest, std::optional<size_t> step = std::nullopt) {
+/// Among the candidates of the steps that `admits`. Null if none was priced.
+const Score *cheapest(const Contest &contest, llvm::function_ref<bool(size_t step)> admits) {
   const Score *best = nullptr;
   for (const auto &[candidate, score] : llvm::zip_equal(contest.candidates, contest.scores))
-    if (score.cycles && candidate.step == step.value_or(candidate.step) &&
-        (!best || score.cycles->after < best->cycles->after))
+    if (score.cycles && admits(candidate.step) && (!best || score.cycles->after < best->cycles->after))
       best = &score;
   return best;
 }
@@ -50,15 +49,19 @@ public:
     if (llvm::any_of(contest.scores, std::mem_fn(&Score::lacksOriginal)))
       return false;
     const bool mayLeave = steps.front().contest.has_value();
-    const Score *best = cheapest(contest);
+    const Score *best = cheapest(contest, [&](size_t step) { return !steps[step].lacksFastMath; });
     const bool wins = best && (!mayLeave || best->cycles->after < best->cycles->before);
     for (const auto &[candidate, score] : llvm::zip_equal(contest.candidates, contest.scores)) {
-      const Score *own = cheapest(contest, candidate.step);
+      const Score *own = cheapest(contest, [&](size_t step) { return step == candidate.step; });
       if (own ? own != &score : !mayLeave)
         continue;
       SiteChoice choice = {candidate.options, std::nullopt, score.cycles};
+      choice.needsFastMath = own && steps[candidate.step].lacksFastMath &&
+                             score.cycles->after < (wins ? best->cycles->after : score.cycles->before);
       if (!own)
         choice.refusal = "its result can't be priced: " + score.error;
+      else if (choice.needsFastMath)
+        choice.refusal = fastMathRefusal;
       else if (!wins)
         choice.refusal = "it " + wouldTake(*score.cycles, core) + (score.assumed ? ", at assumed sizes" : "");
       else if (own != best)

@@ -50,7 +50,7 @@ public:
     if (precedent)
       addEffects(precedent->effects, compared);
     for (ComparedFunction &function : compared) {
-      if (wanted.cost || wanted.graphs || wanted.variants || wanted.check)
+      if (wanted.cost || wanted.graphs || wanted.variants || wanted.check || !function.baselines.empty())
         addLayers(precedent, function);
       match(function);
     }
@@ -137,7 +137,9 @@ private:
       Comparison &comparison =
           report.comparisons.emplace_back(analysis::summarize(function.matchings.back().ops));
       comparison.base = side;
-      report.removedTransposes = std::max(report.removedTransposes, comparison.removedTransposes);
+      // A model never had the transposes of a baseline.
+      if (!report.isModel || side == beforeSide)
+        report.removedTransposes = std::max(report.removedTransposes, comparison.removedTransposes);
     };
     for (auto [version, baseline] : llvm::zip_equal(function.baselines, report.baselines)) {
       if (!baseline.side)

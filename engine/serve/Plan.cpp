@@ -4,6 +4,8 @@
 #include "engine/text/RunLines.h"
 #include "report/Numbers.h"
 
+#include <llvm/Support/Path.h>
+
 namespace loupe::engine {
 namespace {
 
@@ -28,7 +30,7 @@ public:
                  ? addBest(spec, index)
                  : passes::resolve(spec, planner.core).moveInto(steps.emplace_back(spec).invocation);
     case StepKind::Passes:
-      return addPasses(passesOf(spec.name, planner.tool.get()), /*isConfined=*/false);
+      return addPasses(passesOf(spec.name, planner.tool.get()), /*isTyped=*/true);
     case StepKind::Schedule:
       return addSchedule(spec);
     default:
@@ -45,22 +47,42 @@ private:
                                      "; it has none");
     for (const passes::Transform &transform : passes::transforms())
       if (const StepSpec own = {.name = transform.name, .site = spec.site}; transform.candidates)
-        steps.push_back({.spec = own,
-                         .invocation = llvm::cantFail(passes::resolve(own, planner.core)),
-                         .contest = index});
+        steps.push_back(
+            {.spec = own,
+             .invocation = llvm::cantFail(passes::resolve(own, planner.core)),
+             .contest = index,
+             .lacksFastMath = transform.contract == FloatContract::Approximates && !planner.fastMath});
     return llvm::Error::success();
   }
 
-  llvm::Error addPasses(llvm::Expected<PassList> list, bool isConfined) {
+  /// From here on a file has a say in what runs, as a script that one step loads can steer a later one.
+  void requireSandbox(llvm::ArrayRef<std::string> scriptPaths = {}) {
+    if (!sandbox)
+      sandbox = {{planner.folder.empty() ? "." : planner.folder}};
+    llvm::append_range(sandbox->scriptPaths, scriptPaths);
+  }
+
+  bool inputHoldsScript() const {
+    return llvm::any_of(planner.input.parts(), [](const FileVersion::PlacedPart &it) {
+      return it.part->root && holdsScript(*it.part->root);
+    });
+  }
+
+  /// `isTyped` is for passes that the user gave, and not a file.
+  llvm::Error addPasses(llvm::Expected<PassList> list, bool isTyped) {
     if (!list)
       return list.takeError();
+    if (!isTyped)
+      requireSandbox();
+    else if (const auto scripts = scriptsNamedBy(list->passes); !scripts.empty() || inputHoldsScript())
+      requireSandbox(scripts);
     for (std::string &pass : list->passes) {
       // Each pass starts the tool anew, and a library lasts only as long as the tool runs.
       if (planner.tool && pass.starts_with("transform-preload-library")) {
         libraries.push_back(flagFor(pass));
         continue;
       }
-      ToolPass byTool{planner.tool, list->toolOptions, isConfined};
+      ToolPass byTool{planner.tool, list->toolOptions, sandbox};
       // An `opt` takes no other pass beside a pipeline.
       if (!pass.ends_with(')')) {
         llvm::append_range(byTool.flags, libraries);
@@ -76,10 +98,13 @@ private:
     if (planner.tool && llvm::StringRef(planner.input.text()).contains("named_sequence @__transform_main"))
       return llvm::createStringError("the tool would run the input's own @__transform_main, and not " +
                                      spec.name);
+    const llvm::StringRef folder = llvm::sys::path::parent_path(spec.name);
+    requireSandbox({spec.name, folder.empty() ? "." : folder.str()});
     steps.push_back({.spec = spec,
                      .pass = {planner.tool,
                               {"--transform-preload-library=transform-library-paths=\"" + spec.name + "\"",
-                               "--transform-interpreter"}}});
+                               "--transform-interpreter"},
+                              sandbox}});
     return llvm::Error::success();
   }
 
@@ -101,12 +126,13 @@ private:
       diagnostics.push_back({Severity::Warning, input.name(), range,
                              "only the passes of a RUN line are taken, and not " +
                                  llvm::join(std::exchange(list->toolOptions, {}), " ")});
-    return addPasses(std::move(list), /*isConfined=*/true);
+    return addPasses(std::move(list), /*isTyped=*/false);
   }
 
   const Planner &planner;
   std::vector<Diagnostic> &diagnostics;
   std::vector<std::string> libraries;
+  std::optional<SandboxPolicy> sandbox;
 };
 
 } // namespace

@@ -19,6 +19,7 @@ struct Planner {
   const Core &core;
   /// Runs the passes. Null for our MLIR.
   ToolPtr tool;
+  bool fastMath = false;
 };
 
 } // namespace loupe::engine

@@ -48,10 +48,15 @@ public:
              passed(FailureKind::Usage, readOptions()) && passed(FailureKind::Input, readInputs()) &&
              edit() && emit())
       measure();
-    answer(report);
+    send();
   }
 
 private:
+  void send() {
+    elideDataInMessages(report);
+    answer(report);
+  }
+
   bool passed(FailureKind kind, llvm::Error error) {
     if (error)
       report.failure = Failure{kind, llvm::toString(std::move(error))};
@@ -123,7 +128,7 @@ private:
     planned.wary = request.wary;
     const std::vector<StepSpec> specs =
         request.steps.empty() ? plainRun(describeCatalog().transforms) : request.steps;
-    if (!passed(FailureKind::Usage, Planner{*input, request.folder, core, runner}
+    if (!passed(FailureKind::Usage, Planner{*input, request.folder, core, runner, request.fastMath}
                                         .plan(specs, report.diagnostics)
                                         .moveInto(planned.steps)))
       return false;
@@ -202,11 +207,14 @@ private:
     estimateCosts(llvm::to_vector(llvm::make_pointer_range(trials)), {workspace.prices, terms(), false},
                   [] {});
     priceSites(chain.sites, tried.functions);
-    std::map<std::pair<std::string, int64_t>, std::optional<CycleChange>> cycles;
+    std::map<std::pair<std::string, int64_t>, Site> outcomes;
     for (const Site &site : chain.sites)
-      cycles[{site.transform, site.range.begin}] = site.cycles;
-    for (Site &site : report.sites)
-      site.cycles = cycles[{site.transform, site.range.begin}];
+      outcomes[{site.transform, site.range.begin}] = site;
+    for (Site &site : report.sites) {
+      const Site &outcome = outcomes[{site.transform, site.range.begin}];
+      site.cycles = outcome.cycles;
+      site.needsFastMath = outcome.needsFastMath;
+    }
   }
 
   Terms terms() const { return {core, request.arguments, lowering}; }
@@ -232,11 +240,11 @@ private:
     };
     estimateCosts(all, {workspace.prices, terms(), request.wanted.assembly}, [&] {
       showSites();
-      answer(report);
+      send();
     });
     showSites();
     if (isProfile && request.wanted.variants && !report.sites.empty()) {
-      answer(report);
+      send();
       priceAdvice();
     }
   }
@@ -353,7 +361,7 @@ private:
         explainMissing(report, stage, "still being worked out");
       }
     while (!report.pending.empty()) {
-      answer(report);
+      send();
       switch (report.pending.front()) {
       case Stage::Graphs:
         drawGraphs(all, request.openGroups, wanted.steps);

@@ -126,6 +126,7 @@ StepList stepsOf(const Arena &arena, const Round &round) {
   for (PlannedStep &step : llvm::MutableArrayRef(list.steps).slice(arena.firstStep, arena.stepCount)) {
     step.filter.origins.emplace();
     step.choices.emplace();
+    step.lacksFastMath = false;
   }
   for (const Attempt &attempt : round) {
     const Candidate &candidate = attempt.contest->candidates[attempt.candidate];

@@ -1,6 +1,7 @@
 #include "engine/serve/UseDiffs.h"
 
 #include "analysis/compare/LineDiff.h"
+#include "report/ElideData.h"
 #include "report/Json.h"
 #include "report/Numbers.h"
 #include "report/Shorten.h"
@@ -14,8 +15,6 @@ using namespace mlir;
 
 constexpr size_t mostLines = 60;
 constexpr size_t lineBytes = 400;
-/// A shorter constant can be read whole in the function's own diff.
-constexpr int64_t longConstant = 32;
 
 ArrayRef<char> bytesOf(Attribute constant) {
   if (auto resource = dyn_cast_if_present<DenseResourceElementsAttr>(constant))
@@ -65,7 +64,7 @@ std::map<std::string, Attribute> weightsIn(const FileVersion &version, Operation
     op->getAttrDictionary().walk([&](ElementsAttr constant) {
       if (auto resource = dyn_cast<DenseResourceElementsAttr>(constant))
         weights[resource.getRawHandle().getKey().str()] = constant;
-      else if (op->getNumResults() == 1 && constant.getNumElements() > longConstant)
+      else if (op->getNumResults() == 1 && constant.getNumElements() > largestShownConstant)
         weights.emplace(version.nameOf(op->getResult(0)), constant);
     });
   });
@@ -102,6 +101,10 @@ std::string definitionOf(std::string_view name, const WrittenAlias &alias) {
                     : llvm::formatv("{0} = {1}", name, alias.attribute).str();
 }
 
+std::string shown(const std::string &definition, const std::string &other) {
+  return shortenedAroundDifference(elideData(definition), elideData(other), lineBytes);
+}
+
 } // namespace
 
 void UseDiffs::addSymbol(Operation *was, Operation *is) {
@@ -131,8 +134,8 @@ void UseDiffs::addAliasesIn(Operation *was, Operation *is) {
     const int addedLine = after.lines().lineAt(after.partOf(is).span.begin + found->second->span.begin);
     if (removed != added)
       add({UseKind::Alias, std::string(name), differingElements(old->attribute, found->second->attribute)},
-          {{DiffKind::Removed, removedLine, 0, shortenedAroundDifference(removed, added, lineBytes)},
-           {DiffKind::Added, 0, addedLine, shortenedAroundDifference(added, removed, lineBytes)}});
+          {{DiffKind::Removed, removedLine, 0, shown(removed, added)},
+           {DiffKind::Added, 0, addedLine, shown(added, removed)}});
   }
 }
 

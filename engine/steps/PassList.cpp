@@ -22,6 +22,12 @@ bool extendsOurMlir(StringRef name) {
   return llvm::is_contained({"load-dialect-plugin", "load-pass-plugin", "irdl-file"}, name);
 }
 
+llvm::Error noSuchPass(StringRef name, const Tool *tool) {
+  return llvm::createStringError(tool ? "the tool " + tool->name + " has no pass '" + name.str() + "'"
+                                      : "MLIR has no pass '" + name.str() +
+                                            "'; if your own opt program has it, name that with --tool");
+}
+
 llvm::Error addPipeline(PassList &list, StringRef pipeline, const Tool *tool) {
   llvm::Expected<std::vector<std::string>> passes =
       tool ? flattenPipeline(pipeline) : splitPipeline(pipeline);
@@ -53,6 +59,10 @@ llvm::Expected<PassList> passesOfFlags(llvm::ArrayRef<std::string> words, const 
     if (name == "pass-pipeline" || name == "p") {
       if (llvm::Error error = addPipeline(list, value, tool))
         return error;
+      // Each is given to the tool as a flag, where the name of an option would be taken as that option.
+      for (const std::string &pass : list.passes)
+        if (tool && llvm::cantFail(tool->kindOf(bareNameOf(pass).trim())) != Tool::Flag::Pass)
+          return noSuchPass(bareNameOf(pass), tool);
       continue;
     }
     if (*kind == Tool::Flag::Pass) {
@@ -65,9 +75,7 @@ llvm::Expected<PassList> passesOfFlags(llvm::ArrayRef<std::string> words, const 
     } else if (*kind == Tool::Flag::Option) {
       list.toolOptions.push_back(("--" + name + (value.empty() ? "" : "=") + value).str());
     } else {
-      return llvm::createStringError(tool ? "the tool " + tool->name + " has no pass '" + name.str() + "'"
-                                          : "MLIR has no pass '" + name.str() +
-                                                "'; if your own opt program has it, name that with --tool");
+      return noSuchPass(name, tool);
     }
   }
   return list;

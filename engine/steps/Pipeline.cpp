@@ -78,9 +78,9 @@ void moveOps(ModuleOp from, ModuleOp to) {
   to.getBody()->getOperations().splice(to.getBody()->end(), from.getBody()->getOperations());
 }
 
-void registerPasses() {
-  static const bool registered = (registerAllPasses(), true);
-  std::ignore = registered;
+/// Every pass and every schedule that our own MLIR runs goes through here.
+llvm::Error runUnder(const std::optional<SandboxPolicy> &sandbox, llvm::function_ref<void()> work) {
+  return sandbox ? runSandboxed(*sandbox, work) : (work(), llvm::Error::success());
 }
 
 bool isBalanced(StringRef pipeline) {
@@ -88,6 +88,32 @@ bool isBalanced(StringRef pipeline) {
 }
 
 } // namespace
+
+void registerPasses() {
+  static const bool registered = (registerAllPasses(), true);
+  std::ignore = registered;
+}
+
+std::vector<std::string> scriptsNamedBy(llvm::ArrayRef<std::string> passes) {
+  std::vector<std::string> scripts;
+  for (const StringRef pass : passes)
+    // A path may hold blanks, or be followed by another option.
+    for (const StringRef separators : {"{}=,\"'", "{}=,\"' "}) {
+      SmallVector<StringRef> words;
+      llvm::SplitString(pass.split('{').second, words, separators);
+      llvm::append_range(scripts, llvm::make_filter_range(words, leadsToScript));
+    }
+  return scripts;
+}
+
+bool holdsScript(Operation *root) {
+  return root
+      ->walk([](Operation *op) {
+        return op->getName().getStringRef().contains("transform.") ? WalkResult::interrupt()
+                                                                   : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
 
 bool isPass(StringRef name) {
   registerPasses();
@@ -124,6 +150,7 @@ llvm::Expected<std::vector<std::string>> splitPipeline(StringRef pipeline) {
 }
 
 std::optional<PassFailure> runOn(Draft &draft, const std::string &subject,
+                                 const std::optional<SandboxPolicy> &sandbox,
                                  llvm::function_ref<LogicalResult(ModuleOp)> work) {
   MLIRContext *context = draft.root().getContext();
   std::optional<PassFailure> failure;
@@ -138,7 +165,11 @@ std::optional<PassFailure> runOn(Draft &draft, const std::string &subject,
     failure = {subject + " failed" + place + ": " + vector_index::swapOut(diagnostic.str()), original};
   });
   const auto resources = startResources(*context);
-  if (failed(work(draft.part.top(draft.root()))))
+  bool passed = false;
+  if (llvm::Error refusal =
+          runUnder(sandbox, [&] { passed = succeeded(work(draft.part.top(draft.root()))); }))
+    return PassFailure{subject + " " + llvm::toString(std::move(refusal))};
+  if (!passed)
     return failure.value_or(PassFailure{subject + " failed"});
   bool madeResources = false;
   resources->getBlobMap([&](const auto &blobs) { madeResources = !blobs.empty(); });
@@ -148,7 +179,8 @@ std::optional<PassFailure> runOn(Draft &draft, const std::string &subject,
   return std::nullopt;
 }
 
-std::optional<PassFailure> runPass(Draft &draft, const std::string &pass, TransformLibrary &library) {
+std::optional<PassFailure> runPass(Draft &draft, const std::string &pass,
+                                   const std::optional<SandboxPolicy> &sandbox, TransformLibrary &library) {
   MLIRContext *context = draft.root().getContext();
   PassManager manager(context, ModuleOp::getOperationName());
   llvm::cantFail(addNested(needsNesting(pass, draft.root()) ? manager.nestAny() : manager, pass));
@@ -164,7 +196,7 @@ std::optional<PassFailure> runPass(Draft &draft, const std::string &pass, Transf
       moveOps(loaded(), *(library = ModuleOp::create(UnknownLoc::get(context))));
   });
 
-  return runOn(draft, "the pass", [&](ModuleOp module) { return manager.run(module); });
+  return runOn(draft, "the pass", sandbox, [&](ModuleOp module) { return manager.run(module); });
 }
 
 analysis::cost::FirstPasses asFirstPasses(std::vector<std::string> passes) {
@@ -176,6 +208,9 @@ analysis::cost::FirstPasses asFirstPasses(std::vector<std::string> passes) {
       if (diagnostic.getSeverity() == DiagnosticSeverity::Error && cause.empty())
         cause = ": " + StringRef(diagnostic.str()).split('\n').first.take_front(200).str();
     });
+    std::optional<SandboxPolicy> sandbox = {{scriptsNamedBy(passes)}};
+    if (sandbox->scriptPaths.empty() && !holdsScript(module))
+      sandbox.reset();
     for (const std::string &pass : passes) {
       PassManager manager(module.getContext(), ModuleOp::getOperationName());
       llvm::cantFail(addNested(manager, needsNesting(pass, module) ? "any(" + pass + ")" : pass));
@@ -185,7 +220,10 @@ analysis::cost::FirstPasses asFirstPasses(std::vector<std::string> passes) {
         llvm::interleave(manager, out, [&](Pass &each) { each.printAsTextualPipeline(out); }, ",");
         log->passes.push_back(spelled);
       }
-      if (failed(manager.run(module)))
+      bool passed = false;
+      if (llvm::Error refusal = runUnder(sandbox, [&] { passed = succeeded(manager.run(module)); }))
+        return llvm::createStringError("'" + pass + "' of --lowering " + llvm::toString(std::move(refusal)));
+      if (!passed)
         return llvm::createStringError("'" + pass + "' of --lowering failed" + cause);
     }
     return llvm::Error::success();

@@ -13,10 +13,19 @@ llvm::Expected<std::vector<std::string>> splitPipeline(llvm::StringRef pipeline)
 /// The same, for passes that our MLIR need not have.
 llvm::Expected<std::vector<std::string>> flattenPipeline(llvm::StringRef pipeline);
 
+/// Makes MLIR's passes known by name, also to `transform.apply_registered_pass`.
+void registerPasses();
+
 bool isPass(llvm::StringRef name);
 
 /// `cse`, of `func.func(cse{…})`.
 llvm::StringRef bareNameOf(llvm::StringRef pass);
+
+/// The transform scripts that the options of the passes name, as files or as folders.
+std::vector<std::string> scriptsNamedBy(llvm::ArrayRef<std::string> passes);
+
+/// Whether any op under `root` is of a transform script, which a pass might interpret.
+bool holdsScript(mlir::Operation *root);
 
 struct PassFailure {
   std::string message;
@@ -30,10 +39,12 @@ using TransformLibrary = mlir::OwningOpRef<mlir::ModuleOp>;
 
 /// Runs `work` on the draft's module. `subject` names it in a failure: "the pass".
 std::optional<PassFailure> runOn(Draft &draft, const std::string &subject,
+                                 const std::optional<SandboxPolicy> &sandbox,
                                  llvm::function_ref<mlir::LogicalResult(mlir::ModuleOp)> work);
 
 /// `pass` is one of those from `splitPipeline`.
-std::optional<PassFailure> runPass(Draft &draft, const std::string &pass, TransformLibrary &library);
+std::optional<PassFailure> runPass(Draft &draft, const std::string &pass,
+                                   const std::optional<SandboxPolicy> &sandbox, TransformLibrary &library);
 
 /// For `--lowering`. `passes` are from `splitPipeline`; with none, the function is null.
 analysis::cost::FirstPasses asFirstPasses(std::vector<std::string> passes);

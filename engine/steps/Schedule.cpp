@@ -55,8 +55,10 @@ llvm::Expected<FileVersionPtr> readSchedule(const std::string &path, const FileV
   return read;
 }
 
-std::optional<PassFailure> runSchedule(Draft &draft, const FileVersion &schedule) {
-  return runOn(draft, "the schedule", [&](ModuleOp payload) {
+std::optional<PassFailure> runSchedule(Draft &draft, const FileVersion &schedule,
+                                       const SandboxPolicy &sandbox) {
+  registerPasses();
+  return runOn(draft, "the schedule", sandbox, [&](ModuleOp payload) {
     return transform::applyTransforms(payload, entryOf(schedule), {}, {},
                                       /*enforceToplevelTransformOp=*/false);
   });

@@ -109,14 +109,14 @@ private:
   llvm::Expected<Tool::Output> apply(const std::string &input) const {
     std::vector<std::string> flags = pass.flags;
     flags.insert(flags.begin(), withLocations);
-    llvm::Expected<Tool::Output> output = pass.tool->run(input, flags, pass.isConfined);
+    llvm::Expected<Tool::Output> output = pass.tool->run(input, flags, pass.sandbox);
     if (output)
       return output;
     const std::string cause = llvm::toString(output.takeError());
     if (pass.nestedFlag.empty() || !llvm::StringRef(cause).contains("unable to schedule pass"))
       return llvm::createStringError(cause);
     flags.back() = pass.nestedFlag;
-    return pass.tool->run(input, flags, pass.isConfined);
+    return pass.tool->run(input, flags, pass.sandbox);
   }
 
   std::string textOf(int index) const {

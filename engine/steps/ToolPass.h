@@ -11,8 +11,8 @@ namespace loupe::engine {
 struct ToolPass {
   ToolPtr tool;
   std::vector<std::string> flags;
-  /// As for `Tool::run`.
-  bool isConfined = false;
+  /// Set where a file has a say in what runs. It holds with or without a tool.
+  std::optional<SandboxPolicy> sandbox;
   /// In place of the last flag, for a pass on any kind of function: as a flag, an `opt` does not nest that.
   std::string nestedFlag;
 };

@@ -1,11 +1,9 @@
 #include "engine/tool/Tool.h"
 
 #include "engine/text/Locations.h"
-#include "engine/tool/NoWrites.h"
-#include "process/Program.h"
+#include "report/ElideData.h"
 #include "report/Limits.h"
 
-#include <llvm/Support/Errno.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Program.h>
@@ -15,12 +13,18 @@ namespace {
 
 using llvm::StringRef;
 
-/// The first lines of what it printed, for a message.
+const std::vector<std::string> commonFlags = {"--allow-unregistered-dialect", "--mlir-disable-threading"};
+
+/// The first lines of what it printed, for a message. The source lines that a diagnostic quotes are left out.
 std::string excerptOf(StringRef printed) {
   constexpr size_t mostLines = 4, mostBytes = 600;
-  llvm::SmallVector<StringRef> lines;
-  printed.trim().take_front(mostBytes).split(lines, '\n', -1, /*KeepEmpty=*/false);
-  return llvm::join(llvm::ArrayRef(lines).take_front(mostLines), " ");
+  std::vector<StringRef> lines;
+  for (const StringRef line : llvm::split(printed.trim(), '\n'))
+    if (line.trim() == "^" && !lines.empty())
+      lines.pop_back();
+    else if (!line.empty())
+      lines.push_back(line);
+  return elideData(llvm::join(llvm::ArrayRef(lines).take_front(mostLines), " ")).substr(0, mostBytes);
 }
 
 /// `<stdin>:3:7: error: …`. Notes mostly repeat the op.
@@ -59,14 +63,36 @@ llvm::Expected<ToolPtr> Tool::find(const std::string &name) {
   return tool;
 }
 
+llvm::Expected<ProgramOutput> Tool::startSandboxed(const ProgramRun &run, SandboxPolicy sandbox) const {
+  // It may be a wrapper script, and it has libraries. A run with no passes and no input shows what it needs.
+  if (!startup) {
+    ProgramRun idle = {llvm::ArrayRef(run.arguments).take_front(1 + commonFlags.size()), "", run.timeLimit,
+                       run.outputLimit};
+    if (llvm::Error error =
+            recordAccesses([&] { llvm::consumeError(runProgram(idle).takeError()); }).moveInto(startup))
+      return error;
+  }
+  sandbox.startup = *startup;
+  std::optional<llvm::Expected<ProgramOutput>> result;
+  llvm::Error refusal = runSandboxed(std::move(sandbox), [&] { result.emplace(runProgram(run)); });
+  if (!result || (*result && refusal))
+    return refusal;
+  // After a crash, LLVM's programs try to start a symbolizer. The crash is what matters then.
+  llvm::consumeError(std::move(refusal));
+  return std::move(*result);
+}
+
 llvm::Expected<Tool::Output> Tool::run(std::string_view input, llvm::ArrayRef<std::string> given,
-                                       bool isConfined) const {
-  std::vector<std::string> arguments = {path, "--allow-unregistered-dialect", "--mlir-disable-threading"};
-  llvm::append_range(arguments, given);
-  llvm::Expected<ProgramOutput> result =
-      runProgram({arguments, input, limits::toolTime,
-                  std::min(limits::fileBytes, limits::toolOutputBytes + 16 * std::ssize(input)),
-                  [&] { return isConfined ? forbidWrites() : 0; }});
+                                       std::optional<SandboxPolicy> sandbox) const {
+  ProgramRun run = {{path},
+                    input,
+                    limits::toolTime,
+                    std::min(limits::fileBytes, limits::toolOutputBytes + 16 * std::ssize(input))};
+  llvm::append_range(run.arguments, llvm::concat<const std::string>(commonFlags, given));
+  // Some programs run a reproducer's pipeline without being asked.
+  if (!sandbox && StringRef(input).contains("mlir_reproducer"))
+    sandbox.emplace();
+  llvm::Expected<ProgramOutput> result = sandbox ? startSandboxed(run, std::move(*sandbox)) : runProgram(run);
   if (!result)
     return llvm::createStringError("the tool " + name + " " + llvm::toString(result.takeError()));
   if (result->exitStatus == 0 && !holdsModule(result->output))
@@ -77,9 +103,6 @@ llvm::Expected<Tool::Output> Tool::run(std::string_view input, llvm::ArrayRef<st
   if (result->exitStatus == 0)
     return Output{std::move(result->output)};
 
-  if (isConfined && StringRef(result->errors).contains(llvm::sys::StrError(EROFS)))
-    return llvm::createStringError(
-        "the tool " + name + " writes files, which is refused for a RUN line: " + excerptOf(result->errors));
   std::vector<Diagnostic> errors = errorsIn(result->errors, LineIndex(input));
   if (errors.empty())
     return llvm::createStringError(llvm::formatv("the tool {0} exited with status {1}{2}{3}", name,

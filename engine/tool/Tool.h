@@ -1,6 +1,8 @@
 // The user's own `opt`. It gets text on its standard input, and answers with text.
 #pragma once
 
+#include "engine/tool/Sandbox.h"
+#include "process/Program.h"
 #include "report/Report.h"
 
 #include <llvm/ADT/ArrayRef.h>
@@ -24,9 +26,9 @@ public:
     std::vector<Diagnostic> diagnostics;
   };
 
-  /// An error means that the tool itself is at fault, or its flags. With `isConfined` it can't write files.
+  /// An error means that the tool itself is at fault, or its flags.
   llvm::Expected<Output> run(std::string_view input, llvm::ArrayRef<std::string> flags,
-                             bool isConfined = false) const;
+                             std::optional<SandboxPolicy> sandbox = std::nullopt) const;
 
   enum class Flag { Unknown, Pass, Option };
   /// By its `--help`.
@@ -39,9 +41,12 @@ public:
   std::string name;
 
 private:
+  llvm::Expected<ProgramOutput> startSandboxed(const ProgramRun &run, SandboxPolicy sandbox) const;
+
   std::string path;
   llvm::sys::TimePoint<> built;
   mutable llvm::StringMap<Flag> flags;
+  mutable std::optional<AccessCounts> startup;
 };
 
 using ToolPtr = std::shared_ptr<const Tool>;

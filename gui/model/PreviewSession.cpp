@@ -92,6 +92,11 @@ void PreviewSession::setCpu(const std::string &cpu) {
     refresh();
 }
 
+void PreviewSession::setFastMath(bool allowed) {
+  if (std::exchange(common.fastMath, allowed) != allowed)
+    refresh();
+}
+
 void PreviewSession::setTool(const std::string &tool) {
   if (std::exchange(common.tool, tool) == tool)
     return;
@@ -184,6 +189,18 @@ QString PreviewSession::textLoss() const {
   for (const ChainStep &step : llvm::ArrayRef(steps).take_front(current + 1))
     if (const ReportPtr &report = step.results.report; report && report->textLoss)
       return qs(*report->textLoss);
+  return {};
+}
+
+QString PreviewSession::cautionBeforeApply() const {
+  if (const std::string caution = view::cautionBeforeApply(shown.merged()); !caution.empty() || showsWhole())
+    return qs(caution);
+  // The verdict on show is of the last step alone.
+  for (const auto &[index, step] : llvm::enumerate(llvm::ArrayRef(steps).take_front(current)))
+    if (const std::string caution =
+            step.results.report ? view::cautionBeforeApply(Preview{step.results}.merged()) : "";
+        !caution.empty())
+      return tr("Step %1: %2").arg(index + 1).arg(qs(caution));
   return {};
 }
 

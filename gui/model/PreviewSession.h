@@ -40,6 +40,7 @@ public:
   const Catalog *catalog() const { return described && described->catalog ? &*described->catalog : nullptr; }
   const Request &options() const { return common; }
   void setCpu(const std::string &cpu);
+  void setFastMath(bool allowed);
   void setTool(const std::string &tool);
   void setArguments(const PinnedArguments &arguments);
 
@@ -73,6 +74,8 @@ public:
   bool showsProfile() const {
     return !showsWhole() && steps[current].recipe && steps[current].recipe->profile;
   }
+  /// What the user is to confirm before `apply`. Empty if the check found all that it would apply the same.
+  QString cautionBeforeApply() const;
   /// Puts the steps up to the current one into the document, as one undo step.
   void apply();
 

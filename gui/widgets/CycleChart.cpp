@@ -37,7 +37,7 @@ void CycleChart::showFunction(const view::FunctionView *function) {
   QStringList tip;
   if (function)
     for (const view::SideView &side : function->sides)
-      if (const std::optional<Cost> &cost = side.report->cost) {
+      if (const std::optional<Cost> &cost = side.report->cost; cost && side.hasTotals) {
         bars.push_back({capitalized(qs(side.label)), cost->cycles, side.shares});
         QStringList parts;
         for (const view::Share &share : side.shares)

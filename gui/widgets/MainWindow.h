@@ -46,6 +46,7 @@ private:
   void makeEditMenu();
   void makeViewMenu();
   void makeTransformMenu();
+  void confirmAndApply();
   void makeHelpMenu();
   void makeToolBar();
   /// Enables the action while `condition` holds.
@@ -71,7 +72,7 @@ private:
   } docks{};
   struct {
     QAction *open, *save, *undo, *redo, *back, *forward, *addStep, *removeStep, *check, *apply, *cancel,
-        *graphsOnly;
+        *graphsOnly, *fastMath;
   } commands{};
   std::vector<std::pair<QAction *, std::function<bool()>>> conditions;
   bool inWorkspace = false;

@@ -154,7 +154,7 @@ void MainWindow::makeTransformMenu() {
   };
   commands.apply = when([this] { return work.canApply(); },
                         add("apply", tr("&Apply"), tr("Ctrl+Return"),
-                            tr("Put the steps up to this one into the text"), [this] { work.apply(); }));
+                            tr("Put the steps up to this one into the text"), [this] { confirmAndApply(); }));
   connect(&work, &PreviewSession::changed, this, [this, usual = commands.apply->toolTip()] {
     const QString loss = work.textLoss();
     commands.apply->setToolTip(loss.isEmpty() ? usual : plainTip(tr("Not applied, as %1.").arg(loss)));
@@ -177,6 +177,12 @@ void MainWindow::makeTransformMenu() {
     if (!path.isEmpty())
       work.choose({{scheduleStep(path.toStdString())}});
   }));
+  commands.fastMath =
+      menu->addAction(tr("&Fast Math"), this, [this](bool allowed) { work.setFastMath(allowed); });
+  commands.fastMath->setCheckable(true);
+  commands.fastMath->setChecked(work.options().fastMath);
+  commands.fastMath->setToolTip(tr("As --fast-math: Apply the Best may take Winograd, where one large or "
+                                   "infinite input spoils the outputs near it"));
   menu->addAction(tr("Your &Own Compiler…"), this, [this] {
     bool accepted = false;
     const QString tool = QInputDialog::getText(
@@ -205,6 +211,27 @@ void MainWindow::makeTransformMenu() {
   when([] { return true; }, menu->addAction(tr("&Run Again"), Qt::Key_F5, &work, &PreviewSession::refresh));
   commands.cancel =
       add("", tr("Cance&l"), tr("Ctrl+."), tr("Stop the work in progress"), [this] { work.cancel(); });
+}
+
+void MainWindow::confirmAndApply() {
+  if (const QString caution = work.cautionBeforeApply(); !caution.isEmpty()) {
+    const ReportPtr asked = work.preview().results.report;
+    QMessageBox box(QMessageBox::Warning, tr("Apply This Rewrite?"), caution, QMessageBox::Cancel, this);
+    box.setTextFormat(Qt::PlainText);
+    const QPushButton *anyway = box.addButton(tr("&Apply Anyway"), QMessageBox::DestructiveRole);
+    QPushButton *check = work.preview().hasCheck() || work.isChecking()
+                             ? nullptr
+                             : box.addButton(tr("&Check"), QMessageBox::AcceptRole);
+    box.setDefaultButton(check ? check : static_cast<QPushButton *>(box.button(QMessageBox::Cancel)));
+    box.exec();
+    if (check && box.clickedButton() == check)
+      work.runCheck();
+    // The file or a schedule may have changed while the question stood.
+    if (box.clickedButton() != anyway || !work.canApply() ||
+        work.preview().results.report->edits != asked->edits)
+      return;
+  }
+  work.apply();
 }
 
 void MainWindow::makeHelpMenu() {
@@ -242,6 +269,7 @@ void MainWindow::makeToolBar() {
   toolBar->addWidget(gap);
   toolBar->addWidget(new QLabel(tr("Core ")));
   toolBar->addWidget(makeCoreChooser(work));
+  withText(commands.fastMath, "fastMath");
   toolBar->addSeparator();
   withText(commands.check, "check");
   withText(commands.apply, "apply");

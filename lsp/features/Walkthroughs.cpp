@@ -1,6 +1,7 @@
 #include "lsp/features/Walkthroughs.h"
 
 #include "client/Files.h"
+#include "report/Shorten.h"
 #include "viz/page/Html.h"
 
 #include <llvm/Support/Path.h>
@@ -42,6 +43,8 @@ json::Value stageJson(Target &target, const Report &report, bool withHtml) {
     target.result = digestOf(document, report.edits);
   json::Object stage{
       {"version", document.version}, {"target", target.asJson()}, {"data", viz::pageData(report)}};
+  if (const std::string caution = view::cautionBeforeApply(report); !caution.empty())
+    stage["caution"] = validUtf8(caution);
   if (withHtml)
     stage["html"] = viz::writeHtml(report);
   return stage;

@@ -53,6 +53,7 @@ Request Engine::requestFor(Verb verb, const TextOnCore &subject) const {
           .input = {fileNameOf(subject.document->uri), subject.document->text.bytes()},
           .folder = folderOf(subject.document->uri),
           .cpu = subject.cpu,
+          .fastMath = subject.fastMath,
           .extensions = session.extensions,
           .tool = session.tool};
 }

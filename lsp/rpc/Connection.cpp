@@ -1,6 +1,7 @@
 #include "lsp/rpc/Connection.h"
 
 #include "report/Limits.h"
+#include "report/Shorten.h"
 
 #include <llvm/Support/LSP/Transport.h>
 
@@ -8,6 +9,12 @@ namespace loupe::lsp {
 namespace {
 
 using llvm::lsp::Logger;
+
+/// A message may quote a file or a setting, and VS Code would turn `[text](command:…)` in it into a link.
+std::string asPlainText(llvm::StringRef message) {
+  constexpr size_t mostBytes = 2000;
+  return llvm::join(llvm::split(shortened(message, mostBytes), "]("), "] (");
+}
 
 /// LLVM's JSON parser recurses without a bound.
 bool nestsTooDeeply(std::string_view text) {
@@ -189,14 +196,14 @@ void Connection::request(llvm::StringRef method, json::Value params, ResponseHan
 
 void Connection::showMessage(llvm::lsp::MessageType type, const std::string &text) {
   notify("window/showMessage",
-         json::Object{{"type", static_cast<int>(type)}, {"message", "MLIR Loupe: " + text}});
+         json::Object{{"type", static_cast<int>(type)}, {"message", "MLIR Loupe: " + asPlainText(text)}});
 }
 
 void Connection::respond(json::Value id, llvm::Expected<json::Value> result) {
   Logger::info("--> reply({0})", id);
   json::Object message{{"id", std::move(id)}};
   const auto setError = [&](ErrorCode code, const std::string &text) {
-    message["error"] = json::Object{{"code", static_cast<int>(code)}, {"message", text}};
+    message["error"] = json::Object{{"code", static_cast<int>(code)}, {"message", asPlainText(text)}};
   };
   if (result)
     message["result"] = std::move(*result);

@@ -1,8 +1,7 @@
 #include "passes/emit/Operands.h"
 
 #include <llvm/Support/FormatVariadic.h>
-#include <mlir/Dialect/MemRef/IR/MemRef.h>
-#include <mlir/Interfaces/ValueBoundsOpInterface.h>
+#include <mlir/Dialect/Arith/IR/Arith.h>
 
 using namespace mlir;
 
@@ -26,35 +25,6 @@ bool addTerms(AffineExpr expression, int64_t factor, Subscript &terms) {
   return both.getKind() == AffineExprKind::Mul && scale && scale.getValue() > 0 &&
          scale.getValue() <= largestFactor / factor &&
          addTerms(both.getLHS(), factor * scale.getValue(), terms);
-}
-
-/// The memref itself, what it is a view of, and so on. Casts and reshapes show all of their source, and are
-/// left out.
-SmallVector<Value> viewedBy(Value memref) {
-  SmallVector<Value> chain;
-  while (true) {
-    Operation *maker = memref.getDefiningOp();
-    if (!isa_and_present<memref::CastOp, memref::ExpandShapeOp, memref::CollapseShapeOp>(maker)) {
-      chain.push_back(memref);
-      if (!isa_and_present<memref::SubViewOp>(maker))
-        return chain;
-    }
-    memref = maker->getOperand(0);
-  }
-}
-
-bool areSeenToOverlap(Value first, Value second) {
-  const SmallVector<Value> one = viewedBy(first), other = viewedBy(second);
-  if (llvm::is_contained(one, other.front()) || llvm::is_contained(other, one.front()))
-    return true;
-  if (one.size() < 2 || other.size() < 2 || one[1] != other[1])
-    return false;
-  auto left = one.front().getDefiningOp<memref::SubViewOp>(),
-       right = other.front().getDefiningOp<memref::SubViewOp>();
-  return left.hasUnitStride() && right.hasUnitStride() &&
-         ValueBoundsConstraintSet::areOverlappingSlices(first.getContext(), HyperrectangularSlice(left),
-                                                        HyperrectangularSlice(right))
-             .value_or(false);
 }
 
 } // namespace
@@ -85,20 +55,16 @@ llvm::Error checkOperand(Type type, bool onTensors) {
   return llvm::Error::success();
 }
 
-llvm::Error checkApart(ValueRange inputs, Value output) {
-  if (isa<MemRefType>(output.getType()) &&
-      llvm::any_of(inputs, [&](Value input) { return areSeenToOverlap(input, output); }))
-    return llvm::createStringError(
-        "its output overlaps an input, so its result depends on the order of its loops");
-  return llvm::Error::success();
-}
-
 Refusal refuseGaps(ValueRange arrays) {
   for (const Value array : arrays)
     if (auto memref = dyn_cast<MemRefType>(array.getType()); memref && !memref.isLastDimUnitStride())
       return llvm::formatv("the last dimension of {0} may have gaps, so it has no rows to load", memref)
           .str();
   return std::nullopt;
+}
+
+bool isPlainCast(Operation *op) {
+  return isa<CastOpInterface>(op) && isa<arith::ArithDialect>(op->getDialect()) && op->getNumOperands() == 1;
 }
 
 std::optional<Subscripts> subscriptsOf(AffineMap map) {

@@ -9,10 +9,9 @@ int64_t bitsOf(mlir::Type element);
 /// Each error is a reason to decline.
 llvm::Error checkElement(mlir::Type element);
 llvm::Error checkOperand(mlir::Type type, bool onTensors);
-/// The result of an op that reads what it writes depends on the order of its loops. Only an overlap that the
-/// views show is found.
-llvm::Error checkApart(mlir::ValueRange inputs, mlir::Value output);
 Refusal refuseGaps(mlir::ValueRange arrays);
+/// An `arith` cast of one operand, which works on vectors too. `arith.scaling_extf` has two.
+bool isPlainCast(mlir::Operation *op);
 
 struct Term {
   unsigned loop = 0;

@@ -2,6 +2,7 @@
 #include "passes/Registry.h"
 #include "report/Request.h"
 
+#include <mlir/Interfaces/FunctionInterfaces.h>
 #include <mlir/Pass/Pass.h>
 #include <mlir/Pass/PassRegistry.h>
 #include <mlir/Tools/Plugins/PassPlugin.h>
@@ -50,6 +51,11 @@ public:
         sites.ops.push_back(op);
     });
     Memo memo;
+    if (Block *module = getOperation()->getBlock(); module && llvm::any_of(*module, [&](Operation &other) {
+                                                      return &other != getOperation() &&
+                                                             isa<FunctionOpInterface>(other);
+                                                    }))
+      memo.scope = getOperation();
     for (Operation *op : sites.ops) {
       if (sites.erased.contains(op))
         continue;

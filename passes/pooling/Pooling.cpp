@@ -1,5 +1,6 @@
 #include "passes/pooling/Pooling.h"
 
+#include "passes/emit/Aliasing.h"
 #include "passes/emit/Provenance.h"
 #include "passes/pooling/Generic.h"
 #include "passes/pooling/Reduction.h"
@@ -27,14 +28,20 @@ StringRef strategyFor(const PoolingOp &op, const Settings &settings) {
   return !matchDirect(op) && (isTinyBatch(op) || matchRows(op)) ? "direct" : "rows";
 }
 
-Refusal matchPooling(Operation *site, const Settings &settings, Memo &memo) {
+Refusal matchStrategy(Operation *site, const Settings &settings) {
   if (pooling::isGenericPooling(site))
-    return pooling::matchAsNamed(site, [&](Operation *named) { return matchPooling(named, settings, memo); });
+    return pooling::matchAsNamed(site, [&](Operation *named) { return matchStrategy(named, settings); });
   llvm::Expected<PoolingOp> op = PoolingOp::read(site);
   if (!op)
     return llvm::toString(op.takeError());
   const StringRef strategy = strategyFor(*op, settings);
   return strategy == "rows" ? matchRows(*op) : strategy == "direct" ? matchDirect(*op) : std::nullopt;
+}
+
+Refusal matchPooling(Operation *site, const Settings &settings, Memo &memo) {
+  if (Refusal refusal = matchStrategy(site, settings))
+    return refusal;
+  return refuseAliasing(site, memo);
 }
 
 /// `direct` wins only where its vectors are few, and LLVM is slow on larger ones.

@@ -22,7 +22,7 @@ bool readBody(PoolingOp &pooling) {
   pooling.combiner = combiner;
   Value element = combiner->getOperand(1);
   if (Operation *cast = element.getDefiningOp()) {
-    if (!isa<CastOpInterface>(cast) || !isa<arith::ArithDialect>(cast->getDialect()))
+    if (!isPlainCast(cast))
       return false;
     pooling.cast = cast;
     element = cast->getOperand(0);
@@ -45,8 +45,6 @@ llvm::Expected<PoolingOp> PoolingOp::read(Operation *op) {
   for (Type type : op->getOperandTypes())
     if (llvm::Error error = checkOperand(type, op->getNumResults() == 1))
       return error;
-  if (llvm::Error error = checkApart(op->getOperand(0), op->getOperand(2)))
-    return error;
   const auto operand = [&](unsigned index) {
     return llvm::cast<TypedValue<ShapedType>>(op->getOperand(index));
   };

@@ -1,5 +1,6 @@
 #include "passes/products/Direct.h"
 
+#include "passes/emit/Aliasing.h"
 #include "passes/emit/Provenance.h"
 #include "passes/products/Kernel.h"
 
@@ -10,13 +11,15 @@ namespace {
 
 using products::Product;
 
-Refusal matchProduct(Operation *op, const Settings &, Memo &) {
+Refusal matchProduct(Operation *op, const Settings &, Memo &memo) {
   llvm::Expected<Product> product = Product::read(op);
   if (!product)
     return llvm::toString(product.takeError());
   if (product->element().isBF16())
     return "in bf16, a sum depends too much on its order; give it an f32 result";
-  return refuseGaps(op->getOperands());
+  if (Refusal refusal = refuseGaps(op->getOperands()))
+    return refusal;
+  return refuseAliasing(op, memo);
 }
 
 Refusal adviseOnProduct(Operation *op, const Settings &) {
@@ -48,6 +51,7 @@ Transform productTransform(const std::string &name, const std::string &descripti
   return {.name = name,
           .title = "Vectorize " + name,
           .description = description,
+          .contract = FloatContract::Reorders,
           .isSite = [](Operation *op) { return products::kindOf(op) == kind; },
           .match = matchProduct,
           .apply = applyProduct,

@@ -31,8 +31,7 @@ std::optional<BodyFactor> traceFactor(linalg::LinalgOp op, Value value) {
   for (Operation *step; (step = value.getDefiningOp()) && step->getBlock() == op.getBlock();
        value = step->getOperand(0)) {
     OpOperand *zeroPoint = isa<arith::SubIOp>(step) ? inputOf(step->getOperand(1)) : nullptr;
-    if (zeroPoint ? !op.isScalar(zeroPoint)
-                  : !isa<CastOpInterface>(step) || !isa<arith::ArithDialect>(step->getDialect()))
+    if (zeroPoint ? !op.isScalar(zeroPoint) : !isPlainCast(step))
       return std::nullopt;
     factor.conversions.insert(factor.conversions.begin(), {step, zeroPoint ? zeroPoint->get() : Value()});
   }
@@ -81,7 +80,7 @@ llvm::Error checkOperands(Operation *op) {
     if (ShapedType::isDynamicShape(shapeOf(operand)))
       return llvm::createStringError(llvm::formatv("it needs static shapes, and has {0}", operand.getType()));
   }
-  return checkApart(op->getOperands().drop_back(), op->getOperands().back());
+  return llvm::Error::success();
 }
 
 std::optional<unsigned> dimOf(const View &view, unsigned loop) {

@@ -2,6 +2,7 @@
 // This file decides where that applies and with which plan, and words the outcome.
 #include "passes/winograd/Winograd.h"
 
+#include "passes/emit/Aliasing.h"
 #include "passes/products/Product.h"
 #include "passes/winograd/FoldedFilter.h"
 
@@ -176,7 +177,8 @@ SmallVector<WinogradPlan> plansFor(const Convolution &convolution, const Setting
   return plans;
 }
 
-Refusal matchConvolution(Operation *op, const Convolution &convolution, const Settings &settings) {
+Refusal matchConvolution(Operation *op, const Convolution &convolution, const Settings &settings,
+                         Memo &memo) {
   const linalg::ConvolutionDimensions loops = *linalg::inferConvolutionDims(cast<linalg::LinalgOp>(op));
   for (const auto &[steps, name] : {std::pair(loops.strides, "stride"), {loops.dilations, "dilation"}})
     if (llvm::any_of(steps, [](int64_t step) { return step != 1; }))
@@ -207,7 +209,7 @@ Refusal matchConvolution(Operation *op, const Convolution &convolution, const Se
     if (convolution.input.size(dim) < convolution.output.size(dim) + convolution.filter.size(dim) - 1)
       return "its input is too small for its output";
   }
-  return std::nullopt;
+  return refuseAliasing(op, memo);
 }
 
 Outcome describe(const Convolution &convolution, const WinogradPlan &plan, bool isFolded) {
@@ -235,12 +237,12 @@ Outcome describe(const Convolution &convolution, const WinogradPlan &plan, bool 
   return outcome;
 }
 
-Refusal matchSite(Operation *op, const Settings &settings, Memo &) {
+Refusal matchSite(Operation *op, const Settings &settings, Memo &memo) {
   if (Refusal refusal = refuseTypes(op, settings))
     return refusal;
   if (const std::optional<StageOp> stageOp = stageOpOf(op))
     return matchStageOp(op, *stageOp, formOf(settings));
-  return matchConvolution(op, *convolutionOf(op), settings);
+  return matchConvolution(op, *convolutionOf(op), settings, memo);
 }
 
 std::vector<StepOptions> candidatesFor(Operation *op, const Settings &settings) {
@@ -350,6 +352,7 @@ Transform winogradTransform() {
                              "Direct is the convolution as register-blocked vector code, without Winograd.",
                          .transform = "convolution"}},
           .metrics = {winograd::multiplications},
+          .contract = FloatContract::Approximates,
           .isSite = [](Operation *op) { return winograd::convolutionOf(op) || winograd::stageOpOf(op); },
           .match = winograd::matchSite,
           .apply = winograd::rewriteSite,

@@ -47,7 +47,7 @@ export function drawReasons(table: Table): Child {
 
 /** A bar for each side, all to one scale, and each with its figures. */
 function drawChart(sides: Side[]): Child {
-  const costed = sides.flatMap(({ label, cost }) => (cost ? [{ label, cost }] : []));
+  const costed = sides.flatMap(({ label, cost }) => (cost?.shares.length ? [{ label, cost }] : []));
   if (costed.length === 0) return undefined;
   const most = Math.max(1, ...costed.map(({ cost }) => cost.cycles));
   const rows = costed.map(({ label, cost }) => {

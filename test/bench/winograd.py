@@ -36,7 +36,7 @@ def print_layer(programs: Path, core: str, layer: Layer) -> None:
 
 def print_model(programs: Path, core: str, path: Path) -> None:
     times = [monotonic()]
-    for verb, *flags in (["profile"], ["run", "--no-check"]):
+    for verb, *flags in (["profile"], ["run", "--no-check", "--fast-math"]):
         function = report_of(programs, path.read_text(), verb, *flags, "--cpu", core)["functions"][0]
         times.append(monotonic())
     written, after = (cost_of(function, side) for side in ("before", "after"))

@@ -101,7 +101,7 @@ int main(int argc, char **argv) {
   result["panFitted"] = panFrames(*view);
 
   phase("type", [&] { user.typeAt(user.editor()->blockCount() / 2, " "); });
-  phase("apply", [&] { user.click("apply"); });
+  phase("apply", [&] { user.applyUnchecked(); });
   require(user.session().status().state == Status::Applied, "nothing was applied");
   phase("apply", [&] { user.editor()->undo(); });
   result["stalls"] = stalls;

@@ -99,7 +99,7 @@ private slots:
     User user;
     user.open(path);
     QVERIFY(user.editor()->toPlainText().contains("scf.while") && user.label("format").contains("Bytecode"));
-    user.click("apply");
+    user.applyUnchecked();
 
     user.dialogs.pick(path);
     user.dialogs.press(QMessageBox::Yes);

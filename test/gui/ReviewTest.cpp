@@ -31,6 +31,39 @@ private slots:
     QCOMPARE(countAfter(user, "arith.addi"), 1);
   }
 
+  void applyAsksUnlessTheResultsAreTheSame() {
+    User user;
+    user.open(input("../../faults/Inputs/check/nsw-constants-merge.mlir"));
+    const QByteArray text = user.bytes();
+    user.session().choose({{passesStep("canonicalize")}});
+    user.wait();
+    user.dialogs.press("Check");
+    user.click("apply");
+    user.wait();
+    user.dialogs.press(QMessageBox::Cancel);
+    user.click("apply");
+    QVERIFY(user.dialogs.messages[0].contains("not checked") &&
+            user.dialogs.messages[1].contains("DIFFERENT"));
+    QCOMPARE(user.bytes(), text);
+
+    user.open(input("../../../resources/examples/zero-trip-check.mlir"));
+    user.click("check");
+    user.wait();
+    user.click("apply");
+    QVERIFY(user.bytes().contains("scf.if"));
+  }
+
+  void theBestIsWinogradOnlyWithFastMath() {
+    User user;
+    user.open(input("../../../resources/examples/winograd.mlir"));
+    user.session().choose({{{.name = std::string(bestStep)}}});
+    user.wait();
+    QVERIFY(user.label("accounts").contains("With --fast-math, winograd would take"));
+    user.click("fastMath");
+    user.wait();
+    QCOMPARE(user.session().reportOf(0)->steps.front().spec, "winograd");
+  }
+
   void tosaIsLoweredInAStepOfItsOwn() {
     User user;
     user.open(input("tosa.mlir"));
@@ -40,7 +73,7 @@ private slots:
     user.wait();
     user.clickRow("sites", user.rowWith("sites", "Vectorize pooling"));
     user.wait();
-    user.click("apply");
+    user.applyUnchecked();
     QVERIFY(user.bytes().contains("linalg.conv_2d") && user.bytes().contains("vector."));
     QVERIFY(!user.bytes().contains("max_pool2d") && !user.bytes().contains("linalg.pooling"));
   }

@@ -58,7 +58,7 @@ private slots:
   void undoBringsTheStepsBack() {
     User user;
     chainTwo(user);
-    user.click("apply");
+    user.applyUnchecked();
     const QByteArray applied = user.bytes();
     user.wait();
     user.editor()->setFocus();
@@ -66,7 +66,7 @@ private slots:
     user.wait();
     QCOMPARE(user.bytes(), poolings);
     QCOMPARE(user.find<QTabBar>("steps")->count(), 3);
-    user.click("apply");
+    user.applyUnchecked();
     QCOMPARE(user.bytes(), applied);
   }
 

@@ -66,6 +66,15 @@ public:
     });
   }
 
+  void press(const QString &text) {
+    replies.append([text](QWidget *box) {
+      for (QAbstractButton *button : static_cast<QMessageBox *>(box)->buttons())
+        if (button->text().remove('&') == text)
+          return QTest::mouseClick(button, Qt::LeftButton);
+      qFatal("no button is named %s", qPrintable(text));
+    });
+  }
+
   void pick(const QString &path) {
     replies.append([path](QWidget *dialog) {
       auto *field = dialog->findChild<QLineEdit *>("fileNameEdit");
@@ -112,6 +121,13 @@ struct User {
     auto *widget = dynamic_cast<Widget *>(window.findChild<QWidget *>(name));
     require(widget != nullptr, qPrintable("no widget is named " + name));
     return widget;
+  }
+
+  /// Apply asks first, unless the check has found the same results.
+  void applyUnchecked() {
+    dialogs.press("Apply Anyway");
+    click("apply");
+    require(dialogs.allAnswered(), "Apply did not ask");
   }
 
   PreviewSession &session() { return window.session(); }

@@ -131,7 +131,7 @@ private slots:
     const auto *diff = static_cast<ListingModel *>(user.find<QAbstractItemView>("diff")->model());
     QVERIFY(diff->firstFocused().data().toString().contains(qs(made->node().ops.front().after->value)));
 
-    user.click("apply");
+    user.applyUnchecked();
     QCOMPARE(user.bytes(), contentsOf(folder.filePath("cli.mlir")));
     QVERIFY(user.window.isWindowModified());
     QCOMPARE(contentsOf(path), text);
@@ -322,7 +322,7 @@ private slots:
     user.open(path);
     QVERIFY(user.editor()->textCursor().block().text().contains("scf.while"));
     QVERIFY(user.editor()->textCursor().blockNumber() > 0);
-    user.click("apply");
+    user.applyUnchecked();
     QCOMPARE(user.bytes(), contentsOf(folder.filePath("cli.mlir")));
     QVERIFY(!user.bytes().contains('\n'));
   }

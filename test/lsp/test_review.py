@@ -1,11 +1,13 @@
 """RUN lines, TOSA's lowering, and the user's own compiler."""
 
 import json
+import shutil
 import subprocess
+import tempfile
 import unittest
 from pathlib import Path
 
-from editor import BIN, Editor
+from editor import BIN, Editor, example
 
 INPUTS = Path(__file__).parents[1] / "review" / "Inputs"
 
@@ -35,7 +37,51 @@ class Review(unittest.TestCase):
                 self.assertEqual(editor.ask("mlirLoupe/rewrittenText", target), run("commands.mlir", "--run-line", str(number)))
             steps = json.loads(editor.ask("mlirLoupe/preview", commands[0]["arguments"][0])["data"])["steps"]
             self.assertEqual([step["spec"] for step in steps], ["cse"])
-            self.assertIn("writes files", editor.error_of("mlirLoupe/preview", commands[7]["arguments"][0])["message"])
+            self.assertIn("writes a file", editor.error_of("mlirLoupe/preview", commands[7]["arguments"][0])["message"])
+
+    def test_a_file_runs_nothing(self):
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name, "work")
+            shutil.copytree(INPUTS.parents[1] / "faults" / "Inputs" / "safety", folder)
+            for path in (folder / "victim.txt", folder / "beside.txt", folder.parent / "private.txt"):
+                path.write_text("TOPSECRET")
+            (folder / "marker.sh").write_text(f"#!/bin/sh\ntouch {folder}/marked\n")
+            (folder / "marker.sh").chmod(0o755)
+            source = f'int creat(const char *, int); __attribute__((constructor)) void mark() {{ creat("{folder}/marked", 0600); }}'
+            subprocess.run(["clang-22", "-shared", "-fPIC", "-xc", "-", "-o", folder / "marker.so"], input=source, text=True, check=True)
+
+            def refusal(editor, name, **step):
+                text = (folder / name).read_text()
+                target = {"uri": editor.open(text, (folder / name).as_uri()).uri, **step}
+                return editor.error_of("mlirLoupe/preview", target)["message"]
+
+            schedule = folder / "schedule-writes.b.mlir"
+            schedule.write_text(schedule.read_text().replace('"victim.txt"', f'"{folder}/victim.txt"'))
+            with Editor([BIN / "mlir-loupe-lsp", f"--load-pass-plugin={BIN.parent}/lib/libloupe-toy.so"]) as editor:
+                for number, deed in {1: "starts a program", 2: "loads a library", 4: "reads a file"}.items():
+                    self.assertIn(deed, refusal(editor, "reach.mlir", runLine=number))
+                self.assertIn("writes a file", refusal(editor, "schedule-writes.a.mlir", schedule=str(schedule)))
+            with Editor([BIN / "mlir-loupe-lsp", "--tool=mlir-opt-22"]) as editor:
+                self.assertIn("no pass 'load-pass-plugin'", refusal(editor, "run-line-loads-library.mlir", runLine=1))
+                self.assertIn("writes a file", refusal(editor, "schedule-writes.a.mlir", schedule=str(schedule)))
+            self.assertFalse((folder / "marked").exists())
+            self.assertEqual((folder / "victim.txt").read_text(), "TOPSECRET")
+
+    def test_a_setting_makes_no_link(self):
+        with Editor() as editor:
+            editor.notify("workspace/didChangeConfiguration", {"settings": {"mlirLoupe": {"cpu": "[fix](command:x)"}}})
+            self.assertIn("[fix] (command:x)", editor.take_params("window/showMessage")["message"])
+            target = {"uri": editor.open("func.func private @f()").uri}
+            self.assertIn("[fix] (command:x)", editor.error_of("mlirLoupe/preview", target)["message"])
+
+    def test_the_best_is_winograd_only_with_fast_math(self):
+        with Editor() as editor:
+            target = {"uri": editor.open(example("winograd")).uri, "transform": "best"}
+            for allowed, taken in ((False, "convolution"), (True, "winograd")):
+                editor.notify("workspace/didChangeConfiguration", {"settings": {"mlirLoupe": {"fastMath": allowed}}})
+                stage = editor.ask("mlirLoupe/preview", {**target, "check": allowed})
+                self.assertEqual([step["spec"] for step in json.loads(stage["data"])["steps"]], [taken])
+                self.assertEqual("caution" in stage, not allowed)
 
     def test_tosa_is_lowered_and_then_has_sites(self):
         with Editor() as editor:

@@ -23,7 +23,7 @@ function dice(seed) {
 test("edits in VS Code", async (context) => {
   const files = { "poolings.mlir": poolings, "nest.mlir": nest, "model.mlir": model, "plain.mlir": "func.func @g() { return }\n" };
   const user = await startUser(context, files);
-  const { page, inWorkspace, panel, editor, line, pointAndClick, clickLine, button, lens } = user;
+  const { page, inWorkspace, panel, editor, line, pointAndClick, clickLine, button, answer, lens } = user;
   const { notification, notifications, pick, runCommand, openFile, step } = user;
   const stale = panel.locator("#stale");
   const keys = async (...names) => {
@@ -62,6 +62,7 @@ test("edits in VS Code", async (context) => {
   };
   const applyAndSave = async (name) => {
     await button("Apply").dblclick();
+    await answer("Apply Anyway");
     await stale.filter({ hasText: "Applied" }).waitFor();
     assert.ok(await button("Apply").isDisabled());
     return saved(name);
@@ -144,6 +145,7 @@ test("edits in VS Code", async (context) => {
     await pick("sifive-p670").click();
     await page.locator(".statusbar-item", { hasText: "sifive-p670" }).waitFor();
     await page.getByRole("button", { name: "Apply This Transform" }).click();
+    await answer("Apply Anyway");
     await page.locator(".monaco-diff-editor").waitFor({ state: "hidden" });
     await line("vector.").waitFor();
     const onCore = (cpu) => rewritten(poolings, "-t", "pooling", "--line", "4", "--cpu", cpu);
@@ -192,6 +194,7 @@ test("edits in VS Code", async (context) => {
     await pick("Vectorize convolution in the whole file").click();
     await panel.locator("#busy", { hasText: "Estimating" }).waitFor();
     await button("Apply").click();
+    await answer("Apply Anyway");
     await stale.filter({ hasText: "Applied" }).waitFor();
     await panel.locator("#verdict", { hasText: "fewer" }).waitFor();
     await eventually(async () => assert.equal(await panel.getByText("Estimating…").count(), 0));

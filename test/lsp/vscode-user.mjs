@@ -33,6 +33,8 @@ export async function startUser(context, files) {
   };
   const clickLine = (text) => eventually(() => pointAndClick(line(text)));
   const button = (name) => panel.getByRole("button", { name, exact: true });
+  // Apply asks first, unless the check has found the same results.
+  const answer = (name) => page.locator(".monaco-dialog-box").getByRole("button", { name, exact: true }).click();
   const notification = (text) => page.locator(".notification-list-item", { hasText: text }).first().waitFor();
   const screenshot = (name) => page.screenshot({ path: path.join(bin, `../screenshots/vscode-${name}.png`) });
 
@@ -67,7 +69,7 @@ export async function startUser(context, files) {
   const lens = (text) => page.locator(".codelens-decoration a", { hasText: text });
   const notifications = () => page.locator(".notification-list-item").allTextContents();
   return {
-    ...{ page, home, inWorkspace, panel, editor, line, pointAndClick, clickLine, button, lens },
+    ...{ page, home, inWorkspace, panel, editor, line, pointAndClick, clickLine, button, answer, lens },
     ...{ notification, notifications, screenshot, pick, runCommand, openFile, step },
   };
 }

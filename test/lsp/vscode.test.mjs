@@ -34,7 +34,7 @@ test("MLIR Loupe in VS Code", async (context) => {
     "own-opt.sh": `#!/bin/sh\ntouch "$0.ran"\nexec mlir-opt-22 "$@"\n`,
     ".vscode/settings.json": JSON.stringify({ "mlirLoupe.serverPath": "./own-server.sh", "mlirLoupe.tool": "./own-opt.sh" }),
   });
-  const { page, inWorkspace, panel, editor, line, pointAndClick, clickLine, button, notification } = user;
+  const { page, inWorkspace, panel, editor, line, pointAndClick, clickLine, button, answer, notification } = user;
   const { screenshot, pick, runCommand, openFile, step } = user;
   const chooseAction = (title) =>
     eventually(async () => {
@@ -100,7 +100,12 @@ test("MLIR Loupe in VS Code", async (context) => {
   });
   const edited = "\n" + original.replace("@sliding_sum", "@my_sliding_sum");
 
-  await step("Apply rewrites the file, and one undo takes it back", async () => {
+  await step("Apply asks while the results are unchecked, then rewrites the file, and one undo takes it back", async () => {
+    await button("Apply").click();
+    await page.locator(".monaco-dialog-box", { hasText: "are not checked" }).waitFor();
+    await screenshot("asks");
+    await answer("Check");
+    await panel.locator("#verdict", { hasText: "Same" }).waitFor();
     await button("Apply").click();
     await panel.locator("#stale", { hasText: "Applied" }).waitFor();
     await savedTextBecomes(rewritten(edited));

@@ -33,7 +33,7 @@ std::string openingOf(const ReportView &report) {
                       (figure.note.empty() ? "" : " (" + prose(figure.note) + ")"));
   text += list(figures, listBytes);
   if (!summary.footnotes.empty())
-    text += "<sub>" + llvm::join(summary.footnotes, " ") + "</sub>\n\n";
+    text += "<sub>" + llvm::join(llvm::map_range(summary.footnotes, prose), " ") + "</sub>\n\n";
   if (report.functions.size() > 1)
     text += table(report.functionTable, functionTableBytes);
   text += sentenceList(summary.inventory);

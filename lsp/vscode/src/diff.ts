@@ -20,7 +20,10 @@ export class Diffs implements vscode.TextDocumentContentProvider {
   private readonly sides = new Map<string, { text: string; diff: Diff }>();
   private count = 0;
 
-  constructor(private readonly server: Server) {}
+  constructor(
+    private readonly server: Server,
+    private readonly mayApply: (target: Target) => Promise<boolean>,
+  ) {}
 
   provideTextDocumentContent(uri: vscode.Uri): string {
     return this.sides.get(uri.toString())?.text ?? "";
@@ -57,6 +60,7 @@ export class Diffs implements vscode.TextDocumentContentProvider {
     const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs).filter(isThisDiff);
     const isCurrent = document.getText() === diff.before;
     diff.settled = true;
+    if (isCurrent && !(await this.mayApply(diff.target))) return void (diff.settled = false);
     try {
       await (isCurrent ? this.server.apply(diff.target) : this.show(diff.target));
     } catch (error) {

@@ -23,7 +23,7 @@ function mlirEditor(): vscode.TextEditor {
 }
 
 function showCore(item: vscode.StatusBarItem): void {
-  item.text = `$(chip) ${settings().get<string>("cpu")}`;
+  item.text = `$(chip) ${String(settings().get("cpu")).replaceAll("$(", "\\$(")}`;
   if (vscode.window.visibleTextEditors.some(({ document }) => document.languageId === "mlir")) item.show();
   else item.hide();
 }
@@ -31,7 +31,7 @@ function showCore(item: vscode.StatusBarItem): void {
 export function activate(context: vscode.ExtensionContext): void {
   const server = (running = new Server());
   const preview = new Preview(server, context.workspaceState);
-  const diffs = new Diffs(server);
+  const diffs = new Diffs(server, (target) => preview.mayApply(target));
   const core = vscode.window.createStatusBarItem("core", vscode.StatusBarAlignment.Right, 50);
   core.name = "MLIR Loupe core";
   core.tooltip = "The core that MLIR Loupe estimates cycles for";
@@ -46,7 +46,7 @@ export function activate(context: vscode.ExtensionContext): void {
     if (!change.affectsConfiguration("mlirLoupe")) return;
     server.followSettings();
     showCore(core);
-    await server.sendCore();
+    await server.sendSettings();
     preview.followSettings();
   };
 

@@ -24,7 +24,7 @@ const typingPauseMs = 250;
 export class Preview implements vscode.WebviewPanelSerializer {
   private panel: vscode.WebviewPanel | undefined;
   /** What the page shows. A new subject takes its place only once it has something to show. */
-  private shown: (Subject & { data: string }) | undefined;
+  private shown: (Subject & Pick<PreviewStage, "data" | "caution">) | undefined;
   /** Why that is out of date. */
   private stale: string | undefined;
   /** Gives the finished page, or nothing after a failure. */
@@ -32,6 +32,8 @@ export class Preview implements vscode.WebviewPanelSerializer {
   private request: vscode.CancellationTokenSource | undefined;
   private scheduleWatcher: vscode.Disposable | undefined;
   private timer: NodeJS.Timeout | undefined;
+  private asking = false;
+  private wasChecked = false;
 
   constructor(
     private readonly server: Server,
@@ -76,6 +78,20 @@ export class Preview implements vscode.WebviewPanelSerializer {
     if (this.shown) this.fetch(this.shown, { check });
   }
 
+  /** Asks first, if the page shows this rewrite and its results are different or unchecked. */
+  async mayApply({ result }: Target): Promise<boolean> {
+    const detail = this.shown?.target.result === result ? this.shown?.caution : undefined;
+    if (detail === undefined) return true;
+    if (this.asking) return false;
+    const [anyway, checkFirst] = ["Apply Anyway", "Check"];
+    const buttons = vscode.workspace.isTrusted && !this.wasChecked ? [checkFirst, anyway] : [anyway];
+    this.asking = true;
+    const choice = await vscode.window.showWarningMessage("Apply this rewrite?", { modal: true, detail }, ...buttons);
+    this.asking = false;
+    if (choice === checkFirst) this.refresh({ check: true });
+    return choice === anyway;
+  }
+
   followSettings(): void {
     if (!this.shown) return;
     this.shown.target = { ...this.shown.target, cpu: undefined };
@@ -112,6 +128,7 @@ export class Preview implements vscode.WebviewPanelSerializer {
 
   private fetch(subject: Subject, { check = false, isNew = false }): void {
     this.stopWork();
+    this.wasChecked = check;
     const { token } = (this.request = new vscode.CancellationTokenSource());
     const onStage = (stage: PreviewStage): void => {
       if (token.isCancellationRequested) return;
@@ -147,9 +164,9 @@ export class Preview implements vscode.WebviewPanelSerializer {
     else this.panel?.dispose();
   }
 
-  private show(document: vscode.TextDocument, { version, target, data, html }: PreviewStage): void {
+  private show(document: vscode.TextDocument, { version, target, data, html, caution }: PreviewStage): void {
     const hasPage = this.shown !== undefined;
-    this.shown = { document, target, data };
+    this.shown = { document, target, data, caution };
     this.stale = version === document.version ? undefined : (this.stale ?? "The text has changed. Updating…");
     void this.memory.update(previewType, target);
     const title = `Loupe: ${path.basename(document.fileName)}`;
@@ -178,7 +195,7 @@ export class Preview implements vscode.WebviewPanelSerializer {
   }
 
   private async apply({ document, target }: Subject): Promise<void> {
-    if (this.stale) return;
+    if (this.stale || !(await this.mayApply(target))) return;
     await this.server.apply(target);
     await showSource(document, false);
   }

@@ -32,6 +32,8 @@ export interface PreviewStage {
   target: Target;
   data: string;
   html?: string;
+  /** What the user is to confirm before Apply. Absent if the results are the same. */
+  caution?: string;
 }
 
 interface PreviewParams extends Target {

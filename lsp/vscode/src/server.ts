@@ -70,9 +70,9 @@ export class Server {
     await connection?.stop();
   }
 
-  async sendCore(): Promise<void> {
+  async sendSettings(): Promise<void> {
     const client = await this.running;
-    const params = { settings: { mlirLoupe: { cpu: settings().get("cpu") } } };
+    const params = { settings: { mlirLoupe: { cpu: settings().get("cpu"), fastMath: settings().get("fastMath") } } };
     if (typeof client !== "string") await client.sendNotification(DidChangeConfigurationNotification.type, params);
   }
 
@@ -104,6 +104,7 @@ export class Server {
       documentSelector: ["file", "untitled", "mlir.bytecode-mlir"].map((scheme) => ({ scheme, language: "mlir" })),
       initializationOptions: () => ({
         cpu: settings().get("cpu"),
+        fastMath: settings().get("fastMath"),
         stockFeatures: launch.stockFeatures,
         previewCommand: openPreviewCommand,
       }),

@@ -1,5 +1,9 @@
 // A user's own dialect and pass: `%b = toy.same %a`, and `toy-strip`, which removes it.
 
+#include <llvm/Support/DynamicLibrary.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Program.h>
 #include <mlir/IR/BuiltinOps.h>
 #include <mlir/IR/OpImplementation.h>
 #include <mlir/Pass/Pass.h>
@@ -61,6 +65,31 @@ struct CrashPass : PassWrapper<CrashPass, OperationPass<ModuleOp>> {
   }
 };
 
+/// Does what a pass that a file chose must not, and hides any failure.
+struct ReachOutPass : PassWrapper<ReachOutPass, OperationPass<ModuleOp>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ReachOutPass)
+
+  ReachOutPass() = default;
+  ReachOutPass(const ReachOutPass &) : ReachOutPass() {}
+
+  StringRef getArgument() const override { return "toy-reach-out"; }
+  void runOnOperation() override {
+    if (!start.empty())
+      llvm::sys::ExecuteAndWait(start, {start});
+    if (!load.empty())
+      llvm::sys::DynamicLibrary::LoadLibraryPermanently(load.c_str());
+    if (!remove.empty())
+      std::ignore = llvm::sys::fs::remove(remove);
+    if (auto file = llvm::MemoryBuffer::getFile(read))
+      getOperation().walk([&](Operation *op) {
+        op->setAttr("toy.read", StringAttr::get(&getContext(), (*file)->getBuffer()));
+      });
+  }
+
+  Option<std::string> start{*this, "start"}, load{*this, "load"}, remove{*this, "remove"},
+      read{*this, "read"};
+};
+
 } // namespace
 
 extern "C" DialectPluginLibraryInfo mlirGetDialectPluginInfo() {
@@ -72,5 +101,6 @@ extern "C" PassPluginLibraryInfo mlirGetPassPluginInfo() {
   return {MLIR_PLUGIN_API_VERSION, "toy", "1", [] {
             PassRegistration<StripPass>();
             PassRegistration<CrashPass>();
+            PassRegistration<ReachOutPass>();
           }};
 }
