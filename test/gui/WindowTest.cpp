@@ -264,6 +264,7 @@ private slots:
         commandLine({"run", path, "-t", "pooling:strategy=stock", "-t", "cancel-transposes"});
     QCOMPARE(user.cell("costs", 0, 2), qs(withCommas(expected["after"]["cost"]["cycles"].toInteger())));
     QCOMPARE(exportedSteps(user), 2);
+    user.dialogs.press("Apply Anyway");
     user.press("Ctrl+Return");
     QVERIFY(user.bytes().contains("vector.transfer_read") && !user.bytes().contains("vector.transpose"));
     user.press("Ctrl+Z");

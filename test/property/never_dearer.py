@@ -19,7 +19,7 @@ def main() -> int:
     arguments = parser.parse_args()
     ratios = []
     for batch in draw_batches(arguments.seed, arguments.count, ["pooling", "winograd", "convolution", "matmul", "cancel-transposes"]):
-        command = [str(arguments.bin / "mlir-loupe"), "run", "-", "--no-check", "--json", "-", *batch.options[-2:]]
+        command = [str(arguments.bin / "mlir-loupe"), "run", "--fast-math", "-", "--no-check", "--json", "-", *batch.options[-2:]]
         report = json.loads(subprocess.check_output(command, input="".join(batch.functions.values()), text=True))
         for function in report["functions"]:
             if before := function["before"]["cost"]:

@@ -50,7 +50,7 @@ func.func @gaps(%input: memref<1x4x2xf32, strided<[16, 4, 2]>>, %window: memref<
   return
 }
 
-// CHECK: its output overlaps an input
+// CHECK: its output may overlap an input
 func.func @in_place(%a: memref<1x4x18xf32>, %w: memref<3xf32>) {
   %o = memref.subview %a[0, 0, 2] [1, 4, 16] [1, 1, 1] :
       memref<1x4x18xf32> to memref<1x4x16xf32, strided<[72, 18, 1], offset: 2>>
