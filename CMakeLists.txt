@@ -8,7 +8,7 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(Dependencies)
 include(Targets)
 
-foreach(folder report cores process passes analysis view viz engine client cli lsp gui)
+foreach(folder support report cores passes analysis viz engine client cli lsp gui)
   add_subdirectory(${folder})
 endforeach()
 add_custom_target(folders ALL VERBATIM COMMENT "Checking the folders' includes"

@@ -1,1 +1,1 @@
-loupe_library(loupe-analysis SOURCES */*.cpp PCH Mlir LINK loupe-process loupe-cores loupe::mlir PkgConfig::Seccomp)
+loupe_library(loupe-analysis SOURCES */*.cpp */*/*.cpp PCH Mlir LINK loupe-report loupe-cores loupe::mlir PkgConfig::Seccomp)

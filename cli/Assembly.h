@@ -1,7 +1,7 @@
 // What `--asm` writes.
 #pragma once
 
-#include "view/View.h"
+#include "viz/model/View.h"
 
 namespace loupe::cli {
 

@@ -7,9 +7,9 @@
 #include "cli/Terminal.h"
 #include "client/Client.h"
 #include "client/Files.h"
-#include "report/Json.h"
 #include "viz/page/Html.h"
 #include "viz/page/Markdown.h"
+#include "viz/writers/Json.h"
 #include "viz/writers/Writers.h"
 
 #include <llvm/Support/FileSystem.h>
@@ -57,7 +57,7 @@ public:
       report = client.ask(request, [&](const Report &partial) { progress.enter(partial.pending.front()); });
     }
     printDiagnostics(llvm::errs(), report, request);
-    if (report.failure && report.failure->kind == FailureKind::Input && hasErrors())
+    if (report.failure && report.failure->kind == FailureKind::Input && report.hasErrors())
       return BadInput;
     if (report.failure)
       return fail(report.failure->kind == FailureKind::Usage ? BadUsage : BadInput, report.failure->message);
@@ -77,11 +77,6 @@ public:
   }
 
 private:
-  bool hasErrors() const {
-    return llvm::any_of(report.diagnostics,
-                        [](const Diagnostic &it) { return it.severity == Severity::Error; });
-  }
-
   llvm::Error readInputs() {
     for (auto [path, source] : llvm::zip(options.files, std::array{&request.input, &request.other})) {
       auto buffer =
@@ -141,7 +136,7 @@ private:
       return fail(BadInput,
                   "--in-place is refused, as " + *report.textLoss + "; write it to another file with -o");
     // A gate must not pass what it could not see.
-    if (hasErrors() && (request.verb == Verb::Diff || options.allowedRegression))
+    if (report.hasErrors() && (request.verb == Verb::Diff || options.allowedRegression))
       return fail(BadInput, "what was skipped could not be compared");
     if (const ExitStatus status = options.allowedRegression ? judgeCycles() : Done; status != Done)
       return status;
@@ -172,8 +167,8 @@ private:
 
   llvm::Error writeReports(const view::ReportView &shown) const {
     using Writer = std::string (*)(const view::ReportView &);
-    const Writer listJson = [](const view::ReportView &it) { return sitesToJson(it.source, 2) + "\n"; };
-    const Writer fullJson = [](const view::ReportView &it) { return toJson(it.source, 2) + "\n"; };
+    const Writer listJson = [](const view::ReportView &it) { return viz::writeListingJson(it.source); };
+    const Writer fullJson = [](const view::ReportView &it) { return viz::writeJson(it.source); };
     for (const auto &[path, writer] :
          {std::pair(options.json, request.verb == Verb::List ? listJson : fullJson),
           {options.svg, [](const view::ReportView &it) { return viz::writeSvg(it); }},

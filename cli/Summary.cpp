@@ -1,8 +1,8 @@
 #include "cli/Summary.h"
 
 #include "cli/Terminal.h"
-#include "report/Json.h"
-#include "report/Numbers.h"
+#include "report/EnumNames.h"
+#include "support/text/Numbers.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/Sequence.h>
@@ -160,7 +160,7 @@ void printSites(llvm::raw_ostream &out, const Report &report) {
 
 void printRunLines(llvm::raw_ostream &out, const Report &report) {
   Rows rows = {{{"Line", Style::Strong}, {"Flag", Style::Strong}, {"Command", Style::Strong}}};
-  for (const Offer &offer : report.offers)
+  for (const SuggestedStep &offer : report.offers)
     if (offer.step.kind == StepKind::RunLine)
       rows.push_back({{std::to_string(offer.range.line)},
                       {flagOf(offer.step.kind) + (" " + offer.step.name)},
@@ -217,8 +217,8 @@ void printSummary(llvm::raw_ostream &out, const view::ReportView &report, const 
 
   std::vector<std::string> declined;
   for (const Site *site : view::sitesLeftAlone(report.source))
-    declined.push_back(
-        llvm::formatv("Line {0}, {1}: {2}", site->line, site->transform, site->reason.value_or("")));
+    declined.push_back(llvm::formatv("Line {0}, {1}: {2}", site->line, site->transform,
+                                     view::reasonOf(*site, report.source.cpu)));
   if (!declined.empty())
     out << Styled{"Not applied:", Style::Strong} << '\n';
   printLines(out, declined);

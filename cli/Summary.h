@@ -2,7 +2,7 @@
 #pragma once
 
 #include "report/Request.h"
-#include "view/View.h"
+#include "viz/model/View.h"
 
 #include <llvm/Support/raw_ostream.h>
 

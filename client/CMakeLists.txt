@@ -1,1 +1,1 @@
-loupe_library(loupe-client SOURCES *.cpp LINK loupe-process)
+loupe_library(loupe-client SOURCES *.cpp LINK loupe-report)

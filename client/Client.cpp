@@ -1,101 +1,46 @@
 #include "client/Client.h"
 
 #include "client/Files.h"
-#include "process/Channel.h"
-#include "process/Environment.h"
-#include "process/ProcessEnd.h"
-#include "process/SharedLog.h"
-#include "report/Limits.h"
 #include "report/Stages.h"
+#include "report/channel/Channel.h"
+#include "support/Limits.h"
+#include "support/process/SharedLog.h"
+#include "support/process/Subprocess.h"
 
-#include <llvm/Support/Errno.h>
 #include <llvm/Support/FormatVariadic.h>
 
 #include <csignal>
-#include <fcntl.h>
-#include <poll.h>
-#include <spawn.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 namespace loupe {
 
-struct Client::Worker {
-  pid_t pid = 0;
+struct Client::Worker : Subprocess {
   int socket = -1;
-  int log = -1;
   std::string startError;
-  /// It ended by a fault of its own, and not by a signal from outside.
-  bool faulted = false;
   /// Those of its requests so far. A plugin can't be unloaded.
   std::optional<Extensions> extensions;
 
   Worker() {
-    std::string path = programPath("mlir-loupe-worker");
+    static const MemoryFile costCache;
+    const std::string path = programPath("mlir-loupe-worker");
     std::array<int, 2> ends = {-1, -1};
-    log = memfd_create("mlir-loupe-worker", MFD_CLOEXEC);
-    int error = log < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0 ? errno : 0;
+    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data());
     socket = ends[0];
-    if (error == 0)
-      error = spawn(path, ends[1]);
+    if (const std::error_code error =
+            start({path}, {{workerDescriptor, ends[1]}, {sharedLogDescriptor, costCache.descriptor}},
+                  /*ownGroup=*/true))
+      startError = "cannot start " + path + ": " + error.message();
     close(ends[1]);
-    if (error != 0) {
-      pid = 0;
-      startError = "cannot start " + path + ": " + llvm::sys::StrError(error);
-    }
   }
 
-  ~Worker() {
-    end();
-    close(socket);
-    close(log);
-  }
+  ~Worker() { close(socket); }
 
-  int spawn(std::string &path, int workerEnd) {
-    // Above the descriptors that the worker gets, so that it is still there when its turn comes.
-    static const int prices = [] {
-      const int first = memfd_create("mlir-loupe-prices", MFD_CLOEXEC);
-      const int moved = fcntl(first, F_DUPFD_CLOEXEC, sharedLogDescriptor + 1);
-      close(first);
-      return moved;
-    }();
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, log, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, log, STDERR_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, workerEnd, workerDescriptor);
-    posix_spawn_file_actions_adddup2(&actions, prices, sharedLogDescriptor);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addclosefrom_np(&actions, sharedLogDescriptor + 1);
-    // In a process group of its own, so that one signal ends it and all that it started.
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    std::array<char *, 2> arguments = {path.data(), nullptr};
-    const int error =
-        posix_spawn(&pid, path.c_str(), &actions, &attributes, arguments.data(), neededEnvironment().data());
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return error;
-  }
-
-  bool speaksWithin(std::chrono::milliseconds time) const {
-    pollfd wanted{socket, POLLIN, 0};
-    return llvm::sys::RetryAfterSignal(-1, ::poll, &wanted, 1, static_cast<int>(time.count())) != 0;
-  }
-
-  /// Says how it ended.
-  std::string end() {
-    if (pid == 0)
-      return startError;
-    kill(-pid, SIGKILL);
-    int status = 0;
-    llvm::sys::RetryAfterSignal(-1, ::waitpid, std::exchange(pid, 0), &status, 0);
-    faulted = WIFSIGNALED(status) &&
-              llvm::is_contained({SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP}, WTERMSIG(status));
-    return "the worker " + describeEnd(status, log);
+  /// Whether it ended by a fault of its own, and not by a signal from outside.
+  bool faulted() const {
+    return WIFSIGNALED(status) &&
+           llvm::is_contained({SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP}, WTERMSIG(status));
   }
 
   /// Leaves the last answer in `report`. A message on failure, or nothing if the worker's end tells more.
@@ -104,7 +49,7 @@ struct Client::Worker {
     if (llvm::errorToBool(sendRequest(socket, request)))
       return "";
     // Later stages run in children of the worker, which holds them to their own limits.
-    if (!speaksWithin(limits::editTime))
+    if (!isReadableWithin(socket, limits::editTime))
       return llvm::formatv("reading and rewriting took longer than the limit of {0} s",
                            limits::editTime.count());
     while (std::optional<Report> stage = llvm::expectedToOptional(receiveReport(socket))) {
@@ -122,8 +67,8 @@ Client::Client() = default;
 Client::~Client() = default;
 
 void Client::warmUp() {
-  // An idle worker speaks only by dying.
-  if (!worker || worker->pid == 0 || worker->speaksWithin({}))
+  // The socket of an idle worker is readable only once that has died.
+  if (!worker || worker->pid == 0 || isReadableWithin(worker->socket, {}))
     worker = std::make_unique<Worker>();
   pid = worker->pid;
 }
@@ -154,14 +99,16 @@ Report Client::ask(const Request &request, const StageHandler &onStage, const st
   if (!problem && !stop.stop_requested())
     return std::move(*report);
 
-  const std::string end = worker->end();
-  const bool faulted = worker->faulted;
+  worker->kill();
+  const std::string end =
+      worker->startError.empty() ? "the worker " + worker->describeEnd() : worker->startError;
+  const bool faulted = worker->faulted();
   worker.reset();
   pid = 0;
   const bool stopped = stop.stop_requested();
-  if (faulted && !report && !request.wary) {
+  if (faulted && !report && !request.isolateCrashes) {
     Request again = request;
-    again.wary = true;
+    again.isolateCrashes = true;
     return ask(again, onStage, stop);
   }
   const std::string reason = stopped ? "cancelled" : problem->empty() ? end : *problem;

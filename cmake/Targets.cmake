@@ -7,7 +7,8 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 include_directories("${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}")
 include_directories(SYSTEM ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
-add_compile_options(-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers -Wno-deprecated-declarations
+add_compile_options(-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers
+  "--warning-suppression-mappings=${PROJECT_SOURCE_DIR}/cmake/suppressed-warnings.txt"
   -ffunction-sections "SHELL:-Xclang -fno-pch-timestamp")
 # Our asserts stay on in any build type that has tests.
 if(BUILD_TESTING)

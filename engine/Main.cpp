@@ -1,8 +1,8 @@
 // mlir-loupe-worker: answers requests on the socket that a front end gave it, until that closes.
 
 #include "engine/serve/Serve.h"
-#include "process/ProcessEnd.h"
-#include "report/Limits.h"
+#include "support/Limits.h"
+#include "support/process/ProcessEnd.h"
 
 #include <llvm/Support/thread.h>
 

@@ -5,7 +5,7 @@ loupe_program(mlir-loupe-lsp SOURCES *.cpp rpc/*.cpp stock/*.cpp features/*.cpp 
        "${LLVM_LIBRARY_DIR}/libLLVMSupportLSP.a" loupe::llvm-support)
 target_compile_definitions(mlir-loupe-lsp PRIVATE LOUPE_VERSION="${PROJECT_VERSION}")
 
-loupe_program(mlir-loupe-lsp-stock SOURCES main/StockMain.cpp PCH Mlir LINK loupe-passes loupe-process loupe::mlir)
+loupe_program(mlir-loupe-lsp-stock SOURCES main/StockMain.cpp PCH Mlir LINK loupe-passes loupe-report loupe::mlir)
 add_dependencies(mlir-loupe-lsp mlir-loupe-lsp-stock)
 
 add_subdirectory(vscode)

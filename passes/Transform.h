@@ -51,7 +51,7 @@ struct Outcome {
   /// By the name in `Transform::metrics`.
   std::map<std::string, Count> metrics;
   /// Whether the transform's baselines are for this site.
-  bool hasRivals = true;
+  bool hasBaselines = true;
   /// Those that its new ops use. The engine writes them into the file.
   std::vector<mlir::DenseResourceElementsAttr> resources;
 };

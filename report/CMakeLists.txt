@@ -1,1 +1,1 @@
-loupe_library(loupe-report SOURCES *.cpp)
+loupe_library(loupe-report SOURCES *.cpp channel/*.cpp LINK loupe-support)

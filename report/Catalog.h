@@ -25,7 +25,7 @@ struct TransformInfo {
   /// The forms worth comparing. May be empty.
   std::vector<StepSpec> variants;
   /// So it competes in `bestStep`.
-  bool isAboutCycles = false;
+  bool isOptimization = false;
 };
 
 struct CoreInfo {
@@ -46,7 +46,7 @@ struct Catalog {
 inline std::vector<StepSpec> plainRun(const std::vector<TransformInfo> &transforms) {
   std::vector<StepSpec> steps = {{.name = std::string(bestStep)}};
   for (const TransformInfo &transform : transforms)
-    if (!transform.isAboutCycles)
+    if (!transform.isOptimization)
       steps.push_back({.name = transform.name});
   return steps;
 }

@@ -30,6 +30,35 @@ struct AssemblyLine {
   int layer = 0;
 };
 
+/// Something that the estimate could not know, or does not count.
+struct Assumption {
+  enum Kind {
+    /// For these four, `number` is the argument's index and `subject` its value or its shape.
+    AssumedValue,
+    AssumedShape,
+    PinnedValue,
+    PinnedShape,
+    /// `number` is the trip count that such a loop was given.
+    DataDependentLoop,
+    DataDependentBranch,
+    SampledLoop,
+    /// For these two, `subject` lists the callees or the instructions.
+    UncountedCalls,
+    UnmodelledInstructions,
+    UnknownAddresses,
+    /// A layer that is estimated alone takes integers or sizes from other layers.
+    LayerInputs,
+    /// `subject` says what is wrong with LLVM's scheduling model of the core.
+    FlawedModel,
+  };
+
+  Kind kind = AssumedValue;
+  std::string subject;
+  int64_t number = 0;
+
+  bool operator==(const Assumption &) const = default;
+};
+
 struct Cost {
   int64_t cycles = 0;
   /// As if every access hit the first cache.
@@ -40,8 +69,7 @@ struct Cost {
   int64_t instructions = 0;
   int64_t permutes = 0;
   CycleShares shares;
-  /// Sentences: what could not be known, and the library calls whose insides are not counted.
-  std::vector<std::string> assumptions;
+  std::vector<Assumption> assumptions;
   /// The path through the code rests on a size, an integer or a trip count that was only assumed.
   bool assumed = false;
   std::vector<AssemblyLine> assembly;
@@ -57,7 +85,7 @@ struct EmittedCode {
 };
 
 /// What is kept of an estimate, for all code with the same key.
-struct Price {
+struct CachedCost {
   std::string key;
   Cost cost;
   /// The line of each op of the code that was priced, by which the assembly's lines carry over to equal code.

@@ -2,7 +2,7 @@
 // Lengths are points, with the origin at the top left.
 #pragma once
 
-#include "report/Text.h"
+#include "support/text/Text.h"
 
 #include <optional>
 #include <string>

@@ -1,6 +1,6 @@
 #include "report/Numpy.h"
 
-#include "report/Limits.h"
+#include "support/Limits.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/DataExtractor.h>

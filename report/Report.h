@@ -6,8 +6,9 @@
 #include "report/Cost.h"
 #include "report/FunctionId.h"
 #include "report/Graph.h"
-#include "report/Text.h"
+#include "support/text/Text.h"
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
@@ -42,6 +43,25 @@ struct CycleChange {
   int64_t after = 0;
 };
 
+/// Why the estimate passed over a transform that could have taken a site.
+struct Loss {
+  enum Kind {
+    /// `subject` says why its result has no estimate.
+    NoEstimate,
+    SlowerThanInput,
+    /// `subject` is the transform that was applied instead.
+    SlowerThanOther,
+    /// The site gains, but the function as a whole does not.
+    SlowerFunction,
+  };
+
+  Kind kind = NoEstimate;
+  CycleChange cycles;
+  std::string subject;
+  /// As `Cost::assumed`.
+  bool assumed = false;
+};
+
 /// An op that a transform is for, whether or not it can take it.
 struct Site {
   std::string transform;
@@ -51,7 +71,9 @@ struct Site {
   int line = 0;
   Range range;
   bool applies = false;
+  /// A site that does not apply has one of these two: the transform declined it, or lost by the estimate.
   std::optional<std::string> reason;
+  std::optional<Loss> loss;
   std::vector<SiteVariant> variants;
   FunctionId functionId;
   /// Of the layer that it is or is in, with a fill that it took over. Set where it was priced, also if it
@@ -65,7 +87,7 @@ struct Site {
 };
 
 /// A step that the text itself suggests: one of its RUN lines, or the lowering that a site needs first.
-struct Offer {
+struct SuggestedStep {
   /// A command, such as "Lower TOSA to linalg".
   std::string title;
   StepSpec step;
@@ -102,10 +124,13 @@ struct Layer {
   Range range;
   /// Layers of any sides with one `row` are the same layer. The rows of the before side come first, in order.
   int row = 0;
+  /// Set where it only prepares the work of another layer, as a fill does: the row of that layer. A rewrite
+  /// of that layer may replace both.
+  std::optional<int> groupRow;
   /// Its ops are not those of its row on the before side.
   bool changed = false;
   /// On a baseline's side: its ops are not those of its row on the after side either.
-  bool rival = false;
+  bool differsFromAfter = false;
   /// The names of the stages that a transform made of it.
   std::vector<std::string> stages;
   std::optional<int64_t> cycles;
@@ -117,14 +142,18 @@ struct Layer {
   std::string error;
 };
 
-struct SideReport {
-  std::map<std::string, int64_t> ops;
+/// The estimate of one version of a function, in all and by layer.
+struct FunctionCost {
   std::optional<Cost> cost;
   /// Why there is no cost.
   std::string costError = "cost was not asked for";
-  std::vector<Metric> metrics;
   /// In the order of the text. Their cycles add up to the cost's.
   std::vector<Layer> layers;
+};
+
+struct SideReport : FunctionCost {
+  std::map<std::string, int64_t> ops;
+  std::vector<Metric> metrics;
 };
 
 /// The after side, had a rival that a transform declares taken that transform's sites.
@@ -304,7 +333,7 @@ struct Report {
   std::optional<Catalog> catalog;
   std::vector<Site> sites;
   /// Only a listing has them.
-  std::vector<Offer> offers;
+  std::vector<SuggestedStep> offers;
   /// Turn the input (or `decodedText`) into the output. Sorted, and they do not overlap.
   std::vector<Edit> edits;
   /// Why the output must not replace the user's text, if it must not. A clause.
@@ -324,6 +353,13 @@ struct Report {
   std::optional<std::string> rewrittenBytecode;
   /// Of the after side of the one function. It is not in the JSON.
   std::optional<EmittedCode> code;
+
+  /// Null if no diagnostic is an error.
+  const Diagnostic *firstError() const {
+    const auto error = std::ranges::find(diagnostics, Severity::Error, &Diagnostic::severity);
+    return error == diagnostics.end() ? nullptr : &*error;
+  }
+  bool hasErrors() const { return firstError() != nullptr; }
 };
 
 } // namespace loupe

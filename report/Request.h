@@ -109,7 +109,7 @@ struct Request {
   /// With one, the before side is what that program makes of the steps. In a `Diff`, it reads the first file.
   std::string beforeTool;
   /// Set by the client once this request has crashed a worker: what may crash is tried in a child first.
-  bool wary = false;
+  bool isolateCrashes = false;
 };
 
 } // namespace loupe

@@ -4,7 +4,7 @@
 
 namespace loupe {
 
-RowCycles::RowCycles(const SideReport &side) {
+RowCycles::RowCycles(const FunctionCost &side) {
   for (const Layer &layer : side.layers) {
     std::optional<int64_t> &sum = byRow.try_emplace(layer.row, 0).first->second;
     sum = sum && layer.cycles ? std::optional(*sum + *layer.cycles) : std::nullopt;
@@ -24,23 +24,20 @@ std::optional<int64_t> RowCycles::of(llvm::ArrayRef<int> rows) const {
   return sum;
 }
 
-std::vector<int> withTheirFills(std::set<int> rows, const SideReport &before,
-                                llvm::ArrayRef<const SideReport *> later) {
-  std::set<int> fills;
-  for (const auto &[fill, next] :
-       llvm::zip(before.layers, llvm::drop_begin(before.layers, !before.layers.empty())))
-    if (fill.kind == "fill" && rows.contains(next.row))
-      for (const SideReport *side : later)
-        if (std::ranges::count(side->layers, fill.row, &Layer::row) == 0)
-          fills.insert(fill.row);
-  rows.merge(fills);
+std::vector<int> withReplacedGroups(std::set<int> rows, const FunctionCost &before,
+                                    llvm::ArrayRef<const FunctionCost *> later) {
+  for (const Layer &member : before.layers)
+    if (member.groupRow && rows.contains(*member.groupRow))
+      for (const FunctionCost *side : later)
+        if (std::ranges::count(side->layers, member.row, &Layer::row) == 0)
+          rows.insert(member.row);
   return {rows.begin(), rows.end()};
 }
 
-std::optional<CycleChange> ownCycles(const SideReport &before, const SideReport &after, int row) {
-  const std::vector<int> rows = withTheirFills({row}, before, {&after});
-  const auto cyclesOf = [&](const SideReport &side) {
-    SideReport own;
+std::optional<CycleChange> groupCycles(const FunctionCost &before, const FunctionCost &after, int row) {
+  const std::vector<int> rows = withReplacedGroups({row}, before, {&after});
+  const auto cyclesOf = [&](const FunctionCost &side) {
+    FunctionCost own;
     llvm::copy_if(side.layers, std::back_inserter(own.layers),
                   [&](const Layer &it) { return llvm::is_contained(rows, it.row); });
     return RowCycles(own).of(rows);

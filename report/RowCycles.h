@@ -1,3 +1,5 @@
+// Adds up the cycles of layers by their rows, so that the sides of a comparison can be set against each
+// other.
 #pragma once
 
 #include "report/Report.h"
@@ -10,23 +12,24 @@ namespace loupe {
 
 /// The cycles of one side, by `Layer::row`.
 struct RowCycles {
-  explicit RowCycles(const SideReport &side);
+  explicit RowCycles(const FunctionCost &side);
 
-  /// 0 for a row that the side lacks. None if one of the rows has no price.
+  /// 0 for a row that the side lacks. None if one of the rows has no estimate.
   std::optional<int64_t> of(llvm::ArrayRef<int> rows) const;
 
   std::map<int, std::optional<int64_t>> byRow;
-  /// Of those that have a price.
+  /// Of those that have an estimate.
   int64_t total = 0;
   int64_t most = 0;
 };
 
-/// The rows, and each fill that one of them took over on any of the `later` sides.
-std::vector<int> withTheirFills(std::set<int> rows, const SideReport &before,
-                                llvm::ArrayRef<const SideReport *> later);
+/// The rows, and each member of their groups that is gone on any of the `later` sides, such as a fill that
+/// became the starting value of a rewritten convolution.
+std::vector<int> withReplacedGroups(std::set<int> rows, const FunctionCost &before,
+                                    llvm::ArrayRef<const FunctionCost *> later);
 
-/// Of one row, with a fill that it took over.
-std::optional<CycleChange> ownCycles(const SideReport &before, const SideReport &after, int row);
+/// Of one row, with the members of its group that its rewrite replaced too.
+std::optional<CycleChange> groupCycles(const FunctionCost &before, const FunctionCost &after, int row);
 
 /// The row of the input's layer that holds the offset.
 std::optional<int> rowAt(llvm::ArrayRef<Layer> layers, int64_t offset);

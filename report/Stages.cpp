@@ -1,6 +1,6 @@
 #include "report/Stages.h"
 
-#include "report/ElideData.h"
+#include "support/text/ElideData.h"
 
 namespace loupe {
 namespace {
@@ -44,9 +44,12 @@ void elideDataInMessages(Report &report) {
     report.failure->message = elideData(report.failure->message);
   for (Diagnostic &diagnostic : report.diagnostics)
     diagnostic.message = elideData(diagnostic.message);
-  for (Site &site : report.sites)
+  for (Site &site : report.sites) {
     if (site.reason)
       site.reason = elideData(*site.reason);
+    if (site.loss)
+      site.loss->subject = elideData(site.loss->subject);
+  }
   for (FunctionReport &function : report.functions)
     elideDataIn(function);
   for (Step &step : report.steps)

@@ -1,16 +1,16 @@
 #include "analysis/check/CheckSame.h"
 
-#include "analysis/check/Coverage.h"
-#include "analysis/check/Declarations.h"
-#include "analysis/check/Descriptors.h"
-#include "analysis/check/FixedVectors.h"
-#include "analysis/check/Harness.h"
-#include "analysis/check/Program.h"
-#include "analysis/check/StandIns.h"
-#include "analysis/check/Trial.h"
+#include "analysis/check/execute/HostProgram.h"
+#include "analysis/check/instrument/Coverage.h"
+#include "analysis/check/instrument/Declarations.h"
+#include "analysis/check/instrument/Descriptors.h"
+#include "analysis/check/instrument/FixedVectors.h"
+#include "analysis/check/instrument/Harness.h"
+#include "analysis/check/instrument/SeededWeights.h"
+#include "analysis/check/verdict/DifferentialTest.h"
 #include "analysis/lowering/Extract.h"
 #include "analysis/lowering/Lowering.h"
-#include "report/Limits.h"
+#include "support/Limits.h"
 
 #include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>
@@ -131,7 +131,7 @@ llvm::Expected<Check> compileAndJudge(FunctionOpInterface before, FunctionOpInte
   changed.guards.watchedLines = std::move(watchedLines);
 
   const double work = workOf(*original.module);
-  const SizeRules sizeRules(*original.module, *signature);
+  const SizeSolver sizeSolver(original.function());
   llvm::Expected<std::vector<Output>> outputs =
       addEntries(*original.module, *changed.module, *signature, before);
   if (!outputs)
@@ -143,7 +143,7 @@ llvm::Expected<Check> compileAndJudge(FunctionOpInterface before, FunctionOpInte
     return error;
 
   const InputSource inputs{
-      *signature, traits, sizeRules, original.guards, settings.arguments, work, settings.tolerance == 0};
+      *signature, traits, sizeSolver, original.guards, settings.arguments, work, settings.tolerance == 0};
   Check verdict = judge({{original.program.entry, original.guards, [&] { return original.noisyEntry(); }},
                          {changed.program.entry, changed.guards, [&] { return changed.noisyEntry(); }},
                          inputs,

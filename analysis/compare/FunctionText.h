@@ -1,7 +1,7 @@
 // A function together with the text that it was parsed from.
 #pragma once
 
-#include "report/Text.h"
+#include "support/text/Text.h"
 
 #include <mlir/Interfaces/FunctionInterfaces.h>
 

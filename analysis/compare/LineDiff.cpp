@@ -1,9 +1,9 @@
 #include "analysis/compare/LineDiff.h"
 
 #include "analysis/compare/Subsequence.h"
-#include "report/ElideData.h"
-#include "report/Numbers.h"
-#include "report/Shorten.h"
+#include "support/text/ElideData.h"
+#include "support/text/Numbers.h"
+#include "support/text/Shorten.h"
 
 #include <llvm/Support/xxhash.h>
 

@@ -18,7 +18,7 @@ struct TextLines {
 };
 
 /// Past `wholeUpTo` lines, equal ones are left out but for those near a change. A long line is shortened, and
-/// keeps the place where it differs. Data is elided, as report/ElideData.h defines it.
+/// keeps the place where it differs. Data is elided, as support/text/ElideData.h defines it.
 std::vector<DiffLine> diffLines(const TextLines &before, const TextLines &after, int wholeUpTo);
 
 } // namespace loupe::analysis

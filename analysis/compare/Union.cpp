@@ -1,7 +1,7 @@
 // Lays two paired functions over each other, as one dataflow.
 #include "analysis/compare/Compare.h"
+#include "analysis/compare/DescribeOps.h"
 #include "analysis/compare/Links.h"
-#include "analysis/compare/OpWords.h"
 
 #include <mlir/Dialect/Affine/IR/AffineOps.h>
 #include <mlir/Dialect/SCF/IR/SCF.h>

@@ -1,14 +1,13 @@
 #include "analysis/cost/Estimate.h"
 
-#include "analysis/cost/IntegerState.h"
+#include "analysis/codegen/Target.h"
 #include "analysis/cost/Measure.h"
-#include "analysis/cost/Target.h"
-#include "analysis/cost/Timing.h"
-#include "analysis/cost/Waits.h"
-#include "analysis/cost/Walk.h"
+#include "analysis/cost/memory/Waits.h"
+#include "analysis/cost/pipeline/Timing.h"
+#include "analysis/cost/trace/IntegerState.h"
+#include "analysis/cost/trace/Walk.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Target/TargetMachine.h>
 
 #include <cmath>
@@ -20,26 +19,22 @@ namespace {
 /// Far below the range of `int64_t`, so that front ends can add figures up.
 constexpr double largestFigure = 1e18;
 
-std::vector<std::string> assumptionsOf(const Walk &path, llvm::ArrayRef<AssumedArgument> arguments) {
-  std::vector<std::string> sentences;
+std::vector<Assumption> assumptionsOf(const Walk &path, llvm::ArrayRef<AssumedArgument> arguments) {
+  std::vector<Assumption> assumptions;
   for (auto [index, argument] : llvm::enumerate(arguments))
-    if (!argument.sentence.empty() && (!argument.value || (path.decidingArguments & argumentBit(index))))
-      sentences.push_back(argument.sentence);
+    if (argument.assumption && (!argument.value || (path.decidingArguments & argumentBit(index))))
+      assumptions.push_back(*argument.assumption);
   if (!path.loopsOnData.empty())
-    sentences.push_back(
-        llvm::formatv("A loop whose end depends on data is assumed to run {0} times.", assumedCount));
+    assumptions.push_back({.kind = Assumption::DataDependentLoop, .number = assumedCount});
   if (path.branchedOnData)
-    sentences.emplace_back("A branch that depends on data is assumed to go each way half of the time.");
+    assumptions.push_back({Assumption::DataDependentBranch});
   if (path.sampledTrips)
-    sentences.emplace_back("A long loop whose trips differ is counted from samples.");
-
-  std::vector<std::string> callees;
-  callees.reserve(path.uncountedCallees.size());
-  for (const std::string &name : path.uncountedCallees)
-    callees.push_back(name.empty() ? "function pointers" : name);
-  if (!callees.empty())
-    sentences.push_back("The work inside calls to " + llvm::join(callees, ", ") + " is not counted.");
-  return sentences;
+    assumptions.push_back({Assumption::SampledLoop});
+  const auto nameOf = [](llvm::StringRef callee) { return callee.empty() ? "function pointers" : callee; };
+  if (!path.uncountedCallees.empty())
+    assumptions.push_back(
+        {Assumption::UncountedCalls, llvm::join(llvm::map_range(path.uncountedCallees, nameOf), ", ")});
+  return assumptions;
 }
 
 /// Enough of them to matter.
@@ -125,15 +120,13 @@ llvm::Expected<Cost> measure(CompiledFunction compiled, llvm::ArrayRef<AssumedAr
   cost.assumptions = assumptionsOf(*path, arguments);
   cost.assumed =
       !path->loopsOnData.empty() || llvm::any_of(llvm::enumerate(arguments), [&](const auto &each) {
-        return !each.value().pinned && !each.value().sentence.empty() &&
+        return !each.value().pinned && each.value().assumption &&
                (path->decidingArguments & argumentBit(each.index()));
       });
   if (!timing->unmodelled.empty())
-    cost.assumptions.push_back("LLVM's model of this core lacks " + llvm::join(timing->unmodelled, ", ") +
-                               "; each is assumed to take one cycle.");
+    cost.assumptions.push_back({Assumption::UnmodelledInstructions, llvm::join(timing->unmodelled, ", ")});
   if (hasUnknownAddresses(path->pattern, *code, executions, core.memory))
-    cost.assumptions.emplace_back("A gather is assumed to read neighbouring elements, and an access whose "
-                                  "address depends on data to hit the cache.");
+    cost.assumptions.push_back({Assumption::UnknownAddresses});
   cost.assembly = listingOf(*code, executions, cycles);
   const auto cyclesOfLines = llvm::map_range(cost.assembly, std::mem_fn(&AssemblyLine::cycles));
   std::ranges::max_element(cost.assembly, {}, &AssemblyLine::cycles)->cycles +=
@@ -157,8 +150,7 @@ llvm::Expected<Cost> estimateCost(mlir::FunctionOpInterface function, const Core
       !llvm::equal(original.getArgumentTypes(), function.getArgumentTypes(), sameShape))
     original = function;
 
-  std::vector<cost::AssumedArgument> assumed =
-      cost::assumeArguments(original, arguments, options.assumedSize);
+  std::vector<AssumedArgument> assumed = assumeArguments(original, arguments, options.assumedSize);
   std::unique_ptr<llvm::TargetMachine> target = cost::createTargetMachine(core);
   llvm::Expected<cost::CompiledFunction> compiled =
       cost::compile(function, assumed, *target, {options.firstPasses});

@@ -1,7 +1,7 @@
 // The cost of a function on an RVV core, from real code generation and LLVM's MCA.
 #pragma once
 
-#include "analysis/cost/Compile.h"
+#include "analysis/codegen/Compile.h"
 #include "cores/Cores.h"
 #include "report/Arguments.h"
 #include "report/Cost.h"
@@ -21,7 +21,7 @@ struct Surroundings {
 struct CostOptions {
   cost::FirstPasses firstPasses;
   /// For what nothing else decides. All sides of a comparison get the same.
-  int64_t assumedSize = cost::assumedCount;
+  int64_t assumedSize = assumedCount;
   Surroundings surroundings;
 };
 

@@ -1,7 +1,7 @@
 #include "analysis/layers/Isolate.h"
 
-#include "analysis/cost/Compile.h"
-#include "analysis/cost/IntegerState.h"
+#include "analysis/codegen/Compile.h"
+#include "analysis/cost/trace/IntegerState.h"
 #include "analysis/layers/Layers.h"
 
 #include <mlir/Dialect/Bufferization/IR/Bufferization.h>

@@ -64,7 +64,7 @@ llvm::DenseMap<int, int> layersByLine(FunctionText function, const Layering &lay
 
 } // namespace
 
-void shareOut(SideReport &side, Cost cost, FunctionText function, const Layering &layering) {
+void distributeToLayers(FunctionCost &side, Cost cost, FunctionText function, const Layering &layering) {
   // An instruction of no layer, such as a loop's counter, goes with the next of its block that has one. A
   // block with none goes with the code before it.
   const llvm::DenseMap<int, int> owners = layersByLine(function, layering);
@@ -85,8 +85,8 @@ void shareOut(SideReport &side, Cost cost, FunctionText function, const Layering
   side.costError.clear();
 }
 
-void addUp(SideReport &side, llvm::MutableArrayRef<std::optional<Cost>> costs,
-           llvm::ArrayRef<llvm::StringRef> keys) {
+void sumLayers(FunctionCost &side, llvm::MutableArrayRef<std::optional<Cost>> costs,
+               llvm::ArrayRef<llvm::StringRef> keys) {
   Cost sum;
   llvm::StringMap<int> listed;
   for (auto [index, layer, cost, key] : llvm::enumerate(side.layers, costs, keys)) {
@@ -102,7 +102,7 @@ void addUp(SideReport &side, llvm::MutableArrayRef<std::optional<Cost>> costs,
     for (const auto share : {&CycleShares::permute, &CycleShares::memory, &CycleShares::arithmetic,
                              &CycleShares::scalar, &CycleShares::waits})
       sum.shares.*share += cost->shares.*share;
-    for (const std::string &assumption : cost->assumptions)
+    for (const Assumption &assumption : cost->assumptions)
       if (!llvm::is_contained(sum.assumptions, assumption))
         sum.assumptions.push_back(assumption);
 

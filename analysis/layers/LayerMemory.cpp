@@ -1,6 +1,6 @@
 #include "analysis/layers/LayerMemory.h"
 
-#include "analysis/cost/Lifetimes.h"
+#include "analysis/codegen/Lifetimes.h"
 
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
 #include <mlir/IR/Matchers.h>
@@ -87,7 +87,7 @@ int64_t bytesTouchedBy(FunctionOpInterface function, const Layering &layering) {
       add(op.getResults());
   // The next layer works in what a fill wrote.
   for (const auto &[layer, ops] : llvm::zip_equal(layering.layers, layering.ops))
-    if (layer.kind != "fill")
+    if (!layer.groupRow)
       add(ops.back()->getResults());
   return static_cast<int64_t>(llvm::PowerOf2Ceil(bytes));
 }

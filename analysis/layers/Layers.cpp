@@ -1,7 +1,8 @@
 #include "analysis/layers/Layers.h"
 
 #include "analysis/compare/Subsequence.h"
-#include "analysis/layers/LayerWords.h"
+#include "analysis/layers/DescribeLayer.h"
+#include "analysis/lowering/Lowering.h"
 
 #include <mlir/Dialect/Bufferization/IR/Bufferization.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>
@@ -108,8 +109,8 @@ uint64_t hashOf(ArrayRef<Operation *> ops) {
 bool Layering::isModel() const {
   SmallVector<Operation *> proper;
   bool hasUnknown = false;
-  for (const ArrayRef<Operation *> each : ops) {
-    if (isLayer(each.front()) && !isa<linalg::FillOp>(each.front()))
+  for (const auto &[layer, each] : llvm::zip_equal(layers, ops)) {
+    if (isLayer(each.front()) && !layer.groupRow)
       proper.push_back(each.front());
     hasUnknown |= !llvm::all_of(each, std::mem_fn(&Operation::isRegistered));
   }
@@ -117,8 +118,7 @@ bool Layering::isModel() const {
     return proper.size() > 1;
   // Where the function can't be lowered, its layer's own figure is the only one.
   auto function = dyn_cast_if_present<func::FuncOp>(proper.front()->getParentOp());
-  return hasUnknown || !function ||
-         function.getFunctionType().walk([](OpaqueType) { return WalkResult::interrupt(); }).wasInterrupted();
+  return hasUnknown || !function || holdsOpaqueType(function.getFunctionType());
 }
 
 bool isSupport(Operation *op) {
@@ -147,8 +147,11 @@ Layering layersOf(FunctionText function) {
     }
     append(layering, *function.source, op);
   }
-  for (auto [layer, ops] : llvm::zip_equal(layering.layers, layering.ops))
+  for (auto [layer, ops] : llvm::zip_equal(layering.layers, layering.ops)) {
     describeLayer(layer, ops, *function.source);
+    if (isa<linalg::FillOp>(ops.front()))
+      layer.groupRow = layer.row + 1;
+  }
   return layering;
 }
 
@@ -190,9 +193,7 @@ Layering layersByLikeness(FunctionText after, const Layering &before) {
       });
       layer.row = nextRow;
       layering.isGuessed |= oldEnd - old != nowEnd - now && named == replaced.rend() &&
-                            llvm::count_if(replaced, [](const Layer &it) {
-                              return it.op != linalg::FillOp::getOperationName();
-                            }) > 1;
+                            llvm::count_if(replaced, [](const Layer &it) { return !it.groupRow; }) > 1;
       nextRow += replaced.empty();
       add(index, replaced.empty()               ? layer
                  : oldEnd - old == nowEnd - now ? replaced[index - now]

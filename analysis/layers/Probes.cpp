@@ -1,7 +1,7 @@
 #include "analysis/layers/Probes.h"
 
-#include "analysis/cost/Lifetimes.h"
-#include "report/Limits.h"
+#include "analysis/codegen/Lifetimes.h"
+#include "support/Limits.h"
 
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 #include <mlir/Dialect/Tensor/IR/Tensor.h>

@@ -1,6 +1,7 @@
 #include "analysis/layers/Slices.h"
 
 #include "analysis/compare/Subsequence.h"
+#include "analysis/lowering/Lowering.h"
 
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
 #include <mlir/IR/BuiltinDialect.h>
@@ -15,7 +16,7 @@ namespace {
 
 using Ops = SmallVector<Operation *>;
 
-bool isPlain(Type type) { return isa<BuiltinDialect>(type.getDialect()) && !isa<OpaqueType>(type); }
+bool isPlain(Type type) { return isa<BuiltinDialect>(type.getDialect()) && !holdsOpaqueType(type); }
 
 bool canRun(Operation *op) {
   return op->isRegistered() && !isa<CallOpInterface, UnrealizedConversionCastOp>(op) &&

@@ -285,12 +285,16 @@ LogicalResult rejectLeftovers(ModuleOp module) {
     return success();
   if (auto function = dyn_cast<FunctionOpInterface>(leftover))
     for (const Type type : llvm::concat<const Type>(function.getArgumentTypes(), function.getResultTypes()))
-      if (isa<OpaqueType>(type))
+      if (holdsOpaqueType(type))
         return emitError(leftover->getLoc()) << "MLIR does not know the type " << type;
   return reject(leftover);
 }
 
 } // namespace
+
+bool holdsOpaqueType(Type type) {
+  return type.walk([](OpaqueType) { return WalkResult::interrupt(); }).wasInterrupted();
+}
 
 void LoweringLog::run(LoweringLog *log, ModuleOp module, StringRef name, function_ref<void(ModuleOp)> step) {
   if (!log)

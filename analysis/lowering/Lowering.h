@@ -44,6 +44,9 @@ llvm::Error lowerToLlvmDialect(mlir::ModuleOp module, LoweringLog *log = nullptr
 llvm::Expected<std::unique_ptr<llvm::Module>>
 translateToLlvmIr(mlir::ModuleOp module, const llvm::TargetMachine &target, llvm::LLVMContext &context);
 
+/// Whether the type is, or holds, one of a dialect that MLIR does not know. Nothing can lower that.
+bool holdsOpaqueType(mlir::Type type);
+
 /// Whether these steps, or `convert-to-llvm` among them, may run the pass of this name.
 bool isPartOfLowering(llvm::StringRef pass);
 

@@ -5,8 +5,8 @@
 #include "engine/document/ToolPart.h"
 #include "engine/text/Explain.h"
 #include "passes/vector-index/VectorIndex.h"
-#include "process/ChildProcess.h"
-#include "report/Limits.h"
+#include "support/Limits.h"
+#include "support/process/ChildProcess.h"
 
 #include <mlir/IR/AttrTypeSubElements.h>
 
@@ -46,7 +46,7 @@ llvm::Expected<std::string> decode(const std::string &bytes, const FileVersion::
     return printed ? llvm::Expected<std::string>(std::move(printed->text)) : printed.takeError();
   }
   const auto trial = [&] { llvm::consumeError(decodeBytecode(how.context, bytes).takeError()); };
-  if (const std::optional<std::string> end = how.wary ? crashOf(trial) : std::nullopt)
+  if (const std::optional<std::string> end = how.isolateCrashes ? crashOf(trial) : std::nullopt)
     return llvm::createStringError("cannot read the bytecode: MLIR " + *end);
   return decodeBytecode(how.context, bytes);
 }
@@ -55,8 +55,9 @@ llvm::Expected<std::string> decode(const std::string &bytes, const FileVersion::
 
 llvm::Expected<Part> FileVersion::readOne(std::string_view text, const text::Part &piece,
                                           const Reading &how) {
-  llvm::Expected<Part> part = how.tool ? readPartWith(how.tool, how.context, text, piece, {.wary = how.wary})
-                                       : readPart(how.context, text, piece, {.wary = how.wary});
+  llvm::Expected<Part> part =
+      how.tool ? readPartWith(how.tool, how.context, text, piece, {.isolateCrashes = how.isolateCrashes})
+               : readPart(how.context, text, piece, {.isolateCrashes = how.isolateCrashes});
   if (part && !how.like)
     for (WrittenOp &op : llvm::make_second_range(part->ops))
       op.origin = {op.span.begin + piece.span.begin, op.span.end + piece.span.begin};

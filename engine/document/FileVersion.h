@@ -23,8 +23,8 @@ public:
 
   struct Reading {
     mlir::MLIRContext &context;
-    /// As `Request::wary`.
-    bool wary = false;
+    /// As `Request::isolateCrashes`.
+    bool isolateCrashes = false;
     ToolPtr tool;
     /// The text is another version of this one, though not by our edits. Ops have no origin, and equal
     /// resources are shared.

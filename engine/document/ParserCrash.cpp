@@ -1,6 +1,6 @@
 #include "engine/document/ParserCrash.h"
 
-#include "process/ChildProcess.h"
+#include "support/process/ChildProcess.h"
 
 #include <llvm/ADT/Sequence.h>
 

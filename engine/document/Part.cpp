@@ -236,7 +236,8 @@ Part readPart(MLIRContext &context, std::string_view wholeText, const text::Part
         omission.end = std::min(omission.end, wanted.end);
       PartReader(context, text.substr(0, wanted.end), std::move(left)).read({}, declared, wanted.verifies);
     };
-    const std::optional<Diagnostic> crash = options.wary ? findCrash(text, outline, trial) : std::nullopt;
+    const std::optional<Diagnostic> crash =
+        options.isolateCrashes ? findCrash(text, outline, trial) : std::nullopt;
     Part part;
     if (crash) {
       part.resources = startResources(context);

@@ -83,8 +83,8 @@ struct Part {
 };
 
 struct ReadOptions {
-  /// As `Request::wary`: a crash of the parser or the verifier becomes an error at its place.
-  bool wary = false;
+  /// As `Request::isolateCrashes`: a crash of the parser or the verifier becomes an error at its place.
+  bool isolateCrashes = false;
   /// A function with an error is left out. Otherwise the part is not read.
   bool skips = true;
   /// The rest is for reading again after an edit.

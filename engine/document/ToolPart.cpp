@@ -19,12 +19,12 @@ StringRef opNameAt(StringRef printed, int64_t offset) {
 }
 
 /// Another release of MLIR has ops that ours rejects. Each becomes an op of no known dialect.
-Part readGeneric(MLIRContext &context, text::Unlocated &generic, bool wary) {
+Part readGeneric(MLIRContext &context, text::Unlocated &generic, bool isolateCrashes) {
   std::string &printed = generic.text;
   constexpr int mostForeignOps = 50;
   for (int tries = 0;; ++tries) {
-    Part part =
-        readPart(context, printed, text::outline(printed).parts.front(), {.wary = wary, .skips = false});
+    Part part = readPart(context, printed, text::outline(printed).parts.front(),
+                         {.isolateCrashes = isolateCrashes, .skips = false});
     const auto error = std::ranges::find(part.diagnostics, Severity::Error, &Diagnostic::severity);
     const StringRef name =
         part.root || error == part.diagnostics.end() ? "" : opNameAt(printed, error->range.begin);
@@ -133,7 +133,7 @@ llvm::Error addLabels(Part &part, const Tool &tool, MLIRContext &context, std::s
   if (!printed)
     return printed.takeError();
   text::Unlocated generic{std::move(printed->text)};
-  const Part labelled = readGeneric(context, generic, /*wary=*/false);
+  const Part labelled = readGeneric(context, generic, /*isolateCrashes=*/false);
   const auto opsOf = [](const Part &each) {
     SmallVector<Operation *> ops;
     each.root.get()->walk([&](Operation *op) { ops.push_back(op); });
@@ -162,11 +162,13 @@ llvm::Expected<Part> readPartWith(const ToolPtr &tool, MLIRContext &context, std
     return rejected;
   }
   if (!options.restoreWeights)
-    if (Part own = readPart(context, wholeText, outline, {.wary = options.wary, .skips = false}); own.root)
+    if (Part own =
+            readPart(context, wholeText, outline, {.isolateCrashes = options.isolateCrashes, .skips = false});
+        own.root)
       return own;
 
   text::Unlocated bare = text::takeLocations(printed->text, placed);
-  Part part = readGeneric(context, bare, options.wary);
+  Part part = readGeneric(context, bare, options.isolateCrashes);
   if (!part.root)
     return llvm::createStringError("what the tool " + tool->name +
                                    " prints is not MLIR that Loupe can read: " +

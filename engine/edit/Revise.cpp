@@ -3,7 +3,7 @@
 #include "engine/document/FuncForm.h"
 #include "engine/document/ToolPart.h"
 #include "engine/edit/TextEdits.h"
-#include "report/Limits.h"
+#include "support/Limits.h"
 
 namespace loupe::engine {
 namespace {
@@ -68,14 +68,15 @@ private:
   }
 
   static void restoreWeights(Operation *op, Operation *drafted) {
-    auto isStandIn = [](Attribute attribute) {
+    auto isWeightPlaceholder = [](Attribute attribute) {
       return attribute && attribute.walk([](DenseResourceElementsAttr) { return WalkResult::interrupt(); })
                               .wasInterrupted();
     };
-    if (!op->isRegistered() && isStandIn(op->getPropertiesAsAttribute()))
+    if (!op->isRegistered() && isWeightPlaceholder(op->getPropertiesAsAttribute()))
       op->copyProperties(drafted->getPropertiesStorage());
     for (NamedAttribute attribute : op->getAttrDictionary())
-      if (Attribute real = drafted->getAttr(attribute.getName()); real && isStandIn(attribute.getValue()))
+      if (Attribute real = drafted->getAttr(attribute.getName());
+          real && isWeightPlaceholder(attribute.getValue()))
         op->setAttr(attribute.getName(), real);
   }
 
@@ -108,7 +109,7 @@ llvm::Expected<std::shared_ptr<const Part>> reread(std::string_view text, const 
   bool agrees = false;
   const auto walkBeside = [&](Part &parsed) { agrees = Lockstep(parsed, draft, hasWeights).agrees(); };
   const ReadOptions options{
-      .wary = draft.part.crashes, .setAside = std::move(setAside), .restoreWeights = walkBeside};
+      .isolateCrashes = draft.part.crashes, .setAside = std::move(setAside), .restoreWeights = walkBeside};
   MLIRContext &context = *draft.root().getContext();
   llvm::Expected<Part> read = draft.part.tool ? readPartWith(draft.part.tool, context, text, outline, options)
                                               : readPart(context, text, outline, options);

@@ -1,6 +1,5 @@
-#include "engine/serve/Describe.h"
-
-#include "passes/Registry.h"
+// The transforms and the cores, from which front ends make their flags and controls.
+#include "engine/serve/Job.h"
 
 namespace loupe::engine {
 

@@ -49,14 +49,15 @@ void Workspace::startAfresh() {
 }
 
 llvm::Expected<FileVersionPtr> Workspace::open(const std::string &name,
-                                               std::shared_ptr<const std::string> bytes, bool wary,
+                                               std::shared_ptr<const std::string> bytes, bool isolateCrashes,
                                                const ToolPtr &tool) {
   if (input && input->name() == name && *inputBytes == *bytes && inputTool == tool && ++uses < usesPerContext)
     return input;
   startAfresh();
   inputBytes = std::move(bytes);
   inputTool = tool;
-  if (llvm::Error error = FileVersion::read(name, inputBytes, {*current, wary, tool}).moveInto(input))
+  if (llvm::Error error =
+          FileVersion::read(name, inputBytes, {*current, isolateCrashes, tool}).moveInto(input))
     return error;
   return input;
 }

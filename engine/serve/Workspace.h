@@ -1,8 +1,8 @@
 // What the worker keeps between requests: the dialects, and the last input, parsed.
 #pragma once
 
+#include "engine/cost/CostCache.h"
 #include "engine/document/FileVersion.h"
-#include "engine/serve/PriceBook.h"
 #include "report/Request.h"
 
 namespace loupe::engine {
@@ -20,13 +20,13 @@ public:
   /// No document from before either call may be in use.
   void startAfresh();
   llvm::Expected<FileVersionPtr> open(const std::string &name, std::shared_ptr<const std::string> bytes,
-                                      bool wary, const ToolPtr &tool);
+                                      bool isolateCrashes, const ToolPtr &tool);
   mlir::MLIRContext &context() { return *current; }
 
   /// For idle time: makes the context that the next new input will need.
   void prepare();
 
-  PriceBook prices;
+  CostCache costCache;
 
 private:
   std::unique_ptr<mlir::MLIRContext> newContext() const;

@@ -1,7 +1,7 @@
 // MLIR's registered passes, run one at a time so that each is a step.
 #pragma once
 
-#include "analysis/cost/Compile.h"
+#include "analysis/codegen/Compile.h"
 #include "engine/edit/Draft.h"
 
 namespace loupe::engine {

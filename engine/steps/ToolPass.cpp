@@ -73,7 +73,7 @@ public:
     return before.takeError();
   }
 
-  llvm::Expected<Reprint> finish(bool wary) {
+  llvm::Expected<Reprint> finish(bool isolateCrashes) {
     if (printed.empty() || !failures.empty())
       return Reprint{version, std::move(failures)};
     auto whole = std::make_shared<std::string>();
@@ -89,8 +89,9 @@ public:
                                      " printed can't be read in one piece");
     for (const auto &[index, result] : printed) {
       const Part &earlier = *parts[index].part;
-      llvm::Expected<Part> part = FileVersion::readOne(
-          *whole, outline.parts[index], {*earlier.root.get().getContext(), wary, pass.tool, version.get()});
+      llvm::Expected<Part> part =
+          FileVersion::readOne(*whole, outline.parts[index],
+                               {*earlier.root.get().getContext(), isolateCrashes, pass.tool, version.get()});
       if (!part)
         return part.takeError();
       if (!part->root)
@@ -134,12 +135,12 @@ private:
 } // namespace
 
 llvm::Expected<Reprint> runToolPass(const ToolPass &pass, const FileVersionPtr &version,
-                                    std::string_view text, const std::set<int> &parts, bool wary) {
+                                    std::string_view text, const std::set<int> &parts, bool isolateCrashes) {
   Reprinter reprinter(pass, version, text);
   for (const int index : parts)
     if (llvm::Error error = reprinter.runOn(index))
       return error;
-  return reprinter.finish(wary);
+  return reprinter.finish(isolateCrashes);
 }
 
 llvm::Error verifyReadable(const Tool &tool, const FileVersion &output, const FileVersion &input) {

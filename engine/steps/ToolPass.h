@@ -26,7 +26,7 @@ struct Reprint {
 
 /// `text` is the version's, with any resources that it lacks at the end.
 llvm::Expected<Reprint> runToolPass(const ToolPass &pass, const FileVersionPtr &version,
-                                    std::string_view text, const std::set<int> &parts, bool wary);
+                                    std::string_view text, const std::set<int> &parts, bool isolateCrashes);
 
 /// We print new ops as MLIR 22 does, which another release may not read. Parts that are the input's pass.
 llvm::Error verifyReadable(const Tool &tool, const FileVersion &output, const FileVersion &input);

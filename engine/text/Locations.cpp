@@ -1,6 +1,6 @@
 #include "engine/text/Locations.h"
 
-#include "engine/text/Tokens.h"
+#include "support/text/Lexer.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
@@ -9,53 +9,6 @@ namespace loupe::text {
 namespace {
 
 using llvm::StringRef;
-
-/// Words, strings and single signs, without blanks and comments.
-class Lexer {
-public:
-  explicit Lexer(StringRef text) : text(text) {}
-
-  /// Empty at the end.
-  StringRef next() {
-    while ((at = std::min(text.find_first_not_of(" \t\r\n", at), text.size())) < text.size() &&
-           text.substr(at).starts_with("//"))
-      at = endOfLine(text, at);
-    const size_t begin = at;
-    if (at == text.size())
-      return text.substr(at);
-    if (text[at] == '"')
-      at = endOfString(text, at);
-    else if (StringRef("%^#!@").contains(text[at]) || isInWord(text[at]))
-      at += 1 + text.substr(at + 1).take_while(isInWord).size();
-    else
-      ++at;
-    return text.slice(begin, at);
-  }
-
-  StringRef peek() const { return Lexer(*this).next(); }
-
-  /// If the next token opens a parenthesis, goes past the one that closes it.
-  void skipParentheses() {
-    for (int depth = 0; depth > 0 || peek() == "(";) {
-      const StringRef token = next();
-      depth += (token == "(") - (token == ")");
-      if (depth == 0 || token.empty())
-        return;
-    }
-  }
-
-  int64_t offsetOf(StringRef token) const { return token.data() - text.data(); }
-  int64_t offset() const { return static_cast<int64_t>(at); }
-  bool startsLine(StringRef token) const {
-    return text.slice(startOfLine(text, offsetOf(token)), offsetOf(token)).trim().empty();
-  }
-
-private:
-  static bool isInWord(char next) { return llvm::isAlnum(next) || StringRef("$._").contains(next); }
-
-  StringRef text;
-  size_t at = 0;
-};
 
 struct WrittenLocations {
   /// Of ops and block arguments.
@@ -109,8 +62,8 @@ struct ResultList {
     if (isName && !(isOpen && previous == ","))
       *this = {true, offset, previousEnd};
     else if (!isName)
-      isOpen &= previous != "=" && (token == "," || token == ":" || token == "=" || token == "-" ||
-                                    previous == "-" || (previous == ":" && llvm::isDigit(token.front())));
+      isOpen &= previous != "=" && (token == "," || token == ":" || token == "=" ||
+                                    (previous == ":" && llvm::isDigit(token.front())));
   }
 
   bool isOpen = false;
@@ -190,7 +143,11 @@ std::vector<Span> spansOfOps(std::string_view text, llvm::ArrayRef<int64_t> name
   const auto startsBlockOrAlias = [&](StringRef token) {
     if (token == "{")
       return text.substr(lexer.offsetOf(token)).starts_with("{-#");
-    if (!StringRef("^#!").contains(token.front()) || !lexer.startsLine(token))
+    if (!StringRef("^#!").contains(token.front()) ||
+        !StringRef(text)
+             .slice(startOfLine(text, lexer.offsetOf(token)), lexer.offsetOf(token))
+             .trim()
+             .empty())
       return false;
     Lexer ahead = lexer;
     ahead.skipParentheses();

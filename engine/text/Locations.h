@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/text/Outline.h"
-#include "report/Text.h"
+#include "support/text/Text.h"
 
 #include <llvm/ADT/ArrayRef.h>
 

@@ -1,8 +1,7 @@
 #include "engine/text/Outline.h"
 
-#include "engine/text/Tokens.h"
-#include "report/Limits.h"
-#include "report/Text.h"
+#include "support/Limits.h"
+#include "support/text/Lexer.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -20,8 +19,11 @@ public:
   explicit Scanner(std::string_view text) : text(text) { result.parts.emplace_back(); }
 
   Outline scan() {
-    while (at < text.size())
-      step();
+    Lexer lexer(text, 0, Lexer::KeepComments);
+    for (llvm::StringRef token; !(token = lexer.next()).empty();) {
+      at = lexer.offsetOf(token);
+      take(token);
+    }
     part().span.end = std::ssize(text);
     return std::move(result);
   }
@@ -38,21 +40,20 @@ private:
   bool lookingAt(std::string_view word) const { return text.substr(at).starts_with(word); }
   int64_t here() const { return static_cast<int64_t>(at); }
 
-  void step() {
-    const char next = text[at];
-    if (next == '/' && lookingAt("//"))
-      return comment();
-    if (next == '"')
-      return string();
-    if (llvm::isAlpha(next))
-      return word();
-    if (next == '{' || next == '(' || next == '[' || next == '<')
-      open(next);
-    else if (next == '}' || next == ')' || next == ']')
-      close(next == '}' ? '{' : next == ')' ? '(' : '[');
-    else if (next == '>' && !brackets.empty() && brackets.back().kind == '<' && text[at - 1] != '-')
+  void take(std::string_view token) {
+    const char first = token.front();
+    if (token.starts_with("//"))
+      comment(at + token.size());
+    else if (first == '"')
+      string(token);
+    else if (llvm::isAlpha(first))
+      word(token);
+    else if (first == '{' || first == '(' || first == '[' || first == '<')
+      open(first);
+    else if (first == '}' || first == ')' || first == ']')
+      close(first == '}' ? '{' : first == ')' ? '(' : '[');
+    else if (first == '>' && !brackets.empty() && brackets.back().kind == '<')
       brackets.pop_back();
-    ++at;
   }
 
   void noteFalseMarkers(size_t begin, size_t end) {
@@ -62,8 +63,7 @@ private:
       result.falseMarkers.push_back(static_cast<int64_t>(found));
   }
 
-  void comment() {
-    const size_t end = endOfLine(text, at);
+  void comment(size_t end) {
     const bool splits = braces == 0 && lookingAt(marker);
     if (splits) {
       part().span.end = here();
@@ -72,31 +72,23 @@ private:
       function = metadata = -1;
     }
     noteFalseMarkers(splits ? at + 1 : at, end);
-    at = end;
   }
 
-  void string() {
-    const size_t begin = at;
-    at = endOfString(text, begin);
-    const std::string_view literal = text.substr(begin, at - begin);
+  void string(std::string_view literal) {
     if (std::ssize(literal) > longWeights && literal.starts_with("\"0x") && literal.ends_with('"') &&
-        text.substr(0, begin).ends_with("dense<"))
-      part().weights.push_back({static_cast<int64_t>(begin), here()});
-    noteFalseMarkers(begin, at);
+        text.substr(0, at).ends_with("dense<"))
+      part().weights.push_back({here(), here() + std::ssize(literal)});
+    noteFalseMarkers(at, at + literal.size());
   }
 
-  void word() {
-    const size_t begin = at;
-    while (at < text.size() && (llvm::isAlnum(text[at]) || text[at] == '.' || text[at] == '_'))
-      ++at;
-    const std::string_view spelling = text.substr(begin, at - begin);
+  void word(std::string_view spelling) {
     afterAttributes = spelling == "attributes";
     if (spelling == "func.func") {
-      function = static_cast<int64_t>(begin);
+      function = here();
       functionDepth = brackets.size();
     } else if (brackets.size() == functionDepth &&
-               (spelling == "module" || spelling.find('.') != spelling.npos) && begin > 0 &&
-               llvm::isSpace(text[begin - 1])) {
+               (spelling == "module" || spelling.find('.') != spelling.npos) && at > 0 &&
+               llvm::isSpace(text[at - 1])) {
       // Another op follows, so the function was only declared.
       function = -1;
     }
@@ -130,6 +122,7 @@ private:
   }
 
   std::string_view text;
+  /// Where the current token starts.
   size_t at = 0;
   Outline result;
   std::vector<Bracket> brackets;

@@ -1,7 +1,7 @@
 #include "engine/text/PassLog.h"
 
-#include "engine/text/Tokens.h"
-#include "report/Text.h"
+#include "support/text/Lexer.h"
+#include "support/text/Text.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
@@ -12,8 +12,6 @@ namespace {
 using llvm::StringRef;
 
 constexpr std::array<StringRef, 2> headerMarks = {"// -----// IR Dump ", "*** IR Dump "};
-
-bool isInName(char next) { return llvm::isAlnum(next) || StringRef("$._").contains(next); }
 
 /// `After CSE (cse) ('func.func' operation: @f)`, or in later releases `After CSEPass: cse{…}`.
 std::optional<Dump> headerIn(StringRef line) {
@@ -38,7 +36,7 @@ std::optional<Dump> headerIn(StringRef line) {
 
 /// The name of an alias that the line defines.
 StringRef aliasIn(StringRef line) {
-  const StringRef name = line.take_front(1 + line.substr(1).take_while(isInName).size());
+  const StringRef name = Lexer(line).next();
   return (line.starts_with("#") || line.starts_with("!")) && line.substr(name.size()).starts_with(" = ")
              ? name
              : "";
@@ -46,34 +44,28 @@ StringRef aliasIn(StringRef line) {
 
 /// The name of an op that starts on the line, and that a pass may have run on.
 StringRef opIn(StringRef line) {
-  const StringRef name = line.ltrim('"').take_while(isInName);
-  const StringRef rest = line.ltrim('"').substr(name.size());
+  const StringRef token = Lexer(line).next(), name = token.trim('"'), rest = line.substr(token.size());
   const bool isOp = name == "module" || (name.contains('.') && llvm::isAlpha(name.front()));
-  return isOp && (rest.starts_with(" ") || rest.starts_with("\"(")) &&
+  return isOp && line.starts_with(token) && rest.starts_with(name == token ? " " : "(") &&
                  (line.ends_with("{") || line.contains(" @"))
              ? name
              : "";
 }
 
 std::string symbolIn(StringRef first, StringRef last) {
-  const auto nameAt = [](StringRef text) {
-    return (text.starts_with("\"") ? text.substr(1).split('"').first : text.take_while(isInName)).str();
-  };
+  const auto nameAt = [](StringRef text) { return Lexer(text).next().trim('"').str(); };
   if (!first.starts_with("\""))
     return nameAt(first.take_until([](char it) { return it == '{'; }).split('@').second);
   return nameAt((first.contains("sym_name = ") ? first : last).split("sym_name = ").second);
 }
 
 std::string withMapsInPlace(StringRef line, const llvm::StringMap<StringRef> &maps) {
-  std::string result;
-  for (size_t at = 0; (at = line.find_first_of("#\"")) != StringRef::npos;) {
-    const size_t end =
-        line[at] == '"' ? endOfString(line, at) : at + 1 + line.substr(at + 1).take_while(isInName).size();
-    const auto map = maps.find(line.slice(at, end));
-    result += map == maps.end() ? line.take_front(end).str() : (line.take_front(at) + map->second).str();
-    line = line.substr(end);
-  }
-  return result + line.str();
+  std::vector<Edit> edits;
+  Lexer lexer(line);
+  for (StringRef token; !maps.empty() && !(token = lexer.next()).empty();)
+    if (const auto map = maps.find(token); map != maps.end())
+      edits.push_back({lexer.offsetOf(token), lexer.offset(), map->second.str()});
+  return applyEdits(line, edits);
 }
 
 /// Reads the lines from `first` up to `end`. The printer indents all that is inside an op, but for the labels

@@ -1,6 +1,6 @@
 #include "engine/text/RunLines.h"
 
-#include "report/Text.h"
+#include "support/text/Text.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>

@@ -16,9 +16,6 @@ struct ValueToken {
   int index = 0;
 };
 
-/// The end of the string literal that opens at `begin`: past its quote, or at the end of its line.
-size_t endOfString(std::string_view text, size_t begin);
-
 /// The `loc(...)` that ends an op's text; empty if it has none.
 std::string_view trailingLocation(std::string_view op);
 

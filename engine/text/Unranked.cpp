@@ -1,8 +1,9 @@
 #include "engine/text/Unranked.h"
 
+#include "support/text/Lexer.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/Regex.h>
 
 namespace loupe::text {
 namespace {
@@ -15,38 +16,58 @@ using Shape = llvm::SmallVector<std::string>;
 constexpr int64_t reach = 2000;
 constexpr StringRef unrankedType = "tensor<*x";
 
-Pieces groupsOf(const llvm::Twine &pattern, StringRef text) {
-  Pieces groups;
-  llvm::Regex(pattern.str()).match(text, &groups);
-  return groups;
-}
+/// Reads an op's text, which MLIR could not parse.
+class OpReader : public Lexer {
+public:
+  using Lexer::Lexer;
 
-/// Splits at the commas outside brackets.
-Pieces listItems(StringRef list) {
-  Pieces items;
-  int depth = 0;
-  size_t begin = 0;
-  for (size_t at = 0; at <= list.size(); ++at) {
-    const char next = at < list.size() ? list[at] : ',';
-    depth += StringRef("<[(").contains(next) - StringRef(">])").contains(next);
-    if (next == ',' && depth <= 0) {
-      if (const StringRef item = list.slice(begin, at).trim(); !item.empty())
-        items.push_back(item);
-      begin = at + 1;
+  /// Takes one token, or a whole bracket.
+  void skip() {
+    for (int depth = 0;;) {
+      const StringRef token = next();
+      if (token.empty() || (depth += StringRef("<[({").contains(token.front()) -
+                                     StringRef(">])}").contains(token.front())) <= 0)
+        return;
     }
   }
-  return items;
+
+  /// Goes past the next such token outside brackets.
+  bool skipPast(StringRef token) {
+    while (!peek().empty() && peek() != token)
+      skip();
+    return consume(token);
+  }
+
+  /// A value with its `#N`, a type with its parameters, or a bracket.
+  StringRef item() {
+    const StringRef first = peek();
+    skip();
+    if (peek() == "<" || (first.starts_with("%") && peek().starts_with("#")))
+      skip();
+    return {first.data(), static_cast<size_t>(offset() - offsetOf(first))};
+  }
+
+  Pieces commaSeparated() {
+    Pieces items;
+    while (peek() != "]" && !items.emplace_back(item()).empty() && consume(",")) {
+    }
+    return items;
+  }
+};
+
+/// The sizes of a tensor type, which an unranked one has none of, and what follows them.
+std::pair<Shape, StringRef> splitTensorType(StringRef type) {
+  Shape shape;
+  type.consume_front("tensor<");
+  type.consume_front("*x");
+  for (StringRef size; type.contains('x') && !(size = type.split('x').first).empty() &&
+                       (size == "?" || llvm::all_of(size, llvm::isDigit));
+       type = type.split('x').second)
+    shape.push_back(size.str());
+  return {shape, type};
 }
 
-/// Empty for an unranked type.
-Shape shapeOf(StringRef type) {
-  Shape shape;
-  const Pieces groups = groupsOf("^tensor<(([0-9]+x|[?]x)*)", type);
-  for (StringRef size : llvm::split(groups.empty() ? "" : groups[1], 'x'))
-    if (!size.empty())
-      shape.push_back(size.str());
-  return shape;
-}
+Shape shapeOf(StringRef type) { return splitTensorType(type).first; }
 
 struct Operand {
   StringRef value;
@@ -62,35 +83,35 @@ struct Reading {
   std::optional<Operand> result;
 };
 
-const std::string space = "[[:space:]]*";
-const std::string valuePattern = "(%[-A-Za-z0-9_$.#]+)";
-const std::string typePattern = "(tensor<[^<>]*(<[^<>]*>)?>)";
-
 std::optional<Reading> readPad(StringRef op) {
-  const Pieces head = groupsOf("^tensor.pad" + space + valuePattern + "[^[]*low" + space + "\\[([^]]*)]", op);
-  const Pieces types =
-      groupsOf("}" + space + ":" + space + typePattern + space + "to" + space + typePattern, op);
-  if (head.empty() || types.empty())
+  OpReader reader(op);
+  reader.next();
+  const StringRef source = reader.item();
+  if (!reader.skipPast("low") || !reader.consume("["))
     return std::nullopt;
-  return Reading{op.take_front(types[0].end() - op.begin()),
-                 {{head[1], types[1], Shape(listItems(head[2]).size(), "?")}}};
+  const size_t rank = reader.commaSeparated().size();
+  const StringRef type = reader.consume("]") && reader.skipPast(":") ? reader.item() : "";
+  if (!reader.consume("to") || reader.item().empty())
+    return std::nullopt;
+  return Reading{op.take_front(reader.offset()), {{source, type, Shape(rank, "?")}}};
 }
 
 std::optional<Reading> readReshape(StringRef op) {
-  const Pieces groups = groupsOf("^tensor.(expand|collapse)_shape" + space + valuePattern + space +
-                                     "\\[((\\[[^]]*][[:space:],]*)*)][^:]*:" + space + typePattern + space +
-                                     "into" + space + typePattern,
-                                 op);
-  if (groups.empty())
+  OpReader reader(op);
+  const bool collapses = reader.next() == "tensor.collapse_shape";
+  Operand source{reader.item()};
+  const Pieces groups = reader.consume("[") ? reader.commaSeparated() : Pieces();
+  source.type = reader.consume("]") && reader.skipPast(":") ? reader.item() : "";
+  if (!reader.consume("into"))
     return std::nullopt;
-  const Shape result = shapeOf(groups[7]);
-  Operand source{groups[2], groups[5]};
+  const StringRef resultType = reader.item();
+  const Shape result = shapeOf(resultType);
   Shape collapsed;
   size_t next = 0;
-  for (StringRef group : listItems(groups[3])) {
+  for (StringRef group : groups) {
     const size_t count = group.count(',') + 1;
     auto sizeAt = [&](size_t dimension) { return dimension < result.size() ? result[dimension] : "?"; };
-    if (groups[1] == "collapse") {
+    if (collapses) {
       collapsed.push_back(count == 1 ? sizeAt(collapsed.size()) : "?");
       source.shape.append(count, collapsed.back());
       continue;
@@ -104,32 +125,37 @@ std::optional<Reading> readReshape(StringRef op) {
     }
     source.shape.push_back(known ? std::to_string(product) : "?");
   }
-  Reading reading{groups[0], {source}};
-  if (groups[1] == "collapse" && (collapsed != result || groups[7].starts_with(unrankedType)))
-    reading.result = {"", groups[7], collapsed};
+  Reading reading{op.take_front(reader.offset()), {source}};
+  if (collapses && (collapsed != result || resultType.starts_with(unrankedType)))
+    reading.result = {"", resultType, collapsed};
   return reading;
 }
 
 std::optional<Reading> readLinalg(StringRef op) {
-  const Pieces groups =
-      groupsOf("^linalg.(pooling|conv_([123])d)_?([a-z]*)[^(]*ins" + space + "\\(([^:]*):([^)]*)\\)" + space +
-                   "outs" + space + "\\(([^:]*):([^)]*)\\)(" + space + "->" + space + typePattern + ")?",
-               op);
-  if (groups.empty())
-    return std::nullopt;
-  const size_t rank = groups[3].empty() && !groups[2].empty() ? groups[2].front() - '0' : groups[3].size();
-  Reading reading{groups[0]};
-  const Pieces values = listItems(groups[4]);
-  const Pieces types = listItems(groups[5]);
-  for (auto [value, type] : llvm::zip(values, types)) {
-    const bool isWindow = groups[1] == "pooling" && reading.operands.size() == 1 && rank >= 2;
-    reading.operands.push_back({value, type, Shape(isWindow ? rank - 2 : rank, "?")});
+  OpReader reader(op);
+  // The layout in its name has a letter for each dimension: `linalg.pooling_nchw_max`,
+  // `linalg.conv_2d_nhwc_hwcf`.
+  StringRef name = reader.next();
+  const bool pools = name.consume_front("linalg.pooling_");
+  const StringRef layout = (pools ? name : name.split("d_").second).split('_').first;
+  const size_t rank = layout.empty() ? name.substr(name.size() - 2).front() - '0' : layout.size();
+  Reading reading;
+  for (const StringRef keyword : {"ins", "outs"}) {
+    const Pieces values =
+        reader.skipPast(keyword) && reader.consume("(") ? reader.commaSeparated() : Pieces();
+    const Pieces types = reader.consume(":") ? reader.commaSeparated() : Pieces();
+    if (values.empty() || types.empty() || !reader.consume(")") || rank > 9)
+      return std::nullopt;
+    for (auto [value, type] : llvm::zip(values, types)) {
+      const bool isWindow = pools && reading.operands.size() == 1 && rank >= 2;
+      reading.operands.push_back({value, type, Shape(isWindow ? rank - 2 : rank, "?")});
+    }
   }
-  const bool rankedResult = !groups[9].empty() && !groups[9].starts_with(unrankedType);
-  reading.operands.push_back(
-      {groups[6].trim(), groups[7].trim(), rankedResult ? shapeOf(groups[9]) : Shape(rank, "?")});
-  if (!groups[9].empty() && !rankedResult)
-    reading.result = {"", groups[9], Shape(rank, "?")};
+  if (const StringRef result = reader.consume("->") ? reader.item() : ""; result.starts_with(unrankedType))
+    reading.result = {"", result, Shape(rank, "?")};
+  else if (!result.empty())
+    reading.operands.back().shape = shapeOf(result);
+  reading.whole = op.take_front(reader.offset());
   return reading;
 }
 
@@ -138,17 +164,17 @@ std::string rankedType(const Operand &operand) {
   std::string type = "tensor<";
   for (const std::string &size : operand.shape)
     type += size + "x";
-  const Pieces element = groupsOf("^tensor<([0-9]+x|[?*]x)*(.*)$", operand.type);
-  return type + (element.empty() ? ">" : element[2].str());
+  return type + splitTensorType(operand.type).second.str();
 }
 
 std::optional<Fix> castFix(StringRef text, const Reading &reading) {
   auto offsetOf = [&](const char *place) -> int64_t { return place - text.begin(); };
   const StringRef before = text.take_front(offsetOf(reading.whole.begin())).take_back(reach);
-  const Pieces head = groupsOf(valuePattern + space + "=" + space + "$", before);
-  if (head.empty())
+  OpReader head(before.substr(before.rfind('%')));
+  const StringRef result = head.next();
+  if (!head.consume("=") || !head.next().empty())
     return std::nullopt;
-  const int64_t begin = offsetOf(head[0].begin());
+  const int64_t begin = offsetOf(result.begin());
   const StringRef line = text.slice(startOfLine(text, begin), begin);
   const std::string separator =
       std::string(lineEndOf(text)) + line.take_while([](char it) { return llvm::isSpace(it); }).str();
@@ -171,11 +197,11 @@ std::optional<Fix> castFix(StringRef text, const Reading &reading) {
     replace(operand.type, rankedType(operand));
   }
   if (reading.result) {
-    const std::string name = freshName(head[1]);
+    const std::string name = freshName(result);
     const std::string type = rankedType(*reading.result);
-    replace(head[1], name);
+    replace(result, name);
     replace(reading.result->type, llvm::formatv("{0}{1}{2} = tensor.cast {3} : {0} to {4}", type, separator,
-                                                head[1], name, reading.result->type));
+                                                result, name, reading.result->type));
   }
   llvm::stable_sort(fix.edits, [](const Edit &a, const Edit &b) { return a.begin < b.begin; });
   return fix;

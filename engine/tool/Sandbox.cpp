@@ -2,7 +2,7 @@
 // process and on this IR, while the calling thread answers each system call that names a path.
 #include "engine/tool/Sandbox.h"
 
-#include "report/Limits.h"
+#include "support/Limits.h"
 
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Support/Errno.h>

@@ -1,8 +1,8 @@
 #include "engine/tool/Tool.h"
 
 #include "engine/text/Locations.h"
-#include "report/ElideData.h"
-#include "report/Limits.h"
+#include "support/Limits.h"
+#include "support/text/ElideData.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/tool/Sandbox.h"
-#include "process/Program.h"
 #include "report/Report.h"
+#include "support/process/RunProgram.h"
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringMap.h>

@@ -2,8 +2,8 @@
 
 #include "client/Files.h"
 #include "gui/model/Strings.h"
-#include "report/Limits.h"
-#include "report/Numbers.h"
+#include "support/Limits.h"
+#include "support/text/Numbers.h"
 
 #include <QFileInfo>
 #include <QPlainTextDocumentLayout>
@@ -139,7 +139,7 @@ void EditedFile::load(QByteArrayList lines, Form form, bool sameFile) {
 void EditedFile::Content::insert(QTextCursor &cursor, const QByteArrayList &newLines) {
   for (const QByteArray &line : newLines) {
     const qsizetype ending = line.endsWith(lineEnd) ? lineEnd.size() : line.endsWith(lineEnd.back()) ? 1 : 0;
-    standIns.insert(cursor, line, line.size() - ending);
+    elidedRuns.insert(cursor, line, line.size() - ending);
     if (ending > 0)
       cursor.insertBlock(QTextBlockFormat(), QTextCharFormat());
   }
@@ -153,7 +153,7 @@ void EditedFile::follow(int position, int, int added) {
   const QTextBlock last = text()->findBlock(std::min(position + added, end));
   QByteArrayList fresh;
   for (QTextBlock block = first; block != last.next(); block = block.next()) {
-    fresh.append(content.standIns.bytesOf(block));
+    fresh.append(content.elidedRuns.bytesOf(block));
     if (block.next().isValid())
       fresh.last() += content.lineEnd;
   }
@@ -213,7 +213,7 @@ void EditedFile::acknowledgeDisk() { diskStamp = stampOf(filePath); }
 
 int EditedFile::positionOf(int line, int column) const {
   const QTextBlock block = text()->findBlockByNumber(std::clamp(line, 1, text()->blockCount()) - 1);
-  return content.standIns.positionOf(block, std::max(0, column - 1));
+  return content.elidedRuns.positionOf(block, std::max(0, column - 1));
 }
 
 QTextCursor EditedFile::cursorOver(const Range &range) const {
@@ -230,7 +230,7 @@ QByteArray EditedFile::bytesOf(const QTextCursor &selection) const {
   QByteArrayList lines;
   for (QTextBlock block = text()->findBlock(selection.selectionStart());
        block.isValid() && block.position() <= selection.selectionEnd(); block = block.next())
-    lines.append(content.standIns.bytesOf(block, selection.selectionStart(), selection.selectionEnd()));
+    lines.append(content.elidedRuns.bytesOf(block, selection.selectionStart(), selection.selectionEnd()));
   return lines.join('\n');
 }
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "gui/model/Background.h"
-#include "gui/model/StandIns.h"
-#include "report/Text.h"
+#include "gui/model/ElidedRuns.h"
+#include "support/text/Text.h"
 
 #include <QDateTime>
 #include <QTextDocument>
@@ -53,7 +53,7 @@ public:
   void acknowledgeDisk();
 
   QTextDocument *text() const { return content.text.get(); }
-  const StandIns &standIns() const { return content.standIns; }
+  const ElidedRuns &elidedRuns() const { return content.elidedRuns; }
   Bytes bytes() const;
 
   /// Both count from 1, and the column counts bytes.
@@ -80,7 +80,7 @@ private:
     QByteArray lineEnd = "\n";
     /// One for each block, with its line end and without the byte order mark.
     QByteArrayList lines;
-    StandIns standIns;
+    ElidedRuns elidedRuns;
     std::unique_ptr<QTextDocument> text;
 
     void insert(QTextCursor &cursor, const QByteArrayList &newLines);

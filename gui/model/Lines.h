@@ -1,7 +1,7 @@
 // Sets of lines, and where lines go when a text is edited.
 #pragma once
 
-#include "report/Text.h"
+#include "support/text/Text.h"
 
 namespace loupe::gui {
 

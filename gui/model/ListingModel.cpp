@@ -1,7 +1,7 @@
 #include "gui/model/ListingModel.h"
 
 #include "gui/model/Strings.h"
-#include "report/Numbers.h"
+#include "support/text/Numbers.h"
 
 namespace loupe::gui {
 namespace {

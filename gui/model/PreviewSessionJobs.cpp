@@ -9,17 +9,12 @@
 namespace loupe::gui {
 namespace {
 
-const Diagnostic *firstError(const Report &report) {
-  const auto error = std::ranges::find(report.diagnostics, Severity::Error, &Diagnostic::severity);
-  return error == report.diagnostics.end() ? nullptr : &*error;
-}
-
 /// Why a report has nothing to show, if something is wrong.
 std::optional<Status> troubleIn(const Report &report) {
   if (report.failure && report.failure->kind != FailureKind::Input)
     return Status{Status::Failed, asSentence(qs(report.failure->message), qs(report.file)),
                   report.failure->kind == FailureKind::Usage};
-  if (const Diagnostic *error = firstError(report)) {
+  if (const Diagnostic *error = report.firstError()) {
     const QString place =
         error->range.line > 0 ? QString(":%1:%2").arg(error->range.line).arg(error->range.column) : "";
     return Status{Status::TextHasErrors, qs(error->file) + place + ": " + qs(error->message)};
@@ -35,10 +30,10 @@ QString whyUnchanged(const ViewedReport &report, llvm::function_ref<int(int)> so
   if (!report.otherFile.empty())
     return PreviewSession::tr("No function differs.");
   for (const Site &site : report.sites)
-    if (site.reason)
+    if (!site.applies)
       return PreviewSession::tr("Line %1 is left as it is: %2")
           .arg(sourceLineOf(site.line))
-          .arg(qs(*site.reason));
+          .arg(qs(view::reasonOf(site, report.cpu)));
   return PreviewSession::tr("This changes nothing.");
 }
 
@@ -94,7 +89,7 @@ Status PreviewSession::advanceStep(size_t index) {
       return {Status::Applied};
     if (trouble && otherName.isEmpty())
       return *trouble;
-    if (std::ranges::any_of(step.listing->offers, [](const Offer &it) { return !it.reason; }))
+    if (std::ranges::any_of(step.listing->offers, [](const SuggestedStep &it) { return !it.reason; }))
       return {Status::Empty, tr("Choose a step from the list to preview it.")};
     if (std::ranges::any_of(step.listing->sites, &Site::applies))
       return {Status::Empty, tr("Choose a site to preview its transform.")};

@@ -1,7 +1,7 @@
 #include "gui/model/SitesModel.h"
 
 #include "gui/model/Strings.h"
-#include "report/Numbers.h"
+#include "support/text/Numbers.h"
 
 #include <set>
 
@@ -38,7 +38,7 @@ void SitesModel::show(ReportPtr listing, const Catalog *catalog, llvm::function_
   }
   std::ranges::move(sites, std::back_inserter(rows));
   std::vector<Row> offers;
-  for (const Offer &offer : shown ? llvm::ArrayRef(shown->offers) : llvm::ArrayRef<Offer>())
+  for (const SuggestedStep &offer : shown ? llvm::ArrayRef(shown->offers) : llvm::ArrayRef<SuggestedStep>())
     if (offers.empty() || offers.back().offer->step != offer.step)
       offers.push_back({.title = qs(offer.title), .offer = &offer, .line = sourceLineOf(offer.range.line)});
   if (!offers.empty())

@@ -45,7 +45,7 @@ private:
     std::string transform;
     int64_t count = 0;
     QString gain;
-    const Offer *offer = nullptr;
+    const SuggestedStep *offer = nullptr;
     /// Of the site or the offer, in the editor.
     int line = 0;
   };

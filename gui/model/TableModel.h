@@ -1,7 +1,7 @@
 // One of the view's tables, for Qt.
 #pragma once
 
-#include "view/Table.h"
+#include "viz/model/Table.h"
 
 #include <QStandardItemModel>
 

@@ -4,7 +4,7 @@
 #include "client/Client.h"
 #include "gui/model/Background.h"
 #include "gui/model/Lines.h"
-#include "view/View.h"
+#include "viz/model/View.h"
 
 #include <QObject>
 

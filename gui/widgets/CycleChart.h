@@ -1,7 +1,7 @@
 // A bar for each side, split by where its cycles go.
 #pragma once
 
-#include "view/View.h"
+#include "viz/model/View.h"
 
 #include <QWidget>
 

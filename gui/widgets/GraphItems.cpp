@@ -2,7 +2,7 @@
 
 #include "gui/model/Strings.h"
 #include "gui/widgets/Theme.h"
-#include "report/Numbers.h"
+#include "support/text/Numbers.h"
 #include "viz/writers/Style.h"
 
 #include <QApplication>

@@ -1,7 +1,7 @@
 // Draws a laid-out graph: its nodes, edges and regions.
 #pragma once
 
-#include "view/View.h"
+#include "viz/model/View.h"
 
 #include <QGraphicsItem>
 #include <QPen>

@@ -6,7 +6,7 @@
 #include "gui/widgets/FindBar.h"
 #include "gui/widgets/Syntax.h"
 #include "gui/widgets/Theme.h"
-#include "report/Numbers.h"
+#include "support/text/Numbers.h"
 
 #include <QtWidgets>
 

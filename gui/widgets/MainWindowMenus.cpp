@@ -6,7 +6,7 @@
 #include "gui/widgets/GraphPane.h"
 #include "gui/widgets/SitesPane.h"
 #include "gui/widgets/SourcePane.h"
-#include "view/Phrases.h"
+#include "viz/model/Phrases.h"
 
 #include <QtWidgets>
 

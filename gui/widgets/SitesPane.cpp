@@ -190,7 +190,7 @@ void SitesPane::showSession() {
     for (const TransformInfo &each : session.catalog()->transforms)
       if (each.name == recipe->onlyTransform()->name)
         transform = &each;
-  best->setVisible(transform && transform->isAboutCycles && recipe->site);
+  best->setVisible(transform && transform->isOptimization && recipe->site);
   if (transform != optionsOf)
     buildOptions(transform);
   if (transform)

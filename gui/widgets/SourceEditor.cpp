@@ -149,7 +149,7 @@ void SourceEditor::colourVisibleLines() {
     QTextCharFormat standIn;
     standIn.setBackground(themed(0xfff1b8, 0x574716));
     for (const QTextLayout::FormatRange &range : block.textFormats())
-      if (StandIns::isStandIn(range.format))
+      if (ElidedRuns::isStandIn(range.format))
         ranges.append({range.start, range.length, standIn});
     block.layout()->setFormats(ranges);
     document()->markContentsDirty(block.position(), block.length());
@@ -245,7 +245,7 @@ bool SourceEditor::viewportEvent(QEvent *event) {
   const auto *help = static_cast<QHelpEvent *>(event);
   // A cursor has the format of the character before it.
   const QPoint pastCharacter = help->pos() + QPoint(fontMetrics().averageCharWidth() / 2, 0);
-  QString tip = source.standIns().describe(cursorForPosition(pastCharacter).charFormat());
+  QString tip = source.elidedRuns().describe(cursorForPosition(pastCharacter).charFormat());
   if (tip.isEmpty())
     tip = tipFor({.diagnostic = marksAt(help->pos()).diagnostic});
   QToolTip::showText(help->globalPos(), plainTip(tip), viewport());

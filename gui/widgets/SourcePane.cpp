@@ -2,7 +2,7 @@
 
 #include "gui/model/Strings.h"
 #include "gui/widgets/Theme.h"
-#include "report/Shorten.h"
+#include "support/text/Shorten.h"
 
 #include <QtWidgets>
 

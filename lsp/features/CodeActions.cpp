@@ -1,6 +1,6 @@
 #include "lsp/features/CodeActions.h"
 
-#include "report/Numbers.h"
+#include "support/text/Numbers.h"
 
 #include <set>
 
@@ -71,7 +71,7 @@ public:
     std::set<int64_t> ops;
     for (const Site &site : sites)
       if (site.applies &&
-          std::ranges::find(catalog.transforms, site.transform, &TransformInfo::name)->isAboutCycles)
+          std::ranges::find(catalog.transforms, site.transform, &TransformInfo::name)->isOptimization)
         ops.insert(site.range.begin);
     if (const Site *near = siteNear(document, sites, bestStep, begin, end);
         near && ops.contains(near->range.begin))
@@ -90,8 +90,8 @@ public:
       addPreview(title, {subject, best});
   }
 
-  void addOffers(const std::vector<Offer> &offers) {
-    for (const Offer &offer : offers) {
+  void addOffers(const std::vector<SuggestedStep> &offers) {
+    for (const SuggestedStep &offer : offers) {
       if (offer.reason || !sharesLine(document, offer.range, begin, end))
         continue;
       // A test is there to be looked at, and not to be replaced by its output.

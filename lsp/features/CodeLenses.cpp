@@ -1,6 +1,6 @@
 #include "lsp/features/CodeLenses.h"
 
-#include "view/Phrases.h"
+#include "viz/model/Phrases.h"
 
 namespace loupe::lsp {
 namespace {
@@ -33,7 +33,7 @@ llvm::Expected<json::Array> codeLenses(Engine &engine, const Editor &editor, con
 
   const SiteTargets targets(subject, *report);
   json::Array lenses;
-  for (const Offer &offer : report->offers) {
+  for (const SuggestedStep &offer : report->offers) {
     const Position start = subject.document->text.positionOf(offer.range.begin);
     lenses.push_back(json::Object{
         {"range", rangeJson(start, start)},
@@ -42,7 +42,7 @@ llvm::Expected<json::Array> codeLenses(Engine &engine, const Editor &editor, con
   }
   for (const Site &site : report->sites) {
     // The offer says what to do.
-    if (llvm::any_of(report->offers, [&](const Offer &it) { return it.range == site.range; }))
+    if (llvm::any_of(report->offers, [&](const SuggestedStep &it) { return it.range == site.range; }))
       continue;
     const Position start = subject.document->text.positionOf(site.range.begin);
     json::Object lens{{"range", rangeJson(start, start)}};

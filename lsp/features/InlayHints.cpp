@@ -1,8 +1,8 @@
 #include "lsp/features/InlayHints.h"
 
-#include "report/Shorten.h"
-#include "view/Layers.h"
-#include "view/Phrases.h"
+#include "support/text/Shorten.h"
+#include "viz/model/Layers.h"
+#include "viz/model/Phrases.h"
 
 namespace loupe::lsp {
 namespace {

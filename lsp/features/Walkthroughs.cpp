@@ -1,7 +1,7 @@
 #include "lsp/features/Walkthroughs.h"
 
 #include "client/Files.h"
-#include "report/Shorten.h"
+#include "support/text/Shorten.h"
 #include "viz/page/Html.h"
 
 #include <llvm/Support/Path.h>

@@ -1,6 +1,7 @@
 #include "lsp/features/Worker.h"
 
 #include "lsp/features/Progress.h"
+#include "viz/model/Phrases.h"
 
 #include <llvm/Support/Path.h>
 
@@ -9,8 +10,8 @@ namespace {
 
 /// An error hides the sites of its function, so it is the likeliest cause of anything that is missing.
 std::optional<std::string> firstErrorIn(const Report &report) {
-  const auto error = std::ranges::find(report.diagnostics, Severity::Error, &Diagnostic::severity);
-  if (error == report.diagnostics.end())
+  const Diagnostic *error = report.firstError();
+  if (!error)
     return std::nullopt;
   return "line " + std::to_string(error->range.line) + ": " + error->message;
 }
@@ -158,10 +159,10 @@ llvm::Expected<Report> Engine::run(const Target &target, const Wanted &wanted,
   if (!report.edits.empty() || (target.step.kind != StepKind::Transform && wanted.steps))
     return report;
   const auto refused = llvm::find_if(report.sites, [&](const Site &site) {
-    return site.reason && site.range.begin == offset.value_or(site.range.begin);
+    return !site.applies && site.range.begin == offset.value_or(site.range.begin);
   });
   if (refused != report.sites.end())
-    return llvm::createStringError("nothing to rewrite: " + *refused->reason);
+    return llvm::createStringError("nothing to rewrite: " + view::reasonOf(*refused, report.cpu));
   return llvm::createStringError(firstErrorIn(report).value_or("nothing to rewrite"));
 }
 

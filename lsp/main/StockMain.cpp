@@ -2,8 +2,8 @@
 #include "lsp/main/ExtensionFlags.h"
 #include "passes/Extensions.h"
 #include "passes/Registry.h"
-#include "process/ProcessEnd.h"
-#include "report/Limits.h"
+#include "support/Limits.h"
+#include "support/process/ProcessEnd.h"
 
 #include <mlir/Tools/mlir-lsp-server/MlirLspServerMain.h>
 

@@ -1,7 +1,7 @@
 #include "lsp/rpc/Connection.h"
 
-#include "report/Limits.h"
-#include "report/Shorten.h"
+#include "support/Limits.h"
+#include "support/text/Shorten.h"
 
 #include <llvm/Support/LSP/Transport.h>
 

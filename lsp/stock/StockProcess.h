@@ -3,6 +3,7 @@
 
 #include "lsp/rpc/Framing.h"
 #include "report/Request.h"
+#include "support/process/Subprocess.h"
 
 #include <memory>
 #include <stop_token>
@@ -28,14 +29,10 @@ private:
   llvm::Error spawn(const Extensions &extensions);
   llvm::Expected<json::Value> exchange(json::Object message, const std::stop_token &stop);
   std::optional<json::Value> readAnswer();
-  /// Returns the status from `waitpid`.
-  int end();
 
-  int pid = 0;
+  Subprocess child;
   std::FILE *input = nullptr;
   std::FILE *output = nullptr;
-  /// Holds its standard error.
-  int log = -1;
 };
 
 } // namespace loupe::lsp

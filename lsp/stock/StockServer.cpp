@@ -2,7 +2,7 @@
 
 #include "lsp/stock/StockText.h"
 #include "passes/vector-index/VectorIndex.h"
-#include "report/Limits.h"
+#include "support/Limits.h"
 
 namespace loupe::lsp {
 namespace {

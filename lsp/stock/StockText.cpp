@@ -2,7 +2,7 @@
 
 #include "engine/text/Outline.h"
 #include "passes/vector-index/VectorIndex.h"
-#include "report/Text.h"
+#include "support/text/Text.h"
 
 namespace loupe::lsp {
 

@@ -1,7 +1,7 @@
 // Text that is addressed both as an editor does, in lines and UTF-16 units, and as MLIR does, in bytes.
 #pragma once
 
-#include "report/Text.h"
+#include "support/text/Text.h"
 
 namespace loupe::lsp {
 

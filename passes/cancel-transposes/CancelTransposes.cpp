@@ -1,7 +1,7 @@
 #include "passes/cancel-transposes/CancelTransposes.h"
 
 #include "passes/cancel-transposes/RelayPlan.h"
-#include "report/Numbers.h"
+#include "support/text/Numbers.h"
 
 #include <llvm/Support/FormatVariadic.h>
 #include <mlir/Dialect/Utils/IndexingUtils.h>

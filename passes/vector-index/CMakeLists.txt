@@ -1,5 +1,5 @@
 # Free of MLIR, so that front ends can link it.
-loupe_library(loupe-vector-index-text SOURCES Swap.cpp)
+loupe_library(loupe-vector-index-text SOURCES Swap.cpp LINK loupe-support)
 
 find_program(MLIR_TBLGEN mlir-tblgen HINTS "${LLVM_TOOLS_BINARY_DIR}" NO_DEFAULT_PATH REQUIRED)
 list(TRANSFORM MLIR_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE includes)

@@ -1,6 +1,7 @@
 #include "passes/vector-index/VectorIndex.h"
 
-#include <llvm/ADT/StringExtras.h>
+#include "support/text/Lexer.h"
+
 #include <llvm/ADT/StringSet.h>
 
 namespace loupe::vector_index {
@@ -10,52 +11,6 @@ using llvm::StringRef;
 
 constexpr std::string_view userDialect = "affine";
 static_assert(userDialect.size() == dialectName.size());
-
-/// Enough of MLIR's lexer to tell words from strings and comments. Tokens point into the text.
-class Tokens {
-public:
-  explicit Tokens(StringRef text) : rest(text) { take(); }
-
-  /// Empty at the end.
-  StringRef peek() const { return next; }
-
-  StringRef take() {
-    skipBlanks();
-    const StringRef token = rest.take_front(tokenLength());
-    rest = rest.drop_front(token.size());
-    return std::exchange(next, token);
-  }
-
-private:
-  void skipBlanks() {
-    for (rest = rest.ltrim(); rest.starts_with("//"); rest = rest.ltrim())
-      rest = rest.substr(rest.find_first_of("\r\n"));
-  }
-
-  size_t tokenLength() const {
-    if (rest.empty())
-      return 0;
-    if (rest.starts_with("->"))
-      return 2;
-    size_t end = 1;
-    if (rest.front() == '"') {
-      while (end < rest.size() && rest[end] != '"' && rest[end] != '\n' && rest[end] != '\r')
-        end += rest[end] == '\\' ? 2 : 1;
-      return end + 1;
-    }
-    const bool hasSigil = StringRef("%@#^!").contains(rest.front());
-    const auto isWordByte = [&](char byte) {
-      return llvm::isAlnum(byte) || byte == '_' || byte == '$' || byte == '.' || (hasSigil && byte == '-');
-    };
-    if (hasSigil || isWordByte(rest.front()))
-      while (end < rest.size() && isWordByte(rest[end]))
-        ++end;
-    return end;
-  }
-
-  StringRef rest;
-  StringRef next;
-};
 
 bool startsWithOpName(StringRef text, StringRef dialect) {
   return text.consume_front(dialect) &&
@@ -73,8 +28,7 @@ public:
 
   /// The start of the next such op's name, or null.
   const char *next() {
-    while (!tokens.peek().empty()) {
-      StringRef token = tokens.take();
+    for (StringRef token; !(token = tokens.next()).empty();) {
       if (token.front() == '!' && tokens.peek() == "=")
         readAlias(token);
       if (token.front() == '"' && tokens.peek() == "(")
@@ -91,7 +45,7 @@ private:
   /// A later part of a split file may define the name anew. `memref.global @g : !t = dense<…>` defines
   /// nothing.
   void readAlias(StringRef name) {
-    tokens.take();
+    tokens.next();
     const StringRef type = tokens.peek();
     if (isVector(type))
       vectorAliases.insert(name);
@@ -105,7 +59,7 @@ private:
       const StringRef token = tokens.peek();
       if (token.empty() || (depth == 0 && (token == "=" || isUserOpName(token))))
         return false;
-      tokens.take();
+      tokens.next();
       if (depth == 0 && token == ":")
         return true;
       depth += StringRef("([{").contains(token.front()) - StringRef(")]}").contains(token.front());
@@ -116,21 +70,18 @@ private:
   /// Reads `a, b` or the generic form's `(a, b) -> (c, d)`, up to the first vector.
   bool listsVector() {
     while (true) {
-      if (tokens.peek() == "(")
-        tokens.take();
+      tokens.consume("(");
       if (isVector(tokens.peek()))
         return true;
       if (tokens.peek() == "index" || tokens.peek().starts_with("!"))
-        tokens.take();
-      if (tokens.peek() == ")")
-        tokens.take();
-      if (tokens.peek() != "," && tokens.peek() != "->")
+        tokens.next();
+      tokens.consume(")");
+      if (!tokens.consume(",") && !tokens.consume("->"))
         return false;
-      tokens.take();
     }
   }
 
-  Tokens tokens;
+  Lexer tokens;
   llvm::StringSet<> vectorAliases;
 };
 

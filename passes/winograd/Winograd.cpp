@@ -307,7 +307,7 @@ llvm::Expected<Outcome> rewriteSite(RewriterBase &rewriter, Operation *op, const
     result = emitStage(emitter, *stageOp, formOf(settings));
     outcome.sentences = {llvm::formatv("This Winograd {0} transform became {1}.",
                                        stringifyEnum(stageOp->algorithm.fmr), formPhrase(formOf(settings)))};
-    outcome.hasRivals = false;
+    outcome.hasBaselines = false;
   } else {
     result = rewriteConvolution(emitter, *convolutionOf(op), settings, outcome);
   }

@@ -1,5 +1,5 @@
 add_executable(loupe-fuzz)
-loupe_configure(loupe-fuzz SOURCES *.cpp LINK loupe-text loupe-process loupe-vector-index-text loupe-lsp-text loupe::llvm-support)
+loupe_configure(loupe-fuzz SOURCES *.cpp LINK loupe-text loupe-writers loupe-vector-index-text loupe-lsp-text loupe::llvm-support)
 target_link_options(loupe-fuzz PRIVATE -fsanitize=fuzzer)
 
 # Replays the examples and past finds. docs/architecture.md says how to search for more.

@@ -8,9 +8,9 @@
 #include "engine/text/Tokens.h"
 #include "lsp/text/TextBuffer.h"
 #include "passes/vector-index/VectorIndex.h"
-#include "process/Channel.h"
-#include "process/Packed.h"
-#include "report/Json.h"
+#include "report/channel/Channel.h"
+#include "report/channel/Packed.h"
+#include "viz/writers/Json.h"
 
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/xxhash.h>
@@ -141,7 +141,7 @@ void messages(std::string_view bytes) {
   llvm::consumeError(unpack<Request>(bytes).takeError());
   // Laid over a real message, the bytes reach fields that they would seldom find alone.
   std::string message = pack(Report{.sites = {{}}, .edits = {{0, 0, std::string(bytes)}}, .functions = {{}}});
-  require(static_cast<bool>(llvm::json::parse(toJson(llvm::cantFail(unpack<Report>(message))))));
+  require(static_cast<bool>(llvm::json::parse(viz::writeJson(llvm::cantFail(unpack<Report>(message))))));
   message.replace(llvm::xxh3_64bits(bytes) % message.size(), 4, bytes.substr(0, 4));
   if (std::optional<Report> report = llvm::expectedToOptional(unpack<Report>(message)))
     llvm::cantFail(unpack<Report>(pack(*report)));

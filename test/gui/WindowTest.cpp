@@ -4,7 +4,7 @@
 
 #include "test/gui/Suites.h"
 #include "test/gui/User.h"
-#include "view/Phrases.h"
+#include "viz/model/Phrases.h"
 
 #include <QAbstractItemModelTester>
 

@@ -104,9 +104,10 @@ test("MLIR Loupe in VS Code", async (context) => {
     await button("Apply").click();
     await page.locator(".monaco-dialog-box", { hasText: "are not checked" }).waitFor();
     await screenshot("asks");
-    await answer("Check");
-    await panel.locator("#verdict", { hasText: "Same" }).waitFor();
+    await answer("Cancel");
+    assert.equal(await line("vector.").count(), 0);
     await button("Apply").click();
+    await answer("Apply Anyway");
     await panel.locator("#stale", { hasText: "Applied" }).waitFor();
     await savedTextBecomes(rewritten(edited));
     await screenshot("applied");

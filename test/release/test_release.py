@@ -20,6 +20,9 @@ EXACT = {"version", "cpu", "file", "otherFile", "name", "function", "transform",
          "verdict", "base", "severity", "kind", "removedTransposes"}
 # Lists whose entries each stay. In the others, such as a listing, only the form of an entry does.
 KEPT_LISTS = {"sites", "functions", "steps", "rewrites", "comparisons", "variants", "costs", "diagnostics"}
+# The JSON of c90aa68 also held these fields of the worker's, which its manual did not document.
+UNDOCUMENTED = {"textHash", "headHash", "sharesName", "isModel", "profiled", "followsSteps", "isReplay", "leads", "rival",
+                "stages", "sentences", "isUnrunnable", "result", "site"}
 
 
 def broken_promises(old, new, path="report", exact=True):
@@ -32,7 +35,7 @@ def broken_promises(old, new, path="report", exact=True):
         for name, value in old.items():
             if name in new:
                 yield from broken_promises(value, new[name], f"{path}.{name}", exact)
-            else:
+            elif name not in UNDOCUMENTED:
                 yield f"{path}.{name} is gone"
     elif isinstance(old, list) and key in KEPT_LISTS:
         if len(new) < len(old):

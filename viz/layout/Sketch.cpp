@@ -1,7 +1,7 @@
 #include "viz/layout/Sketch.h"
 
-#include "report/Numbers.h"
-#include "report/Shorten.h"
+#include "support/text/Numbers.h"
+#include "support/text/Shorten.h"
 #include "viz/layout/Wires.h"
 
 #include <llvm/ADT/DenseSet.h>

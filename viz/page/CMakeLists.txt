@@ -11,5 +11,5 @@ endfunction()
 bundle_page(main.ts js Script.inc)
 bundle_page(style/page.css css Style.inc)
 
-loupe_library(loupe-page SOURCES *.cpp LINK loupe-view)
+loupe_library(loupe-page SOURCES *.cpp LINK loupe-writers)
 target_sources(loupe-page PRIVATE Script.inc Style.inc)

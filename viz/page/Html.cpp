@@ -1,6 +1,6 @@
 #include "viz/page/Html.h"
 
-#include "report/Shorten.h"
+#include "support/text/Shorten.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Base64.h>

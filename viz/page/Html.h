@@ -1,7 +1,7 @@
 // The walkthrough: one page that holds its own script, style and data, and makes no request.
 #pragma once
 
-#include "view/View.h"
+#include "viz/model/View.h"
 
 #include <string>
 

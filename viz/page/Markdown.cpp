@@ -1,6 +1,6 @@
 #include "viz/page/Markdown.h"
 
-#include "report/Numbers.h"
+#include "support/text/Numbers.h"
 #include "viz/page/MarkdownText.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -45,7 +45,7 @@ std::string openingOf(const ReportView &report) {
     text += table(report.passes.table, functionTableBytes);
   std::vector<std::string> steps;
   std::vector<std::string> sites;
-  for (const Stop &stop : report.stops) {
+  for (const WalkthroughStep &stop : report.stops) {
     if (stop.spec.empty() || report.source.isReplay)
       continue;
     steps.push_back(code(stop.spec) + " matched " + prose(stop.matched + " " + stop.rewritten) +

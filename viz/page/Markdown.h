@@ -1,7 +1,7 @@
 // A summary to paste into a pull request.
 #pragma once
 
-#include "view/View.h"
+#include "viz/model/View.h"
 
 #include <string>
 

@@ -1,7 +1,7 @@
 #include "viz/page/MarkdownText.h"
 
-#include "report/Numbers.h"
-#include "report/Shorten.h"
+#include "support/text/Numbers.h"
+#include "support/text/Shorten.h"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -2,7 +2,7 @@
 // mention.
 #pragma once
 
-#include "view/Table.h"
+#include "viz/model/Table.h"
 
 #include <llvm/ADT/ArrayRef.h>
 

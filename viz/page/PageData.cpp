@@ -1,7 +1,8 @@
 // Writes what resources/page/data.ts describes.
-#include "report/Json.h"
-#include "report/Shorten.h"
+#include "report/EnumNames.h"
+#include "support/text/Shorten.h"
 #include "viz/page/Html.h"
+#include "viz/writers/Json.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
@@ -86,7 +87,7 @@ public:
     const Summary &summary = shown.summary;
     for (const FunctionView &function : shown.functions)
       addView(function, /*readsInput=*/true);
-    Array steps = arrayOf(shown.stops, [&](const Stop &stop) { return stepData(stop); });
+    Array steps = arrayOf(shown.stops, [&](const WalkthroughStep &stop) { return stepData(stop); });
 
     std::string text;
     llvm::raw_string_ostream stream(text);
@@ -118,7 +119,7 @@ public:
   }
 
 private:
-  Value stepData(const Stop &stop) {
+  Value stepData(const WalkthroughStep &stop) {
     const bool ownView = stop.own && report.steps.size() > 1;
     const int view = ownView ? addView(viewOf(*stop.own, report.cpu), stop.readsInput) : stop.whole;
     return Object{{"title", validUtf8(stop.title)},
@@ -233,7 +234,8 @@ private:
     std::vector<std::string> insides;
     for (Graph &inside : std::exchange(graph.insides, {}))
       insides.push_back(graphJson(std::move(inside)));
-    return llvm::formatv("[{0},{1},[{2}]]", toJson(graph), Value(std::move(ops)), llvm::join(insides, ","));
+    return llvm::formatv("[{0},{1},[{2}]]", graphForPage(graph), Value(std::move(ops)),
+                         llvm::join(insides, ","));
   }
 
   size_t textIndex(std::string_view text) { return texts.add(llvm::formatv("{0}", Value(validUtf8(text)))); }

@@ -1,6 +1,6 @@
 #include "viz/writers/Captions.h"
 
-#include "report/Shorten.h"
+#include "support/text/Shorten.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // The words around a picture, which SVG and DOT share. All are printable.
 #pragma once
 
-#include "view/View.h"
+#include "viz/model/View.h"
 
 namespace loupe::viz {
 

@@ -1,4 +1,4 @@
-#include "report/Shorten.h"
+#include "support/text/Shorten.h"
 #include "viz/writers/Captions.h"
 #include "viz/writers/Style.h"
 #include "viz/writers/Writers.h"

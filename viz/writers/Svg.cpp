@@ -1,5 +1,5 @@
-#include "report/Numbers.h"
-#include "report/Shorten.h"
+#include "support/text/Numbers.h"
+#include "support/text/Shorten.h"
 #include "viz/writers/Captions.h"
 #include "viz/writers/Style.h"
 #include "viz/writers/Writers.h"

@@ -1,7 +1,7 @@
 // A report as a picture: for each changed function its headline, then before and after side by side.
 #pragma once
 
-#include "view/View.h"
+#include "viz/model/View.h"
 
 namespace loupe::viz {
 

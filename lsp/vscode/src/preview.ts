@@ -41,7 +41,7 @@ export class Preview implements vscode.WebviewPanelSerializer {
   ) {}
 
   get target(): Target | undefined {
-    return this.shown?.target;
+    return this.shown && { ...this.shown.target, caution: this.shown.caution };
   }
 
   open(subject: Subject): void {
@@ -78,9 +78,9 @@ export class Preview implements vscode.WebviewPanelSerializer {
     if (this.shown) this.fetch(this.shown, { check });
   }
 
-  /** Asks first, if the page shows this rewrite and its results are different or unchecked. */
-  async mayApply({ result }: Target): Promise<boolean> {
-    const detail = this.shown?.target.result === result ? this.shown?.caution : undefined;
+  /** Asks first, if a page has shown this rewrite with results that are different or unchecked. */
+  async mayApply({ result, caution }: Target): Promise<boolean> {
+    const detail = this.shown?.target.result === result ? this.shown?.caution : caution;
     if (detail === undefined) return true;
     if (this.asking) return false;
     const [anyway, checkFirst] = ["Apply Anyway", "Check"];

@@ -25,6 +25,8 @@ export interface Target extends StepChoice {
   follow?: boolean;
   /** The digest of the text after the rewrite. Apply refuses to make any other. */
   result?: string;
+  /** That of the preview which a diff was opened from. The server ignores it. */
+  caution?: string;
 }
 
 export interface PreviewStage {

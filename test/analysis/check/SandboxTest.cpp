@@ -1,5 +1,5 @@
 // Compiled functions can't name the C library, so these tests put native code in their place.
-#include "analysis/check/Sandbox.h"
+#include "analysis/check/execute/Sandbox.h"
 
 #include <gtest/gtest.h>
 #include <llvm/Support/FileSystem.h>

@@ -1,7 +1,7 @@
 // Runs the code that is measured under QEMU, and compares the estimate with what was executed.
+#include "analysis/codegen/Target.h"
 #include "analysis/cost/Estimate.h"
 #include "analysis/cost/Measure.h"
-#include "analysis/cost/Target.h"
 #include "test/analysis/cost/Context.h"
 #include "test/analysis/cost/Qemu.h"
 
@@ -86,7 +86,7 @@ TEST_P(Accuracy, MatchesTheExecutedTrace) {
   auto module = test::parseInput("kernels.mlir");
   ASSERT_TRUE(module);
   auto function = module->lookupSymbol<mlir::FunctionOpInterface>(kernel);
-  std::vector<cost::AssumedArgument> arguments = cost::assumeArguments(function, {});
+  std::vector<AssumedArgument> arguments = assumeArguments(function, {});
   std::unique_ptr<llvm::TargetMachine> target = cost::createTargetMachine(core, test::withinQemu);
   llvm::Expected<cost::CompiledFunction> compiled = cost::compile(function, arguments, *target);
   ASSERT_TRUE(!!compiled) << toString(compiled.takeError());
@@ -108,8 +108,8 @@ TEST_P(Accuracy, MatchesTheExecutedTrace) {
   llvm::outs() << llvm::formatv("| {0} | {1} | {2} | {3} | {4} | {5} |\n", kernel, core.name,
                                 estimate->instructions, executed.size(), estimate->coreCycles, cycles);
   llvm::outs().flush();
-  const bool isSampled =
-      llvm::any_of(estimate->assumptions, [](StringRef it) { return it.contains("samples"); });
+  const bool isSampled = llvm::any_of(
+      estimate->assumptions, [](const Assumption &it) { return it.kind == Assumption::SampledLoop; });
   EXPECT_EQ(isSampled, kernel == "long_triangle");
   EXPECT_NEAR(estimate->instructions, executed.size(), isSampled ? executed.size() / 100 : 0);
   EXPECT_EQ(estimate->permutes, permutes);

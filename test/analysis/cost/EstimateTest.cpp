@@ -1,6 +1,7 @@
 #include "analysis/cost/Estimate.h"
-#include "analysis/cost/Target.h"
+#include "analysis/codegen/Target.h"
 #include "test/analysis/cost/Context.h"
+#include "viz/model/Phrases.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -89,7 +90,7 @@ TEST(Cores, EachHasAModelOfVectorCode) {
   for (const Core &core : cores()) {
     Cost cost = costOf(transposing, {}, core);
     EXPECT_GT(cost.shares.permute, 0) << core.name;
-    EXPECT_THAT(cost.assumptions, IsEmpty()) << core.name;
+    EXPECT_THAT(view::assumptionsOf(cost), IsEmpty()) << core.name;
   }
 }
 
@@ -148,7 +149,7 @@ TEST(Loops, TripsThatDifferAreSampled) {
       "", std::string("affine.for %i = 0 to 3000000 { affine.for %j = 0 to affine_map<(i) -> (i)>(%i) {") +
               tick + "}}"));
   EXPECT_NEAR(executionsOf(triangle, "tick"), 4.5e12, 4.5e10);
-  EXPECT_THAT(triangle.assumptions, testing::Contains(HasSubstr("samples")));
+  EXPECT_THAT(view::assumptionsOf(triangle), testing::Contains(HasSubstr("samples")));
   for (int period : {2, 8, 37, 1000, 1024})
     EXPECT_NEAR(
         ticksOf(
@@ -205,7 +206,7 @@ TEST(Loops, DoublingIsNotTakenForEvenSteps) {
 TEST(Assumptions, BoundsGetValuesThatLetTheLoopRun) {
   Cost cost = costOf(countedLoop);
   EXPECT_EQ(executionsOf(cost, "tick"), 64);
-  EXPECT_THAT(cost.assumptions,
+  EXPECT_THAT(view::assumptionsOf(cost),
               ElementsAre("Argument 0 is assumed to be 0.", "Argument 1 is assumed to be 64.",
                           "Argument 2 is assumed to be 1.", "The work inside calls to tick is not counted."));
 }
@@ -225,7 +226,7 @@ TEST(Assumptions, WhileLoopsRunUpwardAndDownward) {
 TEST(Assumptions, PinsChangeTheCountButNotTheCode) {
   Cost pinned = costOf(countedLoop, {{0, "-5"}, {1, "1000"}, {2, "10"}});
   EXPECT_EQ(executionsOf(pinned, "tick"), 101);
-  EXPECT_THAT(pinned.assumptions, testing::Contains("Argument 1 is pinned to 1000."));
+  EXPECT_THAT(view::assumptionsOf(pinned), testing::Contains("Argument 1 is pinned to 1000."));
   Cost none = costOf(countedLoop, {{1, "0"}});
   EXPECT_EQ(executionsOf(none, "tick"), 0);
   EXPECT_TRUE(llvm::equal(pinned.assembly, none.assembly,
@@ -240,11 +241,11 @@ TEST(Assumptions, PinsThatDoNotFitAreIgnored) {
 }
 
 TEST(Assumptions, SizesAreValidForTheOps) {
-  EXPECT_THAT(costOf(dynamicPooling).assumptions,
+  EXPECT_THAT(view::assumptionsOf(costOf(dynamicPooling)),
               ElementsAre("The shape of argument 0 is assumed to be 1x5x129.",
                           "The shape of argument 1 is assumed to be 3.",
                           "The shape of argument 2 is assumed to be 1x5x64."));
-  EXPECT_THAT(costOf(dynamicPooling, {{0, "1x5x1000"}, {1, "4"}}).assumptions,
+  EXPECT_THAT(view::assumptionsOf(costOf(dynamicPooling, {{0, "1x5x1000"}, {1, "4"}})),
               ElementsAre("The shape of argument 0 is pinned to 1x5x1000.",
                           "The shape of argument 1 is pinned to 4.",
                           "The shape of argument 2 is assumed to be 1x5x499."));
@@ -263,7 +264,7 @@ TEST(Assumptions, ABranchOnDataGoesBothWays) {
       tick + "}}";
   Cost cost = costOf(ticking("%flags: memref<1000xi1>", body));
   EXPECT_EQ(executionsOf(cost, "tick"), 500);
-  EXPECT_THAT(cost.assumptions, testing::Contains(HasSubstr("half of the time")));
+  EXPECT_THAT(view::assumptionsOf(cost), testing::Contains(HasSubstr("half of the time")));
   EXPECT_EQ(ticksOf("%b: i1", std::string("scf.if %b {") + tick + "}", {{0, "false"}}), 0);
   EXPECT_EQ(ticksOf("%b: i1", std::string("scf.if %b {") + tick + "}", {{0, "true"}}), 1);
 }
@@ -278,7 +279,7 @@ TEST(Assumptions, ALoopOnDataRunsAlikeWithOrWithoutAZeroTripCheck) {
         "%first = func.call @more() : () -> i1 scf.if %first {" + rotated + "}"}) {
     Cost cost = costOf("func.func private @more() -> i1\n" + ticking("", body));
     ticks.push_back(executionsOf(cost, "tick"));
-    EXPECT_THAT(cost.assumptions, testing::Contains(HasSubstr("assumed to run 64 times")));
+    EXPECT_THAT(view::assumptionsOf(cost), testing::Contains(HasSubstr("assumed to run 64 times")));
   }
   EXPECT_EQ(ticks[0], ticks[1]);
   EXPECT_NEAR(ticks[0], 64, 1) << "the last test of the condition may count as a trip";
@@ -296,7 +297,8 @@ TEST(Assumptions, AnAtomicSucceedsAtOnce) {
                              " %v, %m[%i] : (" + type + ", " + memref + ") -> " + type + "} return }");
     EXPECT_GT(cost.instructions, 400) << kind << type;
     EXPECT_LT(cost.instructions, 4000) << kind << type;
-    EXPECT_THAT(cost.assumptions, testing::Not(testing::Contains(HasSubstr("64 times")))) << kind << type;
+    EXPECT_THAT(view::assumptionsOf(cost), testing::Not(testing::Contains(HasSubstr("64 times"))))
+        << kind << type;
   }
 }
 
@@ -345,7 +347,8 @@ TEST(Calls, FunctionsOfTheFileAreCountedAndOtherOpsThereDoNotMatter) {
 TEST(Calls, RecursionIsListedAsUncounted) {
   Cost cost = costOf(
       ticking("%b: i1", std::string("scf.if %b { func.call @f(%b) : (i1) -> ()\n") + tick + "}"), {{0, "1"}});
-  EXPECT_THAT(cost.assumptions, testing::Contains("The work inside calls to f, tick is not counted."));
+  EXPECT_THAT(view::assumptionsOf(cost),
+              testing::Contains("The work inside calls to f, tick is not counted."));
 }
 
 TEST(Calls, CopiesAndFillsAreCounted) {
@@ -354,7 +357,7 @@ TEST(Calls, CopiesAndFillsAreCounted) {
     %r = tensor.pad %x low[0] high[4000] { ^bb0(%i: index): tensor.yield %zero : f32 } : tensor<5000xf32> to tensor<9000xf32>
     return %r : tensor<9000xf32>
   })");
-  EXPECT_THAT(cost.assumptions, ElementsAre("The work inside calls to malloc is not counted."));
+  EXPECT_THAT(view::assumptionsOf(cost), ElementsAre("The work inside calls to malloc is not counted."));
   EXPECT_GE(executionsOf(cost, "vse32.v"), 14000 / 64);
 }
 

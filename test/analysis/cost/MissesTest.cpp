@@ -1,7 +1,7 @@
 // Logs each address that the generated code touches under QEMU, and gives them to a plain cache simulation.
-#include "analysis/cost/Target.h"
-#include "analysis/cost/Traffic.h"
-#include "analysis/cost/Walk.h"
+#include "analysis/codegen/Target.h"
+#include "analysis/cost/memory/Traffic.h"
+#include "analysis/cost/trace/Walk.h"
 #include "passes/Registry.h"
 #include "test/analysis/cost/Context.h"
 #include "test/analysis/cost/Qemu.h"
@@ -117,7 +117,7 @@ TEST_P(Misses, MatchASimulationOfTheAddressTrace) {
   ASSERT_TRUE(module);
   auto function = module->lookupSymbol<mlir::FunctionOpInterface>(GetParam());
   rewrite(function, core);
-  const std::vector<cost::AssumedArgument> arguments = cost::assumeArguments(function, {});
+  const std::vector<AssumedArgument> arguments = assumeArguments(function, {});
   const std::unique_ptr<llvm::TargetMachine> target = cost::createTargetMachine(core, test::withinQemu);
   const auto compile = [&] { return llvm::cantFail(cost::compile(function, arguments, *target)); };
 

@@ -1,7 +1,7 @@
 // Builds a compiled function into a program, and runs tools on it.
 #pragma once
 
-#include "analysis/cost/Compile.h"
+#include "analysis/codegen/Compile.h"
 #include "cores/Cores.h"
 
 #include <gtest/gtest.h>

@@ -1,6 +1,6 @@
 #include "viz/layout/Layout.h"
 
-#include "report/Shorten.h"
+#include "support/text/Shorten.h"
 
 #include <gmock/gmock.h>
 #include <llvm/ADT/STLExtras.h>

@@ -10,8 +10,8 @@ using testing::HasSubstr;
 TEST(Writers, SayWhyAGraphIsMissingAndKeepTheHeadline) {
   Report report{.cpu = "sifive-x280"};
   report.functions.push_back({.name = "f\xFF",
-                              .before = {.cost = Cost{.cycles = 900}},
-                              .after = {.cost = Cost{.cycles = 300}},
+                              .before = {{.cost = Cost{.cycles = 900}}},
+                              .after = {{.cost = Cost{.cycles = 300}}},
                               .comparisons = {{.graphError = "the layout crashed"}}});
   for (const std::string &picture : {writeSvg(report), writeDot(report)}) {
     EXPECT_THAT(picture, HasSubstr("\\FF: before → after"));

@@ -16,8 +16,8 @@ using testing::Not;
 FunctionReport changed(const std::string &name, int64_t cyclesBefore, int64_t cyclesAfter, Verdict verdict) {
   FunctionReport function{
       .name = name, .id = {0, {name}}, .comparisons = {{}}, .check = {verdict, "the detail"}};
-  function.before = {{{"arith.muli", 1}}, Cost{cyclesBefore}};
-  function.after = {{{"arith.shli", 2}}, Cost{cyclesAfter}};
+  function.before = {{Cost{cyclesBefore}}, {{"arith.muli", 1}}};
+  function.after = {{Cost{cyclesAfter}}, {{"arith.shli", 2}}};
   return function;
 }
 
@@ -55,7 +55,7 @@ TEST(Summary, ADifferenceComesFirst) {
 
 TEST(Summary, TellsAStageToComeFromOneThatFailed) {
   Report report = reportOn({changed("f", 2, 1, Verdict::Unchecked)});
-  report.functions[0].after = {.costError = "no lowering"};
+  report.functions[0].after = {{.costError = "no lowering"}};
   EXPECT_EQ(summarize(report).figures[0].value, "Not checked");
   EXPECT_EQ(summarize(report).figures[1].note, "no lowering");
   report.pending = {Stage::Cost, Stage::Check};
@@ -72,7 +72,7 @@ TEST(Stops, TellFunctionsOfOneNameApart) {
       {"shift",
        "Shift",
        {{"f", 2, "arith.muli", {"One"}, {0, {"f"}}}, {"f", 21, "arith.muli", {"Two"}, {1, {"f"}}}}}};
-  const std::vector<Stop> stops = stopsOf(report);
+  const std::vector<WalkthroughStep> stops = walkthroughOf(report);
   ASSERT_EQ(stops.size(), 2U);
   EXPECT_EQ(stops[1].matched, "arith.muli at line 21 in @f.");
   EXPECT_EQ(stops[0].cost, "10 → 5 cycles on core: 2.0× fewer cycles.");
@@ -85,7 +85,7 @@ TEST(Stops, GiveEachSiteItsOwnSentences) {
                    "Shift",
                    {{"f", 2, "arith.muli", {"A shift.", "By 1."}, {0, {"f"}}},
                     {"f", 3, "arith.muli", {"A shift.", "By 2."}, {0, {"f"}}}}}};
-  const Stop stop = stopsOf(report).front();
+  const WalkthroughStep stop = walkthroughOf(report).front();
   EXPECT_EQ(stop.matched, "arith.muli at lines 2 and 3 in @f.");
   EXPECT_THAT(stop.sites, ElementsAre(testing::FieldsAre(2, "arith.muli", "A shift. By 1.", testing::_),
                                       testing::FieldsAre(3, "arith.muli", "A shift. By 2.", testing::_)));
@@ -93,9 +93,10 @@ TEST(Stops, GiveEachSiteItsOwnSentences) {
 
 TEST(Tables, AnAssumptionOfOneSideNamesIt) {
   FunctionReport function = changed("f", 2, 1, Verdict::Same);
-  function.before.cost->assumptions = {"Both."};
-  function.after.cost->assumptions = {"Both.", "One."};
-  EXPECT_THAT(viewOf(function, "core").assumptions, ElementsAre("Both.", "One. (after)"));
+  function.before.cost->assumptions = {{Assumption::AssumedValue, "1"}};
+  function.after.cost->assumptions = {{Assumption::AssumedValue, "1"}, {Assumption::PinnedValue, "2", 1}};
+  EXPECT_THAT(viewOf(function, "core").assumptions,
+              ElementsAre("Argument 0 is assumed to be 1.", "Argument 1 is pinned to 2. (after)"));
 }
 
 TEST(View, AnyMetricAndBaselineReachTheWriters) {
@@ -103,7 +104,7 @@ TEST(View, AnyMetricAndBaselineReachTheWriters) {
   FunctionReport &function = report.functions[0];
   function.before.metrics = {{"shuffles", 7'001}};
   function.after.metrics = {{"shuffles", 3'002}};
-  function.baselines = {{"rival", "The rival is made up.", SideReport{.cost = Cost{5}}}};
+  function.baselines = {{"rival", "The rival is made up.", SideReport{{Cost{5}}}}};
   function.comparisons.insert(function.comparisons.begin(), {.base = "rival"});
   for (const std::string &text : {writeMarkdown(report), pageData(report)})
     for (const char *part : {"Shuffles", "7,001", "3,002", "Against rival", "The rival is made up."})

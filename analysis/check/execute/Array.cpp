@@ -1,0 +1,97 @@
+#include "analysis/check/execute/Array.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+
+#include <array>
+#include <bit>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+
+namespace loupe::analysis::check {
+
+static_assert(std::endian::native == std::endian::little && sizeof(void *) == sizeof(int64_t));
+
+uint64_t Array::bitsAt(int64_t index) const {
+  const int64_t width = element.bytes();
+  uint64_t bits = 0;
+  std::memcpy(&bits, bytes.data() + index * width, width);
+  return bits & llvm::maskTrailingOnes<uint64_t>(element.bits);
+}
+
+double Array::floatAt(int64_t index) const {
+  const uint64_t bits = bitsAt(index);
+  switch (element.format) {
+  case Element::F16:
+    return std::bit_cast<_Float16>(static_cast<uint16_t>(bits));
+  case Element::BF16:
+    return std::bit_cast<float>(static_cast<uint32_t>(bits << 16));
+  case Element::F32:
+    return std::bit_cast<float>(static_cast<uint32_t>(bits));
+  default:
+    return std::bit_cast<double>(bits);
+  }
+}
+
+std::string Array::textAt(int64_t index) const {
+  if (element.bits == 1)
+    return bitsAt(index) ? "true" : "false";
+  if (!element.isFloat())
+    return std::to_string(llvm::SignExtend64(bitsAt(index), element.bits));
+  const double value = floatAt(index);
+  if (std::isnan(value))
+    return "NaN";
+  std::array<char, 32> text{};
+  if (element.format == Element::F64)
+    return {text.data(), std::to_chars(text.begin(), text.end(), value).ptr};
+  return {text.data(), std::to_chars(text.begin(), text.end(), static_cast<float>(value)).ptr};
+}
+
+std::string Array::placeOf(int64_t index) const {
+  Sizes place(shape.size());
+  for (size_t dimension = shape.size(); dimension-- > 0; index /= shape[dimension])
+    place[dimension] = index % shape[dimension];
+  return llvm::formatv("[{0}]", llvm::make_range(place.begin(), place.end()));
+}
+
+void Array::appendBits(uint64_t bits) {
+  bits &= llvm::maskTrailingOnes<uint64_t>(element.bits);
+  bytes.append(reinterpret_cast<const char *>(&bits), element.bytes());
+}
+
+void Array::appendFloat(double value) {
+  switch (element.format) {
+  case Element::F16:
+    return appendBits(std::bit_cast<uint16_t>(static_cast<_Float16>(value)));
+  case Element::BF16:
+    return appendBits(roundToBFloat(static_cast<float>(value)));
+  case Element::F32:
+    return appendBits(std::bit_cast<uint32_t>(static_cast<float>(value)));
+  default:
+    return appendBits(std::bit_cast<uint64_t>(value));
+  }
+}
+
+std::string shapeText(llvm::ArrayRef<int64_t> shape) {
+  if (shape.empty())
+    return "a scalar";
+  return llvm::formatv("{0:$[x]}", llvm::make_range(shape.begin(), shape.end()));
+}
+
+int64_t elementCount(llvm::ArrayRef<int64_t> shape) {
+  uint64_t count = 1;
+  for (const int64_t size : shape)
+    count = llvm::SaturatingMultiply<uint64_t>(count, size);
+  return static_cast<int64_t>(std::min(count, uint64_t{1} << 48));
+}
+
+uint16_t roundToBFloat(float value) {
+  const auto bits = std::bit_cast<uint32_t>(value);
+  if (std::isnan(value))
+    return (bits >> 16) | 0x40;
+  // To nearest, ties to even.
+  return (bits + 0x7FFF + ((bits >> 16) & 1)) >> 16;
+}
+
+} // namespace loupe::analysis::check

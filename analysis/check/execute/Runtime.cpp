@@ -1,0 +1,411 @@
+#include "analysis/check/execute/Runtime.h"
+
+#include "analysis/check/instrument/Hooks.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringMap.h>
+
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <dlfcn.h>
+#include <random>
+#include <set>
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace loupe::analysis::check {
+namespace {
+
+/// Later allocations come from `malloc`: the kernel allows a process only so many mappings.
+constexpr int guardedAllocations = 2048;
+constexpr int64_t guardBytes = 256 << 10;
+
+/// Whole pages between two stretches that can't be touched.
+struct GuardedBlock {
+  char *pages;
+  int64_t pageBytes;
+  char *data;
+  bool isArgument = false;
+};
+
+struct RunState {
+  const Run *run = nullptr;
+  Mailbox *mailbox = nullptr;
+
+  size_t nextOutput = 0;
+  int allocations = 0;
+  llvm::DenseMap<void *, GuardedBlock> blocks;
+  /// The buffers that the code has freed, which the lowering may have kept.
+  std::set<int64_t> released;
+  std::mt19937_64 answers;
+  Array text{printedElements[0]};
+  Array integers{printedElements[1]};
+  Array floats{printedElements[2]};
+} state;
+
+int64_t junkInteger() {
+  constexpr std::array<uint64_t, 4> values = {0x5555'5555'5555'5555, ~uint64_t{0}, 0xAAAA'AAAA'AAAA'AAAA, 0};
+  return static_cast<int64_t>(values[static_cast<int>(state.run->junk)]);
+}
+
+float junkFloat() {
+  constexpr std::array<float, 4> values = {12'345, NAN, -12'345, 0};
+  return values[static_cast<int>(state.run->junk)];
+}
+
+char junkByte() { return static_cast<char>(junkInteger()); }
+
+// Memory
+
+GuardedBlock allocateGuarded(int64_t bytes, int64_t alignment) {
+  if (bytes < 0 || bytes > limits::stageMemory)
+    endRun(Ending::OutOfMemory);
+  const auto size = static_cast<int64_t>(llvm::alignTo(bytes, alignment));
+  const auto pageBytes = static_cast<int64_t>(llvm::alignTo(size, getpagesize()));
+  void *mapping = mmap(nullptr, pageBytes + 2 * guardBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapping == MAP_FAILED)
+    endRun(Ending::OutOfMemory);
+  char *pages = static_cast<char *>(mapping) + guardBytes;
+  if (mprotect(pages, pageBytes, PROT_READ | PROT_WRITE) != 0)
+    endRun(Ending::OutOfMemory);
+  std::memset(pages, junkByte(), pageBytes);
+  // Only one end can touch a guard, so runs take turns.
+  return {pages, pageBytes, state.run->junk == Junk::Low ? pages : pages + pageBytes - size};
+}
+
+void *allocateFresh(int64_t alignment, int64_t bytes) {
+  if (state.allocations < guardedAllocations && alignment > 0 && alignment <= getpagesize()) {
+    ++state.allocations;
+    const GuardedBlock block = allocateGuarded(bytes, alignment);
+    state.blocks[block.data] = block;
+    return block.data;
+  }
+  void *memory = nullptr;
+  if (bytes < 0 || bytes > limits::stageMemory ||
+      posix_memalign(&memory, std::max<int64_t>(alignment, 8), bytes))
+    endRun(Ending::OutOfMemory);
+  return std::memset(memory, junkByte(), bytes);
+}
+
+void *allocateAligned(int64_t alignment, int64_t bytes) {
+  void *memory = allocateFresh(alignment, bytes);
+  const auto address = reinterpret_cast<int64_t>(memory);
+  state.released.erase(state.released.lower_bound(address), state.released.upper_bound(address + bytes));
+  return memory;
+}
+
+void *allocatePlain(int64_t bytes) { return allocateAligned(16, bytes); }
+
+void *allocateZeroed(int64_t count, int64_t size) {
+  const int64_t bytes = elementCount({count, size});
+  return std::memset(allocatePlain(bytes), 0, bytes);
+}
+
+void release(void *memory) {
+  const auto found = state.blocks.find(memory);
+  if (found == state.blocks.end())
+    return free(memory);
+  const GuardedBlock block = found->second;
+  if (block.isArgument)
+    return;
+  munmap(block.pages - guardBytes, block.pageBytes + 2 * guardBytes);
+  state.blocks.erase(found);
+}
+
+// Strided arrays
+
+/// Reads one of MLIR's memref descriptors: two pointers, the offset, the sizes and the strides.
+struct StridedView {
+  StridedView(int64_t rank, const int64_t *descriptor, Element element)
+      : element(element), first(reinterpret_cast<char *>(descriptor[1]) + descriptor[2] * element.bytes()),
+        shape(descriptor + 3, rank), strides(descriptor + 3 + rank, rank) {}
+
+  /// Visits the elements in row-major order, as stretches of adjacent bytes.
+  void forEachStretch(llvm::function_ref<void(char *, int64_t)> visit) const {
+    size_t outer = shape.size();
+    int64_t length = 1;
+    for (; outer > 0 && strides[outer - 1] == length; --outer)
+      length *= shape[outer - 1];
+    const int64_t width = element.bytes();
+    for (int64_t stretch = 0, count = elementCount(shape); stretch * length < count; ++stretch) {
+      int64_t place = 0;
+      int64_t rest = stretch;
+      for (size_t dimension = outer; dimension-- > 0; rest /= shape[dimension])
+        place += rest % shape[dimension] * strides[dimension];
+      visit(first + place * width, length * width);
+    }
+  }
+
+  Element element;
+  char *first;
+  llvm::ArrayRef<int64_t> shape;
+  llvm::ArrayRef<int64_t> strides;
+};
+
+struct PlacedInput {
+  explicit PlacedInput(const Input &input) : element(input.values.element) {
+    int64_t lowest = 0;
+    int64_t highest = 0;
+    for (auto [size, stride] : llvm::zip(input.values.shape, input.strides))
+      (stride < 0 ? lowest : highest) += std::max<int64_t>(size - 1, 0) * stride;
+    const int64_t width = element.bytes();
+    block = allocateGuarded(input.values.size() == 0 ? 0 : (highest - lowest + 1) * width, width);
+    block.isArgument = true;
+    state.blocks[block.data] = block;
+
+    const auto data = reinterpret_cast<int64_t>(block.data);
+    descriptor = {data, data - (lowest + input.offset) * width, input.offset};
+    descriptor.append(input.values.shape);
+    descriptor.append(input.strides);
+    const char *next = input.values.bytes.data();
+    view().forEachStretch([&](char *stretch, int64_t bytes) {
+      std::memcpy(stretch, next, bytes);
+      next += bytes;
+    });
+  }
+
+  StridedView view() const { return {(std::ssize(descriptor) - 3) / 2, descriptor.data(), element}; }
+
+  /// Whether the gaps between the elements, and the rest of their pages, are untouched. Wipes the elements.
+  bool keptWithinElements() const {
+    view().forEachStretch([](char *stretch, int64_t bytes) { std::memset(stretch, junkByte(), bytes); });
+    return block.pageBytes == 0 || (block.pages[0] == junkByte() &&
+                                    std::memcmp(block.pages, block.pages + 1, block.pageBytes - 1) == 0);
+  }
+
+  Element element;
+  GuardedBlock block{};
+  Sizes descriptor;
+};
+
+// Outputs
+
+void post(const void *data, int64_t bytes) {
+  Mailbox &mailbox = *state.mailbox;
+  if (bytes < 0 || bytes > std::ssize(mailbox.arrays) - mailbox.used)
+    endRun(Ending::TooMuchOutput);
+  std::copy_n(static_cast<const char *>(data), bytes, mailbox.arrays.data() + mailbox.used);
+  mailbox.used += bytes;
+}
+
+void postShape(llvm::ArrayRef<int64_t> shape) {
+  const int64_t rank = std::ssize(shape);
+  post(&rank, sizeof rank);
+  post(shape.data(), rank * static_cast<int64_t>(sizeof rank));
+}
+
+const Output &takeOutput() { return state.run->outputs[state.nextOutput++ % state.run->outputs.size()]; }
+
+void postOutput(int64_t rank, const int64_t *descriptor) {
+  const StridedView view(rank, descriptor, takeOutput().element);
+  postShape(view.shape);
+  view.forEachStretch(post);
+}
+
+void postOutputAt(const char *elements) {
+  const Output &output = takeOutput();
+  postShape(output.shape);
+  post(elements, elementCount(output.shape) * output.element.bytes());
+}
+
+// Printing. Numbers are kept as numbers, so that they are compared like results, and addresses are left out.
+
+void printText(llvm::StringRef text) {
+  if (std::ssize(state.text.bytes) + std::ssize(text) > limits::printedItems)
+    endRun(Ending::TooMuchOutput);
+  state.text.bytes += text;
+}
+
+void printInteger(int64_t value) {
+  printText({&printedInteger, 1});
+  state.integers.appendBits(value);
+}
+
+void printFloat(double value) {
+  printText({&printedFloat, 1});
+  state.floats.appendFloat(value);
+}
+
+void printShape(int64_t rank, const int64_t *descriptor) {
+  printText("memref of " + shapeText({descriptor + 3, static_cast<size_t>(rank)}) + "\n");
+}
+
+template <Element element> void printMemRef(int64_t rank, const int64_t *descriptor) {
+  printShape(rank, descriptor);
+  StridedView(rank, descriptor, element).forEachStretch([](char *stretch, int64_t bytes) {
+    const Array values{element, {}, std::string(stretch, bytes)};
+    for (int64_t index = 0; index < values.size(); ++index) {
+      if (element.isFloat())
+        printFloat(values.floatAt(index));
+      else
+        printInteger(llvm::SignExtend64(values.bitsAt(index), element.bits));
+      printText(" ");
+    }
+  });
+  printText("\n");
+}
+
+template <Element element> void printHalf(uint16_t bits) {
+  Array value{element};
+  value.appendBits(bits);
+  printFloat(value.floatAt(0));
+}
+
+// The symbol table
+
+/// GCC 12's support library lacks this. A bf16 is returned in the low bits of a float's register.
+template <typename Wide> float toBFloat(Wide value) {
+  return std::bit_cast<float>(uint32_t{roundToBFloat(static_cast<float>(value))});
+}
+
+struct RuntimeSymbols {
+  RuntimeSymbols() {
+    add(hooks::output, postOutput);
+    add(hooks::outputAt, postOutputAt);
+    add(hooks::fail, +[](int64_t fault) { endRun(Ending::Fault, fault); });
+    add(
+        hooks::step, +[] {
+          if (++state.mailbox->observations.steps > state.run->stepLimit)
+            endRun(Ending::OutOfSteps);
+        });
+    add(hooks::junkInteger, junkInteger);
+    add(hooks::junkFloat, junkFloat);
+    add(hooks::noiseSeed, +[] { return state.run->noiseSeed; });
+    add(hooks::poison, +[](int64_t made) { state.mailbox->observations.usedPoison |= made; });
+    add(
+        hooks::reach,
+        +[](uint64_t block) { state.mailbox->observations.reached[block % mostWatchedBlocks] = true; });
+    add(hooks::acquire, +[](int64_t address) { state.released.erase(address); });
+    add(
+        hooks::release, +[](int64_t address, int64_t fault) {
+          if (!state.released.insert(address).second)
+            endRun(Ending::Fault, fault);
+        });
+    add(hooks::answer, +[] { return static_cast<int64_t>(state.answers() % 16) - 4; });
+
+    add("malloc", allocatePlain);
+    add("calloc", allocateZeroed);
+    add("aligned_alloc", allocateAligned);
+    add("free", release);
+    addMath();
+    addPrinting();
+  }
+
+  template <typename Function> void add(const llvm::Twine &name, Function *function) {
+    addresses[name.str()] = reinterpret_cast<void *>(function);
+  }
+
+  void addMath() {
+    constexpr llvm::StringLiteral math =
+        "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp10 exp2 expm1 "
+        "fabs "
+        "fdim floor fma fmax fmin fmod frexp hypot ldexp lgamma llrint llround log log10 log1p log2 lrint "
+        "lround "
+        "modf nearbyint pow remainder rint round roundeven sin sincos sinh sqrt tan tanh tgamma trunc";
+    // What LLVM's code calls where the processor has no instruction.
+    constexpr llvm::StringLiteral support =
+        "memcpy memmove memset __powisf2 __powidf2 __extendhfsf2 __extendhfdf2 __truncsfhf2 __truncdfhf2 "
+        "__divti3 __udivti3 __modti3 __umodti3";
+    for (const llvm::StringRef name : llvm::split(math, ' ')) {
+      fromSystem.push_back(name.str());
+      fromSystem.push_back(name.str() + "f");
+    }
+    for (const llvm::StringRef name : llvm::split(support, ' '))
+      fromSystem.push_back(name.str());
+    add("__truncsfbf2", toBFloat<float>);
+    add("__truncdfbf2", toBFloat<double>);
+  }
+
+  void addPrinting() {
+    add("printI64", printInteger);
+    add("printU64", printInteger);
+    add("printF64", printFloat);
+    add("printF32", +[](float value) { printFloat(value); });
+    add("printF16", printHalf<Element{Element::F16, 16}>);
+    add("printBF16", printHalf<Element{Element::BF16, 16}>);
+    add("printString", +[](const char *text) { printText(text); });
+    add("printOpen", +[] { printText("( "); });
+    add("printClose", +[] { printText(" )"); });
+    add("printComma", +[] { printText(", "); });
+    add("printNewline", +[] { printText("\n"); });
+    add("loupe.print.i1", printMemRef<Element{Element::Integer, 1}>);
+    addMemRefPrinting<Element{Element::Integer, 8}>("I8");
+    addMemRefPrinting<Element{Element::Integer, 16}>("I16");
+    addMemRefPrinting<Element{Element::Integer, 32}>("I32");
+    addMemRefPrinting<Element{Element::Integer, 64}>("I64");
+    addMemRefPrinting<Element{Element::Integer, 64}>("Ind");
+    addMemRefPrinting<Element{Element::F16, 16}>("F16");
+    addMemRefPrinting<Element{Element::BF16, 16}>("BF16");
+    addMemRefPrinting<Element{Element::F32, 32}>("F32");
+    addMemRefPrinting<Element{Element::F64, 64}>("F64");
+  }
+
+  template <Element element> void addMemRefPrinting(llvm::StringRef suffix) {
+    struct Unranked {
+      int64_t rank;
+      const int64_t *descriptor;
+    };
+    add("printMemref" + suffix, printMemRef<element>);
+    // A name of our own, which the file can't have declared in another way.
+    add("loupe.print." + (suffix == "Ind" ? "index" : suffix.lower()), printMemRef<element>);
+    add(
+        "_mlir_ciface_printMemref" + suffix,
+        +[](const Unranked *memref) { printMemRef<element>(memref->rank, memref->descriptor); });
+    add(
+        "_mlir_ciface_printMemrefShape" + suffix,
+        +[](const Unranked *memref) { printShape(memref->rank, memref->descriptor); });
+    [&]<int... rank>(std::integer_sequence<int, rank...>) {
+      (add("_mlir_ciface_printMemref" + llvm::Twine(rank) + "d" + suffix, printRanked<element, rank>), ...);
+    }(std::make_integer_sequence<int, 5>());
+  }
+
+  template <Element element, int rank> static void printRanked(const int64_t *descriptor) {
+    printMemRef<element>(rank, descriptor);
+  }
+
+  llvm::StringMap<void *> addresses;
+  std::vector<std::string> fromSystem;
+};
+
+} // namespace
+
+void *findRuntimeSymbol(llvm::StringRef name) {
+  static const RuntimeSymbols symbols;
+  if (llvm::is_contained(symbols.fromSystem, name))
+    return dlsym(RTLD_DEFAULT, name.str().c_str());
+  return symbols.addresses.lookup(name);
+}
+
+void useMailbox(Mailbox &mailbox) { state.mailbox = &mailbox; }
+
+[[clang::no_sanitize("address")]] void endRun(Ending ending, int64_t code) {
+  state.mailbox->code = code;
+  state.mailbox->ending = ending;
+  _exit(0);
+}
+
+void performRun(const Run &run) {
+  state.run = &run;
+  state.answers.seed(run.number);
+  for (int call = 0; call < run.calls; ++call) {
+    state.released.clear();
+    std::vector<PlacedInput> inputs(run.inputs.begin(), run.inputs.end());
+    std::vector<void *> descriptors;
+    descriptors.reserve(inputs.size());
+    for (PlacedInput &input : inputs)
+      descriptors.push_back(input.descriptor.data());
+    run.entry(descriptors.data());
+    for (auto [index, input] : llvm::enumerate(inputs))
+      if (!input.keptWithinElements())
+        endRun(Ending::StrayWrite, static_cast<int64_t>(index));
+  }
+  for (const Array *printed : {&state.text, &state.integers, &state.floats}) {
+    postShape(printed->size());
+    post(printed->bytes.data(), std::ssize(printed->bytes));
+  }
+  endRun(Ending::Finished);
+}
+
+} // namespace loupe::analysis::check

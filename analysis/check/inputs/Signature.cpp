@@ -1,0 +1,102 @@
+#include "analysis/check/inputs/Signature.h"
+
+#include "analysis/shapes/SizeSolver.h"
+
+#include <llvm/Support/FormatVariadic.h>
+#include <mlir/IR/BuiltinTypes.h>
+#include <mlir/IR/TypeUtilities.h>
+#include <mlir/Interfaces/CastInterfaces.h>
+
+using namespace mlir;
+
+namespace loupe::analysis::check {
+namespace {
+
+std::optional<Parameter> parameterOf(Type type) {
+  const std::optional<Element> element = elementOf(getElementTypeOrSelf(type));
+  if (!element)
+    return std::nullopt;
+  Parameter parameter{type, Parameter::Scalar, *element};
+  if (auto shaped = dyn_cast<ShapedType>(type))
+    parameter.shape = shaped.hasRank() ? Sizes(shaped.getShape()) : Sizes{ShapedType::kDynamic};
+
+  if (auto vector = dyn_cast<VectorType>(type)) {
+    parameter.form = Parameter::Vector;
+    return vector.isScalable() ? std::nullopt : std::optional(parameter);
+  }
+  if (isa<TensorType>(type))
+    parameter.form = Parameter::Tensor;
+  else if (isa<BaseMemRefType>(type))
+    parameter.form = Parameter::MemRef;
+  if (auto tensor = dyn_cast<RankedTensorType>(type); tensor && tensor.getEncoding())
+    return std::nullopt;
+  if (auto memref = dyn_cast<MemRefType>(type); memref && !memref.getLayout().isIdentity())
+    if (failed(memref.getStridesAndOffset(parameter.strides, parameter.offset)))
+      return std::nullopt;
+  return parameter;
+}
+
+llvm::Expected<std::vector<Parameter>> parametersOf(ArrayRef<Type> types, StringRef noun) {
+  std::vector<Parameter> parameters;
+  for (Type type : types) {
+    const std::optional<Parameter> parameter = parameterOf(type);
+    if (!parameter)
+      return llvm::createStringError(llvm::formatv("{0} {1} has type {2}, which the check does not handle",
+                                                   noun, parameters.size(), type));
+    parameters.push_back(*parameter);
+  }
+  return parameters;
+}
+
+/// Bufferization may have turned a tensor into a memref, of any layout that holds a row-major array.
+bool takesSameArgument(const Parameter &before, Type afterType) {
+  const std::optional<Parameter> after = parameterOf(afterType);
+  if (!after || after->element != before.element || after->shape != before.shape)
+    return false;
+  if (before.form == Parameter::Tensor && after->form == Parameter::MemRef)
+    return llvm::all_of(after->strides, ShapedType::isDynamic) &&
+           (after->offset == 0 || ShapedType::isDynamic(after->offset));
+  return after->form == before.form && after->strides == before.strides && after->offset == before.offset;
+}
+
+/// Shapes are compared when the two have run.
+bool givesSameResult(const Parameter &before, Type afterType) {
+  const std::optional<Parameter> after = parameterOf(afterType);
+  return after && after->element == before.element;
+}
+
+} // namespace
+
+std::optional<Element> elementOf(Type type) {
+  if (type.isIndex())
+    return Element{};
+  if (!type.isIntOrFloat())
+    return std::nullopt;
+  const unsigned bits = type.getIntOrFloatBitWidth();
+  if (type.isInteger())
+    return bits >= 1 && bits <= 64 ? std::optional(Element{Element::Integer, bits}) : std::nullopt;
+  if (type.isF16() || type.isBF16())
+    return Element{type.isF16() ? Element::F16 : Element::BF16, bits};
+  if (type.isF32() || type.isF64())
+    return Element{type.isF32() ? Element::F32 : Element::F64, bits};
+  return std::nullopt;
+}
+
+llvm::Expected<Signature> sharedSignature(FunctionOpInterface before, FunctionOpInterface after) {
+  auto arguments = parametersOf(before.getArgumentTypes(), "argument");
+  if (!arguments)
+    return arguments.takeError();
+  auto results = parametersOf(before.getResultTypes(), "result");
+  if (!results)
+    return results.takeError();
+  if (!llvm::all_of_zip(*arguments, after.getArgumentTypes(), takesSameArgument) ||
+      !llvm::all_of_zip(*results, after.getResultTypes(), givesSameResult))
+    return llvm::createStringError(llvm::formatv("the signatures differ: {0} became {1}",
+                                                 before.getFunctionType(), after.getFunctionType()));
+  for (auto [argument, parameter] : llvm::zip(before.getArguments(), *arguments))
+    if (isa<UnrankedTensorType, UnrankedMemRefType>(parameter.type))
+      parameter.shape = Sizes(shapeOfArgument(argument));
+  return Signature{std::move(*arguments), std::move(*results)};
+}
+
+} // namespace loupe::analysis::check

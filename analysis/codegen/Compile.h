@@ -1,0 +1,56 @@
+// From a function to the optimized LLVM IR whose machine code is measured.
+#pragma once
+
+#include "analysis/codegen/Lifetimes.h"
+#include "analysis/lowering/Lowering.h"
+#include "analysis/shapes/AssumedArguments.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/Support/Error.h>
+
+namespace llvm {
+class TargetMachine;
+} // namespace llvm
+
+namespace loupe::analysis::cost {
+
+/// The driver loads the function's parameters from a table of 64-bit words, and calls it. So the values
+/// can be followed through the calling convention, while LLVM can't specialize the code on them.
+inline constexpr llvm::StringLiteral driverName = "loupe.driver";
+inline constexpr llvm::StringLiteral parameterTableName = "loupe.parameters";
+
+/// In elements. LLVM never sees the values of a larger constant, so layers that differ only in those cost the
+/// same.
+inline constexpr int64_t largestVisibleConstant = 4096;
+
+struct Parameter {
+  std::optional<int64_t> value;
+  /// The function's argument that it is a part of.
+  unsigned argument = 0;
+  /// The value is a made-up address, far from all others.
+  bool isAddress = false;
+};
+
+struct CompiledFunction {
+  std::unique_ptr<llvm::LLVMContext> context;
+  std::unique_ptr<llvm::Module> module;
+  std::vector<Parameter> parameters;
+  std::vector<Lifetime> buffers;
+};
+
+/// The user's own passes, which come before ours. It adds them to the log, which may be null.
+using FirstPasses = std::function<llvm::Error(mlir::ModuleOp, LoweringLog *)>;
+
+struct CompileOptions {
+  FirstPasses firstPasses;
+  LoweringLog *log = nullptr;
+  /// In place of the driver, it gets MLIR's C interface and the values of its globals.
+  bool forLinking = false;
+};
+
+/// Large constants become external symbols: their values don't change the code.
+llvm::Expected<CompiledFunction> compile(mlir::FunctionOpInterface function,
+                                         llvm::ArrayRef<AssumedArgument> arguments,
+                                         llvm::TargetMachine &target, const CompileOptions &options = {});
+
+} // namespace loupe::analysis::cost

@@ -1,0 +1,77 @@
+// Decides in which pieces one version of a function is estimated: each layer alone, or the function whole.
+#pragma once
+
+#include "analysis/cost/Estimate.h"
+#include "analysis/layers/Isolate.h"
+#include "engine/cost/CostCache.h"
+#include "engine/document/FunctionVersion.h"
+#include "report/Arguments.h"
+
+namespace loupe::engine {
+
+/// All that an estimate depends on besides the code.
+struct CostContext {
+  CostCache &cache;
+  const Core &core;
+  const PinnedArguments &pins;
+  /// The passes of `--lowering`, from `splitPipeline`.
+  const std::vector<std::string> &lowering;
+};
+
+/// Code that is compiled and estimated by itself.
+struct CostUnit {
+  /// Units with equal keys cost the same.
+  std::string key;
+  /// The line of each of its ops, as in `CachedCost::lines`.
+  std::vector<int> lines;
+  /// Null where the unit is the whole function.
+  mlir::OwningOpRef<mlir::func::FuncOp> layer;
+  analysis::Surroundings surroundings;
+};
+
+/// A unit's estimate, or why it has none. Both are empty while it is still to come.
+struct UnitResult {
+  const CachedCost *cached = nullptr;
+  std::string error;
+};
+
+class CostUnits {
+public:
+  /// Unknown sizes are solved on `original`, and are otherwise `assumedSize`. The versions must outlive this.
+  CostUnits(const FunctionVersion &version, const FunctionVersion &original, const CostContext &context,
+            int64_t assumedSize)
+      : version(version), original(original), context(context), assumedSize(assumedSize) {}
+
+  /// Whether its layers are large and self-contained enough to cost alone what they cost together.
+  bool suitsLayers();
+  /// Whether it can be split into layers at all.
+  bool hasLayers() const;
+  void splitIntoLayers();
+  void keepWhole();
+
+  llvm::ArrayRef<CostUnit> units() const { return parts; }
+  /// This changes the IR and may crash, so call it in a child process.
+  llvm::Expected<Cost> estimate(const CostUnit &unit) const;
+
+  /// Fills in the cycles of each layer that has a result, and the function's cost once all have.
+  void fill(FunctionCost &side, llvm::function_ref<UnitResult(const CostUnit &)> resultOf) const;
+
+private:
+  /// Whether each layer runs once, so that their sum is the function's cost.
+  bool isChainOfLayers() const;
+  /// `salt` is whatever else belongs in the key.
+  CostUnit unitOf(llvm::ArrayRef<mlir::Operation *> code,
+                  const llvm::DenseMap<mlir::Operation *, mlir::Operation *> &originals,
+                  llvm::StringRef salt) const;
+
+  const FunctionVersion &version;
+  const FunctionVersion &original;
+  const CostContext &context;
+  int64_t assumedSize;
+  std::vector<CostUnit> parts;
+  /// For each layer, whether it takes integers or sizes from outside itself.
+  std::vector<bool> inContext;
+  std::vector<int64_t> heldBytes;
+};
+
+} // namespace loupe::engine

@@ -1,0 +1,147 @@
+#include "engine/cost/EstimateCosts.h"
+
+#include "analysis/codegen/Emit.h"
+#include "engine/PackedJob.h"
+#include "engine/steps/Pipeline.h"
+
+#include <mlir/Support/DebugStringHelper.h>
+
+#include <deque>
+
+namespace loupe::engine {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+class Estimator {
+public:
+  Estimator(const CostContext &context, llvm::function_ref<void()> onProgress)
+      : context(context), onProgress(onProgress) {}
+
+  void add(const CostQuery &query) {
+    // The assumed size must enter the main loop of every version.
+    int64_t size = 0;
+    for (const FunctionVersion *version : llvm::make_first_range(query.versions))
+      size = std::max(size, analysis::sizeToEnterLoops(version->function->op));
+    const size_t first = sides.size();
+    for (const auto &[version, result] : query.versions) {
+      result->layers = version->layering->layers;
+      sides.push_back({CostUnits(*version, *query.original, context, size), result, query.withAssembly});
+    }
+    const auto own = llvm::drop_begin(sides, first);
+    if (!llvm::all_of(own, [](Side &side) { return side.units.suitsLayers(); }))
+      for (Side &side : own)
+        side.units.keepWhole();
+  }
+
+  void run() {
+    estimateMissing();
+    // A function that can't be estimated whole has no cost, but most of its layers may have one.
+    std::vector<std::pair<FunctionCost *, std::string>> failures;
+    for (Side &side : sides) {
+      side.done = side.result->cost || side.units.units().front().layer || !side.units.hasLayers();
+      if (side.done)
+        continue;
+      failures.emplace_back(side.result, side.result->costError);
+      side.units.splitIntoLayers();
+      for (Layer &layer : side.result->layers)
+        layer.error.clear();
+    }
+    onProgress = nullptr;
+    estimateMissing();
+    for (auto &[result, error] : failures) {
+      result->cost.reset();
+      result->costError = error;
+    }
+    for (const Side &side : sides) {
+      if (side.result->cost && !context.core.flaw.empty())
+        side.result->cost->assumptions.push_back({Assumption::FlawedModel, context.core.flaw});
+      if (side.result->cost && !side.withAssembly)
+        side.result->cost->assembly.clear();
+    }
+  }
+
+private:
+  struct Side {
+    CostUnits units;
+    FunctionCost *result;
+    bool withAssembly;
+    bool done = false;
+  };
+
+  void estimateMissing() {
+    std::vector<ChildJob> jobs;
+    llvm::StringSet<> started;
+    for (const Side &side : sides)
+      for (const CostUnit &unit : side.done ? llvm::ArrayRef<CostUnit>() : side.units.units())
+        if (!context.cache.find(unit.key) && started.insert(unit.key).second)
+          jobs.push_back(packedJob<Cost>(
+              "the estimate", limits::costTime, [&] { return side.units.estimate(unit); },
+              [&](llvm::Expected<Cost> cost) { store(unit, std::move(cost)); }));
+    runInChildren(jobs);
+    fillAll();
+  }
+
+  void store(const CostUnit &unit, llvm::Expected<Cost> cost) {
+    if (cost)
+      context.cache.add({unit.key, std::move(*cost), unit.lines});
+    else
+      failed[unit.key] = {unit.lines, llvm::toString(cost.takeError())};
+    // Reporting progress takes time too, so it gets at most a tenth of the time.
+    if (const Clock::time_point now = Clock::now(); onProgress && unit.layer && now > nextProgress) {
+      fillAll();
+      onProgress();
+      nextProgress = Clock::now() + std::max<Clock::duration>(firstPause, 10 * (Clock::now() - now));
+    }
+  }
+
+  void fillAll() {
+    for (Side &side : sides)
+      if (!side.done && !side.result->cost)
+        side.units.fill(*side.result, [&](const CostUnit &unit) -> UnitResult {
+          const auto failure = failed.find(unit.key);
+          if (failure == failed.end())
+            return {context.cache.find(unit.key)};
+          const auto &[lines, message] = failure->second;
+          return {.error = lines == unit.lines ? message : message + " (found in equal code)"};
+        });
+  }
+
+  static constexpr std::chrono::milliseconds firstPause{300};
+
+  const CostContext &context;
+  llvm::function_ref<void()> onProgress;
+  Clock::time_point nextProgress = Clock::now() + firstPause;
+  std::deque<Side> sides;
+  /// Failures stay out of the cache, as a time limit may be passed by chance. Each has the lines of its unit.
+  llvm::StringMap<std::pair<std::vector<int>, std::string>> failed;
+};
+
+} // namespace
+
+void estimateCosts(llvm::ArrayRef<CostQuery> queries, const CostContext &context,
+                   llvm::function_ref<void()> onProgress) {
+  context.cache.refresh();
+  Estimator estimator(context, onProgress);
+  for (const CostQuery &query : queries)
+    estimator.add(query);
+  estimator.run();
+}
+
+llvm::Expected<EmittedCode> emitCode(const FunctionVersion &version, const CostContext &context) {
+  const auto emit = [&] {
+    std::vector<std::string> ownSteps;
+    const std::string written = mlir::debugString(*version.function->op);
+    const mlir::FunctionOpInterface function = prepareToCompile(version);
+    if (mlir::debugString(*function) != written)
+      ownSteps.emplace_back("lower index ops on vectors lane by lane");
+    return analysis::emitCode(function, context.core, asFirstPasses(context.lowering), std::move(ownSteps));
+  };
+  std::optional<llvm::Expected<EmittedCode>> result;
+  runInChildren(
+      {packedJob<EmittedCode>("code generation", limits::costTime, emit,
+                              [&](llvm::Expected<EmittedCode> code) { result.emplace(std::move(code)); })});
+  return std::move(*result);
+}
+
+} // namespace loupe::engine

@@ -1,0 +1,58 @@
+#include "engine/select/CandidateVersions.h"
+
+#include "report/RowCycles.h"
+
+namespace loupe::engine {
+
+size_t CandidateVersions::add(const FunctionId &id, const FileVersionPtr &document) {
+  Entry &entry = entryOf(id);
+  if (entry.candidates.empty() || entry.candidates.back().function.document != document)
+    entry.candidates.push_back(versionOf(document, id, entry.written));
+  return entry.candidates.size() - 1;
+}
+
+void CandidateVersions::estimate(const CostContext &context) {
+  std::vector<CostQuery> queries;
+  for (auto &[id, entry] : entries) {
+    if (entry.candidates.empty())
+      continue;
+    CostQuery &query = queries.emplace_back(&entry.before.function);
+    for (Version &version : entry.candidates)
+      query.versions.emplace_back(&version.function, &version.cost);
+    query.versions.emplace_back(&entry.before.function, &entry.before.cost);
+  }
+  estimateCosts(queries, context);
+}
+
+Score CandidateVersions::scoreOf(const FunctionId &id, size_t index, int row) const {
+  const FunctionCost &before = entries.at(id).before.cost, &after = entries.at(id).candidates[index].cost;
+  Score score;
+  if (row != wholeFunction)
+    score.cycles = groupCycles(before, after, row);
+  else if (before.cost && after.cost)
+    score.cycles = {before.cost->cycles, after.cost->cycles};
+  score.lacksOriginal = row == wholeFunction ? !before.cost : !RowCycles(before).of(row);
+  score.error = score.cycles ? "" : (score.lacksOriginal ? before : after).costError;
+  score.assumed = after.cost ? after.cost->assumed : llvm::any_of(after.layers, std::mem_fn(&Layer::assumed));
+  return score;
+}
+
+CandidateVersions::Version CandidateVersions::versionOf(const FileVersionPtr &document, const FunctionId &id,
+                                                        const analysis::Layering &written) const {
+  FunctionVersion version{document, document->function(id)};
+  version.layering = std::make_shared<analysis::Layering>(
+      document.get() == &input ? written : analysis::layersByOrigin(version.text(), written));
+  return {version};
+}
+
+CandidateVersions::Entry &CandidateVersions::entryOf(const FunctionId &id) {
+  const auto [found, isNew] = entries.try_emplace(id);
+  Entry &entry = found->second;
+  if (isNew) {
+    entry.written = analysis::layersOf({input.function(id)->op, &input});
+    entry.before = versionOf(start, id, entry.written);
+  }
+  return entry;
+}
+
+} // namespace loupe::engine

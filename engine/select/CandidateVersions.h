@@ -1,0 +1,59 @@
+// Estimates rewritten versions of functions that the report will not show, each beside the version it was
+// made from.
+#pragma once
+
+#include "engine/cost/EstimateCosts.h"
+
+#include <deque>
+
+namespace loupe::engine {
+
+/// What one candidate would gain.
+struct Score {
+  /// In a model these are the cycles of the site's layer, and otherwise those of the function.
+  std::optional<CycleChange> cycles;
+  /// Why there are no cycles.
+  std::string error;
+  /// The code has no estimate before the rewrite either.
+  bool lacksOriginal = false;
+  /// As `Cost::assumed`.
+  bool assumed = false;
+};
+
+/// Stands where the row of a layer does.
+inline constexpr int wholeFunction = -1;
+
+class CandidateVersions {
+public:
+  /// `start` is the version that the candidates are made from: `input`, or a later version of it.
+  CandidateVersions(const FileVersion &input, FileVersionPtr start) : input(input), start(std::move(start)) {}
+
+  /// Of the function as it is written in the input.
+  const analysis::Layering &layersOf(const FunctionId &id) { return entryOf(id).written; }
+
+  /// Gives the index of this version among those of the function.
+  size_t add(const FunctionId &id, const FileVersionPtr &document);
+  void estimate(const CostContext &context);
+  Score scoreOf(const FunctionId &id, size_t index, int row) const;
+
+private:
+  struct Version {
+    FunctionVersion function;
+    FunctionCost cost;
+  };
+  struct Entry {
+    analysis::Layering written;
+    Version before;
+    std::deque<Version> candidates;
+  };
+
+  Version versionOf(const FileVersionPtr &document, const FunctionId &id,
+                    const analysis::Layering &written) const;
+  Entry &entryOf(const FunctionId &id);
+
+  const FileVersion &input;
+  FileVersionPtr start;
+  std::map<FunctionId, Entry> entries;
+};
+
+} // namespace loupe::engine

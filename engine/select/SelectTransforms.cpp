@@ -1,0 +1,137 @@
+#include "engine/select/SelectTransforms.h"
+
+#include "engine/select/ScoreCandidates.h"
+#include "report/RowCycles.h"
+
+namespace loupe::engine {
+namespace {
+
+std::vector<SiteGroup> sitesOf(const FileVersion &version, llvm::ArrayRef<PlannedStep> steps) {
+  std::map<int64_t, SiteGroup> byOrigin;
+  for (const auto &[index, step] : llvm::enumerate(steps)) {
+    const passes::Transform &transform = *step.invocation.transform;
+    passes::Memo memo;
+    for (const FoundSite &site : findSites(version, transform, step.filter)) {
+      SiteGroup &group =
+          byOrigin.try_emplace(site.origin.begin, site.function->id, std::set{site.origin.begin})
+              .first->second;
+      for (const StepOptions &options : transform.candidates(site.op, step.invocation.settings))
+        if (const Candidate candidate = {index, options};
+            !llvm::is_contained(group.candidates, candidate) &&
+            !transform.match(site.op, withOptions(step.invocation, options).settings, memo))
+          group.candidates.push_back(candidate);
+    }
+  }
+  const auto found = llvm::make_second_range(byOrigin);
+  return {found.begin(), found.end()};
+}
+
+/// Among the candidates of the steps that `admits`. Null if none of them has an estimate.
+const Score *fastest(const SiteGroup &group, llvm::function_ref<bool(size_t step)> admits) {
+  const Score *best = nullptr;
+  for (const auto &[candidate, score] : llvm::zip_equal(group.candidates, group.scores))
+    if (score.cycles && admits(candidate.step) && (!best || score.cycles->after < best->cycles->after))
+      best = &score;
+  return best;
+}
+
+/// Gives each step its choice at the group's sites, and says whether any step takes them. A transform that
+/// the user named takes them even at a loss.
+bool decide(const SiteGroup &group, llvm::MutableArrayRef<PlannedStep> steps) {
+  if (llvm::any_of(group.scores, std::mem_fn(&Score::lacksOriginal)))
+    return false;
+  const bool mayLeave = steps.front().alternatives.has_value();
+  const Score *best = fastest(group, [&](size_t step) { return !steps[step].lacksFastMath; });
+  const bool wins = best && (!mayLeave || best->cycles->after < best->cycles->before);
+  for (const auto &[candidate, score] : llvm::zip_equal(group.candidates, group.scores)) {
+    const Score *own = fastest(group, [&](size_t step) { return step == candidate.step; });
+    if (own ? own != &score : !mayLeave)
+      continue;
+    SiteChoice choice = {.options = candidate.options, .cycles = score.cycles};
+    if (!own)
+      choice.loss = {.kind = Loss::NoEstimate, .subject = score.error};
+    else if (steps[candidate.step].lacksFastMath &&
+             score.cycles->after < (wins ? best->cycles->after : score.cycles->before))
+      choice.needsFastMath = true;
+    else if (!wins)
+      choice.loss = {.kind = Loss::SlowerThanInput, .cycles = *score.cycles, .assumed = score.assumed};
+    else if (own != best)
+      choice.loss = {Loss::SlowerThanOther,
+                     {best->cycles->after, score.cycles->after},
+                     steps[group.candidates[best - group.scores.data()].step].spec.name};
+    for (const int64_t origin : group.origins)
+      (*steps[candidate.step].choices)[origin] = choice;
+  }
+  return wins;
+}
+
+/// Where LLVM compiles the function whole, a gain in one layer can be a loss in another. This takes back the
+/// choices in each function that they make slower.
+void withdrawLosses(const SelectionContext &selection, llvm::ArrayRef<const SiteGroup *> taken,
+                    llvm::MutableArrayRef<PlannedStep> steps, const CostContext &costs) {
+  CandidateVersions versions(selection.input, selection.start);
+  std::set<FunctionId> seen, unsure;
+  for (const SiteGroup *group : taken)
+    if (!seen.insert(group->function).second || versions.layersOf(group->function).isModel())
+      unsure.insert(group->function);
+  const std::optional<StepResults> results =
+      unsure.empty() ? std::nullopt
+                     : llvm::expectedToOptional(runSteps(selection.input, selection.start,
+                                                         {steps.vec(), {}, selection.list.isolateCrashes}));
+  if (!results)
+    return;
+  for (const FunctionId &id : unsure)
+    versions.add(id, results->output);
+  versions.estimate(costs);
+  for (const SiteGroup *group : taken) {
+    const auto total = unsure.contains(group->function)
+                           ? versions.scoreOf(group->function, 0, wholeFunction).cycles
+                           : std::nullopt;
+    if (!total || total->after <= total->before)
+      continue;
+    for (PlannedStep &step : steps)
+      for (const int64_t origin : group->origins)
+        if (const auto choice = step.choices->find(origin); choice != step.choices->end())
+          choice->second = {.loss = Loss{Loss::SlowerFunction, *total}};
+  }
+}
+
+} // namespace
+
+void selectByEstimate(const FileVersion &input, const FileVersionPtr &version,
+                      llvm::MutableArrayRef<PlannedStep> steps, const CostContext &costs,
+                      bool isolateCrashes) {
+  const SelectionContext selection{input, version, {steps.vec(), {}, isolateCrashes}, 0, steps.size()};
+  const bool mayLeave = steps.front().alternatives.has_value();
+  std::vector<SiteGroup> groups = groupSites(selection, sitesOf(*version, steps));
+  std::erase_if(groups, [&](const SiteGroup &it) { return !mayLeave && it.candidates.size() < 2; });
+  scoreCandidates(selection, groups, costs);
+  std::vector<const SiteGroup *> taken;
+  for (const SiteGroup &group : groups)
+    if (decide(group, steps) && mayLeave)
+      taken.push_back(&group);
+  withdrawLosses(selection, taken, steps, costs);
+}
+
+void adviseOnSites(llvm::MutableArrayRef<Site> listed, const FileVersionPtr &input, const StepResults &run,
+                   const CostContext &costs) {
+  CandidateVersions versions(*input, input);
+  std::map<std::pair<std::string, int64_t>, const Site *> outcomes;
+  for (const Site &site : run.sites) {
+    outcomes[{site.transform, site.range.begin}] = &site;
+    if (site.applies)
+      versions.add(site.functionId, run.output);
+  }
+  versions.estimate(costs);
+  for (Site &site : listed) {
+    const Site *outcome = outcomes[{site.transform, site.range.begin}];
+    if (!outcome)
+      continue;
+    const std::optional<int> row =
+        outcome->applies ? rowAt(versions.layersOf(site.functionId).layers, site.range.begin) : std::nullopt;
+    site.cycles = row ? versions.scoreOf(site.functionId, 0, *row).cycles : outcome->cycles;
+    site.needsFastMath = outcome->needsFastMath;
+  }
+}
+
+} // namespace loupe::engine

@@ -1,0 +1,18 @@
+// Decides each site by the estimate: which transform takes it and with which options, or that none does.
+#pragma once
+
+#include "engine/cost/CostUnits.h"
+#include "engine/steps/RunSteps.h"
+
+namespace loupe::engine {
+
+/// A `Chooser` for `runSteps`. A site that has no estimate as it stands is left to the transform's rule.
+void selectByEstimate(const FileVersion &input, const FileVersionPtr &version,
+                      llvm::MutableArrayRef<PlannedStep> steps, const CostContext &costs,
+                      bool isolateCrashes);
+
+/// Sets `Site::cycles` and `Site::needsFastMath` of a listing, from a run that is made only to be estimated.
+void adviseOnSites(llvm::MutableArrayRef<Site> listed, const FileVersionPtr &input, const StepResults &run,
+                   const CostContext &costs);
+
+} // namespace loupe::engine

@@ -1,0 +1,25 @@
+// Every site, the steps that the text suggests, and the functions.
+#include "engine/serve/Job.h"
+#include "engine/steps/Plan.h"
+#include "report/SiteMark.h"
+
+namespace loupe::engine {
+
+void serveList(Job &job) {
+  StepList list;
+  if (!job.openInput(job.tool) || !job.plan(job.tool, list) || !job.select(list))
+    return;
+  const FileVersion &input = *job.input;
+  Report &report = job.report;
+  report.sites = listSites(input, list.invocations(), job.filter, job.request.wanted.variants);
+  hashSites(report.sites, input.text());
+  report.offers = Planner{input, job.request.folder, job.core, job.tool}.offers(report.sites);
+  for (const Function &function : input.functions())
+    if (job.filter.admits(function.id))
+      report.inventory.push_back({function.name, function.id, input.rangeOf(function.op)->line, Change::Kept,
+                                  analysis::layersOf({function.op, &input}).isModel()});
+  Subjects none;
+  job.finish(none, {});
+}
+
+} // namespace loupe::engine

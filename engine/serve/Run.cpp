@@ -1,0 +1,86 @@
+// Applies steps to the input, and compares the result with the input, or with what another build makes of it.
+#include "engine/check/CheckFunctions.h"
+#include "engine/document/Bytecode.h"
+#include "engine/select/CompareVariants.h"
+#include "engine/serve/Job.h"
+
+namespace loupe::engine {
+namespace {
+
+/// Warns of each part on which a pass failed. It is an error if the passes got through no part.
+llvm::Error runAndReportFailures(Job &job, const StepList &list, StepResults &results) {
+  if (llvm::Error error = job.run(list).moveInto(results))
+    return error;
+  const bool anyPassed = llvm::any_of(job.input->functions(), [&](const Function &it) {
+    return job.filter.admits(it.id) && !results.failures.contains(it.id.part);
+  });
+  for (const auto &[part, failure] : results.failures) {
+    if (!anyPassed && failure.severity == Severity::Error)
+      return llvm::createStringError(llvm::formatv("{0}:{1}:{2}: {3}", failure.file, failure.range.line,
+                                                   failure.range.column, failure.message));
+    job.report.diagnostics.emplace_back(failure).message += "; no pass is applied to this part of the file";
+  }
+  return llvm::Error::success();
+}
+
+/// Notes where the tool's output must not replace the user's text, and makes sure that the tool can read
+/// ours.
+llvm::Error checkToolOutput(Job &job, const StepResults &results) {
+  if (!job.tool || results.edits.empty())
+    return llvm::Error::success();
+  if (results.isReprinted() || job.input->wasBytecode())
+    job.report.textLoss =
+        "the output is printed anew by " + job.tool->name +
+        ", without the input's comments, names and layout" +
+        (job.filter.functions && results.isReprinted() ? ", and its passes ran on every function" : "");
+  const StepResults::AppliedStep &last = results.applied.back();
+  return last.isReprinted ? llvm::Error::success() : verifyReadable(*job.tool, *last.output, *job.input);
+}
+
+} // namespace
+
+void serveRun(Job &job) {
+  const Request &request = job.request;
+  Report &report = job.report;
+  const auto succeeds = [&](llvm::Error error) {
+    return job.succeeds(FailureKind::Transform, std::move(error));
+  };
+  StepList list, beforeList;
+  StepResults results;
+  if (!job.openInput(job.tool) || !job.plan(job.tool, list) ||
+      (job.beforeTool && (!job.plan(job.beforeTool, beforeList) || !job.select(beforeList))) ||
+      !job.select(list) || !succeeds(runAndReportFailures(job, list, results)) ||
+      !succeeds(checkToolOutput(job, results)))
+    return;
+  report.edits = results.edits;
+
+  Subjects subjects;
+  if (StepResults before; job.beforeTool) {
+    if (!succeeds(runAndReportFailures(job, beforeList, before)))
+      return;
+    subjects.whole = compareBuilds(job.input, before, results, job.filter, request.wanted, report);
+    // The sides are not the start and the end of any steps.
+    results = {};
+  } else {
+    report.sites = results.sites;
+    std::ranges::stable_sort(report.sites, {}, [](const Site &it) { return it.range.begin; });
+    subjects.whole = compareRun(job.input, results, job.filter, request.wanted, report);
+    for (const Step &step : results.idleSteps)
+      if (!request.steps.empty() && !list.steps[step.number - 1].alternatives)
+        report.idleSteps.push_back(step);
+    job.reportSteps(results, job.input.get(), request.wanted.steps && results.applied.size() > 1, subjects);
+  }
+  if (request.wanted.bytecode &&
+      !succeeds(encodeBytecode(job.workspace.context(), job.input->name(),
+                               applyEdits(job.input->text(), report.edits), request.input.bytes)
+                    .moveInto(report.rewrittenBytecode)))
+    return;
+  job.finish(subjects, {.check = [&] { checkResults(subjects.whole, results, request, job.core); },
+                        .variants =
+                            [&] {
+                              compareVariants({*job.input, job.input, results.ran, results.effects},
+                                              subjects.whole, job.costContext());
+                            }});
+}
+
+} // namespace loupe::engine

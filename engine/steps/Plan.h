@@ -1,0 +1,25 @@
+// From the steps that the user names to those that run: one for each transform, pass and schedule.
+#pragma once
+
+#include "engine/steps/RunSteps.h"
+
+namespace loupe::engine {
+
+struct Planner {
+  /// An error is one of usage. Warnings go to `diagnostics`.
+  llvm::Expected<std::vector<PlannedStep>> plan(llvm::ArrayRef<StepSpec> specs,
+                                                std::vector<Diagnostic> &diagnostics) const;
+
+  /// The input's RUN lines, and the lowering that its TOSA ops need.
+  std::vector<SuggestedStep> offers(llvm::ArrayRef<Site> sites) const;
+
+  const FileVersion &input;
+  /// As `Request::folder`.
+  const std::string &folder;
+  const Core &core;
+  /// Runs the passes. Null for our MLIR.
+  ToolPtr tool;
+  bool fastMath = false;
+};
+
+} // namespace loupe::engine

@@ -1,1 +1,0 @@
-loupe_library(loupe-process SOURCES *.cpp LINK loupe-report)

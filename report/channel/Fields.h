@@ -1,0 +1,99 @@
+// Lists every field of each struct that passes between the worker and a front end. The public JSON has a list
+// of its own, in viz/writers/Json.cpp.
+#pragma once
+
+#include "report/EnumNames.h"
+
+namespace loupe::schema {
+
+template <typename Self, typename T>
+concept Is = std::same_as<std::remove_const_t<Self>, T>;
+
+template <typename T, template <typename...> typename Template> constexpr bool isA = false;
+template <template <typename...> typename Template, typename... Ts>
+constexpr bool isA<Template<Ts...>, Template> = true;
+
+// clang-format off
+#define FIELD(name) visit(#name, self.name)
+#define STRUCT(T, ...) void fields(Is<T> auto &self, auto &&visit) { __VA_ARGS__; }
+
+STRUCT(Range, FIELD(begin), FIELD(end), FIELD(line), FIELD(column), FIELD(endLine))
+STRUCT(Edit, FIELD(begin), FIELD(end), FIELD(text))
+
+STRUCT(Source, FIELD(name))
+STRUCT(Selection, FIELD(function), FIELD(line))
+STRUCT(FunctionId, FIELD(part), FIELD(path), FIELD(sharesName))
+STRUCT(StepOption, FIELD(key), FIELD(value))
+STRUCT(StepSpec, FIELD(kind), FIELD(name), FIELD(options), FIELD(site))
+STRUCT(NumpyData, FIELD(kind), FIELD(width), FIELD(bytes))
+STRUCT(ArgumentPin, FIELD(text), FIELD(integer), FIELD(real), FIELD(shape), FIELD(data))
+STRUCT(Extensions, FIELD(dialectPlugins), FIELD(passPlugins), FIELD(irdlFiles))
+STRUCT(Wanted, FIELD(graphs), FIELD(cost), FIELD(check), FIELD(variants), FIELD(steps), FIELD(bytecode),
+       FIELD(baselines), FIELD(callers), FIELD(assembly), FIELD(code))
+STRUCT(Request, FIELD(verb), FIELD(input), FIELD(other), FIELD(steps), FIELD(selection), FIELD(isolateCrashes),
+       FIELD(cpu), FIELD(arguments), FIELD(lowering), FIELD(memory), FIELD(memoryFile), FIELD(choosesByRule), FIELD(fastMath),
+       FIELD(onlyRun), FIELD(tolerance), FIELD(wanted), FIELD(openGroups), FIELD(extensions), FIELD(folder),
+       FIELD(tool), FIELD(beforeTool), FIELD(followsSteps))
+
+STRUCT(Point, FIELD(x), FIELD(y))
+STRUCT(Box, FIELD(x), FIELD(y), FIELD(width), FIELD(height))
+STRUCT(OpView, FIELD(value), FIELD(op), FIELD(type), FIELD(inlineOperands), FIELD(text), FIELD(range))
+STRUCT(OpPair, FIELD(change), FIELD(before), FIELD(after))
+STRUCT(Node, FIELD(change), FIELD(removedTranspose), FIELD(ops), FIELD(opCount), FIELD(group), FIELD(openedFrom),
+       FIELD(beforeLabel), FIELD(afterLabel), FIELD(titled), FIELD(layers), FIELD(inside), FIELD(region), FIELD(box))
+STRUCT(Edge, FIELD(from), FIELD(to), FIELD(kind), FIELD(change), FIELD(path), FIELD(tip))
+STRUCT(Region, FIELD(change), FIELD(label), FIELD(parent), FIELD(box))
+STRUCT(Graph, FIELD(width), FIELD(height), FIELD(nodes), FIELD(edges), FIELD(regions), FIELD(apart), FIELD(insides))
+
+STRUCT(CycleShares, FIELD(permute), FIELD(memory), FIELD(arithmetic), FIELD(scalar), FIELD(waits))
+STRUCT(AssemblyLine, FIELD(text), FIELD(line), FIELD(executions), FIELD(cycles), FIELD(layer))
+STRUCT(Assumption, FIELD(kind), FIELD(subject), FIELD(number))
+STRUCT(Cost, FIELD(cycles), FIELD(coreCycles), FIELD(peakBytes), FIELD(instructions), FIELD(permutes), FIELD(shares), FIELD(assumptions),
+       FIELD(assumed), FIELD(assembly))
+STRUCT(EmittedCode, FIELD(commands), FIELD(llvmIr), FIELD(object))
+STRUCT(CachedCost, FIELD(key), FIELD(cost), FIELD(lines))
+STRUCT(Check, FIELD(verdict), FIELD(detail), FIELD(input), FIELD(run), FIELD(command), FIELD(step), FIELD(line), FIELD(layer),
+       FIELD(result), FIELD(stepNumber), FIELD(isUnrunnable), FIELD(sawDifference))
+
+STRUCT(OptionInfo, FIELD(name), FIELD(description), FIELD(defaultValue), FIELD(choices))
+STRUCT(TransformInfo, FIELD(name), FIELD(title), FIELD(description), FIELD(options), FIELD(variants), FIELD(isOptimization))
+STRUCT(CoreInfo, FIELD(name), FIELD(vectorBits), FIELD(featured), FIELD(description))
+STRUCT(Catalog, FIELD(transforms), FIELD(cores))
+
+STRUCT(Fix, FIELD(title), FIELD(edits))
+STRUCT(Diagnostic, FIELD(severity), FIELD(file), FIELD(range), FIELD(message), FIELD(fix))
+STRUCT(SiteVariant, FIELD(spec), FIELD(applies), FIELD(reason))
+STRUCT(CycleChange, FIELD(before), FIELD(after))
+STRUCT(Loss, FIELD(kind), FIELD(cycles), FIELD(subject), FIELD(assumed))
+STRUCT(Site, FIELD(transform), FIELD(function), FIELD(op), FIELD(line), FIELD(range), FIELD(applies),
+       FIELD(reason), FIELD(loss), FIELD(variants), FIELD(functionId), FIELD(cycles), FIELD(needsFastMath), FIELD(textHash), FIELD(headHash))
+STRUCT(SuggestedStep, FIELD(title), FIELD(step), FIELD(range), FIELD(reason))
+STRUCT(Metric, FIELD(name), FIELD(value))
+STRUCT(Layer, FIELD(line), FIELD(op), FIELD(label), FIELD(kind), FIELD(detail), FIELD(shapes), FIELD(range), FIELD(row),
+       FIELD(changed), FIELD(groupRow), FIELD(differsFromAfter), FIELD(stages), FIELD(cycles), FIELD(vector), FIELD(assumed), FIELD(error))
+STRUCT(SideReport, FIELD(ops), FIELD(cost), FIELD(costError), FIELD(metrics), FIELD(layers))
+STRUCT(Baseline, FIELD(name), FIELD(description), FIELD(side), FIELD(error), FIELD(leads))
+STRUCT(DiffLine, FIELD(kind), FIELD(beforeLine), FIELD(afterLine), FIELD(text))
+STRUCT(Comparison, FIELD(base), FIELD(kept), FIELD(changed), FIELD(added), FIELD(removed),
+       FIELD(removedTransposes), FIELD(diff), FIELD(graph), FIELD(graphError))
+STRUCT(VariantCost, FIELD(cpu), FIELD(cycles), FIELD(error), FIELD(best), FIELD(assumed))
+STRUCT(VariantRow, FIELD(spec), FIELD(costs), FIELD(step), FIELD(line))
+STRUCT(ChangedUse, FIELD(kind), FIELD(name), FIELD(detail), FIELD(before), FIELD(after))
+STRUCT(FunctionReport, FIELD(name), FIELD(id), FIELD(line), FIELD(edited), FIELD(isModel), FIELD(profiled),
+       FIELD(followsSteps),
+       FIELD(changedUses), FIELD(before),
+       FIELD(baselines), FIELD(after), FIELD(removedTransposes), FIELD(check), FIELD(variants), FIELD(comparisons))
+STRUCT(InventoryEntry, FIELD(name), FIELD(id), FIELD(line), FIELD(change), FIELD(isModel))
+STRUCT(Rewrite, FIELD(function), FIELD(functionId), FIELD(line), FIELD(op), FIELD(sentences))
+STRUCT(Step, FIELD(number), FIELD(kind), FIELD(spec), FIELD(title), FIELD(rewrites), FIELD(functions), FIELD(line))
+STRUCT(Failure, FIELD(kind), FIELD(message))
+STRUCT(Report, FIELD(version), FIELD(file), FIELD(otherFile), FIELD(cpu), FIELD(memory), FIELD(failure), FIELD(diagnostics),
+       FIELD(catalog), FIELD(sites), FIELD(inventory), FIELD(functions), FIELD(steps), FIELD(idleSteps),
+       FIELD(edits), FIELD(pending), FIELD(code), FIELD(isReplay), FIELD(tool), FIELD(beforeTool), FIELD(offers),
+       FIELD(textLoss))
+// clang-format on
+
+#undef FIELD
+#undef STRUCT
+
+} // namespace loupe::schema

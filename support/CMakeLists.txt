@@ -1,0 +1,1 @@
+loupe_library(loupe-support SOURCES text/*.cpp process/*.cpp)

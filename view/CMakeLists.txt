@@ -1,1 +1,0 @@
-loupe_library(loupe-view SOURCES *.cpp LINK loupe-report)

@@ -1,0 +1,140 @@
+#include "viz/model/Figures.h"
+
+#include "viz/model/Phrases.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace loupe::view {
+namespace {
+
+struct FigureRow {
+  std::string label;
+  std::function<Cell(const SideReport &)> cellOf;
+  bool fewerIsBetter = true;
+};
+
+Cell numberCell(int64_t number) { return {.text = withCommas(number), .number = number}; }
+Cell missingCell(std::string reason) { return {.text = "–", .reason = std::move(reason)}; }
+
+/// Every figure of a side. One that is added here, or that a transform declares, shows in every front end.
+std::vector<FigureRow> figuresOf(const FunctionReport &function) {
+  std::vector<FigureRow> figures;
+  for (const auto &[label, field] : {std::pair("Cycles", &Cost::cycles),
+                                     {"Core cycles", &Cost::coreCycles},
+                                     {"Peak bytes", &Cost::peakBytes},
+                                     {"Instructions", &Cost::instructions},
+                                     {"Permutes", &Cost::permutes}})
+    figures.push_back({label, [field](const SideReport &side) {
+                         return side.cost ? numberCell(*side.cost.*field) : missingCell(side.costError);
+                       }});
+  for (const Metric &metric : function.after.metrics)
+    figures.push_back({capitalized(metricName(function, metric)), [&metric](const SideReport &side) {
+                         const auto own = std::ranges::find(side.metrics, metric.name, &Metric::name);
+                         return own == side.metrics.end() ? missingCell("") : numberCell(own->value);
+                       }});
+  figures.push_back({"Ops", [](const SideReport &side) { return numberCell(opCount(side)); }, false});
+  return figures;
+}
+
+Table withChanges(const FunctionReport &function, const std::string &corner,
+                  llvm::ArrayRef<FigureRow> figures) {
+  const std::vector<std::string> sides = totalledSidesOf(function);
+  Table table{{{corner}}};
+  for (const std::string &side : sides)
+    table.columns.push_back({sideLabel(function, side)});
+  for (const std::string &base : llvm::drop_end(sides))
+    table.columns.push_back({sides.size() == 2    ? "change"
+                             : base == beforeSide ? "vs written"
+                                                  : "vs " + base,
+                             base});
+
+  for (const FigureRow &figure : figures) {
+    std::vector<Cell> &row = table.rows.emplace_back(1, Cell{figure.label});
+    for (const std::string &side : sides)
+      row.push_back(figure.cellOf(sideOf(function, side)));
+    const std::optional<int64_t> after = row.back().number;
+    for (size_t column = 1; column < sides.size(); ++column)
+      if (const std::optional<int64_t> base = row[column].number; base && after)
+        row.push_back({.text = signedDelta(*after - *base),
+                       .tone = figure.fewerIsBetter ? toneOfChange(*base, *after) : Tone::Neutral,
+                       .number = *after - *base});
+      else
+        row.push_back(missingCell(""));
+  }
+  return table;
+}
+
+} // namespace
+
+Table figureTable(const FunctionReport &function) { return withChanges(function, "", figuresOf(function)); }
+
+Table sideTable(const FunctionReport &function) {
+  std::vector<FigureRow> figures = figuresOf(function);
+  // The ops lead, as they are there before any estimate.
+  std::rotate(figures.begin(), figures.end() - 1, figures.end());
+  Table table{{{"side"}}};
+  for (const FigureRow &figure : figures)
+    table.columns.push_back({figure.label});
+  for (const std::string &side : totalledSidesOf(function)) {
+    std::vector<Cell> &row = table.rows.emplace_back(1, Cell{sideLabel(function, side)});
+    for (const FigureRow &figure : figures)
+      row.push_back(figure.cellOf(sideOf(function, side)));
+  }
+  return table;
+}
+
+Table opTable(const FunctionReport &function, size_t &changed) {
+  std::set<std::string> names;
+  for (const std::string &side : totalledSidesOf(function))
+    for (const auto &[name, count] : sideOf(function, side).ops)
+      names.insert(name);
+  std::vector<FigureRow> figures;
+  figures.reserve(names.size());
+  for (const std::string &name : names)
+    figures.push_back({name,
+                       [&name](const SideReport &side) {
+                         return numberCell(side.ops.contains(name) ? side.ops.at(name) : 0);
+                       },
+                       name == "vector.transpose"});
+  Table table = withChanges(function, "op", figures);
+  const auto unchanged = std::ranges::stable_partition(table.rows, [](const std::vector<Cell> &row) {
+    return llvm::any_of(llvm::drop_begin(row, row.size() / 2 + 1),
+                        [](const Cell &it) { return it.number != 0; });
+  });
+  changed = table.rows.size() - unchanged.size();
+  return table;
+}
+
+std::string placeOf(const FunctionReport &function, const VariantRow &variant) {
+  return function.variants.front().line == function.variants.back().line
+             ? ""
+             : "line " + std::to_string(variant.line) + ": ";
+}
+
+Table variantTable(const FunctionReport &function) {
+  Table table{{{"variant"}}};
+  if (function.variants.empty())
+    return table;
+  for (const VariantCost &cost : function.variants.front().costs)
+    table.columns.push_back({cost.cpu, "", true});
+  for (const VariantRow &variant : function.variants) {
+    std::vector<Cell> &row = table.rows.emplace_back(1, Cell{placeOf(function, variant) + variant.spec});
+    for (const VariantCost &cost : variant.costs) {
+      row.push_back(cost.cycles ? numberCell(*cost.cycles) : missingCell(cost.error));
+      row.back().text += cost.assumed ? assumedWords : "";
+      row.back().best = cost.best;
+      row.back().tone = cost.best ? Tone::Good : Tone::Neutral;
+    }
+  }
+  return table;
+}
+
+std::vector<Share> sharesOf(const Cost &cost) {
+  return {{"permute", cost.shares.permute},
+          {"memory", cost.shares.memory},
+          {"arithmetic", cost.shares.arithmetic},
+          {"scalar", cost.shares.scalar},
+          {"waits", cost.shares.waits}};
+}
+
+} // namespace loupe::view

@@ -1,0 +1,243 @@
+#include "viz/model/Layers.h"
+
+#include "viz/model/Phrases.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <cmath>
+
+namespace loupe::view {
+namespace {
+
+Cell cyclesCell(std::optional<int64_t> cycles, const Layer &layer) {
+  if (cycles)
+    return {.text = withCommas(*cycles), .number = cycles};
+  return {.text = layer.error.empty() ? "…" : "–", .reason = layer.error};
+}
+
+Cell shareCell(std::optional<int64_t> cycles, int64_t total) {
+  return {.text = cycles ? percentOf(*cycles, total) : "", .number = cycles};
+}
+
+Cell changeCell(std::optional<int64_t> before, std::optional<int64_t> after) {
+  if (!before || !after)
+    return {};
+  return {.text = *after == 0 && *before > 0 ? "gone" : amountChange(*before, *after),
+          .tone = toneOfChange(*before, *after),
+          .number = *after - *before};
+}
+
+std::string fillWords(const LayerRow &row) { return row.withFill ? " with its fill" : ""; }
+
+/// The transform that would help, or why none does.
+Cell adviceCell(const Layer &layer, llvm::ArrayRef<const Site *> sites) {
+  if (!layer.error.empty())
+    return {.text = "no estimate: " + layer.error, .tone = Tone::Unknown};
+  const Site *taken = bestSiteIn(layer, sites);
+  std::vector<std::string> names;
+  const Site *refused = nullptr;
+  std::string withFastMath;
+  for (const Site *site : sites) {
+    if (site->range.begin < layer.range.begin || site->range.begin >= layer.range.end)
+      continue;
+    refused = site->applies ? refused : site;
+    if (site->needsFastMath && site->cycles) {
+      withFastMath = "; with --fast-math, " + site->transform + ": " +
+                     cycleChange(site->cycles->before, site->cycles->after);
+      continue;
+    }
+    // Transforms of one op are rivals, and only the best is named.
+    if (site->applies && !llvm::is_contained(names, site->transform) &&
+        (site == taken || !taken->cycles || site->range.begin != taken->range.begin))
+      names.push_back(site->transform);
+  }
+  if (!taken && !withFastMath.empty())
+    return {.text = withFastMath.substr(2)};
+  if (!taken && !refused)
+    return {.text = "none is for this op", .tone = Tone::Muted};
+  if (!taken) {
+    const std::string reason = refused->reason.value_or("");
+    return {.text = llvm::StringRef(reason).contains_insensitive(refused->transform)
+                        ? reason
+                        : "not " + refused->transform + ": " + reason,
+            .tone = Tone::Muted};
+  }
+  if (!taken->cycles)
+    return {.text = listed(names) + (names.size() > 1 ? " apply" : " applies")};
+  const auto [before, after] = *taken->cycles;
+  return {.text = listed(names) + (after < before ? ": " : " would not help: ") + cycleChange(before, after) +
+                  withFastMath,
+          .tone = after < before ? Tone::Good : Tone::Muted,
+          .number = after - before};
+}
+
+/// The rows for which a baseline has code of its own. It shares the others with the after side.
+std::set<int> rowsOfItsOwn(const SideReport &baseline) {
+  std::set<int> rows;
+  for (const Layer &layer : baseline.layers)
+    if (layer.differsFromAfter)
+      rows.insert(layer.row);
+  return rows;
+}
+
+void addBaselineColumns(Table &table, const FunctionReport &function, llvm::ArrayRef<LayerRow> rows) {
+  for (const Baseline &baseline : function.baselines) {
+    if (!baseline.side)
+      continue;
+    const RowCycles theirs(*baseline.side), ours(function.after);
+    const std::set<int> own = rowsOfItsOwn(*baseline.side);
+    table.columns.push_back({"against " + baseline.name});
+    for (auto [cells, row] : llvm::zip_equal(table.rows, rows)) {
+      cells.emplace_back();
+      if (!own.contains(row.layer->row) || row.after == 0)
+        continue;
+      const std::vector<int> alike =
+          withReplacedGroups({row.layer->row}, function.before, {&*baseline.side, &function.after});
+      cells.back() = changeCell(theirs.of(alike), ours.of(alike));
+    }
+  }
+}
+
+} // namespace
+
+const Site *bestSiteIn(const Layer &layer, llvm::ArrayRef<const Site *> sites) {
+  const auto worth = [](const Site *site) {
+    return site->cycles ? std::optional(site->cycles->before - site->cycles->after) : std::nullopt;
+  };
+  const Site *best = nullptr;
+  for (const Site *site : sites)
+    if (site->applies && !site->needsFastMath && layer.range.begin <= site->range.begin &&
+        site->range.begin < layer.range.end && (!best || worth(site) > worth(best)))
+      best = site;
+  return best;
+}
+
+std::vector<LayerRow> layerRowsOf(const FunctionReport &function) {
+  const SideReport &later = sideOf(function, afterSide);
+  const RowCycles before(function.before);
+  const RowCycles after(later);
+  std::map<int, LayerRow> byRow;
+  for (const SideReport *side : {&function.before, &later})
+    for (const Layer &layer : side->layers) {
+      LayerRow &row = byRow.try_emplace(layer.row, &layer, false, before.of(layer.row), after.of(layer.row))
+                          .first->second;
+      row.changed |= layer.changed || !after.byRow.contains(layer.row);
+    }
+  for (auto &[number, row] : byRow)
+    if (row.changed && after.byRow.contains(number)) {
+      const std::vector<int> own = withReplacedGroups({number}, function.before, {&later});
+      row.before = before.of(own);
+      row.withFill = own.size() > 1;
+      if (row.withFill)
+        byRow.erase(own.front());
+    }
+  const auto found = llvm::make_second_range(byRow);
+  std::vector<LayerRow> rows(found.begin(), found.end());
+  std::ranges::stable_sort(rows, std::greater(), [](const LayerRow &row) {
+    // A layer that failed may be the dearest, so it does not go to the bottom.
+    const int64_t cycles = row.layer->error.empty() ? row.before.value_or(0) : INT64_MAX;
+    return std::pair(row.changed,
+                     row.changed ? std::abs(row.after.value_or(0) - row.before.value_or(0)) : cycles);
+  });
+  return rows;
+}
+
+Table layerTable(const FunctionReport &function, llvm::ArrayRef<LayerRow> rows, llvm::ArrayRef<Site> sites) {
+  std::vector<const Site *> own;
+  for (const Site &site : sites)
+    if (site.functionId == function.id)
+      own.push_back(&site);
+  const int64_t total = RowCycles(function.before).total;
+  Table table{.rows = std::vector<std::vector<Cell>>(rows.size())};
+  const auto add = [&](Column column, llvm::function_ref<Cell(const LayerRow &, const Layer &)> cellOf) {
+    table.columns.push_back(std::move(column));
+    for (auto [cells, row] : llvm::zip_equal(table.rows, rows))
+      cells.push_back(cellOf(row, *row.layer));
+  };
+  const auto words = [](std::string title) { return Column{.title = std::move(title), .isText = true}; };
+
+  add(words("layer"), [](auto &, auto &layer) { return Cell{.text = layerName(layer), .isName = true}; });
+  if (!function.profiled)
+    add({"change"},
+        [](auto &row, auto &) { return row.changed ? changeCell(row.before, row.after) : Cell(); });
+  add({function.profiled ? "cycles" : "cycles before"},
+      [](auto &row, auto &layer) { return cyclesCell(row.before, layer); });
+  if (!function.profiled)
+    add({"after"}, [](auto &row, auto &layer) { return cyclesCell(row.after, layer); });
+  addBaselineColumns(table, function, rows);
+  add({function.profiled ? "share" : "share before"},
+      [&](auto &row, auto &) { return shareCell(row.before, total); });
+  add(words("kind"), [](auto &row, auto &layer) { return Cell{layerKind(layer) + fillWords(row)}; });
+  if (function.profiled) {
+    add(words("hot loop"), [](auto &row, auto &layer) {
+      return Cell{row.before.value_or(0) == 0 ? "" : layer.vector ? "vector" : "scalar"};
+    });
+    add(words("transform"), [&](auto &, auto &layer) { return adviceCell(layer, own); });
+  }
+  add({"line"},
+      [](auto &, auto &layer) { return Cell{.text = std::to_string(layer.line), .number = layer.line}; });
+  add(words("op"), [](auto &, auto &layer) { return Cell{.text = layer.op, .isName = true}; });
+  add(words("shapes"), [](auto &, auto &layer) { return Cell{layer.shapes}; });
+  return table;
+}
+
+Table kindTable(const FunctionReport &function) {
+  struct Total {
+    int64_t layers = 0;
+    int64_t cycles = 0;
+  };
+  std::map<std::string, Total> totals;
+  for (const Layer &layer : function.before.layers)
+    if (layer.cycles) {
+      ++totals[layer.kind].layers;
+      totals[layer.kind].cycles += *layer.cycles;
+    }
+  const int64_t all = RowCycles(function.before).total;
+  Table table{{{"kind"}, {"layers"}, {"cycles"}, {"share"}}};
+  for (const auto &[kind, total] : totals)
+    table.rows.push_back({{kind},
+                          {.text = withCommas(total.layers), .number = total.layers},
+                          {.text = withCommas(total.cycles), .number = total.cycles},
+                          shareCell(total.cycles, all)});
+  std::ranges::stable_sort(table.rows, std::greater(),
+                           [](const std::vector<Cell> &row) { return row.back().number; });
+  return table;
+}
+
+std::string layerName(const Layer &layer) {
+  return layer.label.empty() ? "line " + std::to_string(layer.line) : layer.label;
+}
+
+std::string layerKind(const Layer &layer) {
+  return layer.kind + (layer.detail.empty() ? "" : " ") + layer.detail;
+}
+
+std::string layerTitle(const Layer &layer) { return layerName(layer) + " (" + layerKind(layer) + ")"; }
+
+std::string cyclesAndShare(int64_t cycles, int64_t total) {
+  return roughly(cycles) + " cycles · " + percentOf(cycles, total);
+}
+
+bool coversAllChanges(const FunctionReport &function, const SideReport &baseline) {
+  const std::set<int> own = rowsOfItsOwn(baseline);
+  return !own.empty() && llvm::all_of(function.after.layers,
+                                      [&](const Layer &it) { return !it.changed || own.contains(it.row); });
+}
+
+std::optional<OwnGain> ownGainOf(const FunctionReport &function) {
+  if (!function.isModel || function.profiled)
+    return std::nullopt;
+  std::vector<LayerRow> rows = layerRowsOf(function);
+  std::erase_if(rows, [](const LayerRow &row) { return !row.changed; });
+  if (rows.empty() || llvm::any_of(rows, [](const LayerRow &row) { return !row.before || !row.after; }))
+    return std::nullopt;
+  OwnGain gain{.subject = rows.size() == 1 ? layerTitle(*rows.front().layer) + fillWords(rows.front())
+                                           : counted(std::ssize(rows), "layer")};
+  for (const LayerRow &row : rows) {
+    gain.cycles.before += *row.before;
+    gain.cycles.after += *row.after;
+  }
+  return gain;
+}
+
+} // namespace loupe::view

@@ -1,0 +1,284 @@
+#include "viz/model/Phrases.h"
+
+#include "report/EnumNames.h"
+#include "viz/model/Layers.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+
+#include <cmath>
+
+namespace loupe::view {
+
+std::string capitalized(std::string text) {
+  if (!text.empty())
+    text.front() = llvm::toUpper(text.front());
+  return text;
+}
+
+std::string Column::heading() const { return isName ? title : capitalized(title); }
+
+std::string listed(std::vector<std::string> items) {
+  constexpr size_t namedAtMost = 4;
+  if (items.size() > namedAtMost + 1) {
+    const size_t rest = items.size() - namedAtMost;
+    items.resize(namedAtMost);
+    items.push_back(withCommas(static_cast<int64_t>(rest)) + " more");
+  }
+  if (items.size() < 2)
+    return llvm::join(items, "");
+  return llvm::join(items.begin(), items.end() - 1, ", ") + " and " + items.back();
+}
+
+std::string tally(std::initializer_list<std::pair<int64_t, const char *>> counts) {
+  std::vector<std::string> parts;
+  for (const auto &[count, word] : counts)
+    if (count > 0)
+      parts.push_back(withCommas(count) + " " + word);
+  return llvm::join(parts, ", ");
+}
+
+std::string nameOf(const std::string &name, const FunctionId &id) {
+  return id.sharesName ? spell(id) : "@" + name;
+}
+
+std::vector<std::string> sidesOf(const FunctionReport &function) {
+  std::vector<std::string> sides = {beforeSide};
+  for (const Baseline &baseline : function.baselines)
+    if (baseline.side)
+      sides.push_back(baseline.name);
+  if (!function.profiled)
+    sides.emplace_back(afterSide);
+  return sides;
+}
+
+std::vector<std::string> totalledSidesOf(const FunctionReport &function) {
+  return function.isModel && !function.profiled ? std::vector<std::string>{beforeSide, afterSide}
+                                                : sidesOf(function);
+}
+
+const SideReport &sideOf(const FunctionReport &function, std::string_view side) {
+  if (side == beforeSide || side == afterSide)
+    return side == beforeSide || function.profiled ? function.before : function.after;
+  const auto baseline = std::ranges::find(function.baselines, side, &Baseline::name);
+  assert(baseline != function.baselines.end() && baseline->side && "the function has this side");
+  return *baseline->side;
+}
+
+std::string sideLabel(const FunctionReport &function, std::string_view side) {
+  if (!function.profiled && (side != beforeSide || !hasBaseline(function)))
+    return std::string(side);
+  return function.followsSteps ? "before this step" : "as written";
+}
+
+bool hasBaseline(const FunctionReport &function) {
+  return llvm::any_of(function.baselines, [](const Baseline &it) { return it.side.has_value(); });
+}
+
+int64_t opCount(const SideReport &side) {
+  return llvm::sum_of(llvm::make_second_range(side.ops), int64_t{0});
+}
+
+Tone toneOfChange(int64_t before, int64_t after) {
+  return after < before ? Tone::Good : after == before ? Tone::Neutral : Tone::Bad;
+}
+
+std::string percentOf(int64_t part, int64_t whole) {
+  const double percent = 100.0 * static_cast<double>(part) / static_cast<double>(std::max<int64_t>(1, whole));
+  if (part > 0 && percent < 0.05)
+    return "<0.1%";
+  return (part > 0 && percent < 9.95 ? llvm::formatv("{0:F1}", percent).str()
+                                     : withCommas(std::llround(percent))) +
+         "%";
+}
+
+std::string roughly(int64_t number) {
+  for (const auto &[unit, letter] : {std::pair(1e12, " T"), {1e9, " G"}, {1e6, " M"}})
+    if (const double count = static_cast<double>(number) / unit; count >= 0.9995)
+      return (count < 9.95 ? llvm::formatv("{0:F1}", count).str() : withCommas(std::llround(count))) + letter;
+  return withCommas(number);
+}
+
+bool avoidsTransposes(const FunctionReport &function) {
+  return function.written().removedTransposes < function.removedTransposes;
+}
+
+std::string transposeChange(const FunctionReport &function) {
+  if (function.removedTransposes == 0)
+    return "";
+  return counted(function.removedTransposes, "transpose") +
+         (avoidsTransposes(function) ? " avoided" : " removed");
+}
+
+std::string assumedMark(const FunctionReport &function) {
+  const bool assumed = llvm::any_of(sidesOf(function), [&](const std::string &name) {
+    const SideReport &side = sideOf(function, name);
+    return side.cost ? side.cost->assumed : llvm::any_of(side.layers, std::mem_fn(&Layer::assumed));
+  });
+  return assumed ? assumedWords : "";
+}
+
+static std::string roughBytes(int64_t bytes) {
+  if (bytes < 10'000)
+    return counted(bytes, "byte");
+  return bytes < 999'500 ? withCommas((bytes + 500) / 1000) + " kB" : roughly(bytes) + "B";
+}
+
+std::string peakRise(const FunctionReport &function) {
+  if (!function.before.cost || !function.after.cost)
+    return "";
+  const int64_t before = function.before.cost->peakBytes, after = function.after.cost->peakBytes;
+  if (after - before < std::max<int64_t>(before / 10, 1000))
+    return "";
+  return "peak memory rises from " + roughBytes(before) + " to " + roughBytes(after);
+}
+
+std::string metricName(const FunctionReport &function, const Metric &metric) {
+  return metric.name + (function.isModel ? " in what changed" : "");
+}
+
+std::string costChange(const FunctionReport &function) {
+  std::vector<std::string> parts;
+  for (const Comparison &comparison : function.comparisons) {
+    const std::optional<Cost> &base = sideOf(function, comparison.base).cost;
+    if (!base || !function.after.cost || (function.isModel && comparison.base != beforeSide))
+      continue;
+    std::string &part = parts.emplace_back(cycleChange(base->cycles, function.after.cost->cycles));
+    if (hasBaseline(function) && !function.isModel)
+      part += (base->cycles != function.after.cost->cycles               ? " than "
+               : comparison.base == beforeSide && !function.followsSteps ? " "
+                                                                         : " as ") +
+              sideLabel(function, comparison.base);
+  }
+  return llvm::join(parts, ", ");
+}
+
+std::string ownChange(const FunctionReport &function) {
+  const std::optional<OwnGain> gain = ownGainOf(function);
+  if (!gain)
+    return "";
+  return cycleChange(gain->cycles.before, gain->cycles.after) + " in " + gain->subject;
+}
+
+static Toned profileHeadline(const FunctionReport &function, std::string_view cpu) {
+  const SideReport &side = function.before;
+  const RowCycles cycles(side);
+  const auto priced = llvm::count_if(side.layers, [](const Layer &it) { return it.cycles.has_value(); });
+  if (priced == 0)
+    return {counted(std::ssize(side.layers), "layer")};
+  const Layer &dearest = *std::ranges::max_element(side.layers, {}, &Layer::cycles);
+  return {llvm::formatv(
+      "{0}{1} with {2} of {3} cycles in {4} on {5}", side.cost ? "Dearest: " : "Dearest of those priced: ",
+      layerTitle(dearest), percentOf(*dearest.cycles, cycles.total), roughly(cycles.total),
+      (side.cost ? "" : withCommas(priced) + " of ") + counted(std::ssize(side.layers), "layer"),
+      std::string(cpu) + assumedMark(function))};
+}
+
+static Toned modelHeadline(const FunctionReport &function, const OwnGain &gain, std::string_view cpu) {
+  std::vector<std::string> parts = {ownChange(function)};
+  if (const std::string whole = costChange(function); !whole.empty())
+    parts.push_back(whole + " in the function");
+  parts.back() += " on " + std::string(cpu) + assumedMark(function);
+  if (function.removedTransposes > 0)
+    parts.push_back(transposeChange(function));
+  const Tone tone = toneOfChange(gain.cycles.before, gain.cycles.after);
+  return {llvm::join(parts, " · "),
+          function.check.verdict == Verdict::Different && tone == Tone::Good ? Tone::Neutral : tone};
+}
+
+Toned headline(const FunctionReport &function, std::string_view cpu) {
+  if (function.profiled)
+    return profileHeadline(function, cpu);
+  if (const std::optional<OwnGain> gain = ownGainOf(function))
+    return modelHeadline(function, *gain, cpu);
+  Toned line{transposeChange(function)};
+  if (line.text.empty())
+    line.text = withCommas(opCount(function.before)) + " → " + counted(opCount(function.after), "op");
+  if (const std::string cost = costChange(function); !cost.empty())
+    line.text += " · " + cost + " on " + std::string(cpu) + assumedMark(function);
+  for (const Comparison &comparison : function.comparisons)
+    if (const std::optional<Cost> &base = sideOf(function, comparison.base).cost; base && function.after.cost)
+      if (const Tone tone = toneOfChange(base->cycles, function.after.cost->cycles); tone != Tone::Neutral)
+        line.tone = line.tone == Tone::Neutral || line.tone == tone ? tone : Tone::Mixed;
+  // A gain is none where the results are wrong.
+  if (function.check.verdict == Verdict::Different && line.tone == Tone::Good)
+    line.tone = Tone::Neutral;
+  return line;
+}
+
+std::string blameOf(const Check &check) {
+  return (check.step ? ". The first step at fault is " + *check.step : "") +
+         (check.line
+              ? ". The first layer that differs is " + (check.layer.empty() ? "" : check.layer + ", ") +
+                    "on line " + std::to_string(*check.line)
+              : "");
+}
+
+Toned checkSentence(const Check &check) {
+  if (check.verdict == Verdict::Same)
+    return {"Same results: " + check.detail, Tone::Good};
+  if (check.verdict == Verdict::Different)
+    return {"DIFFERENT results: " + check.detail + blameOf(check), Tone::Bad};
+  return {"Not checked: " + check.detail, Tone::Unknown};
+}
+
+std::string reasonOf(const Site &site, std::string_view cpu) {
+  if (!site.loss)
+    return site.reason.value_or("");
+  const auto &[kind, cycles, subject, assumed] = *site.loss;
+  if (kind == Loss::NoEstimate)
+    return "its result has no estimate: " + subject;
+  return llvm::formatv("{0} would take {1} on {2} ({3} → {4}){5}",
+                       kind == Loss::SlowerThanOther  ? "against " + subject + ", it"
+                       : kind == Loss::SlowerFunction ? "with it, the whole function"
+                                                      : "it",
+                       cycleChange(cycles.before, cycles.after), cpu, withCommas(cycles.before),
+                       withCommas(cycles.after), assumed ? ", at assumed sizes" : "");
+}
+
+std::vector<std::string> assumptionsOf(const Cost &cost) {
+  // In the order of `Assumption::Kind`. {0} is the subject, and {1} the number.
+  static constexpr std::array formats = {
+      "Argument {1} is assumed to be {0}.",
+      "The shape of argument {1} is assumed to be {0}.",
+      "Argument {1} is pinned to {0}.",
+      "The shape of argument {1} is pinned to {0}.",
+      "A loop whose end depends on data is assumed to run {1} times.",
+      "A branch that depends on data is assumed to go each way half of the time.",
+      "A long loop whose trips differ is counted from samples.",
+      "The work inside calls to {0} is not counted.",
+      "LLVM's model of this core lacks {0}; each is assumed to take one cycle.",
+      "A gather is assumed to read neighbouring elements, and an access whose address depends on data to hit "
+      "the cache.",
+      "Integers and sizes that a layer takes from other layers are assumed.",
+      "LLVM's model of this core is not to be trusted: {0}."};
+  static_assert(formats.size() == namesOf(Assumption::Kind()).size());
+  std::vector<std::string> sentences;
+  for (const Assumption &each : cost.assumptions)
+    sentences.push_back(llvm::formatv(/*Validate=*/false, formats[each.kind], each.subject, each.number));
+  return sentences;
+}
+
+std::string opChanges(const Comparison &comparison) {
+  return llvm::formatv("{0} removed, {1} changed, {2} added and {3} kept", counted(comparison.removed, "op"),
+                       withCommas(comparison.changed), withCommas(comparison.added),
+                       withCommas(comparison.kept));
+}
+
+std::string useSentence(const ChangedUse &use) {
+  return llvm::formatv("The {0} {1} changed{2}.", loupe::nameOf(use.kind), use.name,
+                       use.detail.empty() ? "" : ": " + use.detail);
+}
+
+bool isLoss(const FunctionReport &function) {
+  return function.before.cost && function.after.cost &&
+         function.after.cost->cycles > function.before.cost->cycles;
+}
+
+bool isProfile(const Report &report) {
+  return !report.functions.empty() && report.functions.front().profiled;
+}
+
+bool isPending(const Report &report, Stage stage) { return llvm::is_contained(report.pending, stage); }
+
+} // namespace loupe::view

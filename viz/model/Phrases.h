@@ -1,0 +1,90 @@
+// The phrases that the view is made of.
+#pragma once
+
+#include "report/Report.h"
+#include "support/text/Numbers.h"
+#include "viz/model/Table.h"
+
+namespace loupe::view {
+
+/// Goes wherever cycles are shown.
+inline constexpr std::string_view estimateCaveat =
+    "Cycles are estimates from LLVM's scheduling model and a model of the caches.";
+
+std::string capitalized(std::string text);
+/// "a, b and c", or "a, b, c, d and 9 more".
+std::string listed(std::vector<std::string> items);
+/// "2 cheaper, 1 dearer", without the counts that are 0.
+std::string tally(std::initializer_list<std::pair<int64_t, const char *>> counts);
+
+/// `@f`, or `@a::@g` where the name alone would not tell.
+std::string nameOf(const std::string &name, const FunctionId &id);
+
+/// Its names: the before side, each baseline that it has a side for, and the after side. A profile has only
+/// the first, which also answers to the name of the last.
+std::vector<std::string> sidesOf(const FunctionReport &function);
+/// Those whose totals are shown. A baseline of a model differs from the after side in a few layers only, so
+/// its total would mostly be Loupe's own code. Its figures stand in the rows of those layers.
+std::vector<std::string> totalledSidesOf(const FunctionReport &function);
+const SideReport &sideOf(const FunctionReport &function, std::string_view side);
+/// The side's name, but "as written" for the before side of a function that has a baseline.
+std::string sideLabel(const FunctionReport &function, std::string_view side);
+bool hasBaseline(const FunctionReport &function);
+
+int64_t opCount(const SideReport &side);
+
+/// For a figure of which fewer is better.
+Tone toneOfChange(int64_t before, int64_t after);
+
+/// "12%", "0.4%" or "<0.1%".
+std::string percentOf(int64_t part, int64_t whole);
+/// "2.9 G", "41 M" or "12,345".
+std::string roughly(int64_t number);
+
+/// Whether the removed transposes were only in a baseline.
+bool avoidsTransposes(const FunctionReport &function);
+/// "3 transposes removed", "3 transposes avoided", or empty.
+std::string transposeChange(const FunctionReport &function);
+
+inline constexpr const char *assumedWords = " at assumed sizes";
+/// Those words where a side's cycles rest on that, or else empty. It follows every figure of cycles.
+std::string assumedMark(const FunctionReport &function);
+/// "peak memory rises from 1.2 MB to 39 MB", or empty unless it rises by a tenth and a kilobyte.
+std::string peakRise(const FunctionReport &function);
+/// A transform counts only in what it rewrites, which in a model is not all.
+std::string metricName(const FunctionReport &function, const Metric &metric);
+
+/// "16× fewer cycles than stock, 1.9× fewer cycles than as written", or empty without costs. A model is
+/// only set against what was written.
+std::string costChange(const FunctionReport &function);
+
+/// "183× fewer cycles in pool1 (max pool 3×3, 64)", for a model whose changed layers have their prices; or
+/// empty.
+std::string ownChange(const FunctionReport &function);
+
+/// "3 transposes avoided · 16× fewer cycles than stock, 2× fewer cycles than as written on spacemit-x60".
+Toned headline(const FunctionReport &function, std::string_view cpu);
+
+/// Sentences that follow the detail, from its full stop on. Empty where neither is known.
+std::string blameOf(const Check &check);
+/// "Same results: 8 runs, largest error 0", "DIFFERENT results: …" or "Not checked: …".
+Toned checkSentence(const Check &check);
+
+/// Why the transform left the site alone. A clause.
+std::string reasonOf(const Site &site, std::string_view cpu);
+/// A sentence for each.
+std::vector<std::string> assumptionsOf(const Cost &cost);
+
+/// "2 ops removed, 1 changed, 14 added and 3 kept".
+std::string opChanges(const Comparison &comparison);
+
+/// "The global @lut changed: 1 of 4 elements differs, first at index 2: 3 → 5."
+std::string useSentence(const ChangedUse &use);
+
+/// It takes more cycles than before.
+bool isLoss(const FunctionReport &function);
+
+bool isProfile(const Report &report);
+bool isPending(const Report &report, Stage stage);
+
+} // namespace loupe::view

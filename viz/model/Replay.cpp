@@ -1,0 +1,78 @@
+#include "viz/model/Replay.h"
+
+#include "viz/model/Phrases.h"
+#include "viz/model/Summary.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace loupe::view {
+namespace {
+
+std::vector<Cell> idleRow(llvm::ArrayRef<Step> idle, size_t columns) {
+  constexpr size_t mostBytes = 30;
+  llvm::SetVector<llvm::StringRef> names;
+  for (const Step &step : idle)
+    names.insert(step.spec);
+  std::vector<Cell> row(columns);
+  const std::string all = llvm::join(names, ", ");
+  row[0] = {all.size() <= mostBytes || names.size() == 1 ? all : names.front().str() + ", …", Tone::Muted};
+  row[1] = {std::to_string(idle.front().line), Tone::Muted};
+  row.back() = {idle.size() == 1 ? "changed nothing" : withCommas(std::ssize(idle)) + " changed nothing",
+                Tone::Muted, all};
+  return row;
+}
+
+std::vector<Cell> rowOf(const Report &report, const WalkthroughStep &stop) {
+  std::vector<Cell> row = {{.text = stop.spec, .isName = true},
+                           {std::to_string(stop.step->line)},
+                           {.text = stop.function, .isName = true}};
+  if (!stop.own) {
+    row.insert(row.end(), {{"–"}, {"–"}, {"–"}, {stop.rewritten, Tone::Muted}});
+    return row;
+  }
+  const FunctionReport &function = *stop.own;
+  const Figure change = cycleFigure(report, function, beforeSide),
+               check = checkFigure(report, function.check);
+  const std::optional<Cost> &cost = function.after.cost;
+  row.push_back({withCommas(opCount(function.after))});
+  row.push_back(cost ? Cell{withCommas(cost->cycles) + assumedMark(function)}
+                     : Cell{.text = "–", .reason = function.after.costError});
+  row.push_back(cost && function.before.cost ? Cell{change.value, change.tone} : Cell{"–"});
+  row.push_back({check.value, check.tone, check.note});
+  return row;
+}
+
+} // namespace
+
+PassTable passTableOf(const Report &report, llvm::ArrayRef<WalkthroughStep> stops) {
+  if (!report.isReplay)
+    return {};
+  PassTable passes{{{{"pass"},
+                     {"log line"},
+                     {.title = "function", .isText = true},
+                     {"ops"},
+                     {"cycles"},
+                     {"change"},
+                     {.title = "results", .isText = true}}}};
+  llvm::ArrayRef<Step> idle = report.idleSteps;
+  const auto foldIdleBefore = [&](int number) {
+    const llvm::ArrayRef<Step> run = idle.take_while([&](const Step &it) { return it.number < number; });
+    idle = idle.drop_front(run.size());
+    if (run.empty())
+      return;
+    passes.table.rows.push_back(idleRow(run, passes.table.columns.size()));
+    passes.stops.push_back(-1);
+  };
+  for (const auto &[index, stop] : llvm::enumerate(stops)) {
+    if (!stop.step)
+      continue;
+    foldIdleBefore(stop.step->number);
+    passes.table.rows.push_back(rowOf(report, stop));
+    passes.stops.push_back(static_cast<int>(index));
+  }
+  foldIdleBefore(INT_MAX);
+  return passes;
+}
+
+} // namespace loupe::view

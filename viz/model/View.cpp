@@ -1,0 +1,183 @@
+#include "viz/model/View.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/Support/FormatVariadic.h>
+
+namespace loupe::view {
+namespace {
+
+SideView sideViewOf(const FunctionReport &function, const std::string &name) {
+  const SideReport &report = sideOf(function, name);
+  SideView side{
+      .name = name, .label = sideLabel(function, name), .report = &report, .rows = RowCycles(report)};
+  side.hasTotals = llvm::is_contained(totalledSidesOf(function), name);
+  side.title = side.label;
+  if (!side.hasTotals)
+    return side;
+  side.title += " · " + counted(opCount(report), "op");
+  for (const Metric &metric : report.metrics)
+    side.title += " · " + withCommas(metric.value) + " " + metricName(function, metric);
+  if (report.cost) {
+    side.title += " · " + counted(report.cost->cycles, "cycle") + assumedMark(function);
+    side.shares = sharesOf(*report.cost);
+  }
+  return side;
+}
+
+/// Each note once, with its sides unless it holds for `all` of them.
+std::vector<std::string> gathered(llvm::ArrayRef<SideView> sides, size_t all,
+                                  llvm::function_ref<std::vector<std::string>(const SideReport &)> notesOf) {
+  llvm::MapVector<std::string, std::vector<std::string>, std::map<std::string, unsigned>> labels;
+  for (const SideView &side : sides)
+    for (const std::string &note : notesOf(*side.report))
+      labels[note].push_back(side.label);
+  std::vector<std::string> notes;
+  for (const auto &[note, those] : labels)
+    notes.push_back(note + (those.size() == all ? "" : " (" + llvm::join(those, ", ") + ")"));
+  return notes;
+}
+
+Cell cellOf(const Figure &figure) {
+  return {figure.value, figure.tone, figure.tone == Tone::Unknown ? figure.note : ""};
+}
+
+/// "Its layer takes 183× fewer cycles. ", for a site of a model.
+std::string gainAt(const Report &report, const WalkthroughStep &stop, const Rewrite &rewrite) {
+  const std::optional<CycleChange> cycles = layerCyclesOf(report, stop, rewrite);
+  return cycles && report.functions[stop.whole].isModel
+             ? "Its layer takes " + cycleChange(cycles->before, cycles->after) + ". "
+             : "";
+}
+
+std::string titleOf(const Report &report) {
+  if (!report.otherFile.empty())
+    return report.file + " → " + report.otherFile;
+  return report.file + (report.beforeTool.empty() ? "" : ": " + report.beforeTool + " → " + toolName(report));
+}
+
+Table profiledFunctions(const Report &report) {
+  Table table{{{"function"}, {"cycles"}, {"layers"}}};
+  for (const FunctionReport &function : report.functions) {
+    const SideReport &side = function.before;
+    table.rows.push_back({{.text = nameOf(function.name, function.id), .isName = true},
+                          {.text = side.cost ? withCommas(side.cost->cycles) : "–", .reason = side.costError},
+                          {withCommas(std::ssize(side.layers))}});
+  }
+  return table;
+}
+
+Table functionTableOf(const Report &report) {
+  if (isProfile(report))
+    return profiledFunctions(report);
+  std::set<std::string> baselines;
+  for (const FunctionReport &function : report.functions)
+    for (const Baseline &baseline : function.baselines)
+      if (baseline.side && !function.isModel)
+        baselines.insert(baseline.name);
+  Table table{{{"function"}, {"results"}, {"cycles"}, {baselines.empty() ? "change" : "against as written"}}};
+  for (const std::string &name : baselines)
+    table.columns.push_back({"against " + name});
+  table.columns.insert(table.columns.end(), {{"transposes removed"}, {"ops"}});
+
+  for (const FunctionReport &function : report.functions) {
+    std::vector<Cell> row{{.text = nameOf(function.name, function.id), .isName = true},
+                          cellOf(checkFigure(report, function.check)),
+                          {function.after.cost ? withCommas(function.after.cost->cycles) : "–"},
+                          cellOf(cycleFigure(report, function, beforeSide))};
+    row.back().text += assumedMark(function);
+    for (const std::string &name : baselines) {
+      const auto own = std::ranges::find(function.baselines, name, &Baseline::name);
+      row.push_back(own == function.baselines.end() || function.isModel ? Cell{"–"}
+                    : own->side ? cellOf(cycleFigure(report, function, name))
+                                : Cell{.text = "–", .reason = own->error});
+    }
+    row.push_back({withCommas(function.removedTransposes)});
+    row.push_back({withCommas(opCount(function.before)) + " → " + withCommas(opCount(function.after))});
+    table.rows.push_back(std::move(row));
+  }
+  return table;
+}
+
+} // namespace
+
+const SideView &FunctionView::side(std::string_view sideName) const {
+  const auto found = report->profiled ? sides.begin() : std::ranges::find(sides, sideName, &SideView::name);
+  assert(found != sides.end() && "the function has this side");
+  return *found;
+}
+
+Badge FunctionView::badgeOf(const Node &node, std::string_view sideName, std::string_view base) const {
+  const RowCycles &own = side(sideName).rows;
+  const std::optional<int64_t> cycles = own.of(node.layers);
+  if (node.layers.empty() || !cycles)
+    return {};
+  std::optional<int64_t> earlier;
+  if (sideName == afterSide && node.change != Change::Kept)
+    earlier = side(base).rows.of(withReplacedGroups({node.layers.begin(), node.layers.end()}, report->before,
+                                                    {side(base).report, side(afterSide).report}));
+  const bool gained = earlier.value_or(0) > 0;
+  // Both sides are shaded to one scale, so that a gain shows as a paler node.
+  const int64_t most = std::max({int64_t{1}, side(base).rows.most, side(afterSide).rows.most});
+  return {(gained ? roughly(*cycles) + " · " + amountChange(*earlier, *cycles)
+                  : cyclesAndShare(*cycles, own.total)) +
+              (isAssumed ? " · assumed" : ""),
+          std::min(1.0, static_cast<double>(*cycles) / static_cast<double>(most))};
+}
+
+FunctionView viewOf(const FunctionReport &function, std::string_view cpu, llvm::ArrayRef<Site> sites) {
+  assert(!function.comparisons.empty() && function.comparisons.back().base == beforeSide);
+  FunctionView view{.report = &function,
+                    .name = nameOf(function.name, function.id),
+                    .headline = headline(function, cpu),
+                    .peakRise = capitalized(peakRise(function)),
+                    .isAssumed = !assumedMark(function).empty(),
+                    .check = checkSentence(function.check),
+                    .figures = figureTable(function),
+                    .figuresBySide = sideTable(function),
+                    .variants = variantTable(function),
+                    .layerRows = layerRowsOf(function),
+                    .kinds = kindTable(function)};
+  // A baseline is a rival for some layers. A model in which others changed too opens on all that happened.
+  const auto leader =
+      std::ranges::find(function.baselines, function.comparisons.front().base, &Baseline::name);
+  if (leader != function.baselines.end() &&
+      (!leader->leads || (function.isModel && !coversAllChanges(function, *leader->side))))
+    view.opening = function.comparisons.size() - 1;
+  view.layers = layerTable(function, view.layerRows, sites);
+  view.changedLayers = std::ranges::count(view.layerRows, true, &LayerRow::changed);
+  view.ops = opTable(function, view.changedOps);
+  llvm::transform(function.changedUses, std::back_inserter(view.uses), useSentence);
+  for (const std::string &side : sidesOf(function))
+    view.sides.push_back(sideViewOf(function, side));
+
+  using Notes = std::vector<std::string>;
+  view.assumptions = gathered(
+      view.sides, llvm::count_if(view.sides, [](const SideView &it) { return it.report->cost.has_value(); }),
+      [](const SideReport &side) { return side.cost ? assumptionsOf(*side.cost) : Notes(); });
+  view.missingCosts = gathered(view.sides, view.sides.size(), [](const SideReport &side) {
+    return side.cost ? Notes() : Notes{"No cost: " + side.costError};
+  });
+  for (const Baseline &baseline : function.baselines)
+    if (baseline.side)
+      view.baselines.push_back(baseline.description);
+    else
+      view.missingBaselines.push_back("No " + baseline.name + " side: " + baseline.error);
+  return view;
+}
+
+ReportView::ReportView(const Report &report)
+    : source(report), title(titleOf(report)), summary(summarize(report)),
+      functionTable(functionTableOf(report)), stops(walkthroughOf(report)),
+      passes(passTableOf(report, stops)) {
+  for (const FunctionReport &function : report.functions)
+    functions.push_back(viewOf(function, report.cpu,
+                               function.profiled ? llvm::ArrayRef(report.sites) : llvm::ArrayRef<Site>()));
+  for (const WalkthroughStep &stop : stops)
+    for (const Rewrite &rewrite : stop.rewrites)
+      if (stop.whole >= 0 && !report.isReplay)
+        functions[stop.whole].rewrites.push_back(llvm::formatv("Line {0}, {1}: {2}{3}", rewrite.line,
+                                                               stop.spec, gainAt(report, stop, rewrite),
+                                                               llvm::join(rewrite.sentences, " ")));
+}
+
+} // namespace loupe::view

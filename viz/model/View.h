@@ -1,0 +1,95 @@
+// All that is shown of a report: its sentences, tables and tones. It is built once, and front ends only draw
+// it.
+#pragma once
+
+#include "viz/model/Figures.h"
+#include "viz/model/Layers.h"
+#include "viz/model/Phrases.h"
+#include "viz/model/Replay.h"
+#include "viz/model/Summary.h"
+#include "viz/model/Walkthrough.h"
+
+namespace loupe::view {
+
+struct SideView {
+  std::string name;
+  std::string label;
+  /// "stock · 22 ops · 1,673 cycles".
+  std::string title;
+  const SideReport *report = nullptr;
+  /// As `totalledSidesOf` decides.
+  bool hasTotals = true;
+  /// Empty without a cost, or without totals.
+  std::vector<Share> shares;
+  RowCycles rows;
+};
+
+/// The last line of a node that holds layers.
+struct Badge {
+  std::string text;
+  /// Its cycles as a share of the dearest layer's, up to 1.
+  double heat = 0;
+};
+
+struct FunctionView {
+  const FunctionReport *report = nullptr;
+  /// `@f`.
+  std::string name;
+  Toned headline;
+  /// Empty unless peak memory rises.
+  std::string peakRise;
+  /// Its cycles rest on assumed sizes.
+  bool isAssumed = false;
+  Toned check;
+  /// A sentence for each thing that it uses and that changed, in the order of the report's.
+  std::vector<std::string> uses;
+  /// "Line 2, pooling: …" for each site that a step rewrote.
+  std::vector<std::string> rewrites;
+  std::vector<SideView> sides;
+  /// The index of the comparison to open on.
+  size_t opening = 0;
+
+  /// As viz/model/Figures.h describes them.
+  Table figures;
+  Table figuresBySide;
+  Table ops;
+  size_t changedOps = 0;
+  Table variants;
+  /// As viz/model/Layers.h describes them. The table has a row for each of `layerRows`, of which the first
+  /// changed.
+  std::vector<LayerRow> layerRows;
+  Table layers;
+  size_t changedLayers = 0;
+  Table kinds;
+
+  /// Each once. One that holds for only some sides names them.
+  std::vector<std::string> assumptions;
+  std::vector<std::string> missingCosts;
+  /// What each baseline is, and why one is missing.
+  std::vector<std::string> baselines;
+  std::vector<std::string> missingBaselines;
+
+  const SideView &side(std::string_view sideName) const;
+  /// On the after side, a layer that changed has its gain over `base` in place of its share.
+  Badge badgeOf(const Node &node, std::string_view sideName, std::string_view base) const;
+};
+
+FunctionView viewOf(const FunctionReport &function, std::string_view cpu, llvm::ArrayRef<Site> sites = {});
+
+/// It points into the report.
+struct ReportView {
+  ReportView(const Report &report);
+
+  const Report &source;
+
+  /// The file's name, or both names of a diff.
+  std::string title;
+  Summary summary;
+  /// One row, and one view, for each of `Report::functions`.
+  Table functionTable;
+  std::vector<FunctionView> functions;
+  std::vector<WalkthroughStep> stops;
+  PassTable passes;
+};
+
+} // namespace loupe::view

@@ -1,0 +1,52 @@
+// The steps of a walkthrough, in words. A stop is what one of the report's steps did to one function.
+#pragma once
+
+#include "report/Report.h"
+#include "viz/model/Table.h"
+
+namespace loupe::view {
+
+/// What a transform did at one site.
+struct SiteNote {
+  /// In the input.
+  int line = 0;
+  std::string op;
+  std::string sentences;
+  /// Empty unless its layer was priced.
+  Toned gain;
+};
+
+struct WalkthroughStep {
+  std::string title;
+  std::string spec;
+  /// This step's input against its output. Null where the report has no comparison for the step alone.
+  const FunctionReport *own = nullptr;
+  /// An index into `Report::functions`: the whole change to the same function. -1 if later steps undid it.
+  int whole = -1;
+  std::vector<Rewrite> rewrites;
+  /// One for each of those, where a transform made several.
+  std::vector<SiteNote> sites;
+  /// `@f`, or empty for a step that changed no function.
+  std::string function;
+  std::string matched;
+  std::string rewritten;
+  std::string cost;
+  Tone costTone = Tone::Neutral;
+  /// Set in the first step, whose lines are the input's own.
+  bool readsInput = false;
+  /// Null in a diff.
+  const Step *step = nullptr;
+  /// Empty unless the step was checked by itself.
+  Toned check;
+  /// It is the first that changes its function's results.
+  bool isAtFault = false;
+};
+
+/// Of the layer that holds a site which the step rewrote. Nothing where that has no estimate.
+std::optional<CycleChange> layerCyclesOf(const Report &report, const WalkthroughStep &stop,
+                                         const Rewrite &rewrite);
+
+/// They point into `report`.
+std::vector<WalkthroughStep> walkthroughOf(const Report &report);
+
+} // namespace loupe::view

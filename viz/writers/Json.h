@@ -1,0 +1,17 @@
+// The JSON that `--json` writes. docs/command-line.md documents each of its fields, and they are only ever
+// added to.
+#pragma once
+
+#include "report/Report.h"
+
+namespace loupe::viz {
+
+std::string writeJson(const Report &report);
+
+/// What `mlir-loupe list` writes: only the version, the sites and the suggested steps.
+std::string writeListingJson(const Report &report);
+
+/// Every field of the graph, on one line, for the page's script. This form is not public.
+std::string graphForPage(const Graph &graph);
+
+} // namespace loupe::viz
