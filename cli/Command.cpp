@@ -87,7 +87,7 @@ private:
           return log.takeError();
         buffer = llvm::MemoryBuffer::getMemBufferCopy(*log);
       }
-      // Mapped, the bytes would follow a change to the file, and that would go unseen.
+      // A mapped buffer would follow a concurrent change to the file, and so hide that change.
       if (buffer && options.inPlace)
         buffer = llvm::MemoryBuffer::getMemBufferCopy((*buffer)->getBuffer());
       if (!buffer)
@@ -135,7 +135,7 @@ private:
     if (options.inPlace && report.textLoss)
       return fail(BadInput,
                   "--in-place is refused, as " + *report.textLoss + "; write it to another file with -o");
-    // A gate must not pass what it could not see.
+    // A CI gate must not pass functions that it could not read.
     if (report.hasErrors() && (request.verb == Verb::Diff || options.allowedRegression))
       return fail(BadInput, "what was skipped could not be compared");
     if (const ExitStatus status = options.allowedRegression ? judgeCycles() : Done; status != Done)

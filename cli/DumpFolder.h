@@ -7,7 +7,7 @@
 
 namespace loupe::cli {
 
-/// Its dumps as one log, in the order in which the passes ran.
+/// Joins the folder's dumps into one log, in the order in which the passes ran.
 llvm::Expected<std::string> logOfFolder(const std::string &folder);
 
 } // namespace loupe::cli

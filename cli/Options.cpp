@@ -22,8 +22,8 @@ enum Verbs {
   ForProfile = 8,
   ForReplay = 16,
   ForCompared = ForRun | ForDiff | ForReplay,
-  ForPriced = ForCompared | ForProfile,
-  ForAll = ForList | ForPriced
+  ForEstimated = ForCompared | ForProfile,
+  ForAll = ForList | ForEstimated
 };
 
 struct Flag {
@@ -34,7 +34,7 @@ struct Flag {
   StringRef value;
   Verbs verbs;
   const char *help;
-  /// False if the value is bad.
+  /// Returns false if the value is invalid.
   bool (*store)(Options &, StringRef);
 };
 
@@ -56,7 +56,7 @@ bool readShare(StringRef text, std::optional<double> &share) {
 
 // clang-format off
 const std::vector<Flag> flags = {
-  {"Choose", 't', "transform", "NAME[:KEY=VALUE,...]", Verbs(ForList | ForRun | ForProfile), "repeat it to chain; without it, whatever wins at each site",
+  {"Choose", 't', "transform", "NAME[:KEY=VALUE,...]", Verbs(ForList | ForRun | ForProfile), "repeat it for several steps; by default, the fastest at each site",
    [](Options &it, StringRef value) { it.request.steps.push_back(transformStep(value)); return true; }},
   {"", 0, "passes", "PIPELINE", ForRun, "a step of MLIR passes: cse,canonicalize or '--cse --canonicalize'",
    [](Options &it, StringRef value) { it.request.steps.push_back(passesStep(value.str())); return !value.trim().empty(); }},
@@ -66,20 +66,20 @@ const std::vector<Flag> flags = {
    [](Options &it, StringRef value) { int number = 0; const bool good = llvm::to_integer(value, number, 10); it.request.steps.push_back(runLineStep(number)); return good && number > 0; }},
   {"", 0, "pipeline", "PIPELINE", ForRun, "like --passes, but after all other steps",
    [](Options &it, StringRef value) { it.pipeline = value; return !value.trim().empty(); }},
-  {"", 0, "fast-math", "", ForPriced, "a plain run may approximate, as Winograd does, and so may passes",
+  {"", 0, "fast-math", "", ForEstimated, "a plain run may approximate, as Winograd does, and so may passes",
    [](Options &it, StringRef) { return it.request.fastMath = true; }},
   {"", 0, "function", "NAME", ForAll, "only this function; a::g for one in a nested module",
    [](Options &it, StringRef value) { value.consume_front("@"); it.request.selection.function = value; return true; }},
   {"", 0, "line", "N", Verbs(ForList | ForRun), "only the site on this line",
    [](Options &it, StringRef value) { auto &line = it.request.selection.line; return llvm::to_integer(value, line.emplace(), 10) && line > 0; }},
 
-  {"Measure", 0, "cpu", "NAME", ForAll, "the core to estimate for and to aim at (spacemit-x60)",
+  {"Measure", 0, "cpu", "NAME", ForAll, "the core to estimate for and to tune for (spacemit-x60)",
    [](Options &it, StringRef value) { it.request.cpu = value; return true; }},
-  {"", 0, "arg", "INDEX=VALUE", ForPriced, "pin a scalar (0=100), a shape (1=1x8x64) or an array (2=@x.npy)",
+  {"", 0, "arg", "INDEX=VALUE", ForEstimated, "pin a scalar (0=100), a shape (1=1x8x64) or an array (2=@x.npy)",
    [](Options &it, StringRef value) { it.pins.push_back(value.str()); return true; }},
-  {"", 0, "lowering", "PIPELINE", ForPriced, "your own passes, which each side takes before it is priced",
+  {"", 0, "lowering", "PIPELINE", ForEstimated, "your own passes, which run on each side before it is estimated",
    [](Options &it, StringRef value) { it.request.lowering = value; return !value.trim().empty(); }},
-  {"", 0, "memory", "FILE", ForPriced, "the caches of your board, as JSON",
+  {"", 0, "memory", "FILE", ForEstimated, "the caches of your board, as JSON",
    [](Options &it, StringRef value) { it.request.memoryFile = value; return !value.empty(); }},
   {"", 0, "tolerance", "T", ForCompared, "float error allowed, as a share of the largest result",
    [](Options &it, StringRef value) { return readShare(value, it.request.tolerance); }},
@@ -98,15 +98,15 @@ const std::vector<Flag> flags = {
   {"", 0, "in-place", "", ForRun, "replace the input, only if the results are the same", setTrue<&Options::inPlace>},
   {"", 0, "emit-bytecode", "", ForRun, "write the transformed file as bytecode", setTrue<&Options::emitBytecode>},
   {"", 0, "json", "FILE", ForAll, "the report", setText<&Options::json>},
-  {"", 0, "svg", "FILE", ForPriced, "the graphs, before and after", setText<&Options::svg>},
-  {"", 0, "dot", "FILE", ForPriced, "the graphs, for Graphviz", setText<&Options::dot>},
-  {"", 0, "asm", "FILE", ForPriced, "each side's RVV assembly", setText<&Options::assembly>},
-  {"", 0, "emit-llvm", "FILE", ForPriced, "the after side's LLVM IR, as it is priced", setText<&Options::llvmIr>},
-  {"", 0, "emit-object", "FILE", ForPriced, "the same as a RISC-V object, to call from C", setText<&Options::object>},
-  {"", 0, "print-lowering", "", ForPriced, "stock commands that make the same code",
+  {"", 0, "svg", "FILE", ForEstimated, "the graphs, before and after", setText<&Options::svg>},
+  {"", 0, "dot", "FILE", ForEstimated, "the graphs, for Graphviz", setText<&Options::dot>},
+  {"", 0, "asm", "FILE", ForEstimated, "each side's RVV assembly", setText<&Options::assembly>},
+  {"", 0, "emit-llvm", "FILE", ForEstimated, "the after side's LLVM IR, as it is estimated", setText<&Options::llvmIr>},
+  {"", 0, "emit-object", "FILE", ForEstimated, "the same as a RISC-V object, to call from C", setText<&Options::object>},
+  {"", 0, "print-lowering", "", ForEstimated, "stock commands that make the same code",
    [](Options &it, StringRef) { it.commands = "-"; return true; }},
-  {"", 0, "html", "FILE", ForPriced, "a walkthrough for reviewers, in one file", setText<&Options::html>},
-  {"", 0, "markdown", "FILE", ForPriced, "a summary for a pull request", setText<&Options::markdown>},
+  {"", 0, "html", "FILE", ForEstimated, "a walkthrough for reviewers, in one file", setText<&Options::html>},
+  {"", 0, "markdown", "FILE", ForEstimated, "a summary for a pull request", setText<&Options::markdown>},
 
   {"Extend", 0, "tool", "PROGRAM", ForAll, "your own opt, to read the file and run the passes",
    [](Options &it, StringRef value) { it.request.tool = value; return !value.empty(); }},
@@ -126,7 +126,7 @@ std::vector<StringRef> reportPaths(const Options &options) {
           options.markdown, options.llvmIr, options.object, options.commands};
 }
 
-/// Those that the command reads, besides its MLIR inputs.
+/// Returns the files that the command reads besides its MLIR inputs.
 std::vector<std::string> otherInputsOf(const Request &request) {
   std::vector<std::string> paths = request.extensions.irdlFiles;
   paths.push_back(request.memoryFile);
@@ -285,7 +285,7 @@ llvm::Expected<Options> readOptions(int argc, char **argv) {
 
 std::string helpText(const Catalog &catalog) {
   std::string text = R"(Shows what a transform does to MLIR: what changed, whether the result is the same,
-and whether it is cheaper on RISC-V Vector cores.
+and whether it is faster on RISC-V Vector cores.
 
 Usage:
   mlir-loupe list FILE           every site, and why a transform does not apply
@@ -301,7 +301,7 @@ A FILE of - is standard input or output.
     const std::string letter = flag.letter ? std::string{'-', flag.letter, ',', ' '} : "";
     text += llvm::formatv("  {0,-37} {1}\n", letter + "--" + flag.name + " " + flag.value.str(), flag.help);
   }
-  text += llvm::formatv("\nTransforms:\n  {0}: At each site, the one that is estimated cheapest, or none.\n",
+  text += llvm::formatv("\nTransforms:\n  {0}: At each site, the one that is estimated fastest, or none.\n",
                         bestStep);
   for (const TransformInfo &transform : catalog.transforms) {
     text += llvm::formatv("  {0}: {1}\n", transform.name, transform.description);

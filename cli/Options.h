@@ -15,15 +15,15 @@ struct Options {
   bool help = false;
   bool version = false;
   std::vector<std::string> files;
-  /// All but its sources.
+  /// The request is complete but for its sources.
   Request request;
-  /// As given. `request` has them too, read.
+  /// These two hold the flags' text, and `request` their parsed form.
   std::string pipeline;
 
   std::vector<std::string> pins;
 
   std::string output;
-  /// Also set where `output` leads to the input.
+  /// This is also set if `output` is the input file.
   bool inPlace = false;
   bool emitBytecode = false;
   std::string json;
@@ -41,7 +41,7 @@ struct Options {
   bool writesToStandardOutput() const;
 };
 
-/// By any path or link.
+/// Whether two paths name one file, also through links.
 bool sameFile(llvm::StringRef a, llvm::StringRef b);
 
 llvm::Expected<Options> readOptions(int argc, char **argv);

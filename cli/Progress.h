@@ -7,8 +7,8 @@
 
 namespace loupe::cli {
 
-/// While it lives, says on standard error what takes long: in one line that is redrawn on a terminal, and
-/// else in a line for each stage that has run for some seconds.
+/// Reports slow stages on standard error. On a terminal it redraws one line; elsewhere it prints a line for
+/// each stage that has run for some seconds.
 class Progress {
 public:
   Progress();

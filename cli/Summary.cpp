@@ -14,7 +14,7 @@ namespace {
 
 using Rows = std::vector<std::vector<Styled>>;
 
-/// The JSON has them all.
+/// The terminal cuts long lists short. The JSON has every entry.
 constexpr size_t mostLines = 12;
 constexpr size_t mostLayers = 30;
 
@@ -70,7 +70,7 @@ void printVariants(llvm::raw_ostream &out, const view::Table &variants) {
   printLines(out, notes, Style::Faint);
 }
 
-/// Its first rows, without the columns named in `omitted`.
+/// Prints the first `count` rows, without the columns named in `omitted`.
 void printRows(llvm::raw_ostream &out, const view::Table &table, size_t count,
                llvm::ArrayRef<std::string_view> omitted = {}) {
   Rows rows(1 + std::min(count, table.rows.size()));
@@ -101,9 +101,17 @@ void printLayers(llvm::raw_ostream &out, const view::FunctionView &function, siz
         << '\n';
 }
 
+/// Returns ", changed through @g" for a function whose own text is unchanged.
+std::string changedThrough(const FunctionReport &function) {
+  if (function.edited)
+    return "";
+  const auto names = llvm::map_range(function.changedUses, std::mem_fn(&ChangedUse::name));
+  return ", changed through " + (names.empty() ? "a dependency" : view::listed({names.begin(), names.end()}));
+}
+
 void printFunction(llvm::raw_ostream &out, const view::FunctionView &function, const Wanted &wanted) {
   const FunctionReport &report = *function.report;
-  out << Styled{function.name, Style::Strong} << (report.edited ? ": " : ", through what it uses: ")
+  out << Styled{function.name, Style::Strong} << Styled{changedThrough(report) + ": "}
       << styled(function.headline) << '\n';
   printLines(out, function.rewrites);
   if (!function.peakRise.empty())
@@ -160,12 +168,13 @@ void printSites(llvm::raw_ostream &out, const Report &report) {
 
 void printRunLines(llvm::raw_ostream &out, const Report &report) {
   Rows rows = {{{"Line", Style::Strong}, {"Flag", Style::Strong}, {"Command", Style::Strong}}};
-  for (const SuggestedStep &offer : report.offers)
-    if (offer.step.kind == StepKind::RunLine)
-      rows.push_back({{std::to_string(offer.range.line)},
-                      {flagOf(offer.step.kind) + (" " + offer.step.name)},
-                      offer.reason ? Styled{offer.title + " can't be taken: " + *offer.reason, Style::Faint}
-                                   : Styled{offer.title}});
+  for (const SuggestedStep &suggested : report.offers)
+    if (suggested.step.kind == StepKind::RunLine)
+      rows.push_back({{std::to_string(suggested.range.line)},
+                      {flagOf(suggested.step.kind) + (" " + suggested.step.name)},
+                      suggested.reason
+                          ? Styled{suggested.title + " can't be taken: " + *suggested.reason, Style::Faint}
+                          : Styled{suggested.title}});
   if (rows.size() > 1)
     printTable(out << '\n', rows, std::vector(rows[0].size(), true));
 }

@@ -17,14 +17,14 @@ struct Styled {
 
 llvm::raw_ostream &operator<<(llvm::raw_ostream &out, const Styled &cell);
 
-/// In columns.
+/// Returns the width in terminal columns.
 size_t widthOf(const Styled &cell);
 
 /// Columns past the end of `flushLeft` are aligned right.
 void printTable(llvm::raw_ostream &out, const std::vector<std::vector<Styled>> &rows,
                 const std::vector<bool> &flushLeft = {true});
 
-/// Each control character as `\1B`.
+/// Escapes each control character, as in `\1B`.
 std::string printable(llvm::StringRef text);
 
 /// Turns colour on for each standard stream that is a terminal, unless `NO_COLOR` is set.

@@ -11,14 +11,15 @@ namespace loupe {
 struct NumpyData {
   /// As NumPy spells it: 'f', 'i', 'u' or 'b'.
   char kind = 'f';
-  /// Of an element, in bytes.
+  /// The size of an element, in bytes.
   int width = 4;
   std::string bytes;
 
   bool operator==(const NumpyData &) const = default;
 };
 
-/// Each way in which the text can be read: `100` is a number, and also the shape of a 1-D tensor.
+/// A value given with `--arg`, parsed in every way that fits: `100` is a number, and also the shape of a 1-D
+/// tensor.
 struct ArgumentPin {
   ArgumentPin() = default;
   ArgumentPin(const char *spelling);

@@ -24,7 +24,7 @@ struct TransformInfo {
   std::vector<OptionInfo> options;
   /// The forms worth comparing. May be empty.
   std::vector<StepSpec> variants;
-  /// So it competes in `bestStep`.
+  /// The transform aims to save cycles, so it is a candidate in `bestStep`.
   bool isOptimization = false;
 };
 
@@ -33,7 +33,7 @@ struct CoreInfo {
   int vectorBits = 0;
   /// One of the three cores that variants are compared on.
   bool featured = false;
-  /// What is known of it, and from where.
+  /// Says what is known of the core, and from which source.
   std::string description;
 };
 

@@ -4,7 +4,8 @@
 
 namespace loupe {
 
-/// For a POSIX shell: the request's check, with only this run. Empty where no command line can say its steps.
+/// Returns a POSIX shell command that repeats one run of the request's check, or an empty string if no flags
+/// can express its steps.
 std::string commandToRepeat(const Request &request, int run);
 
 } // namespace loupe

@@ -13,7 +13,7 @@ struct CycleShares {
   int64_t memory = 0;
   int64_t arithmetic = 0;
   int64_t scalar = 0;
-  /// For lines that miss a cache.
+  /// The stalls for cache misses.
   int64_t waits = 0;
 };
 
@@ -24,7 +24,7 @@ struct AssemblyLine {
   /// for a label.
   int line = 0;
   int64_t executions = 0;
-  /// Of all its executions.
+  /// The total over all executions.
   int64_t cycles = 0;
   /// An index into `SideReport::layers`.
   int layer = 0;
@@ -61,11 +61,11 @@ struct Assumption {
 
 struct Cost {
   int64_t cycles = 0;
-  /// As if every access hit the first cache.
+  /// The cycles if every access hit the L1 cache.
   int64_t coreCycles = 0;
-  /// Of its own buffers at once, each freed after its last use.
+  /// The most bytes that the function's own buffers hold at once, if each is freed after its last use.
   int64_t peakBytes = 0;
-  /// Executions, not lines of assembly; `permutes` too.
+  /// These two count executions, not lines of assembly.
   int64_t instructions = 0;
   int64_t permutes = 0;
   CycleShares shares;
@@ -75,7 +75,7 @@ struct Cost {
   std::vector<AssemblyLine> assembly;
 };
 
-/// One function, as it is priced.
+/// The code of one function, exactly as it is estimated.
 struct EmittedCode {
   /// A shell script of stock tools, from MLIR text to assembly.
   std::string commands;
@@ -88,7 +88,8 @@ struct EmittedCode {
 struct CachedCost {
   std::string key;
   Cost cost;
-  /// The line of each op of the code that was priced, by which the assembly's lines carry over to equal code.
+  /// The line of each op of the code that was estimated, by which the assembly's lines carry over to equal
+  /// code.
   std::vector<int> lines;
 };
 

@@ -43,7 +43,7 @@ struct CycleChange {
   int64_t after = 0;
 };
 
-/// Why the estimate passed over a transform that could have taken a site.
+/// Why an applicable transform was not selected for a site.
 struct Loss {
   enum Kind {
     /// `subject` says why its result has no estimate.
@@ -62,7 +62,7 @@ struct Loss {
   bool assumed = false;
 };
 
-/// An op that a transform is for, whether or not it can take it.
+/// An op that a transform matches, whether or not the transform can rewrite it.
 struct Site {
   std::string transform;
   std::string function;
@@ -71,17 +71,17 @@ struct Site {
   int line = 0;
   Range range;
   bool applies = false;
-  /// A site that does not apply has one of these two: the transform declined it, or lost by the estimate.
+  /// A site that does not apply has one of these: the transform declined it, or the estimate rejected it.
   std::optional<std::string> reason;
   std::optional<Loss> loss;
   std::vector<SiteVariant> variants;
   FunctionId functionId;
-  /// Of the layer that it is or is in, with a fill that it took over. Set where it was priced, also if it
-  /// lost.
+  /// The cycles of the site's layer group. They are set whenever the site was estimated, even if it was
+  /// rejected.
   std::optional<CycleChange> cycles;
-  /// A plain run would have taken it with `Request::fastMath`.
+  /// A plain run would have applied the transform with `Request::fastMath`.
   bool needsFastMath = false;
-  /// In a listing, for report/SiteMark.h: of its op's text, and of its names alone, or 0 if it has none.
+  /// A listing sets these for report/SiteMark.h. They hash the op's text and its result names (0 if unnamed).
   int64_t textHash = 0;
   int64_t headHash = 0;
 };
@@ -108,7 +108,7 @@ struct Metric {
 };
 
 /// An op that does work as its author thinks of it, such as a linalg op or an outermost loop; after a
-/// rewrite, all that it became. Ops that stand loose between layers count as one.
+/// rewrite, all that it became. Each run of scalar ops between layers counts as one layer.
 struct Layer {
   /// In the input, as are `op`, `label`, `kind`, `detail` and `shapes` of a rewritten one.
   int line = 0;
@@ -127,16 +127,16 @@ struct Layer {
   /// Set where it only prepares the work of another layer, as a fill does: the row of that layer. A rewrite
   /// of that layer may replace both.
   std::optional<int> groupRow;
-  /// Its ops are not those of its row on the before side.
+  /// The layer's ops differ from those of the same row on the before side.
   bool changed = false;
-  /// On a baseline's side: its ops are not those of its row on the after side either.
+  /// In a baseline, the layer's ops differ from those of the same row on the after side.
   bool differsFromAfter = false;
   /// The names of the stages that a transform made of it.
   std::vector<std::string> stages;
   std::optional<int64_t> cycles;
   /// Whether its hottest block is vector code.
   bool vector = false;
-  /// As `Cost::assumed`, where it was priced alone.
+  /// As `Cost::assumed`, where it was estimated alone.
   bool assumed = false;
   /// Why there are no cycles; empty while they are still to come.
   std::string error;
@@ -156,15 +156,15 @@ struct SideReport : FunctionCost {
   std::vector<Metric> metrics;
 };
 
-/// The after side, had a rival that a transform declares taken that transform's sites.
+/// The after side as it would be if a reference implementation, such as MLIR's own vectorizer, had rewritten
+/// a transform's sites.
 struct Baseline {
   std::string name;
-  /// A sentence.
   std::string description;
   std::optional<SideReport> side;
   /// Why there is no side.
   std::string error;
-  /// The graphs open on it, and not on the function as written.
+  /// The graphs first show the comparison with this baseline, not with the function as written.
   bool leads = false;
 };
 
@@ -198,7 +198,7 @@ struct VariantCost {
   std::optional<int64_t> cycles;
   /// Why there are no cycles.
   std::string error;
-  /// The cheapest row on this core.
+  /// No row takes fewer cycles on this core.
   bool best = false;
   /// As `Cost::assumed`.
   bool assumed = false;
@@ -210,7 +210,8 @@ struct VariantRow {
   std::vector<VariantCost> costs;
   /// Nothing for "as written".
   std::optional<StepSpec> step;
-  /// Of the site. Only that is rewritten. In a model the cycles are its layer's, and else the function's.
+  /// The line of the one site that is rewritten. The cycles are its layer's in a model, and else the
+  /// function's.
   int line = 0;
 };
 
@@ -235,10 +236,10 @@ struct FunctionReport {
   int line = 0;
   /// False if its own text is as it was.
   bool edited = true;
-  /// It has several layers besides fills, or one and can't be lowered, so a change is told by its layer
-  /// first.
+  /// The function has several layers besides fills, or has one and can't be lowered. Its changes are reported
+  /// by layer.
   bool isModel = false;
-  /// It is shown as it stands. The after side is empty, and the one comparison is with itself.
+  /// The function is only profiled: the after side is empty, and the one comparison is with itself.
   bool profiled = false;
   /// The before side is the output of earlier steps, and not the function as written.
   bool followsSteps = false;
@@ -246,14 +247,14 @@ struct FunctionReport {
   SideReport before;
   std::vector<Baseline> baselines;
   SideReport after;
-  /// Of those in `before` or a baseline.
+  /// Counts the `vector.transpose` ops of `before` or of a baseline that the after side lacks.
   int64_t removedTransposes = 0;
-  /// Never empty. Those of the baselines come first.
+  /// There is at least one comparison. Those with baselines come first.
   std::vector<Comparison> comparisons;
   Check check;
   std::vector<VariantRow> variants;
 
-  /// That of the before side.
+  /// Returns the comparison with the before side.
   const Comparison &written() const { return comparisons.back(); }
 };
 
@@ -274,7 +275,7 @@ struct Rewrite {
   int line = 0;
   /// The op that matched.
   std::string op;
-  /// On what it became.
+  /// These describe what the op became.
   std::vector<std::string> sentences;
   FunctionId functionId;
 };
@@ -294,7 +295,7 @@ struct Step {
   int line = 0;
 };
 
-/// In the order in which they arrive.
+/// The stages are listed in the order in which their answers arrive.
 enum class Stage { Edit, Graphs, Cost, Check, Variants };
 
 enum class FailureKind {
@@ -320,7 +321,7 @@ struct Report {
   std::string otherFile;
   /// The input is a log of passes.
   bool isReplay = false;
-  /// As in the request.
+  /// These three repeat the request.
   std::string tool;
   std::string beforeTool;
   std::string cpu;
@@ -332,18 +333,18 @@ struct Report {
   std::vector<Diagnostic> diagnostics;
   std::optional<Catalog> catalog;
   std::vector<Site> sites;
-  /// Only a listing has them.
+  /// Only a listing suggests steps.
   std::vector<SuggestedStep> offers;
   /// Turn the input (or `decodedText`) into the output. Sorted, and they do not overlap.
   std::vector<Edit> edits;
   /// Why the output must not replace the user's text, if it must not. A clause.
   std::optional<std::string> textLoss;
-  /// Those that changed something, and those that the user named and that did not.
+  /// `steps` changed something. `idleSteps` were named by the user and changed nothing.
   std::vector<Step> steps;
   std::vector<Step> idleSteps;
-  /// Those that changed, the edited ones first: first input against last output.
+  /// Compares the input with the final output for each function that changed. Edited functions come first.
   std::vector<FunctionReport> functions;
-  /// Every function of either side that the selection takes in.
+  /// Every function of either side that the selection includes.
   std::vector<InventoryEntry> inventory;
   /// The stages still to come. Empty in the last answer.
   std::vector<Stage> pending;
@@ -351,10 +352,9 @@ struct Report {
   std::optional<std::string> decodedText;
   /// The output as bytecode, where it was wanted. Not in the JSON.
   std::optional<std::string> rewrittenBytecode;
-  /// Of the after side of the one function. It is not in the JSON.
+  /// The code of the selected function's after side. It is not in the JSON.
   std::optional<EmittedCode> code;
 
-  /// Null if no diagnostic is an error.
   const Diagnostic *firstError() const {
     const auto error = std::ranges::find(diagnostics, Severity::Error, &Diagnostic::severity);
     return error == diagnostics.end() ? nullptr : &*error;

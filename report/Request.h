@@ -21,7 +21,7 @@ enum class Verb {
   List,
   Run,
   Diff,
-  /// Each function as it stands, with its layers. With `Wanted::variants`, each site is also priced as
+  /// Each function as it stands, with its layers. With `Wanted::variants`, each site is also estimated as
   /// rewritten.
   Profile,
   /// The input is a log of passes, and each dump in it that changes something is a step.
@@ -80,7 +80,7 @@ struct Request {
   Source other;
   /// The folder of the input, for a RUN line's `%S`.
   std::string folder;
-  /// With none, `bestStep` and then the transforms that are not about cycles.
+  /// No steps means `plainRun`: `bestStep`, and then the transforms that are not optimizations.
   std::vector<StepSpec> steps;
   /// The input is the output of earlier steps.
   bool followsSteps = false;
@@ -91,11 +91,11 @@ struct Request {
   bool choosesByRule = false;
   /// A plain run may take a transform that approximates, and passes and a `Diff` may approximate too.
   bool fastMath = false;
-  /// The user's passes, which each side goes through before it is priced.
+  /// The user's passes, which each side goes through before it is estimated.
   std::string lowering;
   /// JSON that describes the caches of the user's board.
   std::optional<std::string> memory;
-  /// Where that is from. Like a `Source::name`, it is never opened.
+  /// The name of that JSON's file. Like a `Source::name`, it is never opened.
   std::string memoryFile;
   std::optional<double> tolerance;
   /// As `Check::run`.

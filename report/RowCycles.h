@@ -1,5 +1,4 @@
-// Adds up the cycles of layers by their rows, so that the sides of a comparison can be set against each
-// other.
+// Adds up the cycles of layers by their rows, so that the sides of a comparison can be compared.
 #pragma once
 
 #include "report/Report.h"
@@ -18,7 +17,7 @@ struct RowCycles {
   std::optional<int64_t> of(llvm::ArrayRef<int> rows) const;
 
   std::map<int, std::optional<int64_t>> byRow;
-  /// Of those that have an estimate.
+  /// The sum and the maximum over the rows that have an estimate.
   int64_t total = 0;
   int64_t most = 0;
 };
@@ -28,7 +27,7 @@ struct RowCycles {
 std::vector<int> withReplacedGroups(std::set<int> rows, const FunctionCost &before,
                                     llvm::ArrayRef<const FunctionCost *> later);
 
-/// Of one row, with the members of its group that its rewrite replaced too.
+/// Returns the cycles of one row, with the members of its group that its rewrite also replaced.
 std::optional<CycleChange> groupCycles(const FunctionCost &before, const FunctionCost &after, int row);
 
 /// The row of the input's layer that holds the offset.

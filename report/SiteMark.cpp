@@ -10,7 +10,7 @@ namespace {
 
 using Words = std::array<uint64_t, sizeof(SiteMark) / sizeof(uint64_t)>;
 
-/// Without blanks, as an op that moves is indented anew. Small enough for any reader of JSON.
+/// Ignores whitespace, because a moved op is reindented. The hash has 52 bits, so that JSON numbers hold it.
 int64_t hashOf(std::string text) {
   std::erase_if(text, llvm::isSpace);
   return static_cast<int64_t>(llvm::xxh3_64bits(text) >> 12U);
@@ -57,7 +57,8 @@ std::optional<int64_t> follow(const SiteMark &mark, const std::map<int64_t, Site
   if (llvm::any_of(llvm::make_second_range(marks), isInItsFunction))
     return only(marks,
                 [&](const SiteMark &it) { return isInItsFunction(it) && it.inFunction == mark.inFunction; });
-  // Its function has another name or part. Were it in another function, a twin might have its rank.
+  // The op's function was renamed or moved. If that function still exists, an identical op may have taken the
+  // op's rank.
   if (const auto moved = only(marks, [&](const SiteMark &it) {
         return isUnchanged(it) && it.inFile == mark.inFile &&
                (it.inFile.count == 1 ||
@@ -66,8 +67,8 @@ std::optional<int64_t> follow(const SiteMark &mark, const std::map<int64_t, Site
                  })));
       }))
     return moved;
-  // It was edited: alone, or with others while it kept its names. A copy of another op is no edit of this
-  // one.
+  // The op was edited, either alone or with others while it kept its result names. A copy of another op does
+  // not count.
   return only(marks, [&](const SiteMark &it) {
     return it.overall == mark.overall && it.function == mark.function && it.inFunction.count == 1 &&
            (it.others == mark.others || (it.head == mark.head && mark.head != 0));

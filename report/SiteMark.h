@@ -1,6 +1,5 @@
-// Finds a site's op again in a later version of the text, however the text came to be that: by typing, cut
-// and paste, undo or a reload. It goes by what the ops say and not by where they are, and in doubt it finds
-// none.
+// Finds a site's op again after any edit: typing, cut and paste, undo or a reload. It matches the text of
+// ops, not their positions, and finds nothing when the match is ambiguous.
 #pragma once
 
 #include "report/Report.h"
@@ -18,11 +17,11 @@ struct SiteMark {
     bool operator==(const Rank &) const = default;
   };
 
-  /// Hashes.
+  /// Hashes of the op's text, its result names and its function's id.
   uint64_t text = 0;
   uint64_t head = 0;
   uint64_t function = 0;
-  /// Of the texts of all the other ops.
+  /// The sum of the text hashes of all other sites.
   uint64_t others = 0;
   /// Among the ops of its function with its text; among those of the file with its text; and among all.
   Rank inFunction;
@@ -32,13 +31,13 @@ struct SiteMark {
   bool operator==(const SiteMark &) const = default;
 };
 
-/// By where each op starts. `sites` are a listing's.
+/// Returns a mark for each site of a listing, keyed by the offset of its op.
 std::map<int64_t, SiteMark> marksOf(llvm::ArrayRef<Site> sites);
 
 /// Where the marked op starts in the listing of `marks`.
 std::optional<int64_t> follow(const SiteMark &mark, const std::map<int64_t, SiteMark> &marks);
 
-/// For an editor to keep, and hand back.
+/// Serializes a mark, so that an editor can store it.
 std::string spell(const SiteMark &mark);
 std::optional<SiteMark> parseMark(llvm::StringRef spelling);
 

@@ -9,7 +9,7 @@
 
 namespace loupe {
 
-/// Stands where a transform's name does: at each site, the cheapest of all that are about cycles, or none.
+/// A pseudo-transform that applies the fastest optimization at each site, or none.
 inline constexpr std::string_view bestStep = "best";
 inline constexpr const char *bestTitle = "Apply the best";
 
@@ -36,17 +36,17 @@ using StepOptions = std::vector<StepOption>;
 
 struct StepSpec {
   StepKind kind = StepKind::Transform;
-  /// Of the transform; or the passes, the schedule's path, or the RUN command's number from 1.
+  /// The transform's name, the passes, the schedule's path, or the RUN command's number from 1.
   std::string name;
-  /// Of two with one key, the later holds.
+  /// If a key repeats, the last value wins.
   std::vector<StepOption> options;
-  /// Only the site that starts at this offset of the step's own input. So each site can have its own options.
+  /// Restricts the step to the site at this offset of its input, so that each site can have its own options.
   std::optional<int64_t> site;
 
   bool operator==(const StepSpec &) const = default;
 };
 
-/// Reads `NAME[:KEY=VALUE,...]`. The worker judges the names and values.
+/// Reads `NAME[:KEY=VALUE,...]`. The worker validates the names and values.
 StepSpec transformStep(std::string_view text);
 /// Takes a pipeline's text, or flags as `mlir-opt` takes them.
 StepSpec passesStep(std::string pipeline);

@@ -453,7 +453,7 @@ func.func @cut(%n: index) -> index {
   void aRowOfTheProfileLeadsToItsLayer() {
     User user;
     user.open(folder.write("network.mlir", example("network")));
-    QVERIFY(user.label("headline").startsWith("Dearest: conv "));
+    QVERIFY(user.label("headline").startsWith("Slowest: conv "));
     QVERIFY(user.find<QWidget>("layers")->isVisible() && user.find<QWidget>("minimap")->isVisible());
     QVERIFY(!user.find<QWidget>("afterGraph")->isVisible() && !user.session().canApply());
     QCOMPARE(user.cell("layers", 0, 0), "conv");
@@ -490,7 +490,7 @@ func.func @cut(%n: index) -> index {
     QCOMPARE(titled("afterGraph", "batched matmul").size(), 1U);
     user.click("showProfile");
     user.wait();
-    QVERIFY(user.label("headline").startsWith("Dearest: conv "));
+    QVERIFY(user.label("headline").startsWith("Slowest: conv "));
   }
 
   void cancelStopsAWorkerThatHangs() {

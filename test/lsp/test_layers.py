@@ -33,8 +33,8 @@ class Layers(unittest.TestCase):
             for hint, layer in zip(hints(buffer), layers, strict=True):
                 self.assertEqual(hint["position"], {"line": layer["line"] - 1, "character": 2})
                 self.assertIn(f"{layer['cycles']:,} cycles", hint["tooltip"])
-            (dearest,) = hints(buffer, 20, 21)
-            self.assertRegex(dearest["label"], r"^[\d.]+ M cycles · \d\d%$")
+            (slowest,) = hints(buffer, 20, 21)
+            self.assertRegex(slowest["label"], r"^[\d.]+ M cycles · \d\d%$")
             buffer.replace("return %scores", "return %nothing")
             self.assertEqual(hints(buffer), [])
 
@@ -63,7 +63,7 @@ class Layers(unittest.TestCase):
         with Editor() as editor:
             target = {"uri": editor.open(example("network")).uri, "profile": True}
             page = json.loads(editor.ask("mlirLoupe/preview", target)["data"])
-            self.assertIn("dearest layer is conv", page["sentence"])
+            self.assertIn("slowest layer is conv", page["sentence"])
             self.assertIn("rewrites nothing", editor.error_of("mlirLoupe/rewrittenText", target)["message"])
 
 

@@ -175,7 +175,7 @@ test("MLIR Loupe in VS Code", async (context) => {
     await openFile("network.mlir");
     await line(/cycles\s·\s[\d.]+%.*%stem\s=/).waitFor();
     await runCommand("MLIR Loupe: Profile the File");
-    await panel.locator("h1", { hasText: "dearest layer is conv" }).waitFor();
+    await panel.locator("h1", { hasText: "slowest layer is conv" }).waitFor();
     await panel.locator("#busy:empty").waitFor({ state: "attached" });
     assert.equal(await button("Apply").count(), 0);
     await button("pool").click();

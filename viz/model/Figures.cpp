@@ -13,7 +13,6 @@ struct FigureRow {
   bool fewerIsBetter = true;
 };
 
-Cell numberCell(int64_t number) { return {.text = withCommas(number), .number = number}; }
 Cell missingCell(std::string reason) { return {.text = "–", .reason = std::move(reason)}; }
 
 /// Every figure of a side. One that is added here, or that a transform declares, shows in every front end.
@@ -91,10 +90,7 @@ Table opTable(const FunctionReport &function, size_t &changed) {
   std::vector<FigureRow> figures;
   figures.reserve(names.size());
   for (const std::string &name : names)
-    figures.push_back({name,
-                       [&name](const SideReport &side) {
-                         return numberCell(side.ops.contains(name) ? side.ops.at(name) : 0);
-                       },
+    figures.push_back({name, [&name](const SideReport &side) { return numberCell(opCount(side, name)); },
                        name == "vector.transpose"});
   Table table = withChanges(function, "op", figures);
   const auto unchanged = std::ranges::stable_partition(table.rows, [](const std::vector<Cell> &row) {

@@ -11,7 +11,7 @@ namespace {
 
 Cell cyclesCell(std::optional<int64_t> cycles, const Layer &layer) {
   if (cycles)
-    return {.text = withCommas(*cycles), .number = cycles};
+    return numberCell(*cycles);
   return {.text = layer.error.empty() ? "…" : "–", .reason = layer.error};
 }
 
@@ -46,7 +46,7 @@ Cell adviceCell(const Layer &layer, llvm::ArrayRef<const Site *> sites) {
                      cycleChange(site->cycles->before, site->cycles->after);
       continue;
     }
-    // Transforms of one op are rivals, and only the best is named.
+    // Only one transform can rewrite an op, so only the best is named.
     if (site->applies && !llvm::is_contained(names, site->transform) &&
         (site == taken || !taken->cycles || site->range.begin != taken->range.begin))
       names.push_back(site->transform);
@@ -54,7 +54,7 @@ Cell adviceCell(const Layer &layer, llvm::ArrayRef<const Site *> sites) {
   if (!taken && !withFastMath.empty())
     return {.text = withFastMath.substr(2)};
   if (!taken && !refused)
-    return {.text = "none is for this op", .tone = Tone::Muted};
+    return {.text = "no transform applies", .tone = Tone::Muted};
   if (!taken) {
     const std::string reason = refused->reason.value_or("");
     return {.text = llvm::StringRef(reason).contains_insensitive(refused->transform)
@@ -134,7 +134,7 @@ std::vector<LayerRow> layerRowsOf(const FunctionReport &function) {
   const auto found = llvm::make_second_range(byRow);
   std::vector<LayerRow> rows(found.begin(), found.end());
   std::ranges::stable_sort(rows, std::greater(), [](const LayerRow &row) {
-    // A layer that failed may be the dearest, so it does not go to the bottom.
+    // A layer that failed may be the slowest, so it does not go to the bottom.
     const int64_t cycles = row.layer->error.empty() ? row.before.value_or(0) : INT64_MAX;
     return std::pair(row.changed,
                      row.changed ? std::abs(row.after.value_or(0) - row.before.value_or(0)) : cycles);
@@ -195,10 +195,8 @@ Table kindTable(const FunctionReport &function) {
   const int64_t all = RowCycles(function.before).total;
   Table table{{{"kind"}, {"layers"}, {"cycles"}, {"share"}}};
   for (const auto &[kind, total] : totals)
-    table.rows.push_back({{kind},
-                          {.text = withCommas(total.layers), .number = total.layers},
-                          {.text = withCommas(total.cycles), .number = total.cycles},
-                          shareCell(total.cycles, all)});
+    table.rows.push_back(
+        {{kind}, numberCell(total.layers), numberCell(total.cycles), shareCell(total.cycles, all)});
   std::ranges::stable_sort(table.rows, std::greater(),
                            [](const std::vector<Cell> &row) { return row.back().number; });
   return table;

@@ -79,6 +79,12 @@ int64_t opCount(const SideReport &side) {
   return llvm::sum_of(llvm::make_second_range(side.ops), int64_t{0});
 }
 
+int64_t opCount(const SideReport &side, const std::string &op) {
+  return side.ops.contains(op) ? side.ops.at(op) : 0;
+}
+
+Cell numberCell(int64_t number) { return {.text = withCommas(number), .number = number}; }
+
 Tone toneOfChange(int64_t before, int64_t after) {
   return after < before ? Tone::Good : after == before ? Tone::Neutral : Tone::Bad;
 }
@@ -163,14 +169,14 @@ std::string ownChange(const FunctionReport &function) {
 static Toned profileHeadline(const FunctionReport &function, std::string_view cpu) {
   const SideReport &side = function.before;
   const RowCycles cycles(side);
-  const auto priced = llvm::count_if(side.layers, [](const Layer &it) { return it.cycles.has_value(); });
-  if (priced == 0)
+  const auto estimated = llvm::count_if(side.layers, [](const Layer &it) { return it.cycles.has_value(); });
+  if (estimated == 0)
     return {counted(std::ssize(side.layers), "layer")};
-  const Layer &dearest = *std::ranges::max_element(side.layers, {}, &Layer::cycles);
+  const Layer &slowest = *std::ranges::max_element(side.layers, {}, &Layer::cycles);
   return {llvm::formatv(
-      "{0}{1} with {2} of {3} cycles in {4} on {5}", side.cost ? "Dearest: " : "Dearest of those priced: ",
-      layerTitle(dearest), percentOf(*dearest.cycles, cycles.total), roughly(cycles.total),
-      (side.cost ? "" : withCommas(priced) + " of ") + counted(std::ssize(side.layers), "layer"),
+      "{0}{1} with {2} of {3} cycles in {4} on {5}", side.cost ? "Slowest: " : "Slowest of those estimated: ",
+      layerTitle(slowest), percentOf(*slowest.cycles, cycles.total), roughly(cycles.total),
+      (side.cost ? "" : withCommas(estimated) + " of ") + counted(std::ssize(side.layers), "layer"),
       std::string(cpu) + assumedMark(function))};
 }
 
@@ -200,7 +206,7 @@ Toned headline(const FunctionReport &function, std::string_view cpu) {
     if (const std::optional<Cost> &base = sideOf(function, comparison.base).cost; base && function.after.cost)
       if (const Tone tone = toneOfChange(base->cycles, function.after.cost->cycles); tone != Tone::Neutral)
         line.tone = line.tone == Tone::Neutral || line.tone == tone ? tone : Tone::Mixed;
-  // A gain is none where the results are wrong.
+  // A speedup with wrong results must not look like a success.
   if (function.check.verdict == Verdict::Different && line.tone == Tone::Good)
     line.tone = Tone::Neutral;
   return line;

@@ -7,24 +7,24 @@
 
 namespace loupe::view {
 
-/// Goes wherever cycles are shown.
+/// This sentence accompanies every display of cycles.
 inline constexpr std::string_view estimateCaveat =
     "Cycles are estimates from LLVM's scheduling model and a model of the caches.";
 
 std::string capitalized(std::string text);
 /// "a, b and c", or "a, b, c, d and 9 more".
 std::string listed(std::vector<std::string> items);
-/// "2 cheaper, 1 dearer", without the counts that are 0.
+/// "2 faster, 1 slower", without the counts that are 0.
 std::string tally(std::initializer_list<std::pair<int64_t, const char *>> counts);
 
 /// `@f`, or `@a::@g` where the name alone would not tell.
 std::string nameOf(const std::string &name, const FunctionId &id);
 
-/// Its names: the before side, each baseline that it has a side for, and the after side. A profile has only
-/// the first, which also answers to the name of the last.
+/// Returns the names of the before side, of each available baseline, and of the after side. A profile has
+/// only a before side, which `sideOf` also returns for the after side.
 std::vector<std::string> sidesOf(const FunctionReport &function);
-/// Those whose totals are shown. A baseline of a model differs from the after side in a few layers only, so
-/// its total would mostly be Loupe's own code. Its figures stand in the rows of those layers.
+/// Returns the sides whose totals are shown. A model's baseline is left out: it differs from the after side
+/// in a few layers only, so its total would mostly measure Loupe's own code.
 std::vector<std::string> totalledSidesOf(const FunctionReport &function);
 const SideReport &sideOf(const FunctionReport &function, std::string_view side);
 /// The side's name, but "as written" for the before side of a function that has a baseline.
@@ -32,8 +32,10 @@ std::string sideLabel(const FunctionReport &function, std::string_view side);
 bool hasBaseline(const FunctionReport &function);
 
 int64_t opCount(const SideReport &side);
+int64_t opCount(const SideReport &side, const std::string &op);
+Cell numberCell(int64_t number);
 
-/// For a figure of which fewer is better.
+/// Treats a decrease as good.
 Tone toneOfChange(int64_t before, int64_t after);
 
 /// "12%", "0.4%" or "<0.1%".
@@ -47,32 +49,31 @@ bool avoidsTransposes(const FunctionReport &function);
 std::string transposeChange(const FunctionReport &function);
 
 inline constexpr const char *assumedWords = " at assumed sizes";
-/// Those words where a side's cycles rest on that, or else empty. It follows every figure of cycles.
+/// Returns `assumedWords` if any side's cycles depend on assumed sizes, or else an empty string.
 std::string assumedMark(const FunctionReport &function);
 /// "peak memory rises from 1.2 MB to 39 MB", or empty unless it rises by a tenth and a kilobyte.
 std::string peakRise(const FunctionReport &function);
-/// A transform counts only in what it rewrites, which in a model is not all.
+/// Qualifies the name in a model, because a metric covers only the rewritten layers.
 std::string metricName(const FunctionReport &function, const Metric &metric);
 
 /// "16× fewer cycles than stock, 1.9× fewer cycles than as written", or empty without costs. A model is
-/// only set against what was written.
+/// only compared with the function as written.
 std::string costChange(const FunctionReport &function);
 
-/// "183× fewer cycles in pool1 (max pool 3×3, 64)", for a model whose changed layers have their prices; or
+/// "183× fewer cycles in pool1 (max pool 3×3, 64)", for a model whose changed layers have estimates; or
 /// empty.
 std::string ownChange(const FunctionReport &function);
 
 /// "3 transposes avoided · 16× fewer cycles than stock, 2× fewer cycles than as written on spacemit-x60".
 Toned headline(const FunctionReport &function, std::string_view cpu);
 
-/// Sentences that follow the detail, from its full stop on. Empty where neither is known.
+/// Names the step and the layer at fault, as ". The first step…" to append to the detail. May be empty.
 std::string blameOf(const Check &check);
 /// "Same results: 8 runs, largest error 0", "DIFFERENT results: …" or "Not checked: …".
 Toned checkSentence(const Check &check);
 
-/// Why the transform left the site alone. A clause.
+/// Returns a clause that says why the transform did not rewrite the site.
 std::string reasonOf(const Site &site, std::string_view cpu);
-/// A sentence for each.
 std::vector<std::string> assumptionsOf(const Cost &cost);
 
 /// "2 ops removed, 1 changed, 14 added and 3 kept".
@@ -81,7 +82,7 @@ std::string opChanges(const Comparison &comparison);
 /// "The global @lut changed: 1 of 4 elements differs, first at index 2: 3 → 5."
 std::string useSentence(const ChangedUse &use);
 
-/// It takes more cycles than before.
+/// Whether the function takes more cycles than before.
 bool isLoss(const FunctionReport &function);
 
 bool isProfile(const Report &report);

@@ -23,15 +23,15 @@ std::vector<Cell> idleRow(llvm::ArrayRef<Step> idle, size_t columns) {
   return row;
 }
 
-std::vector<Cell> rowOf(const Report &report, const WalkthroughStep &stop) {
-  std::vector<Cell> row = {{.text = stop.spec, .isName = true},
-                           {std::to_string(stop.step->line)},
-                           {.text = stop.function, .isName = true}};
-  if (!stop.own) {
-    row.insert(row.end(), {{"–"}, {"–"}, {"–"}, {stop.rewritten, Tone::Muted}});
+std::vector<Cell> rowOf(const Report &report, const WalkthroughStep &entry) {
+  std::vector<Cell> row = {{.text = entry.spec, .isName = true},
+                           {std::to_string(entry.step->line)},
+                           {.text = entry.function, .isName = true}};
+  if (!entry.own) {
+    row.insert(row.end(), {{"–"}, {"–"}, {"–"}, {entry.rewritten, Tone::Muted}});
     return row;
   }
-  const FunctionReport &function = *stop.own;
+  const FunctionReport &function = *entry.own;
   const Figure change = cycleFigure(report, function, beforeSide),
                check = checkFigure(report, function.check);
   const std::optional<Cost> &cost = function.after.cost;
@@ -45,7 +45,7 @@ std::vector<Cell> rowOf(const Report &report, const WalkthroughStep &stop) {
 
 } // namespace
 
-PassTable passTableOf(const Report &report, llvm::ArrayRef<WalkthroughStep> stops) {
+PassTable passTableOf(const Report &report, llvm::ArrayRef<WalkthroughStep> walkthrough) {
   if (!report.isReplay)
     return {};
   PassTable passes{{{{"pass"},
@@ -62,14 +62,14 @@ PassTable passTableOf(const Report &report, llvm::ArrayRef<WalkthroughStep> stop
     if (run.empty())
       return;
     passes.table.rows.push_back(idleRow(run, passes.table.columns.size()));
-    passes.stops.push_back(-1);
+    passes.steps.push_back(-1);
   };
-  for (const auto &[index, stop] : llvm::enumerate(stops)) {
-    if (!stop.step)
+  for (const auto &[index, entry] : llvm::enumerate(walkthrough)) {
+    if (!entry.step)
       continue;
-    foldIdleBefore(stop.step->number);
-    passes.table.rows.push_back(rowOf(report, stop));
-    passes.stops.push_back(static_cast<int>(index));
+    foldIdleBefore(entry.step->number);
+    passes.table.rows.push_back(rowOf(report, entry));
+    passes.steps.push_back(static_cast<int>(index));
   }
   foldIdleBefore(INT_MAX);
   return passes;

@@ -1,4 +1,4 @@
-// A log of passes at a glance.
+// The table that summarizes a replayed pass log.
 #pragma once
 
 #include "viz/model/Walkthrough.h"
@@ -8,12 +8,12 @@
 namespace loupe::view {
 
 struct PassTable {
-  /// A row for each stop, and one for each run of passes that changed nothing. Empty unless it is a replay.
+  /// Has a row for each walkthrough step, and one for each run of passes that changed nothing.
   Table table;
-  /// For each row, the index of its stop, or -1.
-  std::vector<int> stops;
+  /// For each row, the index of its walkthrough step, or -1.
+  std::vector<int> steps;
 };
 
-PassTable passTableOf(const Report &report, llvm::ArrayRef<WalkthroughStep> stops);
+PassTable passTableOf(const Report &report, llvm::ArrayRef<WalkthroughStep> walkthrough);
 
 } // namespace loupe::view

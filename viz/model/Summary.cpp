@@ -24,7 +24,7 @@ int64_t countVerdict(const Report &report, Verdict verdict) {
   return sumOver(report, [&](const FunctionReport &function) { return function.check.verdict == verdict; });
 }
 
-/// Against each function as written.
+/// Counts the functions whose cycles moved that way from the function as written.
 int64_t countTrend(const Report &report, Tone trend) {
   return sumOver(report, [&](const FunctionReport &function) {
     return function.before.cost && function.after.cost &&
@@ -33,10 +33,7 @@ int64_t countTrend(const Report &report, Tone trend) {
 }
 
 Figure transposeFigure(const Report &report) {
-  auto transposes = [](const SideReport &side) {
-    const auto found = side.ops.find("vector.transpose");
-    return found == side.ops.end() ? 0 : found->second;
-  };
+  auto transposes = [](const SideReport &side) { return opCount(side, "vector.transpose"); };
   const int64_t removed = sumOver(report, [](const auto &function) { return function.removedTransposes; });
   const int64_t avoided = sumOver(report, [](const auto &function) {
     return avoidsTransposes(function) ? function.removedTransposes : 0;
@@ -146,17 +143,17 @@ Summary summarizeMany(const Report &report) {
   else if (unchecked > 0)
     check = {check.label, "Partly checked", check.note, Tone::Unknown};
 
-  const int64_t cheaper = countTrend(report, Tone::Good);
-  const int64_t dearer = countTrend(report, Tone::Bad);
+  const int64_t faster = countTrend(report, Tone::Good);
+  const int64_t slower = countTrend(report, Tone::Bad);
   const int64_t equal = countTrend(report, Tone::Neutral);
-  const int64_t unknown = total - cheaper - dearer - equal;
+  const int64_t unknown = total - faster - slower - equal;
   const std::string trends = tally(
-      {{cheaper, "cheaper"}, {dearer, "dearer"}, {equal, "at the same cost"}, {unknown, "with no estimate"}});
-  Figure cycles{"Cycles against as written", tally({{cheaper, "cheaper"}, {dearer, "dearer"}}),
+      {{faster, "faster"}, {slower, "slower"}, {equal, "at the same cost"}, {unknown, "with no estimate"}});
+  Figure cycles{"Cycles against as written", tally({{faster, "faster"}, {slower, "slower"}}),
                 "of " + counted(total, "function") + " on " + report.cpu,
-                dearer > 0    ? Tone::Bad
-                : cheaper > 0 ? Tone::Good
-                              : Tone::Neutral};
+                slower > 0   ? Tone::Bad
+                : faster > 0 ? Tone::Good
+                             : Tone::Neutral};
   if (unknown == total)
     cycles = cycleFigure(report, report.functions.front(), beforeSide);
   else if (cycles.value.empty())
@@ -164,8 +161,8 @@ Summary summarizeMany(const Report &report) {
 
   std::string sentence = counted(total, "function") + onlyRewrite(report) + " changed" +
                          (unknown == total ? "" : ": " + trends) + ".";
-  if (const std::string losers = namesOf(report, isLoss); dearer > 0)
-    sentence += " " + losers + (dearer == 1 ? " is" : " are") + " dearer.";
+  if (const std::string slowerNames = namesOf(report, isLoss); slower > 0)
+    sentence += " " + slowerNames + (slower == 1 ? " is" : " are") + " slower.";
   const std::string wrong =
       namesOf(report, [](const auto &it) { return it.check.verdict == Verdict::Different; });
   if (different > 0)
@@ -183,7 +180,7 @@ Summary summarizeMany(const Report &report) {
   return {.sentence = sentence, .figures = {check, cycles}};
 }
 
-/// Of the dearest function. Cycles are not added up here either.
+/// Summarizes the slowest function only, because the cycles of functions can't be added up.
 Summary summarizeProfile(const Report &report) {
   const FunctionReport &function = *std::ranges::max_element(
       report.functions, {}, [](const FunctionReport &it) { return RowCycles(it.before).total; });
@@ -191,17 +188,17 @@ Summary summarizeProfile(const Report &report) {
   const int64_t total = RowCycles(side).total;
   const bool waiting = isPending(report, Stage::Cost);
   Summary summary{.subject = nameOf(function.name, function.id)};
-  const Layer &dearest = *std::ranges::max_element(side.layers, {}, &Layer::cycles);
-  if (!dearest.cycles) {
+  const Layer &slowest = *std::ranges::max_element(side.layers, {}, &Layer::cycles);
+  if (!slowest.cycles) {
     summary.sentence =
         summary.subject + (waiting ? " is being estimated." : " has no estimate: " + side.costError + ".");
     return summary;
   }
   summary.sentence = llvm::formatv(
-      "{0} takes {1}{2} cycles on {3}{4}. Its dearest layer{5} is {6}, with {7}.", summary.subject,
+      "{0} takes {1}{2} cycles on {3}{4}. Its slowest layer{5} is {6}, with {7}.", summary.subject,
       side.cost ? "" : "at least ", roughly(total), report.cpu + assumedMark(function),
       report.functions.size() > 1 ? ", the most of " + counted(std::ssize(report.functions), "function") : "",
-      side.cost ? "" : " with an estimate", layerTitle(dearest), percentOf(*dearest.cycles, total));
+      side.cost ? "" : " with an estimate", layerTitle(slowest), percentOf(*slowest.cycles, total));
   int64_t scalar = 0;
   int64_t saved = 0;
   int64_t helped = 0;
@@ -220,8 +217,8 @@ Summary summarizeProfile(const Report &report) {
        side.cost ? Tone::Neutral
        : waiting ? Tone::Busy
                  : Tone::Unknown},
-      {"Dearest layer", layerName(dearest),
-       layerKind(dearest) + " · " + cyclesAndShare(*dearest.cycles, total)},
+      {"Slowest layer", layerName(slowest),
+       layerKind(slowest) + " · " + cyclesAndShare(*slowest.cycles, total)},
       {"In scalar loops", percentOf(scalar, total), "of the cycles"}};
   if (helped > 0)
     summary.figures.push_back(
@@ -306,14 +303,11 @@ Figure cycleFigure(const Report &report, const FunctionReport &function, const s
 }
 
 std::string cautionBeforeApply(const Report &report) {
-  const auto firstWith = [&](Verdict verdict) {
-    return llvm::find_if(report.functions,
-                         [&](const FunctionReport &it) { return it.check.verdict == verdict; });
-  };
   for (const auto &[verdict, words] :
        {std::pair(Verdict::Different, " are DIFFERENT: "), {Verdict::Unchecked, " are not checked: "}})
-    if (const auto function = firstWith(verdict); function != report.functions.end())
-      return "The results of " + nameOf(function->name, function->id) + words + function->check.detail + ".";
+    for (const FunctionReport &function : report.functions)
+      if (function.check.verdict == verdict)
+        return "The results of " + nameOf(function.name, function.id) + words + function.check.detail + ".";
   return "";
 }
 
@@ -353,7 +347,7 @@ Summary summarize(const Report &report) {
         !report.functions.front().isModel || transposes.note != fromTo(0, 0))
       summary.figures.push_back(transposes);
     summary.figures.push_back(opFigure(report));
-    // A gain is none where the results are wrong.
+    // A speedup with wrong results must not look like a success.
     if (countVerdict(report, Verdict::Different) > 0)
       for (Figure &figure : summary.figures)
         figure.tone = figure.tone == Tone::Good ? Tone::Neutral : figure.tone;

@@ -22,7 +22,7 @@ struct Summary {
   std::string sentence;
   /// The function's name that the sentence starts with, if it does. It is the user's text.
   std::string subject;
-  /// No function and no other text changed, so a front end may say why in its own terms.
+  /// Nothing in the file changed. A front end may replace the sentence with a more specific one.
   bool untouched = false;
   std::vector<Figure> figures;
   /// What a reader must know to weigh the figures.
@@ -42,17 +42,18 @@ Summary summarize(const Report &report);
 Figure checkFigure(const Report &report, const Check &check);
 Figure cycleFigure(const Report &report, const FunctionReport &function, const std::string &base);
 
-/// What the user is to confirm before a rewrite goes into the text. Empty if every verdict is `Same`.
+/// Returns the warning that the user must confirm before a rewrite is applied. It is empty if every verdict
+/// is `Same`.
 std::string cautionBeforeApply(const Report &report);
 
-/// "scf.while at line 9", where rewriting that is all that happened. `shownLineOf` leads from a line of the
+/// "scf.while at line 9", where rewriting that is all that happened. `shownLineOf` maps a line of the
 /// report's input to the one that the user sees.
 std::string onlySite(const Report &report, llvm::function_ref<int(int)> shownLineOf);
 
-/// What ran the passes of the after side.
+/// Names the program that ran the passes of the after side.
 std::string toolName(const Report &report);
 
-/// Those that a transform declined, and that no other took.
+/// Returns the sites whose op no transform rewrote.
 std::vector<const Site *> sitesLeftAlone(const Report &report);
 
 } // namespace loupe::view

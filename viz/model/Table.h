@@ -21,9 +21,9 @@ struct Cell {
   Tone tone = Tone::Neutral;
   /// Why there is no figure.
   std::string reason;
-  /// To sort by.
+  /// The sort key.
   std::optional<int64_t> number;
-  /// The cheapest of its column, which each front end marks in its own way.
+  /// The cell has the fewest cycles in its column. Each front end marks that in its own way.
   bool best = false;
   /// The text is a name from the user's file.
   bool isName = false;

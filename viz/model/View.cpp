@@ -24,7 +24,7 @@ SideView sideViewOf(const FunctionReport &function, const std::string &name) {
   return side;
 }
 
-/// Each note once, with its sides unless it holds for `all` of them.
+/// Lists each note once, and names its sides unless it holds for `all` of them.
 std::vector<std::string> gathered(llvm::ArrayRef<SideView> sides, size_t all,
                                   llvm::function_ref<std::vector<std::string>(const SideReport &)> notesOf) {
   llvm::MapVector<std::string, std::vector<std::string>, std::map<std::string, unsigned>> labels;
@@ -42,9 +42,9 @@ Cell cellOf(const Figure &figure) {
 }
 
 /// "Its layer takes 183× fewer cycles. ", for a site of a model.
-std::string gainAt(const Report &report, const WalkthroughStep &stop, const Rewrite &rewrite) {
-  const std::optional<CycleChange> cycles = layerCyclesOf(report, stop, rewrite);
-  return cycles && report.functions[stop.whole].isModel
+std::string gainAt(const Report &report, const WalkthroughStep &entry, const Rewrite &rewrite) {
+  const std::optional<CycleChange> cycles = layerCyclesOf(report, entry, rewrite);
+  return cycles && report.functions[entry.whole].isModel
              ? "Its layer takes " + cycleChange(cycles->before, cycles->after) + ". "
              : "";
 }
@@ -137,7 +137,7 @@ FunctionView viewOf(const FunctionReport &function, std::string_view cpu, llvm::
                     .variants = variantTable(function),
                     .layerRows = layerRowsOf(function),
                     .kinds = kindTable(function)};
-  // A baseline is a rival for some layers. A model in which others changed too opens on all that happened.
+  // A baseline covers only some layers. If other layers changed too, the view opens on the whole change.
   const auto leader =
       std::ranges::find(function.baselines, function.comparisons.front().base, &Baseline::name);
   if (leader != function.baselines.end() &&
@@ -167,17 +167,17 @@ FunctionView viewOf(const FunctionReport &function, std::string_view cpu, llvm::
 
 ReportView::ReportView(const Report &report)
     : source(report), title(titleOf(report)), summary(summarize(report)),
-      functionTable(functionTableOf(report)), stops(walkthroughOf(report)),
-      passes(passTableOf(report, stops)) {
+      functionTable(functionTableOf(report)), walkthrough(walkthroughOf(report)),
+      passes(passTableOf(report, walkthrough)) {
   for (const FunctionReport &function : report.functions)
     functions.push_back(viewOf(function, report.cpu,
                                function.profiled ? llvm::ArrayRef(report.sites) : llvm::ArrayRef<Site>()));
-  for (const WalkthroughStep &stop : stops)
-    for (const Rewrite &rewrite : stop.rewrites)
-      if (stop.whole >= 0 && !report.isReplay)
-        functions[stop.whole].rewrites.push_back(llvm::formatv("Line {0}, {1}: {2}{3}", rewrite.line,
-                                                               stop.spec, gainAt(report, stop, rewrite),
-                                                               llvm::join(rewrite.sentences, " ")));
+  for (const WalkthroughStep &entry : walkthrough)
+    for (const Rewrite &rewrite : entry.rewrites)
+      if (entry.whole >= 0 && !report.isReplay)
+        functions[entry.whole].rewrites.push_back(llvm::formatv("Line {0}, {1}: {2}{3}", rewrite.line,
+                                                                entry.spec, gainAt(report, entry, rewrite),
+                                                                llvm::join(rewrite.sentences, " ")));
 }
 
 } // namespace loupe::view

@@ -17,7 +17,7 @@ struct SideView {
   /// "stock · 22 ops · 1,673 cycles".
   std::string title;
   const SideReport *report = nullptr;
-  /// As `totalledSidesOf` decides.
+  /// Whether the side is among `totalledSidesOf`.
   bool hasTotals = true;
   /// Empty without a cost, or without totals.
   std::vector<Share> shares;
@@ -27,13 +27,12 @@ struct SideView {
 /// The last line of a node that holds layers.
 struct Badge {
   std::string text;
-  /// Its cycles as a share of the dearest layer's, up to 1.
+  /// Its cycles as a share of the slowest layer's, up to 1.
   double heat = 0;
 };
 
 struct FunctionView {
   const FunctionReport *report = nullptr;
-  /// `@f`.
   std::string name;
   Toned headline;
   /// Empty unless peak memory rises.
@@ -41,7 +40,7 @@ struct FunctionView {
   /// Its cycles rest on assumed sizes.
   bool isAssumed = false;
   Toned check;
-  /// A sentence for each thing that it uses and that changed, in the order of the report's.
+  /// Has a sentence for each of `FunctionReport::changedUses`.
   std::vector<std::string> uses;
   /// "Line 2, pooling: …" for each site that a step rewrote.
   std::vector<std::string> rewrites;
@@ -62,7 +61,7 @@ struct FunctionView {
   size_t changedLayers = 0;
   Table kinds;
 
-  /// Each once. One that holds for only some sides names them.
+  /// Each assumption appears once, and names its sides unless it holds for all.
   std::vector<std::string> assumptions;
   std::vector<std::string> missingCosts;
   /// What each baseline is, and why one is missing.
@@ -76,7 +75,7 @@ struct FunctionView {
 
 FunctionView viewOf(const FunctionReport &function, std::string_view cpu, llvm::ArrayRef<Site> sites = {});
 
-/// It points into the report.
+/// The view points into the report, which must outlive it.
 struct ReportView {
   ReportView(const Report &report);
 
@@ -88,7 +87,7 @@ struct ReportView {
   /// One row, and one view, for each of `Report::functions`.
   Table functionTable;
   std::vector<FunctionView> functions;
-  std::vector<WalkthroughStep> stops;
+  std::vector<WalkthroughStep> walkthrough;
   PassTable passes;
 };
 

@@ -1,4 +1,4 @@
-// The steps of a walkthrough, in words. A stop is what one of the report's steps did to one function.
+// The text of a walkthrough. Each of its steps tells what one of the report's steps did to one function.
 #pragma once
 
 #include "report/Report.h"
@@ -8,11 +8,11 @@ namespace loupe::view {
 
 /// What a transform did at one site.
 struct SiteNote {
-  /// In the input.
+  /// The line is in the input.
   int line = 0;
   std::string op;
   std::string sentences;
-  /// Empty unless its layer was priced.
+  /// Empty unless its layer has an estimate.
   Toned gain;
 };
 
@@ -24,7 +24,7 @@ struct WalkthroughStep {
   /// An index into `Report::functions`: the whole change to the same function. -1 if later steps undid it.
   int whole = -1;
   std::vector<Rewrite> rewrites;
-  /// One for each of those, where a transform made several.
+  /// Has a note for each rewrite, if a transform made several.
   std::vector<SiteNote> sites;
   /// `@f`, or empty for a step that changed no function.
   std::string function;
@@ -38,15 +38,15 @@ struct WalkthroughStep {
   const Step *step = nullptr;
   /// Empty unless the step was checked by itself.
   Toned check;
-  /// It is the first that changes its function's results.
+  /// This is the first step that changes the function's results.
   bool isAtFault = false;
 };
 
-/// Of the layer that holds a site which the step rewrote. Nothing where that has no estimate.
-std::optional<CycleChange> layerCyclesOf(const Report &report, const WalkthroughStep &stop,
+/// Returns the cycles of the layer that holds the rewritten site, if it has an estimate.
+std::optional<CycleChange> layerCyclesOf(const Report &report, const WalkthroughStep &entry,
                                          const Rewrite &rewrite);
 
-/// They point into `report`.
+/// The steps point into `report`.
 std::vector<WalkthroughStep> walkthroughOf(const Report &report);
 
 } // namespace loupe::view

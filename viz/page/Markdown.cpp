@@ -41,11 +41,11 @@ std::string openingOf(const ReportView &report) {
   if (!summary.problems.empty())
     text += "**Problems in the input**\n\n" + sentenceList(summary.problems);
 
-  if (!report.passes.stops.empty())
+  if (!report.passes.steps.empty())
     text += table(report.passes.table, functionTableBytes);
   std::vector<std::string> steps;
   std::vector<std::string> sites;
-  for (const WalkthroughStep &stop : report.stops) {
+  for (const WalkthroughStep &stop : report.walkthrough) {
     if (stop.spec.empty() || report.source.isReplay)
       continue;
     steps.push_back(code(stop.spec) + " matched " + prose(stop.matched + " " + stop.rewritten) +

@@ -87,7 +87,7 @@ public:
     const Summary &summary = shown.summary;
     for (const FunctionView &function : shown.functions)
       addView(function, /*readsInput=*/true);
-    Array steps = arrayOf(shown.stops, [&](const WalkthroughStep &stop) { return stepData(stop); });
+    Array steps = arrayOf(shown.walkthrough, [&](const WalkthroughStep &stop) { return stepData(stop); });
 
     std::string text;
     llvm::raw_string_ostream stream(text);
@@ -107,7 +107,7 @@ public:
       out.attribute("refusals", arrayOf(summary.refusals, validUtf8));
       out.attribute("functions", tableData(shown.functionTable));
       out.attribute("passes",
-                    Object{{"table", tableData(shown.passes.table)}, {"steps", Array(shown.passes.stops)}});
+                    Object{{"table", tableData(shown.passes.table)}, {"steps", Array(shown.passes.steps)}});
       out.attribute("canApply", !report.textLoss);
       out.attribute("steps", std::move(steps));
       out.attribute("views", std::move(views));

@@ -38,7 +38,7 @@ TEST(Summary, OneUncheckedFunctionSpoilsThePass) {
   const Summary summary =
       summarize(reportOn({changed("f", 2, 1, Verdict::Same), changed("g", 1, 2, Verdict::Unchecked)}));
   EXPECT_EQ(summary.sentence,
-            "2 functions changed: 1 cheaper, 1 dearer. @g is dearer. The results of 1 were not checked; "
+            "2 functions changed: 1 faster, 1 slower. @g is slower. The results of 1 were not checked; "
             "the others' are the same.");
   EXPECT_EQ(summary.figures[0].value, "Partly checked");
   EXPECT_EQ(summary.figures[0].tone, Tone::Unknown);

@@ -10,7 +10,7 @@ test("a row of the profile leads to its layer's node, text and assembly", async 
   const { url, report } = loupe(["profile", example("network")]);
   const layers = report.functions[0].before.layers.toSorted((one, other) => other.cycles - one.cycles);
   await withPage(url, async (page) => {
-    assert.match(await page.locator("h1").textContent(), /dearest layer is conv /);
+    assert.match(await page.locator("h1").textContent(), /slowest layer is conv /);
     assert.deepEqual(
       await page.locator("#layers tbody th").allTextContents(),
       layers.map((layer) => layer.label),

@@ -28,7 +28,7 @@ const dear = `%c0 = arith.constant 0 : index\n%c1 = arith.constant 1 : index\n%c
 %low = arith.constant 255 : i32\n%k = arith.andi %b, %low : i32\n%j = arith.index_cast %k : i32 to index
 %l = memref.load %m[%j] : memref<900xi32>\n%r = arith.addi %l, %b : i32`;
 
-test("it names the function that differs and opens on it, before one that is dearer", () =>
+test("it names the function that differs and opens on it, before one that is slower", () =>
   withPage(twelve({ 3: dear, 10: wrong, 12: wrong }, 3), async (page) => {
     assert.match(await page.locator("h1").innerText(), /^@f10 and @f12 give DIFFERENT results/);
     assert.equal(await current(page).innerText(), "@f10");
@@ -40,7 +40,7 @@ test("it names the function that differs and opens on it, before one that is dea
 
 test("with no difference, it opens on a loss", async () => {
   await withPage(twelve({ 11: dear }, 0), async (page) => {
-    assert.match(await page.locator("h1").innerText(), /@f11 is dearer/);
+    assert.match(await page.locator("h1").innerText(), /@f11 is slower/);
     assert.equal(await current(page).innerText(), "@f11");
   });
   await withPage(twelve({}, 0), async (page) => assert.match(await page.locator("#verdict").innerText(), /12 at the same cost/));
