@@ -1,4 +1,4 @@
-// The caches of a chip, and what a line that misses them costs. docs/memory.md explains each figure.
+// The caches of a chip, and what a line that misses them costs. docs/cost-model.md explains each figure.
 #pragma once
 
 #include <llvm/Support/Error.h>

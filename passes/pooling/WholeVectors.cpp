@@ -95,7 +95,7 @@ public:
     positions = ShapedType::isStatic(width.window) ? std::min<int64_t>(width.window, 8) : 1;
     while (width.span(1, positions) > tileSpan)
       --positions;
-    // For `stock`, the cheapest sizes of those that docs/pooling.md lists.
+    // For `stock`, the fastest of the tile sizes that were tried.
     outputSteps[pooling.channelDim()] = pooling.channelsFirst ? 4 : 4 * vectorBits / pooling.elementBits();
     outputSteps[widthDim] = pooling.channelsFirst ? 1 : 2;
     if (vectorizer == vectorizeInPlace && width.stride == 1)

@@ -1,5 +1,9 @@
 #!/usr/bin/env python3
-"""The desktop app's longest stall and pan frame time, on a 10,000-op function and on any files given."""
+"""The desktop app's longest stall and pan frame time, on a 10,000-op function and on any files given.
+
+A stall is the longest time between two ticks of a 1 ms timer. A pan frame is one mouse move and the painting of both
+graphs. On a busy machine, `--clock cpu` counts only the UI thread's own time.
+"""
 
 import argparse
 import json

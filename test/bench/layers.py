@@ -1,4 +1,8 @@
-"""Profiles beside mlir-opt, and one layer's figures in its model beside the same layer alone."""
+"""Profiles beside mlir-opt, and one layer's figures in its model beside the same layer alone.
+
+mlir-opt only reads and prints the file, so it gives a scale and is no baseline. To set the sum of a model's
+layers beside its estimate in one piece, run test/layers/Inputs/adds-up.py.
+"""
 
 import argparse
 import re

@@ -1,5 +1,10 @@
 #!/usr/bin/env python3
-"""Estimated cycles of pooling:strategy=auto, beside the op as written and MLIR's own vectorizer."""
+"""Estimated cycles of pooling:strategy=auto, beside the op as written and MLIR's own vectorizer.
+
+The layers have the shapes of those in the networks named, at batch 1, with any padding added to the input. `rows` was
+tuned on them and on about as many others. "As written" is the op lowered to loops and left to LLVM's vectorizer.
+Without --filled, `outs` is an argument, so every side loads it.
+"""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor

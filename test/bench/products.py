@@ -1,5 +1,9 @@
 #!/usr/bin/env python3
-"""Core cycles of convolution and matmul, as a share of the limit of 8 multiply-adds a cycle, and beside XNNPACK."""
+"""Core cycles of convolution and matmul, as a share of the limit of 8 multiply-adds a cycle, and beside XNNPACK.
+
+The kernel was tuned on the TUNED layers, and the UNSEEN ones were estimated only afterwards. The limit is that of
+f32, which i8 can pass.
+"""
 
 from pathlib import Path
 from statistics import geometric_mean

@@ -1,4 +1,9 @@
-"""The command line beside MLIR's own programs, and beside itself on ten times the input."""
+"""The command line beside MLIR's own programs, and beside itself on ten times the input.
+
+"By hand" is mlir-opt, mlir-translate, opt, llc, llvm-mca and dot for each side. The other rows transform and draw,
+with no estimate or check, and there mlir-opt only reads and prints the file. Memory is the peak of all of a run's
+processes together.
+"""
 
 import argparse
 import os
