@@ -4,7 +4,6 @@
 #include "report/EnumNames.h"
 #include "support/text/Numbers.h"
 
-#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>

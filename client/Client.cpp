@@ -19,11 +19,11 @@ namespace loupe {
 struct Client::Worker : Subprocess {
   int socket = -1;
   std::string startError;
-  /// Those of its requests so far. A plugin can't be unloaded.
+  /// The worker keeps the extensions of its first request, because a plugin can't be unloaded.
   std::optional<Extensions> extensions;
 
   Worker() {
-    static const MemoryFile costCache;
+    static const MemoryFile costCache("mlir-loupe-costs");
     const std::string path = programPath("mlir-loupe-worker");
     std::array<int, 2> ends = {-1, -1};
     socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data());
@@ -43,7 +43,7 @@ struct Client::Worker : Subprocess {
            llvm::is_contained({SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP}, WTERMSIG(status));
   }
 
-  /// Leaves the last answer in `report`. A message on failure, or nothing if the worker's end tells more.
+  /// Stores the last answer in `report`. On failure, returns a message, which is empty if the worker died.
   std::optional<std::string> converse(const Request &request, const StageHandler &onStage,
                                       std::optional<Report> &report) {
     if (llvm::errorToBool(sendRequest(socket, request)))

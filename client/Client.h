@@ -11,7 +11,7 @@
 
 namespace loupe {
 
-/// One worker, one request at a time. For answers side by side, use one client on each thread.
+/// A client has one worker and asks one request at a time. For concurrency, use a client per thread.
 class Client {
 public:
   using StageHandler = std::function<void(const Report &)>;
@@ -24,10 +24,10 @@ public:
 
   /// Blocks until the last stage, and returns it. `onStage` gets each earlier one, whole, on this thread.
   /// A crash or a stop gives `Report::failure`, or, once the edit is in, a reason in each missing stage's
-  /// field (a stop gives both). A stop kills the worker, so the next request starts cold.
+  /// field (a stop gives both). A stop kills the worker, so the next request must start another.
   Report ask(const Request &request, const StageHandler &onStage = {}, const std::stop_token &stop = {});
 
-  /// 0 while there is none. Any thread may ask.
+  /// Returns 0 while no worker runs. Any thread may call this.
   int workerPid() const { return pid; }
 
 private:

@@ -9,7 +9,7 @@
 
 namespace loupe {
 
-/// Registers for one vector of outputs (LMUL), and for all those of a step. More in flight, and LLVM spills.
+/// The registers for one output vector (LMUL), and for all vectors of a step. With more, LLVM spills.
 struct RegisterBudget {
   int64_t vector = 1;
   int64_t step = 1;
@@ -17,14 +17,14 @@ struct RegisterBudget {
 
 struct PoolingTuning {
   RegisterBudget contiguous;
-  /// Contiguous, where neighbouring windows share loads: more vectors pay better than longer ones.
+  /// Where neighbouring windows share loads, more vectors are faster than longer ones.
   RegisterBudget overlapping;
   RegisterBudget deinterleaved;
   RegisterBudget strided;
   /// Up to this output width, gathers across channels beat rows.
   int64_t planeWidth = 0;
   bool hasFastSegmentLoads = false;
-  /// Where not, combining rows first pays only for integers, which need no probe.
+  /// Shuffles are slow. On other cores, combining rows first helps only integers, which need no NaN probe.
   bool hasSlowPicks = false;
 };
 
@@ -45,9 +45,9 @@ struct Tuning {
 
 /// The throughput of some instructions on silicon, where LLVM's model is over 25% off.
 struct Correction {
-  /// A pattern for the whole of LLVM's names of them.
+  /// A regular expression that matches whole LLVM opcode names.
   std::string opcodes;
-  /// Cycles for each register of the group, and the fewest.
+  /// The cycles per register of the register group, and their minimum.
   double perRegister = 0;
   double least = 1;
 };
@@ -55,24 +55,24 @@ struct Correction {
 struct Core {
   /// As for `llc -mcpu`.
   std::string name;
-  /// The least that LLVM's description of the core promises.
+  /// The minimum VLEN that LLVM's description of the core guarantees.
   int vectorBits = 0;
-  /// One of the three that variants are compared on.
+  /// `--compare` estimates variants on the three featured cores.
   bool featured = false;
   Tuning tuning;
   Memory memory;
   std::vector<Correction> corrections;
-  /// What is wrong with LLVM's model of it, where that is so much that its figures are not to be trusted.
+  /// Names a defect of LLVM's scheduling model that makes the core's estimates unreliable. May be empty.
   std::string flaw;
 };
 
-/// Those whose vector unit LLVM has a scheduling model for, the featured ones first.
+/// Returns the cores whose vector unit LLVM has a scheduling model for, the featured ones first.
 llvm::ArrayRef<Core> cores();
 
 /// An error lists the valid names.
 llvm::Expected<const Core &> coreNamed(llvm::StringRef name);
 
-/// Its figures in a line, with where they are from.
+/// Describes the core's parameters and their source in one line.
 std::string describe(const Core &core);
 
 } // namespace loupe

@@ -12,7 +12,7 @@ struct Cache {
   int64_t bytes = 0;
   int64_t ways = 8;
   /// Cycles for each line that misses this cache and no later one: to fetch it as part of a stream, to write
-  /// it back, and to wait for one that nothing foresaw.
+  /// it back, and to wait for one that was not prefetched.
   double fetch = 0;
   double writeBack = 0;
   double latency = 0;
@@ -22,7 +22,7 @@ struct Memory {
   /// Ends the sentence "Waits for memory are …".
   std::string source;
   int64_t lineBytes = 64;
-  /// The nearest first.
+  /// The L1 cache comes first.
   std::vector<Cache> caches;
   /// Of data that is n times too large for a cache, 1/n to this power is still there at its next use.
   double sharpness = 2;
@@ -34,7 +34,7 @@ struct Memory {
 
 /// From the JSON of `--memory`. What it leaves out is as in `base`.
 llvm::Expected<Memory> parseMemory(llvm::StringRef json, const Memory &base);
-/// As `parseMemory` reads it.
+/// Prints the JSON that `parseMemory` reads.
 std::string spell(const Memory &memory);
 
 } // namespace loupe

@@ -8,7 +8,7 @@
 
 namespace loupe::engine {
 
-/// Tells the work's own error, which is a whole reason, from the end of its process.
+/// An error from `work` is passed on as it is. A crash or a timeout is prefixed with `name`.
 template <typename T>
 ChildJob packedJob(const std::string &name, std::chrono::seconds timeLimit,
                    std::function<llvm::Expected<T>()> work, std::function<void(llvm::Expected<T>)> done) {

@@ -10,7 +10,7 @@ std::string namesOf(const auto &items) {
                     ", ");
 }
 
-llvm::Error checkValue(const Option &option, llvm::StringRef value) {
+llvm::Error checkValue(const OptionInfo &option, llvm::StringRef value) {
   int32_t number = 0;
   const bool isNumber = !value.getAsInteger(10, number) && number >= 0;
   if (option.choices.empty() ? isNumber : llvm::is_contained(option.choices, value))
@@ -33,10 +33,10 @@ llvm::Expected<Invocation> resolve(const StepSpec &step, const Core &core) {
                                    ", " + std::string(bestStep));
 
   Invocation invocation{transform, {.core = &core}};
-  for (const Option &option : transform->options)
+  for (const OptionInfo &option : transform->options)
     invocation.settings.options[option.name] = option.defaultValue;
   for (const auto &[key, value] : step.options) {
-    const auto option = std::ranges::find(transform->options, key, &Option::name);
+    const auto option = std::ranges::find(transform->options, key, &OptionInfo::name);
     if (option == transform->options.end())
       return llvm::createStringError(
           "unknown option '" + key + "' for " + step.name + "; " +
@@ -57,7 +57,7 @@ Invocation withOptions(Invocation invocation, llvm::ArrayRef<StepOption> options
 
 std::vector<StepSpec> variantsOf(const Transform &transform) {
   std::vector<StepSpec> variants;
-  for (const Option &option : transform.options)
+  for (const OptionInfo &option : transform.options)
     if (option.isVariant)
       for (const std::string &choice : option.choices)
         variants.push_back({.name = transform.name, .options = {{option.name, choice}}});

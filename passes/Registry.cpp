@@ -1,12 +1,6 @@
 #include "passes/Registry.h"
 
-#include "passes/ZeroTripCheck.h"
-#include "passes/cancel-transposes/CancelTransposes.h"
-#include "passes/expand-index/ExpandIndex.h"
-#include "passes/pooling/Pooling.h"
-#include "passes/products/Direct.h"
 #include "passes/vector-index/Dialect.h"
-#include "passes/winograd/Winograd.h"
 
 #include <mlir/Dialect/Affine/IR/AffineOps.h>
 #include <mlir/Dialect/Arith/IR/Arith.h>

@@ -4,10 +4,17 @@
 
 namespace loupe::passes {
 
-/// In the order in which a run without `-t` applies them.
+Transform cancelTransposesTransform();
+Transform convolutionTransform();
+Transform expandIndexTransform();
+Transform matmulTransform();
+Transform poolingTransform();
+Transform winogradTransform();
+Transform zeroTripCheckTransform();
+
+/// Lists the transforms in the order in which a run without `-t` applies them.
 llvm::ArrayRef<Transform> transforms();
 
-/// Null if there is none of that name.
 const Transform *findTransform(llvm::StringRef name);
 
 /// A transform with every option settled.
@@ -25,10 +32,9 @@ Invocation withOptions(Invocation invocation, llvm::ArrayRef<StepOption> options
 /// One for each choice of the transform's variant option.
 std::vector<StepSpec> variantsOf(const Transform &transform);
 
-/// Those that the transforms make ops of.
+/// Adds the dialects whose ops the transforms create.
 void addMadeDialects(mlir::DialectRegistry &registry);
 
-/// Registers every dialect and extension of MLIR, and ours.
 void registerDialects(mlir::DialectRegistry &registry);
 
 } // namespace loupe::passes

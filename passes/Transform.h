@@ -1,8 +1,8 @@
-// What every transform declares. A new one is one file or folder, and one line in Registry.cpp.
+// What every transform declares. A new one is one file or folder, and is listed in Registry.h and .cpp.
 #pragma once
 
 #include "cores/Cores.h"
-#include "report/Steps.h"
+#include "report/Catalog.h"
 
 #include <llvm/Support/Error.h>
 #include <mlir/IR/PatternMatch.h>
@@ -15,17 +15,7 @@
 
 namespace loupe::passes {
 
-struct Option {
-  std::string name;
-  std::string description;
-  std::string defaultValue;
-  /// Empty for a whole number.
-  std::vector<std::string> choices;
-  /// Whether its choices are the variants that `--compare` and the editor offer.
-  bool isVariant = false;
-};
-
-/// The value of each of a transform's options, and the core to aim at.
+/// The value of each of a transform's options, and the core to tune for.
 struct Settings {
   std::map<std::string, std::string, std::less<>> options;
   const Core *core = nullptr;
@@ -39,7 +29,7 @@ struct Settings {
 };
 
 struct Outcome {
-  /// For a reviewer, on what the op became.
+  /// These tell a reviewer what the op became.
   std::vector<std::string> sentences;
   /// The float error to allow, as a share of the largest result. 0 is bit-exact, NaN included.
   double tolerance = 0;
@@ -48,23 +38,21 @@ struct Outcome {
     int64_t before = 0;
     int64_t after = 0;
   };
-  /// By the name in `Transform::metrics`.
   std::map<std::string, Count> metrics;
   /// Whether the transform's baselines are for this site.
   bool hasBaselines = true;
-  /// Those that its new ops use. The engine writes them into the file.
+  /// The new ops use these resources. The engine writes them into the file.
   std::vector<mlir::DenseResourceElementsAttr> resources;
 };
 
-/// A rival that the report shows as a side of its own.
+/// A reference implementation that the report shows as a side of its own.
 struct Baseline {
   std::string name;
-  /// A sentence.
   std::string description;
-  /// Empty for the same transform.
+  /// Names the transform that implements the baseline. Empty means the declaring transform.
   std::string transform;
   StepOptions options;
-  /// The graphs open on it, and not on the function as written.
+  /// The graphs first show the comparison with this baseline, not with the function as written.
   bool leads = false;
 };
 
@@ -94,7 +82,7 @@ struct Transform {
   /// A command, such as "Vectorize pooling".
   std::string title;
   std::string description;
-  std::vector<Option> options;
+  std::vector<OptionInfo> options;
   std::vector<Baseline> baselines;
   /// What it counts at each site, each as a plural noun. Every front end shows them.
   std::vector<std::string> metrics;
@@ -102,7 +90,7 @@ struct Transform {
 
   /// Whether the op is of the kind that this transform is for. Called on every op.
   bool (*isSite)(mlir::Operation *op);
-  /// Cheap, and changes nothing.
+  /// This must be fast, and must not change the IR.
   Refusal (*match)(mlir::Operation *op, const Settings &settings, Memo &memo);
   /// Called only where `match` had no refusal, with the insertion point just before `op`.
   /// It erases and replaces through the rewriter, gives new ops the location of the op that they come
@@ -111,7 +99,7 @@ struct Transform {
   llvm::Expected<Outcome> (*apply)(mlir::RewriterBase &rewriter, mlir::Operation *op,
                                    const Settings &settings, Memo &memo);
 
-  /// The settings of its `auto` options that are worth pricing at a site. `match` may still refuse some.
+  /// The settings of its `auto` options that are worth estimating at a site. `match` may still refuse some.
   /// Null for a transform that is not about cycles, which a plain run always applies.
   std::vector<StepOptions> (*candidates)(mlir::Operation *op, const Settings &settings) = nullptr;
   /// Without an estimate: why a plain run should leave a site that `match` took. May be null.

@@ -1,5 +1,5 @@
 // while (condition) { body }   becomes   if (condition) { do { body } while (condition) }
-#include "passes/ZeroTripCheck.h"
+#include "passes/Registry.h"
 
 #include <llvm/Support/FormatVariadic.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>

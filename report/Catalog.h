@@ -14,6 +14,8 @@ struct OptionInfo {
   std::string defaultValue;
   /// Empty for a whole number.
   std::vector<std::string> choices;
+  /// Whether its choices are the variants that `--compare` and the editor offer.
+  bool isVariant = false;
 };
 
 struct TransformInfo {

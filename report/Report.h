@@ -92,7 +92,7 @@ struct SuggestedStep {
   std::string title;
   StepSpec step;
   Range range;
-  /// Why it can't be taken.
+  /// Set if the step can't be run, to say why.
   std::optional<std::string> reason;
 };
 
@@ -145,7 +145,6 @@ struct Layer {
 /// The estimate of one version of a function, in all and by layer.
 struct FunctionCost {
   std::optional<Cost> cost;
-  /// Why there is no cost.
   std::string costError = "cost was not asked for";
   /// In the order of the text. Their cycles add up to the cost's.
   std::vector<Layer> layers;
@@ -162,7 +161,6 @@ struct Baseline {
   std::string name;
   std::string description;
   std::optional<SideReport> side;
-  /// Why there is no side.
   std::string error;
   /// The graphs first show the comparison with this baseline, not with the function as written.
   bool leads = false;
@@ -189,14 +187,12 @@ struct Comparison {
   int64_t removedTransposes = 0;
   std::vector<DiffLine> diff;
   std::optional<Graph> graph;
-  /// Why there is no graph.
   std::string graphError = "graphs were not asked for";
 };
 
 struct VariantCost {
   std::string cpu;
   std::optional<int64_t> cycles;
-  /// Why there are no cycles.
   std::string error;
   /// No row takes fewer cycles on this core.
   bool best = false;
@@ -269,7 +265,6 @@ struct InventoryEntry {
   bool isModel = false;
 };
 
-/// What a step did at one site.
 struct Rewrite {
   std::string function;
   int line = 0;

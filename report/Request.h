@@ -4,7 +4,6 @@
 #include "report/Arguments.h"
 #include "report/Steps.h"
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>

@@ -10,17 +10,15 @@ inline constexpr int64_t mebibyte = int64_t{1} << 20;
 
 inline constexpr int64_t fileBytes = 2048 * mebibyte;
 inline constexpr int64_t messageBytes = 2 * fileBytes + 64 * mebibyte;
-/// From an editor to the language server.
 inline constexpr int64_t editorMessageBytes = 512 * mebibyte;
-/// Of brackets of any kind. MLIR's parser, verifier and printer recurse.
+/// Bounds the nesting of all brackets, because MLIR's parser, verifier and printer recurse.
 inline constexpr int nesting = 1000;
 /// MLIR recurses once for each level of nesting and each term of an affine expression.
 inline constexpr unsigned stackBytes = 256 * mebibyte;
-/// The ops that rewriting one site may add.
 inline constexpr int64_t addedOpsPerSite = 100'000;
 
 inline constexpr std::chrono::seconds editTime{300};
-/// Of one start of the user's own `opt`.
+/// Bounds one run of the user's own `opt`.
 inline constexpr std::chrono::seconds toolTime{60};
 inline constexpr std::chrono::seconds layoutTime{30};
 inline constexpr std::chrono::seconds costTime{120};
@@ -31,9 +29,9 @@ inline constexpr int64_t toolOutputBytes = 256 * mebibyte;
 inline constexpr int64_t workerMemory = 16'384 * mebibyte;
 /// What a layout, cost or check process may add to the worker's memory.
 inline constexpr int64_t stageMemory = 4096 * mebibyte;
-/// Of the layers' prices that are kept between requests.
+/// Bounds the estimates that are cached between requests.
 inline constexpr int64_t costCacheBytes = 64 * mebibyte;
-/// Of the arguments of one run of the check, and of its results.
+/// Bounds the arguments of one run of the check, and also its results.
 inline constexpr int64_t checkedBytes = 512 * mebibyte;
 /// The characters and numbers that one run of the check may print.
 inline constexpr int64_t printedItems = 16'000'000;

@@ -19,8 +19,7 @@ namespace loupe::analysis::cost {
 inline constexpr llvm::StringLiteral driverName = "loupe.driver";
 inline constexpr llvm::StringLiteral parameterTableName = "loupe.parameters";
 
-/// In elements. LLVM never sees the values of a larger constant, so layers that differ only in those cost the
-/// same.
+/// Constants with more elements are hidden from LLVM, so layers that differ only in them cost the same.
 inline constexpr int64_t largestVisibleConstant = 4096;
 
 struct Parameter {
@@ -38,13 +37,13 @@ struct CompiledFunction {
   std::vector<Lifetime> buffers;
 };
 
-/// The user's own passes, which come before ours. It adds them to the log, which may be null.
+/// Runs the user's `--lowering` passes before ours, and adds them to the log, which may be null.
 using FirstPasses = std::function<llvm::Error(mlir::ModuleOp, LoweringLog *)>;
 
 struct CompileOptions {
   FirstPasses firstPasses;
   LoweringLog *log = nullptr;
-  /// In place of the driver, it gets MLIR's C interface and the values of its globals.
+  /// The module gets MLIR's C interface and the values of its globals, instead of the driver.
   bool forLinking = false;
 };
 

@@ -1,11 +1,11 @@
-// The code that the estimate prices, for the user to keep: as LLVM IR, as an object, and as stock commands.
+// Exports the code that is estimated: as LLVM IR, as an object, and as `mlir-opt` and `llc` commands.
 #pragma once
 
 #include "analysis/cost/Estimate.h"
 
 namespace loupe::analysis {
 
-/// LLVM may crash or hang, so call this in a child process. `ownSteps` are those that the caller has taken.
+/// LLVM may crash or hang, so call this in a child process. `ownSteps` are lowerings that already ran.
 llvm::Expected<EmittedCode> emitCode(mlir::FunctionOpInterface function, const Core &core,
                                      const cost::FirstPasses &firstPasses, std::vector<std::string> ownSteps);
 

@@ -8,16 +8,16 @@
 namespace loupe::analysis::cost {
 
 struct Lifetime {
-  /// Nothing for a dynamic shape.
+  /// The size is unset for a dynamic shape.
   std::optional<int64_t> bytes;
-  /// Of the op that allocates it.
+  /// The line of the allocating op.
   int line = 0;
   /// Its first and last use, on any scale.
   int64_t first = 0;
   int64_t last = 0;
 };
 
-/// Of a tensor or memref of static shape.
+/// Returns nothing unless the type is a tensor or memref of static shape.
 std::optional<int64_t> bytesOf(mlir::Type type);
 
 /// What a bufferized function and its callees allocate.

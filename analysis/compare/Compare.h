@@ -15,22 +15,13 @@ std::map<std::string, int64_t> countOps(FunctionText function);
 
 struct Pairing;
 
-/// Which op of one function became which op of another. It is cheap to copy, and refers to both functions
-/// and their source maps, as does a `Dataflow` made from it.
-class Matching {
-public:
-  explicit Matching(std::shared_ptr<const Pairing> pairing) : shared(std::move(pairing)) {}
-
-  const Pairing &pairing() const { return *shared; }
-
-private:
-  std::shared_ptr<const Pairing> shared;
-};
+/// Records which op of one function became which op of another. It refers to both functions and their source
+/// maps, as does a `Dataflow` made from it.
+using Matching = std::shared_ptr<const Pairing>;
 
 /// Pairs ops by origin, then by name and operands, looking through transposes and past permuted shapes.
 Matching matchOps(FunctionText before, FunctionText after);
 
-/// The counts and the line diff.
 Comparison summarize(const Matching &matching, bool wholeText = false);
 
 Dataflow dataflowOf(const Matching &matching, const Layering &before, const Layering &after, bool isModel);

@@ -1,6 +1,6 @@
 #include "analysis/compare/DescribeOps.h"
 
-#include "analysis/compare/Links.h"
+#include "analysis/compare/FlowEdges.h"
 #include "support/text/ElideData.h"
 #include "support/text/Shorten.h"
 

@@ -14,7 +14,6 @@ constexpr int contextLines = 3;
 constexpr size_t maxDiffLines = 20'000;
 constexpr size_t maxDiffLineBytes = 400;
 
-/// The lines as a report may show them.
 class ElidedLines {
 public:
   explicit ElidedLines(const TextLines &lines)

@@ -132,7 +132,7 @@ MatchKey keyOfChosenName(const WrittenOps &side, int index) {
 
 MatchKey keyOfNeighbourhood(const WrittenOps &side, int index) {
   uint64_t key = signatureOf(side[index]);
-  // The links of a chain all have one neighbourhood, and would pair off by one.
+  // Repeated ops in a row all have the same neighbourhood, and would pair off by one.
   if (index > 0 && signatureOf(side[index - 1]) == key)
     return std::nullopt;
   for (Value operand : side[index].op->getOperands())

@@ -12,13 +12,12 @@ using MatchKey = std::optional<uint64_t>;
 /// What two ops of one name must share to be paired by their operands, from the most to the least.
 enum class Likeness { Identical, Permuted, SameOperands, SameFirstOperand };
 
-/// Of the op's name, attributes and result types.
+/// Hashes the op's name, attributes and result types.
 uint64_t signatureOf(const WrittenOp &op);
 mlir::Value throughTransposes(mlir::Value value);
 
 /// The op on the before side that stands for this one; `noOp` stands for the function.
 std::optional<int> beforeIndexOf(const WrittenOps &side, int index);
-/// Of the region that holds the op.
 MatchKey regionKey(const WrittenOps &side, int index);
 /// Equal on both sides for a value that both have. Constants are known by their value alone.
 MatchKey valueKey(const WrittenOps &side, mlir::Value value);

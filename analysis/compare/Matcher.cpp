@@ -156,7 +156,7 @@ private:
     }
   }
 
-  /// After one rewrite in a large function there seldom is, and most passes can be skipped.
+  /// This is seldom true after one rewrite in a large function, so most matching passes can be skipped.
   bool anyNameLeftOnBothSides() const {
     llvm::DenseSet<mlir::OperationName> names;
     for (const WrittenOp &op : before)
@@ -167,7 +167,6 @@ private:
   }
 
   /// Lines up the unpaired ops of both sides as a diff does with lines. Paired ops take part as landmarks.
-  /// Returns whether it paired any.
   bool pairInOrder(llvm::function_ref<MatchKey(const WrittenOps &, int)> keyOf) {
     std::vector<int> indices[2];
     std::vector<uint64_t> keys[2];
@@ -296,7 +295,7 @@ Matching matchOps(FunctionText before, FunctionText after) {
   auto pairing =
       std::make_shared<Pairing>(WrittenOps(before, /*isBefore=*/true), WrittenOps(after, /*isBefore=*/false));
   OpMatcher(*pairing).run();
-  return Matching(std::move(pairing));
+  return pairing;
 }
 
 } // namespace loupe::analysis

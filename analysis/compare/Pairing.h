@@ -13,7 +13,7 @@ inline constexpr int noOp = -1;
 struct WrittenOp {
   mlir::Operation *op = nullptr;
   std::optional<int64_t> origin;
-  /// Of its name, its attributes and the body that its text implies.
+  /// Hashes the op's name, its attributes and the body that its text implies.
   uint64_t contentHash = 0;
   int parent = noOp;
   /// One past the last op that it holds.

@@ -25,7 +25,7 @@ std::map<std::string, int64_t> countOps(FunctionText text) {
 }
 
 Comparison summarize(const Matching &matching, bool wholeText) {
-  const auto &[before, after] = matching.pairing();
+  const auto &[before, after] = *matching;
   Comparison comparison;
   for (const WrittenOp &op : before) {
     comparison.kept += op.change == Change::Kept;

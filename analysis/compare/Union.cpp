@@ -1,7 +1,7 @@
 // Lays two paired functions over each other, as one dataflow.
 #include "analysis/compare/Compare.h"
 #include "analysis/compare/DescribeOps.h"
-#include "analysis/compare/Links.h"
+#include "analysis/compare/FlowEdges.h"
 
 #include <mlir/Dialect/Affine/IR/AffineOps.h>
 #include <mlir/Dialect/SCF/IR/SCF.h>
@@ -31,7 +31,7 @@ public:
     chooseSharedOps();
     interleaveOps();
     for (Half *half : {&before, &after})
-      forEachLink(half->ops, [&](int from, int to, EdgeKind kind) {
+      forEachEdge(half->ops, [&](int from, int to, EdgeKind kind) {
         if (half->flowOp[from] != noOp && half->flowOp[to] != noOp)
           flow.edges.push_back({half->flowOp[from], half->flowOp[to], kind, half->alone});
       });
@@ -40,7 +40,7 @@ public:
       flow.ops[op].region = regionAround(static_cast<int>(op));
 
     flow.describe = [matching, sources = std::move(sources)](int op) {
-      return describeOps(matching.pairing(), sources[op].before, sources[op].after);
+      return describeOps(*matching, sources[op].before, sources[op].after);
     };
     return std::move(flow);
   }
@@ -75,7 +75,7 @@ private:
   /// By the owner's index in `flow.ops` and the region's number.
   llvm::DenseMap<std::pair<int, unsigned>, int> branches;
 
-  /// Of the outermost ops of the layers of either function.
+  /// Maps the outermost ops of both functions' layers to their rows.
   llvm::DenseMap<Operation *, int> rows;
 
   /// Each goes with the first layer that uses it, or else with the one that it takes its operand from.
@@ -222,7 +222,7 @@ private:
 } // namespace
 
 Dataflow dataflowOf(const Matching &matching, const Layering &before, const Layering &after, bool isModel) {
-  Dataflow flow = UnionBuilder(matching.pairing(), {&before, &after}).build(matching);
+  Dataflow flow = UnionBuilder(*matching, {&before, &after}).build(matching);
   flow.isModel = isModel;
   return flow;
 }

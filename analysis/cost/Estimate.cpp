@@ -1,7 +1,6 @@
 #include "analysis/cost/Estimate.h"
 
 #include "analysis/codegen/Target.h"
-#include "analysis/cost/Measure.h"
 #include "analysis/cost/memory/Waits.h"
 #include "analysis/cost/pipeline/Timing.h"
 #include "analysis/cost/trace/IntegerState.h"
@@ -37,7 +36,6 @@ std::vector<Assumption> assumptionsOf(const Walk &path, llvm::ArrayRef<AssumedAr
   return assumptions;
 }
 
-/// Enough of them to matter.
 bool hasUnknownAddresses(const AccessPattern &pattern, const MachineCode &code,
                          llvm::ArrayRef<double> executions, const Memory &memory) {
   double bytes = 0;

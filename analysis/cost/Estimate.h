@@ -20,7 +20,7 @@ struct Surroundings {
 
 struct CostOptions {
   cost::FirstPasses firstPasses;
-  /// For what nothing else decides. All sides of a comparison get the same.
+  /// This is the value of any size that no op constrains. All sides of a comparison get the same.
   int64_t assumedSize = assumedCount;
   Surroundings surroundings;
 };
@@ -33,5 +33,11 @@ struct CostOptions {
 llvm::Expected<Cost> estimateCost(mlir::FunctionOpInterface function, const Core &core,
                                   const PinnedArguments &arguments, mlir::FunctionOpInterface original = {},
                                   const CostOptions &options = {});
+
+namespace cost {
+/// The second half of `estimateCost`, for a test that also runs the code.
+llvm::Expected<Cost> measure(CompiledFunction compiled, llvm::ArrayRef<AssumedArgument> arguments,
+                             llvm::TargetMachine &target, const Core &core, Surroundings surroundings = {});
+} // namespace cost
 
 } // namespace loupe::analysis

@@ -158,7 +158,7 @@ void describeLayer(Layer &layer, ArrayRef<Operation *> ops, const SourceMap &sou
   layer.op = source.spellingOf(op);
   layer.label = source.labelOf(op);
   if (ops.size() > 1 || isa<FunctionOpInterface>(op)) {
-    layer.kind = "loose ops";
+    layer.kind = "scalar ops";
     layer.detail = ops.size() > 1 ? counted(std::ssize(ops), "op") : "";
     return;
   }

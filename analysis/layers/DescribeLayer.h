@@ -6,7 +6,6 @@
 
 namespace loupe::analysis {
 
-/// Sets its op, label, kind, detail and shapes.
 void describeLayer(Layer &layer, llvm::ArrayRef<mlir::Operation *> ops, const SourceMap &source);
 
 } // namespace loupe::analysis

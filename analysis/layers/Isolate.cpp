@@ -85,7 +85,6 @@ private:
     });
   }
 
-  /// By an op after the layer, directly or through views.
   bool isNeededLater(Value value) const {
     return llvm::any_of(value.getUsers(), [&](Operation *user) {
       Operation *top = ops.back()->getBlock()->findAncestorOpInBlock(*user);

@@ -12,7 +12,7 @@ struct IsolatedLayer {
   llvm::DenseMap<mlir::Operation *, mlir::Operation *> originals;
   /// It takes an integer or a `?` size, so its work depends on what is around it.
   bool dependsOnContext = false;
-  /// As in `Surroundings`.
+  /// See `Surroundings::freshArguments`.
   uint32_t freshArguments = 0;
 };
 

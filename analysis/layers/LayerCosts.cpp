@@ -120,7 +120,7 @@ void sumLayers(FunctionCost &side, llvm::MutableArrayRef<std::optional<Cost>> co
   if (const auto failed = llvm::find_if(side.layers, [](const Layer &it) { return !it.error.empty(); });
       failed != side.layers.end()) {
     side.costError =
-        "the layer on line " + std::to_string(failed->range.line) + " has none: " + failed->error;
+        "the layer on line " + std::to_string(failed->range.line) + " has no estimate: " + failed->error;
   } else if (llvm::all_of(costs, [](const std::optional<Cost> &it) { return it.has_value(); })) {
     side.cost = std::move(sum);
     side.costError.clear();

@@ -1,4 +1,4 @@
-// What the other layers of a function mean for the memory of one that is priced alone.
+// What the other layers of a function mean for the memory of one that is estimated alone.
 #pragma once
 
 #include "analysis/layers/Layers.h"

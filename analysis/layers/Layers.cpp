@@ -17,7 +17,7 @@ namespace {
 
 bool isBuffer(Type type) { return isa<TensorType, BaseMemRefType>(type); }
 
-/// What is neither this nor support stands loose, as scalar and vector arithmetic does.
+/// An op that is neither a layer nor a support op, such as scalar or vector arithmetic, joins its neighbours.
 bool isLayer(Operation *op) {
   if (op->getNumRegions() > 0 || isa<CallOpInterface, memref::CopyOp>(op))
     return true;
@@ -28,7 +28,7 @@ bool isLayer(Operation *op) {
 }
 
 /// An op of an unknown dialect around known work on arrays, such as IREE's `flow.dispatch.region`. Its last
-/// op stands for it among the layers, and has no price, so that the function has none.
+/// op stands for it among the layers, and has no estimate, so that the function has none.
 bool wrapsLayers(Operation *op) {
   if (op->isRegistered() || op->getNumRegions() != 1 || !op->getRegion(0).hasOneBlock())
     return false;
@@ -48,7 +48,7 @@ void addWorkingOps(mlir::Region &region, const SourceMap &source, SmallVector<Op
       ops.push_back(&op);
 }
 
-/// The ops at the top of the function that do work. Never none, so that its instructions have a home.
+/// Returns the top-level ops that do work, or else the function, so that every instruction has a layer.
 SmallVector<Operation *> workingOps(FunctionText text) {
   SmallVector<Operation *> ops;
   addWorkingOps(text.function.getFunctionBody(), *text.source, ops);
@@ -68,7 +68,7 @@ void append(Layering &layering, const SourceMap &source, Operation *op) {
   const StringRef own = source.stageOf(op);
   if (own.empty())
     return;
-  // A loop around several stages is none itself.
+  // A loop around several stages is not a stage itself.
   llvm::SmallSetVector<StringRef, 4> stages;
   op->walk<WalkOrder::PreOrder>([&](Operation *inner) {
     if (const StringRef stage = source.stageOf(inner); !stage.empty() && stage != own)
@@ -79,10 +79,10 @@ void append(Layering &layering, const SourceMap &source, Operation *op) {
       layer.stages.push_back(stage.str());
 }
 
-/// Neighbours with one row become one layer, which has the words of `namesake`.
-void addTo(Layering &layering, const SourceMap &source, Operation *op, const Layer &namesake) {
-  if (layering.layers.empty() || layering.layers.back().row != namesake.row) {
-    layering.layers.push_back(namesake);
+/// Neighbours with one row become one layer, which copies its description from `prototype`.
+void addTo(Layering &layering, const SourceMap &source, Operation *op, const Layer &prototype) {
+  if (layering.layers.empty() || layering.layers.back().row != prototype.row) {
+    layering.layers.push_back(prototype);
     layering.ops.emplace_back();
   }
   append(layering, source, op);
@@ -136,10 +136,10 @@ bool isSupport(Operation *op) {
 
 Layering layersOf(FunctionText function) {
   Layering layering;
-  bool afterLoose = false;
+  bool afterScalar = false;
   for (Operation *op : workingOps(function)) {
-    const bool loose = !isLayer(op);
-    if (!std::exchange(afterLoose, loose) || !loose ||
+    const bool scalar = !isLayer(op);
+    if (!std::exchange(afterScalar, scalar) || !scalar ||
         layering.ops.back().back()->getParentOp() != op->getParentOp()) {
       layering.layers.push_back(
           {.line = function.source->rangeOf(op)->line, .row = static_cast<int>(layering.ops.size())});
@@ -157,16 +157,16 @@ Layering layersOf(FunctionText function) {
 
 Layering layersByOrigin(FunctionText version, const Layering &input) {
   Layering layering;
-  const Layer *namesake = &input.layers.front();
+  const Layer *prototype = &input.layers.front();
   for (Operation *op : workingOps(version)) {
     // An op that came from no layer, such as a copy that bufferization made, stays with the one before it.
     if (const std::optional<int64_t> origin = version.source->originOf(op)) {
       const auto holder =
           llvm::partition_point(input.layers, [&](const Layer &it) { return it.range.end <= *origin; });
       if (holder != input.layers.end() && holder->range.begin <= *origin)
-        namesake = &*holder;
+        prototype = &*holder;
     }
-    addTo(layering, *version.source, op, *namesake);
+    addTo(layering, *version.source, op, *prototype);
   }
   return layering;
 }
@@ -179,9 +179,9 @@ Layering layersByLikeness(FunctionText after, const Layering &before) {
 
   Layering layering;
   int nextRow = static_cast<int>(before.layers.size());
-  const auto add = [&](int index, const Layer &namesake) {
+  const auto add = [&](int index, const Layer &prototype) {
     for (Operation *op : own.ops[index])
-      addTo(layering, *after.source, op, namesake);
+      addTo(layering, *after.source, op, prototype);
   };
   for (auto [old, now] = std::pair(0, 0); const auto &[oldEnd, nowEnd] : anchors) {
     const ArrayRef<Layer> replaced = ArrayRef(before.layers).slice(old, oldEnd - old);

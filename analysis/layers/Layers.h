@@ -7,13 +7,13 @@
 namespace loupe::analysis {
 
 struct Layering {
-  /// Without their cycles.
+  /// The layers have no cycles yet.
   std::vector<Layer> layers;
   /// For each layer, the outermost ops that do its work, in order. They stand at the top of the function, or
   /// in an op of an unknown dialect.
   std::vector<llvm::SmallVector<mlir::Operation *>> ops;
 
-  /// Several layers of the other side became others, and nothing tells which became which.
+  /// Several layers were replaced by several others, and their pairing is only a guess.
   bool isGuessed = false;
 
   /// As `FunctionReport::isModel`.
@@ -23,14 +23,13 @@ struct Layering {
 /// An op that only names, shapes or allocates what layers work on: a constant, a view, a `tensor.empty`.
 bool isSupport(mlir::Operation *op);
 
-/// Of a function by itself. Each layer is a row.
+/// Splits a function by itself. Each layer gets its own row.
 Layering layersOf(FunctionText function);
 
-/// Of a later version of the input's function: each layer of the input is all that it became.
+/// Splits a later version of the input's function: each layer holds all the ops that an input layer became.
 Layering layersByOrigin(FunctionText version, const Layering &input);
 
-/// Of the after side of a diff. Equal layers pair in their order, and the rest go to the layer that they
-/// replace.
+/// Splits the after side of a diff. Equal layers pair in order, and the rest join the layer they replace.
 Layering layersByLikeness(FunctionText after, const Layering &before);
 
 /// Sets `mark` on each layer whose ops are not those of its row in `other`.

@@ -165,7 +165,7 @@ private:
     return equal;
   }
 
-  /// By the very same code from the same inputs.
+  /// Two values are equal if identical code computes them from the same inputs.
   bool isEqual(Value before, Value after) {
     if (shared.contains(before) || shared.contains(after))
       return shared.lookup(before) == shared.lookup(after);
@@ -252,7 +252,7 @@ private:
 llvm::Expected<std::vector<Slice>> slicesOf(FunctionOpInterface before, FunctionOpInterface after) {
   if (isa<func::FuncOp>(before.getOperation()) && llvm::all_of(before.getArgumentTypes(), isPlain) &&
       llvm::count_if(before.getFunctionBody().getOps(), [](Operation &op) { return isFence(&op); }) == 1)
-    return llvm::createStringError("there is nothing to cut off");
+    return llvm::createStringError("the function has no ops that can't be run");
   before->getContext()->loadDialect<func::FuncDialect>();
   Slicer slicer;
   if (llvm::Error error = slicer.compare(before, after))

@@ -14,9 +14,8 @@ namespace loupe::analysis {
 inline constexpr int64_t assumedCount = 64;
 
 struct AssumedArgument {
-  /// Of an integer or index.
+  /// An integer or index argument has a value, and a tensor or memref has a shape.
   std::optional<int64_t> value;
-  /// Of a tensor or a memref, as `shapeOfArgument` gives its rank.
   llvm::SmallVector<int64_t> shape;
   /// Nothing for an argument whose type says all that the estimate needs.
   std::optional<Assumption> assumption;

@@ -34,14 +34,13 @@ public:
 
   llvm::ArrayRef<Unknown> unknowns() const { return variables; }
   llvm::ArrayRef<Window> windows() const { return foundWindows; }
-  /// Null for a size that is no unknown.
+  /// Returns null if the size is not one of the unknowns.
   mlir::AffineExpr sizeOf(Unknown unknown) const;
 
   // These narrow the solutions as far as they can while leaving one, so earlier calls take precedence.
   void preferAtLeast(mlir::AffineExpr size, int64_t value);
   void prefer(mlir::AffineExpr size, int64_t value);
 
-  /// Whether the size has only one value left.
   bool isFixed(mlir::AffineExpr size) const;
   /// The smallest solution that is left, with a value for each unknown.
   llvm::SmallVector<int64_t> solve() const;
@@ -52,7 +51,6 @@ private:
 
   /// Its factors and then its constant. Nothing for a size that is null, or not linear.
   std::optional<Row> flatten(mlir::AffineExpr size) const;
-  /// The least and the largest value that it may have.
   std::pair<int64_t, int64_t> boundsOf(const Row &size) const;
   /// Demands that `size` is at least zero, or zero, unless that would leave no solution.
   bool tryToAdd(mlir::AffineExpr size, bool isEquality = false);

@@ -7,9 +7,23 @@
 namespace loupe::engine {
 namespace {
 
-const passes::Transform &takerOf(const DeclaredBaseline &declared) {
+const passes::Transform &transformOf(const DeclaredBaseline &declared) {
   return declared.baseline.transform.empty() ? declared.transform
                                              : *passes::findTransform(declared.baseline.transform);
+}
+
+std::set<FunctionId> withCallees(const FileVersion &version, llvm::ArrayRef<FunctionId> functions) {
+  std::set<FunctionId> all(functions.begin(), functions.end());
+  if (all.size() == version.functions().size())
+    return all;
+  const llvm::DenseSet<mlir::Operation *> used(
+      llvm::from_range,
+      analysis::symbolsUsedBy(llvm::map_to_vector(
+          functions, [&](const FunctionId &id) -> mlir::Operation * { return version.function(id)->op; })));
+  for (const Function &function : version.functions())
+    if (used.contains(function.op))
+      all.insert(function.id);
+  return all;
 }
 
 StepList stepsOf(const RunRecord &record, const DeclaredBaseline &declared,
@@ -28,12 +42,12 @@ StepList stepsOf(const RunRecord &record, const DeclaredBaseline &declared,
     else
       step.filter.functions = llvm::set_intersection(functions, step.filter.functions.value_or(functions));
     if (step.invocation.transform == &declared.transform) {
-      const StepSpec spec = {.name = takerOf(declared).name, .options = declared.baseline.options};
-      PlannedStep &taker = replacements.emplace_back(
+      const StepSpec spec = {.name = transformOf(declared).name, .options = declared.baseline.options};
+      PlannedStep &replacement = replacements.emplace_back(
           spec, llvm::cantFail(passes::resolve(spec, *step.invocation.settings.core)), step.filter);
-      taker.filter.origins = llvm::set_intersection(origins, step.filter.origins.value_or(origins));
+      replacement.filter.origins = llvm::set_intersection(origins, step.filter.origins.value_or(origins));
       for (const int64_t origin : origins)
-        (*step.choices)[origin].refusal = "its baseline takes it";
+        (*step.choices)[origin].refusal = "its baseline rewrites it";
     }
     list.steps.push_back(std::move(step));
   }
@@ -48,10 +62,10 @@ std::map<FunctionId, BaselineVersion> runBaseline(const RunRecord &record, const
   const std::set<FunctionId> concerned = withCallees(*record.start, functions);
   llvm::Expected<StepResults> results =
       runSteps(record.input, record.start, stepsOf(record, declared, concerned));
-  // A figure for some of the sites would pass for one of all.
+  // A baseline that missed a site is dropped, because its cost would look like that of all sites.
   const auto lacksSites = [&](const FunctionId &id) {
     return !llvm::set_is_subset(sitesWithBaseline(record.effects, id, declared.transform),
-                                sitesWithBaseline(results->effects, id, takerOf(declared)));
+                                sitesWithBaseline(results->effects, id, transformOf(declared)));
   };
   if ((!results || !results->failures.empty()) && functions.size() > 1) {
     llvm::consumeError(results.takeError());
@@ -68,16 +82,17 @@ std::map<FunctionId, BaselineVersion> runBaseline(const RunRecord &record, const
     BaselineVersion &result = versions[id];
     for (const FunctionId &each : anyLacks ? withCallees(*record.start, id) : std::set<FunctionId>())
       if (lacksSites(each))
-        result.error = results->effects[each]
-                           .refusals.try_emplace(&takerOf(declared), "another step took its site")
-                           .first->second;
+        result.error =
+            results->effects[each]
+                .refusals.try_emplace(&transformOf(declared), "another step already rewrote this op")
+                .first->second;
     if (results->failures.contains(id.part))
       result.error = results->failures[id.part].message;
     if (result.error.empty() && !results->output->function(id))
       result.error = "the function is removed";
     if (result.error.empty())
       result.version = {results->output, results->output->function(id)};
-    // Where the transform gave way, as much is counted as was written.
+    // At the sites that the baseline rewrote instead, the metric keeps its original value.
     if (record.effects.contains(id))
       for (const auto &[name, count] : record.effects.at(id).metrics) {
         const passes::Outcome::Count own = results->effects[id].metrics[name];
@@ -85,20 +100,6 @@ std::map<FunctionId, BaselineVersion> runBaseline(const RunRecord &record, const
       }
   }
   return versions;
-}
-
-std::set<FunctionId> withCallees(const FileVersion &version, llvm::ArrayRef<FunctionId> functions) {
-  std::set<FunctionId> all(functions.begin(), functions.end());
-  if (all.size() == version.functions().size())
-    return all;
-  const llvm::DenseSet<mlir::Operation *> used(
-      llvm::from_range,
-      analysis::symbolsUsedBy(llvm::map_to_vector(
-          functions, [&](const FunctionId &id) -> mlir::Operation * { return version.function(id)->op; })));
-  for (const Function &function : version.functions())
-    if (used.contains(function.op))
-      all.insert(function.id);
-  return all;
 }
 
 std::set<int64_t> sitesWithBaseline(const EffectsByFunction &effects, const FunctionId &id,

@@ -6,7 +6,7 @@
 
 namespace loupe::engine {
 
-/// What a results did, as far as running it again takes.
+/// Holds what is needed to repeat a run of steps.
 struct RunRecord {
   const FileVersion &input;
   const FileVersionPtr &start;
@@ -19,20 +19,17 @@ struct DeclaredBaseline {
   const passes::Baseline &baseline;
 };
 
-/// A function as a declared leaves it, or why it has no such version.
+/// A function as the baseline rewrites it, or the reason why it can't.
 struct BaselineVersion {
   FunctionVersion version;
   std::vector<Metric> metrics;
   std::string error;
 };
 
-/// The declared gets the sites that the transform rewrote in these functions and in those that they call.
-/// Where it fails, that costs only the functions concerned.
+/// The baseline rewrites the sites that its transform rewrote in these functions and in their callees. A
+/// failure affects only the functions concerned.
 std::map<FunctionId, BaselineVersion> runBaseline(const RunRecord &record, const DeclaredBaseline &declared,
                                                   llvm::ArrayRef<FunctionId> functions);
-
-/// The function and those that it calls, directly or not.
-std::set<FunctionId> withCallees(const FileVersion &version, llvm::ArrayRef<FunctionId> functions);
 
 /// The origins of the sites that `transform` rewrote in the function, and that its baselines are for.
 std::set<int64_t> sitesWithBaseline(const EffectsByFunction &effects, const FunctionId &id,

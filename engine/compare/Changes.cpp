@@ -28,7 +28,7 @@ Changes::Changes(const FileVersion &before, const FileVersion &after, ArrayRef<F
             : !OperationEquivalence::isEquivalentTo(was, is, OperationEquivalence::IgnoreLocations);
     if (symbols[index].differs)
       changed.push_back(index);
-    // Alone in its module it can use nothing, and a huge function takes long to search.
+    // A symbol that is alone in its module uses no other, and searching a huge function is slow.
     if (llvm::hasSingleElement(*was->getBlock()))
       continue;
     const analysis::DirectUses usedAfter = analysis::directUsesOf(is, tables);

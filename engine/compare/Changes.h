@@ -14,20 +14,18 @@ public:
   Changes(const FileVersion &before, const FileVersion &after, llvm::ArrayRef<FunctionPair> pairs,
           Sameness sameness);
 
-  /// Each takes one of the pairs that has both sides.
+  /// These queries need a pair that has both sides.
   bool isChanged(FunctionPair pair) const { return symbolOf(pair).reachesChange; }
   bool isEdited(FunctionPair pair) const { return isEdited(symbolOf(pair)); }
-  /// The nearest ones, if there are many. Their lines go on the end of `diff`.
+  /// Returns the nearest changed uses, and appends their lines to `diff`.
   std::vector<ChangedUse> changedUses(FunctionPair pair, std::vector<DiffLine> &diff) const;
 
 private:
-  /// One symbol on both sides.
   struct Symbol {
     mlir::Operation *before = nullptr;
     mlir::Operation *after = nullptr;
     bool differs = false;
     bool reachesChange = false;
-    /// Indices into `symbols`.
     std::vector<size_t> uses;
     std::vector<size_t> users;
   };

@@ -89,7 +89,7 @@ private:
     for (ComparedFunction &function : compared) {
       FunctionReport &report = *function.report;
       const Effects own = effects.contains(report.id) ? effects.at(report.id) : Effects();
-      // What it calls may have been rewritten less exactly than it was.
+      // A callee may have been rewritten with a larger tolerance than the function itself.
       const bool calls =
           function.before.function->op->walk([](CallOpInterface) { return WalkResult::interrupt(); })
               .wasInterrupted();
@@ -159,7 +159,6 @@ private:
   Changes changes;
 };
 
-/// Why a function of `own` has no counterpart in `other`.
 Diagnostic explainAbsence(const Function &function, const FileVersion &own, const FileVersion &other) {
   const int64_t begin = own.rangeOf(function.op)->begin;
   const bool partlyRead = llvm::any_of(other.parts(), [](const FileVersion::PlacedPart &placed) {

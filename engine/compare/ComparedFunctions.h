@@ -1,4 +1,4 @@
-// Accounts for every function, and says what can be told at once of those that changed.
+// Lists every function, and computes the op counts and the diff of those that changed.
 #pragma once
 
 #include "analysis/compare/Compare.h"
@@ -9,18 +9,17 @@ namespace loupe::engine {
 /// What the later stages need of one `FunctionReport`.
 struct ComparedFunction {
   FunctionVersion before;
-  /// One for each of the report's. Empty where that has no side.
+  /// Parallel to `FunctionReport::baselines`. An entry is empty if its baseline failed.
   std::vector<FunctionVersion> baselines;
   FunctionVersion after;
   struct Match {
     analysis::Matching ops;
     std::shared_ptr<const analysis::Layering> base;
   };
-  /// One for each comparison.
   std::vector<Match> matchings;
   double tolerance = 0;
   bool mayRound = false;
-  /// Points into the vector that the functions below filled.
+  /// Points into the vector of reports that the `compare` call filled.
   FunctionReport *report = nullptr;
 };
 
@@ -33,7 +32,7 @@ std::vector<ComparedFunction> compareBuilds(const FileVersionPtr &input, const S
                                             const StepResults &after, const SiteFilter &filter,
                                             const Wanted &wanted, Report &report);
 
-/// Only the functions that the step itself edited. The versions of a replay have no `input`.
+/// Compares only the functions that the step itself edited. `input` is null in a replay.
 std::vector<ComparedFunction> compareStep(const FileVersion *input, const StepResults::AppliedStep &applied,
                                           const SiteFilter &filter, const Wanted &wanted,
                                           std::vector<FunctionReport> &reports);
@@ -43,7 +42,7 @@ std::vector<ComparedFunction> compareFiles(const FileVersionPtr &before, const F
                                            const std::optional<std::string> &only, const Wanted &wanted,
                                            Report &report);
 
-/// Each function that `filter` admits, as it stands.
+/// Reports each function that `filter` admits, without comparing it with anything.
 std::vector<ComparedFunction> profile(const FileVersionPtr &input, const SiteFilter &filter, Report &report);
 
 } // namespace loupe::engine

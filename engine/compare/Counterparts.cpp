@@ -63,7 +63,7 @@ std::vector<FunctionPair> pairFiles(const FileVersion &before, const FileVersion
     pairer.pairBy(idWithOuterModule);
     pairer.pairBy(idOf);
   } else {
-    // A part's number says nothing here. Equal functions pair in their order, which may leave the rest plain.
+    // Part numbers may have shifted. Pairing equal functions in order can make the rest unambiguous.
     std::map<std::tuple<const FileVersion *, std::vector<std::string>, std::string_view>, int> seen;
     pairer.pairBy([&](const FileVersion &version, const Function &function) {
       const std::string_view text = version.textOf(function.op);

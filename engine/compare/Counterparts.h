@@ -1,4 +1,4 @@
-// Which function of one side is which of the other.
+// Pairs each function of one side with its counterpart on the other.
 #pragma once
 
 #include "engine/document/FileVersion.h"

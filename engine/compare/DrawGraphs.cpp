@@ -11,10 +11,6 @@ using namespace mlir;
 /// Starting a process takes longer than a small layout, and longer the larger the file.
 constexpr size_t layoutsPerProcess = 64;
 
-template <typename T> void store(llvm::Expected<T> &result, std::optional<T> &value, std::string &error) {
-  error = llvm::toString(std::move(result).moveInto(value));
-}
-
 struct Drawing {
   const ComparedFunction *subject;
   const ComparedFunction::Match *match;
@@ -28,7 +24,6 @@ struct Drawing {
   }
 };
 
-/// Gives each drawing its graph, or none of them.
 ChildJob batchJob(llvm::ArrayRef<Drawing> batch, llvm::ArrayRef<std::string> openGroups) {
   return packedJob<std::vector<Graph>>(
       "the layout", limits::layoutTime,
@@ -71,7 +66,8 @@ void drawGraphs(llvm::ArrayRef<ComparedFunction *> subjects, llvm::ArrayRef<std:
       jobs.push_back(packedJob<Graph>(
           "the layout", limits::layoutTime, [=] { return drawing.layOut(openGroups); },
           [=](llvm::Expected<Graph> graph) {
-            store(graph, drawing.comparison->graph, drawing.comparison->graphError);
+            drawing.comparison->graphError =
+                llvm::toString(std::move(graph).moveInto(drawing.comparison->graph));
           }));
   runInChildren(jobs);
 }

@@ -71,7 +71,6 @@ std::map<std::string, Attribute> weightsIn(const FileVersion &version, Operation
   return weights;
 }
 
-/// The line that holds a resource's data, if the text has one.
 std::optional<Range> resourceLine(const FileVersion &version, Operation *user, const std::string &key) {
   const Span span = version.partOf(user).span;
   const StringRef part = span.of(version.text());
@@ -83,7 +82,6 @@ std::optional<Range> resourceLine(const FileVersion &version, Operation *user, c
   return std::nullopt;
 }
 
-/// Those that an op's text names.
 std::map<std::string_view, const WrittenAlias *> aliasesIn(const FileVersion &version, Operation *symbol) {
   const auto &[span, part] = version.partOf(symbol);
   const Span written = part->find(symbol)->span;
@@ -95,7 +93,7 @@ std::map<std::string_view, const WrittenAlias *> aliasesIn(const FileVersion &ve
   return aliases;
 }
 
-/// Printed and not quoted, as the change may be in another alias that this one names.
+/// The alias is printed, not quoted, because the change may be in another alias that it refers to.
 std::string definitionOf(std::string_view name, const WrittenAlias &alias) {
   return alias.type ? llvm::formatv("{0} = {1}", name, alias.type).str()
                     : llvm::formatv("{0} = {1}", name, alias.attribute).str();

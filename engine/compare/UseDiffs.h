@@ -7,11 +7,11 @@ namespace loupe::engine {
 
 class UseDiffs {
 public:
-  /// Each thing's lines go on the end of `diff`, under a heading.
+  /// The lines of each changed use are appended to `diff`, under a heading.
   UseDiffs(const FileVersion &before, const FileVersion &after, std::vector<DiffLine> &diff)
       : before(before), after(after), diff(diff) {}
 
-  /// These take one written symbol, on each side.
+  /// These take the same symbol on the two sides.
   void addSymbol(mlir::Operation *was, mlir::Operation *is);
   /// The aliases, resources and long constants in it that differ.
   void addValuesIn(mlir::Operation *was, mlir::Operation *is);

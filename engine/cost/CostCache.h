@@ -10,7 +10,7 @@ namespace loupe::engine {
 
 class CostCache {
 public:
-  /// Takes in what the other workers have found. This invalidates the pointers that `find` gave.
+  /// Loads the other workers' estimates. This invalidates the pointers that `find` returned.
   void refresh();
   const CachedCost *find(llvm::StringRef key) const;
   void add(CachedCost entry);

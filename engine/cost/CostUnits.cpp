@@ -52,7 +52,7 @@ Cost costAt(const CostUnit &unit, const CachedCost &cached) {
 
 } // namespace
 
-bool CostUnits::isChainOfLayers() const {
+bool CostUnits::isStraightLine() const {
   FunctionOpInterface function = version.function->op;
   return version.layering->ops.size() > 1 && function.getFunctionBody().hasOneBlock() &&
          function.front().back().hasTrait<OpTrait::ReturnLike>();
@@ -60,14 +60,14 @@ bool CostUnits::isChainOfLayers() const {
 
 bool CostUnits::hasLayers() const {
   // The user's passes may work across layers, and would take a layer's inputs for the function's.
-  return context.lowering.empty() && (isChainOfLayers() || original.layering->isModel());
+  return context.lowering.empty() && (isStraightLine() || original.layering->isModel());
 }
 
 bool CostUnits::suitsLayers() {
   const auto &ops = original.layering->ops;
   const bool calls =
       llvm::any_of(ops, [](ArrayRef<Operation *> each) { return isa<CallOpInterface>(each.front()); });
-  if (!hasLayers() || !isChainOfLayers() || (ops.size() < leastLayers && !calls) ||
+  if (!hasLayers() || !isStraightLine() || (ops.size() < leastLayers && !calls) ||
       llvm::sum_of(llvm::map_range(ops, largestBuffer)) < leastElementsPerLayer * std::ssize(ops))
     return false;
   splitIntoLayers();
@@ -149,7 +149,7 @@ llvm::Expected<Cost> CostUnits::estimate(const CostUnit &unit) const {
                                   original.function->op == function ? function : prepareToCompile(original),
                                   {asFirstPasses(context.lowering), assumedSize});
   }
-  // Beside its function, it finds the same symbols.
+  // The layer goes into its function's module, so that it resolves the same symbols.
   func::FuncOp layer = unit.layer.get().clone();
   SymbolTable(version.function->op->getParentOp()).insert(layer);
   if (analysis::symbolsUsedBy({layer}).size() > 1)

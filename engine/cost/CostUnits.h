@@ -44,7 +44,6 @@ public:
 
   /// Whether its layers are large and self-contained enough to cost alone what they cost together.
   bool suitsLayers();
-  /// Whether it can be split into layers at all.
   bool hasLayers() const;
   void splitIntoLayers();
   void keepWhole();
@@ -58,7 +57,7 @@ public:
 
 private:
   /// Whether each layer runs once, so that their sum is the function's cost.
-  bool isChainOfLayers() const;
+  bool isStraightLine() const;
   /// `salt` is whatever else belongs in the key.
   CostUnit unitOf(llvm::ArrayRef<mlir::Operation *> code,
                   const llvm::DenseMap<mlir::Operation *, mlir::Operation *> &originals,

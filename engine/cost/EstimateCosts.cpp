@@ -103,7 +103,7 @@ private:
           if (failure == failed.end())
             return {context.cache.find(unit.key)};
           const auto &[lines, message] = failure->second;
-          return {.error = lines == unit.lines ? message : message + " (found in equal code)"};
+          return {.error = lines == unit.lines ? message : message + " (reported for identical code)"};
         });
   }
 

@@ -11,7 +11,6 @@ namespace loupe::engine {
 struct CostQuery {
   /// Its ops decide the sizes and integers that are assumed.
   const FunctionVersion *original = nullptr;
-  /// Each version, and where its cost is to be stored.
   std::vector<std::pair<const FunctionVersion *, FunctionCost *>> versions;
   bool withAssembly = false;
 };

@@ -57,7 +57,7 @@ llvm::Expected<std::string> encodeBytecode(MLIRContext &context, const std::stri
     return llvm::createStringError("cannot write bytecode: it can't hold the parts of a split file");
   if (text.starts_with(byteOrderMark))
     text.remove_prefix(byteOrderMark.size());
-  // Vector index ops stay as typed, and so are refused: no other program could read our stand-ins.
+  // Vector index ops stay as typed, and so are refused: no other program could read our private dialect.
   return recode(context, name, text, "write bytecode",
                 [&](ModuleOp module, FallbackAsmResourceMap &resources, llvm::raw_ostream &out) {
                   BytecodeWriterConfig config(resources);

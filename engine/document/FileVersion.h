@@ -10,7 +10,7 @@ struct Function {
   std::string name;
   /// The same in every version of the file.
   FunctionId id;
-  /// It may be of its part's func form.
+  /// The op may belong to its part's func form; see FuncForm.h.
   mlir::FunctionOpInterface op;
 };
 
@@ -23,7 +23,6 @@ public:
 
   struct Reading {
     mlir::MLIRContext &context;
-    /// As `Request::isolateCrashes`.
     bool isolateCrashes = false;
     ToolPtr tool;
     /// The text is another version of this one, though not by our edits. Ops have no origin, and equal
@@ -44,11 +43,10 @@ public:
   /// Where the `{-# … #-}` that ends the text starts, or else the text's end. A later version lacks it.
   int64_t resourcesBegin() const { return trailer.value_or(std::ssize(*content)); }
   llvm::ArrayRef<PlacedPart> parts() const { return placedParts; }
-  /// Those with a body, in the order of the text. A later version lacks those that were set aside.
+  /// Lists the functions that have a body, in text order. A later version lacks those that were set aside.
   llvm::ArrayRef<Function> functions() const { return functionList; }
   const Function *function(const FunctionId &id) const;
-  /// With a note for each part or function that was skipped. The errors that a lit test announces with
-  /// `expected-error` are left out.
+  /// Includes a warning for each skipped part or function, but no error that `expected-error` announces.
   std::vector<Diagnostic> diagnostics() const;
 
   std::optional<Span> originSpanOf(mlir::Operation *op) const;
@@ -62,10 +60,9 @@ public:
   llvm::StringRef stageOf(mlir::Operation *op) const override;
   llvm::StringRef spellingOf(mlir::Operation *op) const override;
 
-  /// The op that the text spells, for one of a function. Null for an op that only the func form has.
+  /// Maps an op of a function to the op in the text. Returns null for an op that only the func form has.
   mlir::Operation *writtenOp(mlir::Operation *op) const;
   const PlacedPart &partOf(mlir::Operation *op) const;
-  /// Of a written op.
   std::string_view textOf(mlir::Operation *op) const;
 
 private:

@@ -34,21 +34,21 @@ bool holdsFunction(Operation *holder) {
       .wasInterrupted();
 }
 
-/// The ops of a module that are code outside any function. None unless one of them does work that MLIR knows.
-SmallVector<Operation *> looseOpsOf(ModuleOp module) {
-  llvm::SmallSetVector<Operation *, 8> loose;
+/// Returns the module's ops outside any function, or none if no registered op among them does work.
+SmallVector<Operation *> topLevelCodeOf(ModuleOp module) {
+  llvm::SmallSetVector<Operation *, 8> code;
   bool works = false;
   for (Operation &op : *module.getBody())
     if (!symbolOf(&op) && op.getName().getDialectNamespace() != "transform" && !holdsFunction(&op)) {
-      loose.insert(&op);
+      code.insert(&op);
       op.walk([&](Operation *inner) {
         works |= inner->isRegistered() && inner->getNumOperands() + inner->getNumResults() > 0;
       });
     }
-  for (Operation *op : loose)
+  for (Operation *op : code)
     for (Operation *user : op->getUsers())
-      works &= loose.contains(module.getBody()->findAncestorOpInBlock(*user));
-  return works ? SmallVector<Operation *>(loose.getArrayRef()) : SmallVector<Operation *>();
+      works &= code.contains(module.getBody()->findAncestorOpInBlock(*user));
+  return works ? SmallVector<Operation *>(code.getArrayRef()) : SmallVector<Operation *>();
 }
 
 struct Holders {
@@ -59,7 +59,7 @@ struct Holders {
 Holders holdersIn(ModuleOp root) {
   Holders holders;
   root->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (auto module = dyn_cast<ModuleOp>(op); module && !looseOpsOf(module).empty())
+    if (auto module = dyn_cast<ModuleOp>(op); module && !topLevelCodeOf(module).empty())
       holders.modules.push_back(module);
     const bool isForeign = isForeignFunction(op);
     if (isForeign)
@@ -69,9 +69,9 @@ Holders holdersIn(ModuleOp root) {
   return holders;
 }
 
-class Former {
+class FuncFormBuilder {
 public:
-  explicit Former(Part &part) : part(part), builder(part.root->getContext()) {}
+  explicit FuncFormBuilder(Part &part) : part(part), builder(part.root->getContext()) {}
 
   void run() {
     IRMapping copies;
@@ -145,9 +145,9 @@ private:
     erase(foreign, function);
   }
 
-  /// Its buffers become arguments, and what nothing uses becomes a result, or there would be no work to see.
+  /// Top-level buffers become arguments and unused values become results, or the code would be dead.
   void gather(ModuleOp module) {
-    const SmallVector<Operation *> ops = looseOpsOf(module);
+    const SmallVector<Operation *> ops = topLevelCodeOf(module);
     const auto written =
         llvm::to_vector(llvm::make_filter_range(ops, [&](Operation *it) { return part.find(it); }));
     if (written.empty())
@@ -195,7 +195,6 @@ private:
 
   Part &part;
   OpBuilder builder;
-  /// Those of the functions that were converted.
   llvm::StringSet<> dialects;
 };
 
@@ -206,7 +205,7 @@ void addFuncForm(Part &part) {
     return;
   if (const Holders holders = holdersIn(*part.root);
       !holders.foreignFunctions.empty() || !holders.modules.empty())
-    Former(part).run();
+    FuncFormBuilder(part).run();
 }
 
 } // namespace loupe::engine

@@ -66,7 +66,7 @@ public:
     sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(input.buffer, bufferName), SMLoc());
   }
 
-  /// Without a root if it fails.
+  /// On failure, the part has no root.
   Part read(llvm::function_ref<void(Part &)> restoreWeights, llvm::ArrayRef<Span> declared,
             bool verifies = true) {
     const ScopedDiagnosticHandler handler(&context, [&](mlir::Diagnostic &diagnostic) { note(diagnostic); });
@@ -139,7 +139,7 @@ private:
     }
   }
 
-  /// A written `loc(...)` gives way to the place in the text.
+  /// An op's position in the text replaces its written `loc(...)`.
   Location placeOf(SMLoc place, Location current) {
     if (auto parsed = dyn_cast<FileLineColLoc>(current); parsed && parsed.getFilename() == bufferName)
       return current;
@@ -169,7 +169,7 @@ private:
 
   void note(mlir::Diagnostic &diagnostic) {
     const bool isError = diagnostic.getSeverity() == DiagnosticSeverity::Error;
-    // Op builders warn from nowhere about what the parser then reports in its place.
+    // Op builders emit warnings without a location, which the parser then repeats with one.
     if (!isError && !offsetOf(diagnostic.getLocation()))
       return;
     const int64_t offset = offsetOf(diagnostic.getLocation()).value_or(0);

@@ -21,13 +21,12 @@ struct WrittenOp {
   Span span;
   /// The op of the first input that it is, or came from. In that input's whole text.
   std::optional<Span> origin;
-  /// As `SourceMap` gives them. May be null.
+  /// See `SourceMap::labelOf` and `stageOf`. Either may be null.
   mlir::StringAttr label;
   mlir::StringAttr stage;
 };
 
 struct WrittenName {
-  /// `%r`.
   Span span;
   /// The N of `%r#N`; -1 for a name that stands for one value.
   int index = -1;
@@ -35,11 +34,11 @@ struct WrittenName {
 
 /// `#map = …` or `!word = …`. It has one of the two values.
 struct WrittenAlias {
-  /// Its name, with the sign.
+  /// The alias's name, with its `#` or `!`.
   Span span;
   mlir::Attribute attribute;
   mlir::Type type;
-  /// In order.
+  /// The offsets of its uses, in rising order.
   std::vector<int64_t> uses;
 };
 
@@ -52,17 +51,17 @@ struct Part {
   mlir::OwningOpRef<mlir::ModuleOp> root;
   /// Null if `root` has only functions that MLIR knows. See FuncForm.h.
   mlir::OwningOpRef<mlir::ModuleOp> funcForm;
-  /// For each op of that, the op of `root` that it stands for, if one.
+  /// Maps each op of `funcForm` to the op of `root` that it stands for, if any.
   llvm::DenseMap<mlir::Operation *, mlir::Operation *> formOrigins;
-  /// Null unless only that could read the text.
+  /// Set if only the user's `opt` could parse the text.
   ToolPtr tool;
-  /// As first read, it was one `module { … }`.
+  /// The original text was a single `module { … }`.
   bool wrapped = false;
   /// One of its skipped functions crashes MLIR, and will again when the part is read again.
   bool crashes = false;
   llvm::DenseMap<mlir::Operation *, WrittenOp> ops;
   llvm::DenseMap<mlir::Value, WrittenName> names;
-  /// Without those of locations.
+  /// Location aliases are left out.
   std::vector<WrittenAlias> aliases;
   /// Only `range.begin` and the fix's edits are set, from the part's start.
   std::vector<Diagnostic> diagnostics;
@@ -87,7 +86,7 @@ struct ReadOptions {
   bool isolateCrashes = false;
   /// A function with an error is left out. Otherwise the part is not read.
   bool skips = true;
-  /// The rest is for reading again after an edit.
+  /// This field and the next are for parsing again after an edit.
   std::vector<Span> setAside;
   /// Resources and long constants are not read again either. Each stands as a `dense_resource` with no data
   /// until this is called, before the part is verified.
@@ -102,12 +101,18 @@ Part readPart(mlir::MLIRContext &context, std::string_view text, const text::Par
 /// MLIR would rename each key that it has seen before.
 std::shared_ptr<mlir::DialectResourceBlobManager> startResources(mlir::MLIRContext &context);
 
-/// From now on, they go to the part's, and so last as long as it does.
+/// From now on, new resources go to the part's manager, and so live as long as the part.
 void resumeResources(mlir::MLIRContext &context, const Part &part);
 
-/// Null where the op has none. It need not be of a known dialect.
+/// Returns the op's symbol name, or null. The op need not be registered.
 inline mlir::StringAttr symbolOf(mlir::Operation *op) {
   return op->getAttrOfType<mlir::StringAttr>(mlir::SymbolTable::getSymbolAttrName());
+}
+
+inline void forEachBlockArgument(mlir::Operation *op, llvm::function_ref<void(mlir::BlockArgument)> visit) {
+  for (mlir::Region &region : op->getRegions())
+    for (mlir::Block &block : region)
+      llvm::for_each(block.getArguments(), visit);
 }
 
 /// Whether a part's text announces an error, as a lit test does. Its errors are then taken as meant.

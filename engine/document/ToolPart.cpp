@@ -68,9 +68,7 @@ public:
       const auto [name, op] = entry;
       part.ops[op] = {.span = span, .label = printedOps[op].label};
       nameResults(op, {span.begin, name});
-      for (mlir::Region &region : op->getRegions())
-        for (Block &block : region)
-          llvm::for_each(block.getArguments(), [&](BlockArgument it) { nameArgument(it); });
+      forEachBlockArgument(op, [&](BlockArgument it) { nameArgument(it); });
     }
     part.aliases.clear();
     part.diagnostics.clear();

@@ -1,5 +1,5 @@
-// Reads a part whose syntax only the user's own `opt` knows. That prints it in generic form, which we can
-// parse, and its locations lead back to the user's text.
+// Reads a part whose syntax only the user's own `opt` knows. The tool prints it in generic form, which we can
+// parse, and the printed locations lead back to the user's text.
 #pragma once
 
 #include "engine/document/Part.h"

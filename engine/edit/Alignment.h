@@ -7,9 +7,8 @@ namespace loupe::engine {
 
 /// What lies between two kept ops of a block.
 struct Gap {
-  /// Original ops, all written.
+  /// `removed` holds original ops that appear in the text, and `added` holds ops of the draft.
   llvm::SmallVector<mlir::Operation *> removed;
-  /// Ops of the draft.
   llvm::SmallVector<mlir::Operation *> added;
   /// The written original ops on either side, where there are any.
   mlir::Operation *previous = nullptr;
@@ -20,7 +19,7 @@ struct Alignment {
   std::vector<Gap> gaps;
   /// The draft's ops whose text stays, but for the names of their operands; each with its original.
   std::vector<std::pair<mlir::Operation *, mlir::Operation *>> kept;
-  /// Each value that those define, to its original.
+  /// Maps each value that a kept op defines to its original.
   llvm::DenseMap<mlir::Value, mlir::Value> keptValues;
 };
 

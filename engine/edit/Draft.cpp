@@ -28,11 +28,10 @@ void Draft::remember(Operation *original) {
     originals[copies.lookup(op)] = op;
     if (part.find(op))
       opAt[op->getLoc()] = op;
-    for (mlir::Region &region : op->getRegions())
-      for (Block &block : region)
-        for (Value argument : block.getArguments())
-          if (part.names.contains(argument))
-            argumentAt[argument.getLoc()] = argument;
+    forEachBlockArgument(op, [&](Value argument) {
+      if (part.names.contains(argument))
+        argumentAt[argument.getLoc()] = argument;
+    });
     return WalkResult::advance();
   });
 }

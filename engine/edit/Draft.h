@@ -8,8 +8,8 @@
 
 namespace loupe::engine {
 
-/// What it remembers are hints. A pass tells no listener, and may put a new op at a freed address, so the
-/// edit relies only on what it finds by comparing the two IRs.
+/// The mapping to the original ops is only a hint. A pass notifies no listener, and may put a new op at a
+/// freed address, so the edit relies only on comparing the two IRs.
 class Draft : public mlir::RewriterBase::Listener {
 public:
   /// The functions in `setAside` are not copied, and their text stays as it is.
@@ -17,12 +17,10 @@ public:
 
   mlir::ModuleOp root() const { return *copy; }
   mlir::Operation *copyOf(mlir::Operation *original) const { return copies.lookupOrNull(original); }
-  /// The op that this one is the copy of, if any.
   mlir::Operation *originalOf(mlir::Operation *op) const { return originals.lookup(op); }
   /// The written op that this one is, or was made from, by its location.
   mlir::Operation *sourceOf(mlir::Operation *op) const { return sourceAt(op->getLoc()); }
   mlir::Operation *sourceAt(mlir::Location location) const;
-  /// The written block argument that this one was made from.
   mlir::Value sourceOf(mlir::BlockArgument argument) const;
   /// The original value that a rewriter replaced by this one.
   mlir::Value replacedBy(mlir::Value value) const { return replaced.lookup(value); }
@@ -30,9 +28,9 @@ public:
   /// A new copy of `original`, in no block.
   mlir::Operation *copyAgain(mlir::Operation *original, mlir::IRMapping &values);
 
-  /// How many ops rewriters have made.
+  /// Counts the ops that rewriters have created.
   int64_t inserted = 0;
-  /// Those that its text is to get.
+  /// These resources must be appended to the text.
   std::vector<mlir::DenseResourceElementsAttr> newResources;
 
   void notifyOperationInserted(mlir::Operation *, mlir::OpBuilder::InsertPoint previous) override;

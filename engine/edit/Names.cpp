@@ -9,13 +9,6 @@ namespace {
 
 using namespace mlir;
 
-Operation *isolatedOwner(mlir::Region *region) {
-  Operation *op = region->getParentOp();
-  while (!op->hasTrait<OpTrait::IsIsolatedFromAbove>())
-    op = op->getParentOp();
-  return op;
-}
-
 /// The region itself and those around it, as far as names reach.
 llvm::SmallVector<mlir::Region *> regionsInSight(mlir::Region *region) {
   llvm::SmallVector<mlir::Region *> regions = {region};
@@ -26,12 +19,6 @@ llvm::SmallVector<mlir::Region *> regionsInSight(mlir::Region *region) {
 
 bool isCopy(Operation *op, Operation *source) {
   return source->getName() == op->getName() && source->getNumResults() == op->getNumResults();
-}
-
-void forEachArgument(Operation *op, llvm::function_ref<void(BlockArgument)> visit) {
-  for (mlir::Region &region : op->getRegions())
-    for (Block &block : region)
-      llvm::for_each(block.getArguments(), visit);
 }
 
 } // namespace
@@ -48,7 +35,7 @@ Names::Names(const Draft &draft, const Alignment &alignment, std::string_view te
     for (Operation *op : gap.added)
       op->walk<WalkOrder::PreOrder>([&](Operation *inner) { added.push_back(inner); });
 
-  // Results have the first claim to their names, then what was moved, and copies of that the last.
+  // Replacement results get their old names first, then moved ops, and then copies.
   for (Operation *op : added)
     inheritFromReplaced(op);
   for (const bool moved : {true, false})
@@ -58,7 +45,7 @@ Names::Names(const Draft &draft, const Alignment &alignment, std::string_view te
         inherit(op->getResults(), source->getResults());
     }
   for (Operation *op : added)
-    forEachArgument(op, [&](BlockArgument argument) {
+    forEachBlockArgument(op, [&](BlockArgument argument) {
       if (Value source = draft.sourceOf(argument))
         inherit(argument, source);
     });
@@ -74,7 +61,7 @@ std::optional<Names::Name> Names::written(Value original) const {
 }
 
 Names::Scope &Names::scopeOf(mlir::Region *region) {
-  Operation *owner = isolatedOwner(region);
+  Operation *owner = regionsInSight(region).back()->getParentOp();
   const auto [entry, isNew] = scopes.try_emplace(owner);
   Scope &scope = entry->second;
   if (isNew)
@@ -87,7 +74,7 @@ Names::Scope &Names::scopeOf(mlir::Region *region) {
         llvm::for_each(op->getResults(), note);
       if (op != owner && op->hasTrait<OpTrait::IsIsolatedFromAbove>())
         return WalkResult::skip();
-      forEachArgument(op, note);
+      forEachBlockArgument(op, note);
       return WalkResult::advance();
     });
   return scope;
@@ -190,7 +177,7 @@ void Names::inventAll(Operation *op) {
   if (loop)
     for (Value counter : loop.getLoopInductionVars().value_or(llvm::SmallVector<Value>()))
       invent(counter, "i");
-  forEachArgument(op, [&](BlockArgument argument) { invent(argument, loop ? "carried" : "arg"); });
+  forEachBlockArgument(op, [&](BlockArgument argument) { invent(argument, loop ? "carried" : "arg"); });
 }
 
 std::string Names::use(Value value) const {

@@ -4,13 +4,11 @@
 #include "engine/edit/Alignment.h"
 
 #include <llvm/ADT/DenseSet.h>
-#include <llvm/ADT/StringSet.h>
 
 namespace loupe::engine {
 
 class Names {
 public:
-  /// `text` is that of the draft's part.
   Names(const Draft &draft, const Alignment &alignment, std::string_view text);
 
   /// A value of the draft, as a use: `%sum` or `%r#1`.
@@ -26,7 +24,7 @@ private:
   };
   /// The names in use under one op that is isolated from above.
   struct Scope {
-    /// With the next suffix to try for each.
+    /// Maps each name in use to the next suffix to try.
     llvm::StringMap<unsigned> taken;
     llvm::DenseSet<std::pair<llvm::StringRef, mlir::Region *>> definedIn;
     llvm::DenseSet<std::pair<llvm::StringRef, mlir::Region *>> definedBelow;

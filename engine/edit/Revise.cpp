@@ -16,7 +16,6 @@ public:
   Lockstep(Part &parsed, const Draft &draft, bool hasWeights)
       : parsed(parsed), draft(draft), hasWeights(hasWeights) {}
 
-  /// Gives each op its origin and its weights.
   bool agrees() {
     values.reserve(parsed.names.size());
     return pair(*parsed.root, draft.root()) &&
@@ -130,7 +129,7 @@ llvm::Expected<std::shared_ptr<const Part>> reread(std::string_view text, const 
   return llvm::createStringError("the result means something else when it is parsed back");
 }
 
-/// A section of their own, which leaves the file's as it is. MLIR reads any number of them.
+/// New resources get a section of their own, which leaves the file's intact. MLIR reads any number.
 std::string spellResources(ArrayRef<DenseResourceElementsAttr> resources, std::string_view lineEnd) {
   std::vector<std::string> lines = {"", "{-#", "  dialect_resources: {", "    builtin: {"};
   for (const DenseResourceElementsAttr &resource : resources)

@@ -8,7 +8,7 @@ namespace loupe::engine {
 
 struct Revision {
   FileVersionPtr document;
-  /// From the text that was revised.
+  /// These edits turn the previous text into that of `document`.
   std::vector<Edit> edits;
 };
 

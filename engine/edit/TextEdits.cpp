@@ -14,7 +14,7 @@ namespace {
 using namespace mlir;
 using llvm::StringRef;
 
-/// The printer takes valid IR on trust. All else is verified when the text is read again.
+/// MLIR's printer assumes valid IR. Everything else is verified when the text is parsed again.
 llvm::Error verifyPrintable(Operation *op) {
   std::string problem;
   const ScopedDiagnosticHandler handler(op->getContext(), [&](mlir::Diagnostic &diagnostic) {
@@ -61,9 +61,7 @@ public:
     op->walk([&](Operation *inner) {
       llvm::for_each(inner->getOperands(), note);
       llvm::for_each(inner->getResults(), note);
-      for (mlir::Region &region : inner->getRegions())
-        for (Block &block : region)
-          llvm::for_each(block.getArguments(), note);
+      forEachBlockArgument(inner, note);
     });
 
     std::string printed;
@@ -97,10 +95,7 @@ private:
     };
     locations.emplace_back(op, op->getLoc());
     op->setLoc(next());
-    for (mlir::Region &region : op->getRegions())
-      for (Block &block : region)
-        for (BlockArgument argument : block.getArguments())
-          argument.setLoc(next());
+    forEachBlockArgument(op, [&](BlockArgument argument) { argument.setLoc(next()); });
   }
 
   std::vector<Edit> renames(StringRef printed, const llvm::StringMap<Value> &byTag) const {
@@ -169,7 +164,6 @@ private:
 
   Span spanOf(Operation *original) const { return draft.part.find(original)->span; }
 
-  /// From the start of the line to `offset`.
   StringRef lineBefore(int64_t offset) const {
     StringRef line = text.slice(startOfLine(text, offset), offset);
     line.consume_front(byteOrderMark);
@@ -288,7 +282,7 @@ private:
   StringRef lineEnd;
   Alignment alignment;
   Names names;
-  /// Of each new op that is not inside another.
+  /// Maps each outermost new op to the op that it was made from.
   llvm::DenseMap<Operation *, Operation *> sources;
   llvm::DenseMap<Operation *, StringRef> writtenLocations;
   std::vector<Edit> edits;

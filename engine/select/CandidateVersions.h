@@ -12,15 +12,13 @@ namespace loupe::engine {
 struct Score {
   /// In a model these are the cycles of the site's layer, and otherwise those of the function.
   std::optional<CycleChange> cycles;
-  /// Why there are no cycles.
   std::string error;
   /// The code has no estimate before the rewrite either.
   bool lacksOriginal = false;
-  /// As `Cost::assumed`.
   bool assumed = false;
 };
 
-/// Stands where the row of a layer does.
+/// This value of a layer's row selects the whole function.
 inline constexpr int wholeFunction = -1;
 
 class CandidateVersions {
@@ -28,7 +26,7 @@ public:
   /// `start` is the version that the candidates are made from: `input`, or a later version of it.
   CandidateVersions(const FileVersion &input, FileVersionPtr start) : input(input), start(std::move(start)) {}
 
-  /// Of the function as it is written in the input.
+  /// Returns the layers of the function as it is written in the input.
   const analysis::Layering &layersOf(const FunctionId &id) { return entryOf(id).written; }
 
   /// Gives the index of this version among those of the function.

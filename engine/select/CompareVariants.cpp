@@ -55,7 +55,7 @@ public:
   }
 
 private:
-  /// For now, each has one candidate for each step that could have taken it.
+  /// Returns a group for each rewritten site, with one candidate for each step that could rewrite it.
   std::vector<SiteGroup> rewrittenSites() const {
     std::map<int64_t, FunctionId> functions;
     for (const auto &[id, own] : effects)

@@ -74,14 +74,13 @@ StepList stepsOf(const SelectionContext &selection, const Round &round) {
   return list;
 }
 
-/// Why the attempt was not made, if it was not.
 std::optional<std::string> obstacleTo(const Attempt &attempt, const SelectionContext &selection,
                                       const StepResults &results,
                                       const std::multimap<int64_t, const Site *> &sites) {
   const SiteGroup &group = *attempt.group;
   if (results.failures.contains(group.function.part))
     return results.failures.at(group.function.part).message;
-  std::string reason = "another step took its site";
+  std::string reason = "another step already rewrote this op";
   for (const int64_t origin : group.origins)
     for (const auto &[begin, site] : llvm::make_range(sites.equal_range(origin))) {
       if (site->transform != selection.step(group.candidates[attempt.candidate].step).spec.name)
@@ -121,7 +120,7 @@ std::vector<SiteGroup> groupSites(const SelectionContext &selection, std::vector
     if (members.size() > mostSitesApart || selection.step(std::get<2>(key)).invocation.transform->actsJointly)
       for (SiteGroup *other : llvm::drop_begin(members)) {
         members.front()->origins.merge(other->origins);
-        // One that only some of the sites can take would leave the others as written.
+        // A candidate that fits only some of the sites would leave the others unchanged.
         std::erase_if(members.front()->candidates, [&](const Candidate &it) {
           return !llvm::is_contained(other->candidates, it) && &it != &members.front()->candidates.back();
         });

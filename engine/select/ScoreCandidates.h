@@ -21,7 +21,6 @@ struct SiteGroup {
   FunctionId function;
   std::set<int64_t> origins;
   std::vector<Candidate> candidates;
-  /// One for each candidate.
   std::vector<Score> scores;
 };
 

@@ -26,7 +26,7 @@ std::vector<SiteGroup> sitesOf(const FileVersion &version, llvm::ArrayRef<Planne
   return {found.begin(), found.end()};
 }
 
-/// Among the candidates of the steps that `admits`. Null if none of them has an estimate.
+/// Considers only the steps that `admits` accepts. Returns null if no candidate has an estimate.
 const Score *fastest(const SiteGroup &group, llvm::function_ref<bool(size_t step)> admits) {
   const Score *best = nullptr;
   for (const auto &[candidate, score] : llvm::zip_equal(group.candidates, group.scores))
@@ -36,7 +36,7 @@ const Score *fastest(const SiteGroup &group, llvm::function_ref<bool(size_t step
 }
 
 /// Gives each step its choice at the group's sites, and says whether any step takes them. A transform that
-/// the user named takes them even at a loss.
+/// the user named applies even if it is slower.
 bool decide(const SiteGroup &group, llvm::MutableArrayRef<PlannedStep> steps) {
   if (llvm::any_of(group.scores, std::mem_fn(&Score::lacksOriginal)))
     return false;
@@ -67,8 +67,8 @@ bool decide(const SiteGroup &group, llvm::MutableArrayRef<PlannedStep> steps) {
 
 /// Where LLVM compiles the function whole, a gain in one layer can be a loss in another. This takes back the
 /// choices in each function that they make slower.
-void withdrawLosses(const SelectionContext &selection, llvm::ArrayRef<const SiteGroup *> taken,
-                    llvm::MutableArrayRef<PlannedStep> steps, const CostContext &costs) {
+void revertRegressions(const SelectionContext &selection, llvm::ArrayRef<const SiteGroup *> taken,
+                       llvm::MutableArrayRef<PlannedStep> steps, const CostContext &costs) {
   CandidateVersions versions(selection.input, selection.start);
   std::set<FunctionId> seen, unsure;
   for (const SiteGroup *group : taken)
@@ -110,7 +110,7 @@ void selectByEstimate(const FileVersion &input, const FileVersionPtr &version,
   for (const SiteGroup &group : groups)
     if (decide(group, steps) && mayLeave)
       taken.push_back(&group);
-  withdrawLosses(selection, taken, steps, costs);
+  revertRegressions(selection, taken, steps, costs);
 }
 
 void adviseOnSites(llvm::MutableArrayRef<Site> listed, const FileVersionPtr &input, const StepResults &run,

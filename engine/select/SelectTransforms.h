@@ -6,7 +6,7 @@
 
 namespace loupe::engine {
 
-/// A `Chooser` for `runSteps`. A site that has no estimate as it stands is left to the transform's rule.
+/// This is a `Chooser` for `runSteps`. If the original site has no estimate, the transform's rule decides.
 void selectByEstimate(const FileVersion &input, const FileVersionPtr &version,
                       llvm::MutableArrayRef<PlannedStep> steps, const CostContext &costs,
                       bool isolateCrashes);

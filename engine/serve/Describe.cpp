@@ -7,17 +7,9 @@ Catalog describeCatalog() {
   Catalog catalog;
   for (const Core &core : cores())
     catalog.cores.push_back({core.name, core.vectorBits, core.featured, describe(core)});
-  for (const passes::Transform &transform : passes::transforms()) {
-    TransformInfo info{transform.name,
-                       transform.title,
-                       transform.description,
-                       {},
-                       passes::variantsOf(transform),
-                       transform.candidates != nullptr};
-    for (const passes::Option &option : transform.options)
-      info.options.push_back({option.name, option.description, option.defaultValue, option.choices});
-    catalog.transforms.push_back(std::move(info));
-  }
+  for (const passes::Transform &transform : passes::transforms())
+    catalog.transforms.push_back({transform.name, transform.title, transform.description, transform.options,
+                                  passes::variantsOf(transform), transform.candidates != nullptr});
   return catalog;
 }
 

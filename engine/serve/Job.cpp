@@ -35,7 +35,6 @@ bool emitCodeOfOnly(Job &job, llvm::ArrayRef<ComparedFunction> subjects) {
               : "code is written for one function; choose it with --function"));
 }
 
-/// Sets `Site::cycles` of the sites that were rewritten.
 void copyCyclesToSites(Report &report) {
   std::map<FunctionId, const FunctionReport *> byId;
   for (const FunctionReport &function : report.functions)
@@ -179,7 +178,7 @@ void Job::finish(Subjects &subjects, const VerbStages &stages) {
       return;
     work[stage] = run;
     report.pending.push_back(stage);
-    explainMissing(report, stage, "still being worked out");
+    explainMissing(report, stage, "still being computed");
   };
   add(Stage::Graphs, wanted.graphs, [&] { drawGraphs(all, request.openGroups, wanted.steps); });
   add(Stage::Cost, wanted.cost, [&] {

@@ -17,13 +17,12 @@ struct Subjects {
 
 /// What a verb does in the stages that follow the edit. A stage runs only if the request wants it.
 struct VerbStages {
-  /// Runs at the end of the cost stage.
   std::function<void()> afterCost;
   std::function<void()> check;
   std::function<void()> variants;
 };
 
-/// A member that gives a `bool` gives false once it has put a failure into the report.
+/// A member that returns `bool` returns false once it has put a failure into the report.
 struct Job {
   bool succeeds(FailureKind kind, llvm::Error error);
   void send();

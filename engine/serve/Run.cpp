@@ -30,8 +30,7 @@ llvm::Error checkToolOutput(Job &job, const StepResults &results) {
     return llvm::Error::success();
   if (results.isReprinted() || job.input->wasBytecode())
     job.report.textLoss =
-        "the output is printed anew by " + job.tool->name +
-        ", without the input's comments, names and layout" +
+        "the output is reprinted by " + job.tool->name + ", without the input's comments, names and layout" +
         (job.filter.functions && results.isReprinted() ? ", and its passes ran on every function" : "");
   const StepResults::AppliedStep &last = results.applied.back();
   return last.isReprinted ? llvm::Error::success() : verifyReadable(*job.tool, *last.output, *job.input);

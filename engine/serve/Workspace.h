@@ -11,13 +11,13 @@ class Workspace {
 public:
   Workspace();
 
-  /// The first call decides: a plugin can't be unloaded.
+  /// Only the first call has an effect, because a plugin can't be unloaded.
   llvm::Error extend(const Extensions &extensions);
 
-  /// As `Tool::find`. The one that read the last input is kept, until it is built anew.
+  /// Like `Tool::find`, but reuses the tool that read the last input until it is rebuilt.
   llvm::Expected<ToolPtr> tool(const std::string &name);
 
-  /// No document from before either call may be in use.
+  /// These two replace the context, so no `FileVersion` from before the call may still be in use.
   void startAfresh();
   llvm::Expected<FileVersionPtr> open(const std::string &name, std::shared_ptr<const std::string> bytes,
                                       bool isolateCrashes, const ToolPtr &tool);

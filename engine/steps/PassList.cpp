@@ -43,7 +43,7 @@ llvm::Expected<PassList> passesOfFlags(llvm::ArrayRef<std::string> words, const 
   while (!words.empty()) {
     const StringRef word = words.consume_front();
     if (!word.starts_with("-"))
-      return llvm::createStringError("'" + word + "' is no flag");
+      return llvm::createStringError("'" + word + "' is not a flag");
     auto [name, value] = word.ltrim('-').split('=');
     llvm::Expected<Tool::Flag> kind = tool           ? tool->kindOf(name)
                                       : isPass(name) ? Tool::Flag::Pass

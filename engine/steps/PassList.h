@@ -1,4 +1,4 @@
-// From the ways in which passes are spelled, to one pass after another.
+// Turns `opt` flags or a textual pipeline into a flat list of passes.
 #pragma once
 
 #include "engine/tool/Tool.h"
@@ -6,17 +6,15 @@
 namespace loupe::engine {
 
 struct PassList {
-  /// As from `splitPipeline`.
   std::vector<std::string> passes;
-  /// Flags of the tool that are no passes.
+  /// These are the tool's flags that are not passes.
   std::vector<std::string> toolOptions;
 };
 
-/// Of what `mlir-opt`, or else `tool`, would be given. Flags that only steer reading and printing are left
-/// out.
+/// Reads the flags of `mlir-opt`, or of `tool`. Flags that only affect parsing and printing are dropped.
 llvm::Expected<PassList> passesOfFlags(llvm::ArrayRef<std::string> words, const Tool *tool);
 
-/// Of flags, or of a pipeline's text.
+/// Accepts either flags or a textual pipeline.
 llvm::Expected<PassList> passesOf(llvm::StringRef spelling, const Tool *tool);
 
 /// The flag that makes an `opt` run one pass of such a list.

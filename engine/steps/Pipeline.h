@@ -10,7 +10,7 @@ namespace loupe::engine {
 /// `builtin.module(...)` is optional. An error names what is not a pass or an option.
 llvm::Expected<std::vector<std::string>> splitPipeline(llvm::StringRef pipeline);
 
-/// The same, for passes that our MLIR need not have.
+/// Like `splitPipeline`, but accepts passes that our MLIR does not have.
 llvm::Expected<std::vector<std::string>> flattenPipeline(llvm::StringRef pipeline);
 
 /// Makes MLIR's passes known by name, also to `transform.apply_registered_pass`.

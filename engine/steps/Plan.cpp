@@ -55,7 +55,7 @@ private:
     return llvm::Error::success();
   }
 
-  /// From here on a file has a say in what runs, as a script that one step loads can steer a later one.
+  /// Sandboxes all later steps too, because a script that one step loads can steer a later one.
   void requireSandbox(llvm::ArrayRef<std::string> scriptPaths = {}) {
     if (!sandbox)
       sandbox = {{planner.folder.empty() ? "." : planner.folder}};
@@ -121,7 +121,7 @@ private:
       return llvm::createStringError(llvm::formatv("{0}:{1}: RUN command {2} can't be taken: {3}",
                                                    input.name(), range.line, number,
                                                    llvm::toString(list.takeError())));
-    // One of them may load code.
+    // The tool's other options are dropped, because one of them could load code.
     if (!list->toolOptions.empty())
       diagnostics.push_back({Severity::Warning, input.name(), range,
                              "only the passes of a RUN line are taken, and not " +
@@ -148,22 +148,22 @@ llvm::Expected<std::vector<PlannedStep>> Planner::plan(llvm::ArrayRef<StepSpec> 
   return std::move(plan.steps);
 }
 
-std::vector<SuggestedStep> Planner::offers(llvm::ArrayRef<Site> sites) const {
+std::vector<SuggestedStep> Planner::suggestSteps(llvm::ArrayRef<Site> sites) const {
   constexpr size_t passesShown = 3;
   std::vector<SuggestedStep> all;
   for (const text::RunCommand &command : text::runCommandsIn(input.text(), folder)) {
     const int64_t number = std::ssize(all) + 1;
-    SuggestedStep &offer = all.emplace_back("RUN " + std::to_string(number), runLineStep(number),
-                                            input.lines().range(command.span.begin, command.span.end));
+    SuggestedStep &suggested = all.emplace_back("RUN " + std::to_string(number), runLineStep(number),
+                                                input.lines().range(command.span.begin, command.span.end));
     llvm::Expected<PassList> list = passesOfCommand(command, tool.get());
     if (!list) {
-      offer.reason = llvm::toString(list.takeError());
+      suggested.reason = llvm::toString(list.takeError());
       continue;
     }
     const llvm::ArrayRef<std::string> passes = list->passes;
-    offer.title += ": " + llvm::join(llvm::map_range(passes.take_front(passesShown), bareNameOf), ", ");
+    suggested.title += ": " + llvm::join(llvm::map_range(passes.take_front(passesShown), bareNameOf), ", ");
     if (passes.size() > passesShown)
-      offer.title += " and " + withCommas(static_cast<int64_t>(passes.size() - passesShown)) + " more";
+      suggested.title += " and " + withCommas(static_cast<int64_t>(passes.size() - passesShown)) + " more";
   }
   for (const Site &site : sites)
     if (site.op.starts_with("tosa.") && (all.empty() || all.back().range != site.range))

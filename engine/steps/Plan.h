@@ -6,15 +6,14 @@
 namespace loupe::engine {
 
 struct Planner {
-  /// An error is one of usage. Warnings go to `diagnostics`.
+  /// Any error is a usage error. Warnings go to `diagnostics`.
   llvm::Expected<std::vector<PlannedStep>> plan(llvm::ArrayRef<StepSpec> specs,
                                                 std::vector<Diagnostic> &diagnostics) const;
 
   /// The input's RUN lines, and the lowering that its TOSA ops need.
-  std::vector<SuggestedStep> offers(llvm::ArrayRef<Site> sites) const;
+  std::vector<SuggestedStep> suggestSteps(llvm::ArrayRef<Site> sites) const;
 
   const FileVersion &input;
-  /// As `Request::folder`.
   const std::string &folder;
   const Core &core;
   /// Runs the passes. Null for our MLIR.

@@ -3,8 +3,6 @@
 #include "engine/compare/Changes.h"
 #include "engine/text/PassLog.h"
 
-#include <llvm/Support/FormatVariadic.h>
-
 namespace loupe::engine {
 namespace {
 

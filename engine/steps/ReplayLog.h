@@ -1,5 +1,5 @@
-// Makes a results of a log of passes. A dump may hold one function only, so each is put into the module as
-// the dumps before it left that.
+// Turns a pass log into `StepResults`. A dump may hold only one function, so each is spliced into the module
+// as the earlier dumps left it.
 #pragma once
 
 #include "engine/steps/RunSteps.h"
@@ -7,12 +7,12 @@
 namespace loupe::engine {
 
 struct Replay {
-  /// The first that the log shows of each function. Its lines are the log's.
+  /// Holds the first dump of each function. Its line numbers are the log's.
   FileVersionPtr start;
   StepResults results;
 };
 
-/// A dump that can't be read costs a warning, and its changes count to the next.
+/// An unreadable dump gives a warning, and its changes are attributed to the next dump.
 llvm::Expected<Replay> replayLog(const std::string &name, std::string_view log,
                                  const FileVersion::Reading &how, std::vector<Diagnostic> &diagnostics);
 

@@ -7,9 +7,10 @@ namespace {
 
 using namespace mlir;
 
-class Restricter {
+class ChangeReverter {
 public:
-  Restricter(Draft &draft, ArrayRef<Operation *> selected) : draft(draft), free(llvm::from_range, selected) {
+  ChangeReverter(Draft &draft, ArrayRef<Operation *> selected)
+      : draft(draft), free(llvm::from_range, selected) {
     for (Operation *function : selected)
       for (Operation *holder = function->getParentOp(); holder; holder = holder->getParentOp())
         holders.insert(holder);
@@ -29,10 +30,10 @@ public:
     const DenseSet<Operation *> needed(llvm::from_range, analysis::symbolsUsedBy(changed));
     for (Operation *op : made)
       if (!needed.contains(op))
-        doomed.push_back(op);
-    for (Operation *op : doomed)
+        toErase.push_back(op);
+    for (Operation *op : toErase)
       op->dropAllDefinedValueUses();
-    for (Operation *op : doomed)
+    for (Operation *op : toErase)
       op->erase();
   }
 
@@ -69,21 +70,23 @@ private:
   /// It is erased last, so that no copy gets the address of an op that the draft remembers.
   void takeOut(Operation *op) {
     op->remove();
-    doomed.push_back(op);
+    toErase.push_back(op);
   }
 
   Draft &draft;
   /// Originals that may change, and those around the selected functions.
   DenseSet<Operation *> free;
   DenseSet<Operation *> holders;
-  /// Of the draft.
+  /// These three hold ops of the draft.
   SmallVector<Operation *> changed;
   SmallVector<Operation *> made;
-  SmallVector<Operation *> doomed;
+  SmallVector<Operation *> toErase;
 };
 
 } // namespace
 
-void restrictToFunctions(Draft &draft, ArrayRef<Operation *> selected) { Restricter(draft, selected).run(); }
+void restrictToFunctions(Draft &draft, ArrayRef<Operation *> selected) {
+  ChangeReverter(draft, selected).run();
+}
 
 } // namespace loupe::engine

@@ -103,7 +103,7 @@ private:
     const passes::Transform &transform = *invocation.transform;
     const FunctionId &id = found.function->id;
     Operation *op = drafts.contains(id.part) ? drafts[id.part]->copyOf(found.op) : found.op;
-    // With no op left, the rewrite of another site took this one along.
+    // If the op is gone, the rewrite of another site erased it.
     passes::Refusal refusal = op ? transform.match(op, invocation.settings, memo) : std::nullopt;
     const std::optional<Loss> loss = op && !refusal ? choice.loss : std::nullopt;
     if (op && !refusal)
@@ -126,7 +126,7 @@ private:
     if (!draft)
       draft = startDraft(*applied.input, id.part);
     op = draft->copyOf(found.op);
-    assert(op && "a function with a site is no bystander");
+    assert(op && "a function with a site is not set aside");
     mlir::IRRewriter rewriter(op, draft.get());
     draft->inserted = 0;
     resumeResources(*op->getContext(), draft->part);

@@ -6,17 +6,15 @@
 
 namespace loupe::engine {
 
-/// For `diff` and passes, where nothing says how exact the change is.
+/// The float tolerance for `diff` and for passes, which declare none.
 inline constexpr double foreignTolerance = 1e-4;
 
-/// What was settled for one site.
 struct SiteChoice {
   StepOptions options;
   /// With either of these, the step leaves the site alone.
   passes::Refusal refusal;
   std::optional<Loss> loss;
   std::optional<CycleChange> cycles;
-  /// As `Site::needsFastMath`.
   bool needsFastMath = false;
 };
 
@@ -27,11 +25,11 @@ struct PlannedStep {
   passes::Invocation invocation;
   SiteFilter filter;
   int number = 1;
-  /// It and its neighbours with this number are one `bestStep`: a site goes to one of them, or to none.
+  /// Adjacent steps with the same number form one `bestStep`: at most one of them rewrites a site.
   std::optional<int> alternatives;
-  /// It is estimated with them, but takes no site, as it approximates and the user has not allowed that.
+  /// The transform approximates and `--fast-math` is off, so it is estimated but never applied.
   bool lacksFastMath = false;
-  /// By the origin of the site. Nothing until the run has come to this step.
+  /// The key is the site's origin. The map is unset until the run reaches this step.
   std::optional<std::map<int64_t, SiteChoice>> choices;
   /// Without a tool, our own MLIR runs the pass or the schedule.
   ToolPass pass;
@@ -42,10 +40,8 @@ struct StepList {
   std::vector<PlannedStep> steps;
   /// The parts that passes leave alone, as one of them fails there.
   std::set<int> failedParts;
-  /// As `Request::isolateCrashes`.
   bool isolateCrashes = false;
 
-  /// Those of the steps that are transforms.
   std::vector<passes::Invocation> invocations() const {
     std::vector<passes::Invocation> all;
     for (const PlannedStep &step : steps)
@@ -55,7 +51,6 @@ struct StepList {
   }
 };
 
-/// What steps did to one function.
 struct Effects {
   double tolerance = 0;
   /// As `CheckSettings::mayRound`.
@@ -63,7 +58,7 @@ struct Effects {
   std::map<std::string, passes::Outcome::Count> metrics;
   /// The origins of the sites that each transform rewrote.
   std::map<const passes::Transform *, std::set<int64_t>> sites;
-  /// Those of them that its baselines are for.
+  /// The subset of `sites` to which the transform's baselines apply.
   std::map<const passes::Transform *, std::set<int64_t>> withBaseline;
   /// The first reason that each transform gave for leaving a site alone.
   std::map<const passes::Transform *, std::string> refusals;
@@ -71,15 +66,14 @@ struct Effects {
 using EffectsByFunction = std::map<FunctionId, Effects>;
 
 struct StepResults {
-  /// A step that changed something.
   struct AppliedStep {
     Step step;
-    /// That step alone.
+    /// Holds just this step, so that it can be run again.
     StepList alone;
     FileVersionPtr input;
     FileVersionPtr output;
     EffectsByFunction effects;
-    /// Its output is another program's print, and no edit of its input.
+    /// The output was printed by another program, and is not an edit of the input.
     bool isReprinted = false;
   };
 
@@ -88,7 +82,7 @@ struct StepResults {
   /// As they ran: with each `StepSpec::site` turned into a filter, and with the parts that failed.
   StepList ran;
   FileVersionPtr output;
-  /// From the results's start.
+  /// These edits turn the starting text into `output`.
   std::vector<Edit> edits;
   std::vector<Site> sites;
   std::vector<AppliedStep> applied;
@@ -100,7 +94,7 @@ struct StepResults {
   std::map<int, Diagnostic> failures;
 };
 
-/// The steps from the first on that compete for their sites. Most are alone.
+/// Returns the leading steps that are alternatives to each other. Usually that is just the first.
 llvm::MutableArrayRef<PlannedStep> firstAlternativesOf(llvm::MutableArrayRef<PlannedStep> steps);
 
 /// Fills in the choices of such steps, which are about to run on `version`.

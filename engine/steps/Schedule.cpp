@@ -44,7 +44,7 @@ llvm::Expected<FileVersionPtr> readSchedule(const std::string &path, const FileV
   if (how.tool)
     return read;
   if (!entryOf(schedule))
-    return llvm::createStringError(path + " is no schedule: it needs one transform.named_sequence @" +
+    return llvm::createStringError(path + " is not a schedule: it needs one transform.named_sequence @" +
                                    transform::TransformDialect::kTransformEntryPointSymbolName);
   // So that a failure names the line of the schedule, and is not taken for one of the payload.
   for (const FileVersion::PlacedPart &placed : schedule.parts())

@@ -6,7 +6,7 @@
 
 namespace loupe::engine {
 
-/// From the disk, each time, so that a request sees the file as it is then. An error has its place.
+/// Reads the file on every call, so that a request sees its current text. An error includes its position.
 llvm::Expected<FileVersionPtr> readSchedule(const std::string &path, const FileVersion::Reading &how);
 
 std::optional<PassFailure> runSchedule(Draft &draft, const FileVersion &schedule,

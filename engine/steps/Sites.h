@@ -1,4 +1,4 @@
-// Where in a document the transforms are for.
+// Finds the sites of transforms: the ops that they match.
 #pragma once
 
 #include "engine/document/FileVersion.h"
@@ -24,14 +24,14 @@ bool isNamed(const Function &function, llvm::StringRef name);
 SiteFilter resolveSelection(const FileVersion &input, const Selection &selection,
                             llvm::ArrayRef<passes::Invocation> invocations);
 
-/// What makes sites of TOSA's convolutions, poolings and matmuls.
+/// This pass lowers TOSA's convolutions, poolings and matmuls to ops that the transforms match.
 inline constexpr const char *tosaLowering = "tosa-to-linalg-named";
 
 struct FoundSite {
   const Function *function;
-  /// Never of a func form.
+  /// The op is always the written one, never its copy in the func form.
   mlir::Operation *op;
-  /// In the input.
+  /// The origin is a span of the input.
   Span origin;
 };
 
@@ -46,7 +46,7 @@ std::vector<Site> tosaSites(const FileVersion &input, const FileVersion &documen
 Site describeSite(const FileVersion &input, const FileVersion &document, const FoundSite &site,
                   const passes::Transform &transform, const passes::Refusal &refusal);
 
-/// In the order of the text.
+/// Lists the sites in text order.
 std::vector<Site> listSites(const FileVersion &input, llvm::ArrayRef<passes::Invocation> invocations,
                             const SiteFilter &filter, bool withVariants);
 

@@ -11,16 +11,16 @@ namespace loupe::engine {
 struct ToolPass {
   ToolPtr tool;
   std::vector<std::string> flags;
-  /// Set where a file has a say in what runs. It holds with or without a tool.
+  /// Set if a file influences which passes run. It applies with or without a tool.
   std::optional<SandboxPolicy> sandbox;
   /// In place of the last flag, for a pass on any kind of function: as a flag, an `opt` does not nest that.
   std::string nestedFlag;
 };
 
 struct Reprint {
-  /// The same one if the pass changed nothing. A part that it left alone keeps its text.
+  /// This is the input version if the pass changed nothing. An unchanged part keeps its text.
   FileVersionPtr document;
-  /// By part.
+  /// The key is the part's index.
   std::map<int, PassFailure> failures;
 };
 
@@ -28,7 +28,7 @@ struct Reprint {
 llvm::Expected<Reprint> runToolPass(const ToolPass &pass, const FileVersionPtr &version,
                                     std::string_view text, const std::set<int> &parts, bool isolateCrashes);
 
-/// We print new ops as MLIR 22 does, which another release may not read. Parts that are the input's pass.
+/// We print new ops as MLIR 22 does, which another release may not read. Unchanged parts are not tested.
 llvm::Error verifyReadable(const Tool &tool, const FileVersion &output, const FileVersion &input);
 
 } // namespace loupe::engine

@@ -11,7 +11,6 @@ namespace {
 using llvm::StringRef;
 
 struct WrittenLocations {
-  /// Of ops and block arguments.
   std::vector<Span> trailing;
   /// `#name = loc(...)`, whole.
   std::vector<Span> definitions;
@@ -68,7 +67,6 @@ struct ResultList {
 
   bool isOpen = false;
   int64_t begin = 0;
-  /// Of the token before it.
   int64_t endBefore = 0;
 };
 

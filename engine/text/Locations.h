@@ -16,10 +16,10 @@ inline constexpr std::string_view toolInputName = "<stdin>";
 /// Both count from 1. Nothing for a place outside the text.
 std::optional<int64_t> offsetAt(const LineIndex &lines, int line, int column);
 
-/// With the same offsets, and without what MLIR can't read or count: a byte order mark, or a lone CR.
+/// Blanks out what MLIR can't read or count: a byte order mark, or a lone CR. Offsets are kept.
 std::string forTool(std::string_view text);
 
-/// With the same offsets. A parser then gives each op its place in the text, and not the written one.
+/// Blanks out each `loc(...)`, so that a parser gives each op its position in the text. Offsets are kept.
 std::string withBlankLocations(std::string text);
 
 struct Unlocated {
@@ -28,7 +28,7 @@ struct Unlocated {
   std::map<int64_t, std::optional<int64_t>> places;
 };
 
-/// Of what `--mlir-print-debuginfo` printed for `input`.
+/// Strips the locations from what `--mlir-print-debuginfo` printed for `input`.
 Unlocated takeLocations(std::string_view printed, std::string_view input);
 
 /// The whole text of each op, given where each op's name starts, in rising order. It needs no op's syntax:

@@ -5,7 +5,6 @@
 
 #include <llvm/ADT/StringExtras.h>
 
-#include <algorithm>
 #include <utility>
 
 namespace loupe::text {
@@ -122,7 +121,6 @@ private:
   }
 
   std::string_view text;
-  /// Where the current token starts.
   size_t at = 0;
   Outline result;
   std::vector<Bracket> brackets;

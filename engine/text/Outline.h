@@ -42,7 +42,7 @@ struct Outline {
   std::optional<int64_t> tooDeep;
 };
 
-/// One pass over any bytes.
+/// Takes linear time, and accepts any bytes.
 Outline outline(std::string_view text);
 
 } // namespace loupe::text

@@ -1,4 +1,4 @@
-// Finds the dumps in what `--mlir-print-ir-after-all` and its kin print, among any other output.
+// Finds the dumps in what `--mlir-print-ir-after-all` and similar flags print, among any other output.
 #pragma once
 
 #include "engine/text/Outline.h"
@@ -13,7 +13,7 @@ struct Dump {
   /// As a pipeline spells it, where the log tells.
   std::string pass;
   Moment moment = After;
-  /// Of its header and of its IR, from 1.
+  /// The log lines of the dump's header and of its IR, from 1.
   int line = 0;
   int irLine = 0;
   /// Line for line as in the log, but with LF, and with maps in place of their aliases, as a dump of one
@@ -28,7 +28,7 @@ struct Dump {
 
 std::vector<Dump> dumpsIn(std::string_view log);
 
-/// One dump is a file like any other.
+/// A text with a single dump does not count as a log.
 bool isPassLog(std::string_view text);
 
 } // namespace loupe::text

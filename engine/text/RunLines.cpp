@@ -56,7 +56,6 @@ std::string replaced(StringRef text, StringRef name, StringRef value) {
 /// One program of a command, without its redirections.
 struct Stage {
   std::vector<std::string> words;
-  /// It reads what the stage before it prints.
   bool isPiped = false;
 
   bool namesTest() const { return llvm::is_contained(words, "%s"); }

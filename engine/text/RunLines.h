@@ -12,14 +12,14 @@ struct RunCommand {
   Span span;
   /// What each `opt` of the pipeline that reads this file is given, in order.
   std::vector<std::string> arguments;
-  /// Why it has no such pipeline. A clause.
+  /// A clause that says why the command has no such pipeline.
   std::optional<std::string> obstacle;
 };
 
 /// `folder` stands for `%S` and `%p`.
 std::vector<RunCommand> runCommandsIn(std::string_view text, std::string_view folder);
 
-/// As a shell splits and unquotes them. Nothing is expanded.
+/// Splits and unquotes words as a shell does, but expands nothing.
 std::vector<std::string> wordsOf(std::string_view flags);
 
 } // namespace loupe::text

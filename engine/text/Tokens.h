@@ -10,7 +10,6 @@ namespace loupe::text {
 struct ValueToken {
   /// With its `#N`, if it has one, and any blanks and comments before that.
   Span span;
-  /// `%r`.
   std::string_view name;
   /// The N of `%r#N`, or 0.
   int index = 0;

@@ -159,7 +159,6 @@ std::optional<Reading> readLinalg(StringRef op) {
   return reading;
 }
 
-/// `operand.type` with `operand.shape`.
 std::string rankedType(const Operand &operand) {
   std::string type = "tensor<";
   for (const std::string &size : operand.shape)

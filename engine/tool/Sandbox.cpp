@@ -150,8 +150,8 @@ bool liesUnder(const fs::path &path, const fs::path &root) {
 std::string describe(const FileAccess &access, StringRef written) {
   const char *deed = access.kind == FileAccess::Write     ? "writes a file"
                      : access.kind == FileAccess::Execute ? "starts a program"
-                     : isObjectFile(access.path)          ? "loads a library"
-                                                          : "reads a file that is no script beside the input";
+                     : isObjectFile(access.path) ? "loads a library"
+                                                 : "reads a file that is not a script beside the input";
   return (deed + (" (" + written) +
           "), which is refused where a RUN line, a script or a reproducer chooses the passes")
       .str();

@@ -22,7 +22,7 @@ public:
   struct Output {
     /// Empty if it rejected the input.
     std::string text;
-    /// Then these say why. Only `range.begin` is set, as an offset in the input.
+    /// These say why it was rejected. Only `range.begin` is set, as an offset in the input.
     std::vector<Diagnostic> diagnostics;
   };
 
@@ -31,13 +31,12 @@ public:
                              std::optional<SandboxPolicy> sandbox = std::nullopt) const;
 
   enum class Flag { Unknown, Pass, Option };
-  /// By its `--help`.
+  /// Looks the flag up in the tool's `--help`.
   llvm::Expected<Flag> kindOf(llvm::StringRef flag) const;
 
-  /// The same file, and not built anew since.
+  /// Whether both are the same file, with the same modification time.
   bool isSameAs(const Tool &other) const { return path == other.path && built == other.built; }
 
-  /// As the user gave it.
   std::string name;
 
 private:

@@ -1,9 +1,12 @@
-#include "passes/cancel-transposes/CancelTransposes.h"
-
-#include "passes/cancel-transposes/RelayPlan.h"
+// The `cancel-transposes` transform.
+//
+//   %t = vector.transpose %a, [1, 0]
+//   %n = arith.negf %t                     becomes     %n = arith.negf %a
+//   %r = vector.transpose %n, [1, 0]
+#include "passes/Registry.h"
+#include "passes/cancel-transposes/PermutationPlan.h"
 #include "support/text/Numbers.h"
 
-#include <llvm/Support/FormatVariadic.h>
 #include <mlir/Dialect/Utils/IndexingUtils.h>
 
 using namespace mlir;
@@ -13,24 +16,24 @@ namespace {
 
 using namespace transposes;
 
-/// Builds the relaid ops beside the old ones, and only then moves uses over and erases.
+/// Builds the permuted ops beside the old ones, and only then moves uses over and erases.
 class Relayer {
 public:
-  Relayer(RewriterBase &rewriter, const RelayPlan &plan, Location site)
+  Relayer(RewriterBase &rewriter, const PermutationPlan &plan, Location site)
       : rewriter(rewriter), plan(plan), site(site) {}
 
   void run() {
-    for (const auto &[op, layouts] : plan.relaid)
+    for (const auto &[op, layouts] : plan.permuted)
       rebuild(op, layouts);
 
     llvm::MapVector<Value, Value> replacements;
     for (Operation *exit : plan.exits) {
       const Value result = exit->getResult(0);
-      const Value relaid = relaidForm(exit->getOperand(0), cast<VectorType>(result.getType()));
+      const Value permuted = permutedForm(exit->getOperand(0), cast<VectorType>(result.getType()));
       rewriter.setInsertionPoint(exit);
-      replacements[result] = reshape(rewriter, exit->getLoc(), relaid, result.getType());
+      replacements[result] = reshape(rewriter, exit->getLoc(), permuted, result.getType());
     }
-    for (Operation *op : plan.relaid.keys())
+    for (Operation *op : plan.permuted.keys())
       for (const Value result : op->getResults())
         if (!llvm::all_of(result.getUsers(), [&](Operation *user) { return goes(user); }))
           replacements[result] = originalForm(result);
@@ -43,20 +46,20 @@ public:
   }
 
 private:
-  bool goes(Operation *op) const { return plan.relaid.contains(op) || plan.exits.contains(op); }
+  bool goes(Operation *op) const { return plan.permuted.contains(op) || plan.exits.contains(op); }
 
   void rebuild(Operation *op, const OpLayouts &layouts) {
     SmallVector<Value> operands = op->getOperands();
     for (auto [operand, layout] : llvm::zip(operands, layouts))
       if (!layout.empty())
-        operand = relaidForm(operand, relaidType(operand, layout));
+        operand = permutedForm(operand, permutedType(operand, layout));
     rewriter.setInsertionPoint(op);
-    for (auto [old, result] : llvm::zip(op->getResults(), buildRelaid(rewriter, op, layouts, operands)))
-      relaidForms[old] = result;
+    for (auto [old, result] : llvm::zip(op->getResults(), buildPermuted(rewriter, op, layouts, operands)))
+      permutedForms[old] = result;
   }
 
-  /// `type` matters only for a uniform value: the others have one relaid form.
-  Value relaidForm(Value value, VectorType type) {
+  /// `type` matters only for a uniform value: the others have one permuted form.
+  Value permutedForm(Value value, VectorType type) {
     rewriter.setInsertionPointAfterValue(value);
     if (isUniform(value)) {
       Value &remade = uniforms[{value, type}];
@@ -64,31 +67,31 @@ private:
         remade = value.getType() == type ? value : remakeUniform(rewriter, value, type);
       return remade;
     }
-    Value &relaid = relaidForms[value];
-    if (relaid)
-      return relaid;
+    Value &permuted = permutedForms[value];
+    if (permuted)
+      return permuted;
     if (Operation *definition = value.getDefiningOp(); plan.entries.contains(definition))
-      return relaid = definition->getOperand(0);
+      return permuted = definition->getOperand(0);
     const Layout layout = plan.layouts.lookup(value);
-    return relaid =
+    return permuted =
                keepsOrder(value, layout) ? value : vector::TransposeOp::create(rewriter, site, value, layout);
   }
 
   Value originalForm(Value value) {
-    const Value relaid = relaidForms.lookup(value);
+    const Value permuted = permutedForms.lookup(value);
     if (!plainVectorOf(value))
-      return relaid;
+      return permuted;
     rewriter.setInsertionPointAfterValue(value);
     const Layout layout = plan.layouts.lookup(value);
     if (keepsOrder(value, layout))
-      return reshape(rewriter, value.getLoc(), relaid, value.getType());
-    const Value shaped = reshape(rewriter, value.getLoc(), relaid, relaidType(value, layout));
+      return reshape(rewriter, value.getLoc(), permuted, value.getType());
+    const Value shaped = reshape(rewriter, value.getLoc(), permuted, permutedType(value, layout));
     return vector::TransposeOp::create(rewriter, site, shaped, invertPermutationVector(layout));
   }
 
   /// The old ops, and then what only they used.
   void eraseLeftovers() {
-    SetVector<Operation *> doomed(llvm::from_range, plan.relaid.keys());
+    SetVector<Operation *> doomed(llvm::from_range, plan.permuted.keys());
     doomed.insert_range(plan.exits);
     doomed.insert_range(plan.entries);
     while (!doomed.empty()) {
@@ -105,10 +108,10 @@ private:
   }
 
   RewriterBase &rewriter;
-  const RelayPlan &plan;
+  const PermutationPlan &plan;
   /// A transpose that only moves keeps this place in the text.
   Location site;
-  DenseMap<Value, Value> relaidForms;
+  DenseMap<Value, Value> permutedForms;
   DenseMap<std::pair<Value, Type>, Value> uniforms;
 };
 
@@ -121,15 +124,15 @@ Refusal matchTranspose(Operation *op, const Settings &, Memo &memo) {
   const auto site = cast<vector::TransposeOp>(op);
   if (movesNoElement(site))
     return std::nullopt;
-  auto plan = memo.get<RelayPlanner>().planAround(site);
+  auto plan = memo.get<PermutationPlanner>().planAround(site);
   return plan ? Refusal() : llvm::toString(plan.takeError());
 }
 
 llvm::Expected<Outcome> cancelAround(RewriterBase &rewriter, Operation *op, const Settings &, Memo &memo) {
   auto site = cast<vector::TransposeOp>(op);
-  std::shared_ptr<const RelayPlan> plan;
-  llvm::consumeError(memo.get<RelayPlanner>().planAround(site).moveInto(plan));
-  memo.get<RelayPlanner>().forgetPlans();
+  std::shared_ptr<const PermutationPlan> plan;
+  llvm::consumeError(memo.get<PermutationPlanner>().planAround(site).moveInto(plan));
+  memo.get<PermutationPlanner>().forgetPlans();
   if (!plan) {
     assert(movesNoElement(site) && "`match` lets no other transpose through without a plan");
     if (site.getSourceVectorType() == site.getType())
@@ -142,8 +145,8 @@ llvm::Expected<Outcome> cancelAround(RewriterBase &rewriter, Operation *op, cons
   std::string summary = "Removed " + counted(std::ssize(plan->removed) - plan->added, "transpose");
   if (plan->added > 0)
     summary += " and moved " + std::to_string(plan->added);
-  if (!plan->relaid.empty())
-    summary += ", by changing the order of dimensions in " + counted(plan->relaid.size(), "op");
+  if (!plan->permuted.empty())
+    summary += ", by changing the order of dimensions in " + counted(plan->permuted.size(), "op");
   return Outcome{{summary + "."}};
 }
 

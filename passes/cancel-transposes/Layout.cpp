@@ -141,7 +141,7 @@ VectorType plainVectorOf(Value value) {
   return type && type.getRank() > 0 && !type.isScalable() ? type : nullptr;
 }
 
-VectorType relaidType(Value value, const Layout &layout) {
+VectorType permutedType(Value value, const Layout &layout) {
   const VectorType type = plainVectorOf(value);
   return VectorType::get(applyPermutation(type.getShape(), layout), type.getElementType());
 }
@@ -195,20 +195,20 @@ std::optional<OpLayouts> inferLayouts(Operation *op, Value known, const Layout &
   return forwards ? OpLayouts{layout, *other} : OpLayouts{*other, layout};
 }
 
-SmallVector<Value> buildRelaid(OpBuilder &builder, Operation *op, const OpLayouts &layouts,
-                               ValueRange operands) {
+SmallVector<Value> buildPermuted(OpBuilder &builder, Operation *op, const OpLayouts &layouts,
+                                 ValueRange operands) {
   if (isa<vector::ShapeCastOp>(op))
     return operands;
   const std::optional<Subvector> subvector = subvectorOf(op);
   SmallVector<Value> shaped = operands;
   for (auto [index, operand] : llvm::enumerate(shaped))
     if (!layouts[index].empty())
-      operand = reshape(builder, op->getLoc(), operand, relaidType(op->getOperand(index), layouts[index]));
+      operand = reshape(builder, op->getLoc(), operand, permutedType(op->getOperand(index), layouts[index]));
   if (subvector)
     return {buildSubvector(builder, op->getLoc(), *subvector, layouts[subvector->inserts ? 1 : 0], shaped)};
   SmallVector<Type> types;
   for (const Value result : op->getResults())
-    types.push_back(relaidType(result, layouts.back()));
+    types.push_back(permutedType(result, layouts.back()));
   return builder.create(op->getLoc(), op->getName().getIdentifier(), shaped, types, op->getAttrs())
       ->getResults();
 }

@@ -1,4 +1,4 @@
-// The cheapest set of edges that parts a graph's source from its sink.
+// Finds a minimum s-t cut, with Dinic's algorithm.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +16,7 @@ public:
   /// Every path from source to sink must hold an edge that can be cut.
   void addEdge(int from, int to, int64_t cost);
 
-  /// For each node, whether it is on the source's side. Of all cheapest cuts, this has the fewest there.
+  /// For each node, whether it is on the source's side. Ties go to the smallest source side.
   std::vector<bool> solve();
 
 private:

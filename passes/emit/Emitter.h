@@ -17,7 +17,6 @@ struct Index {
 };
 using Indices = llvm::SmallVector<Index, 5>;
 
-/// A stretch of one dimension.
 struct Piece {
   Index start;
   int64_t size = 1;

@@ -1,6 +1,5 @@
 // %row, %column = affine.delinearize_index %i into (4, 8)   becomes   %row = %i >> 3, %column = %i & 7
-#include "passes/expand-index/ExpandIndex.h"
-
+#include "passes/Registry.h"
 #include "passes/expand-index/IndexOp.h"
 #include "passes/expand-index/Lanes.h"
 

@@ -14,7 +14,7 @@ namespace {
 
 using namespace mlir;
 
-/// The rewrite of one site may take another along.
+/// The rewrite of one site may erase another.
 struct PendingSites : RewriterBase::Listener {
   void notifyOperationErased(Operation *op) override { erased.insert(op); }
 
@@ -28,7 +28,7 @@ public:
 
   explicit TransformPass(const Transform &transform)
       : transform(transform), argument("loupe-" + transform.name) {
-    for (const passes::Option &option : transform.options)
+    for (const OptionInfo &option : transform.options)
       options.emplace_back(*this, option.name, llvm::cl::desc(option.description),
                            llvm::cl::init(option.defaultValue));
   }
@@ -87,7 +87,7 @@ private:
 
   const Transform &transform;
   std::string argument;
-  Option<std::string> cpu{*this, "cpu", llvm::cl::desc("The core to aim at"),
+  Option<std::string> cpu{*this, "cpu", llvm::cl::desc("The core to tune for"),
                           llvm::cl::init(std::string(defaultCpu))};
   Option<bool> remarks{*this, "remarks", llvm::cl::desc("Say why a site is left alone")};
   std::deque<Option<std::string>> options;

@@ -1,5 +1,5 @@
-#include "passes/pooling/Pooling.h"
-
+// The `pooling` transform: vectorizes `linalg.pooling_*`.
+#include "passes/Registry.h"
 #include "passes/emit/Aliasing.h"
 #include "passes/emit/Provenance.h"
 #include "passes/pooling/Generic.h"
@@ -61,7 +61,7 @@ Refusal adviseOnPooling(Operation *site, const Settings &settings) {
   const PoolingOp op = llvm::cantFail(PoolingOp::read(site));
   const int64_t channels = op.axes.back().size;
   if (!op.channelsFirst && channels > 1 && channels < 4 && op.axes[op.widthDim()].stride > 1)
-    return "with so few channels and a stride, vectors of channels are expected to lose";
+    return "with so few channels and a stride, vectors of channels are expected to be slower";
   return std::nullopt;
 }
 

@@ -45,7 +45,7 @@ struct PoolingOp {
   unsigned widthDim() const { return channelsFirst ? rank() - 1 : rank() - 2; }
   mlir::Type inputElement() const { return input.getType().getElementType(); }
   mlir::Type outputElement() const { return output.getType().getElementType(); }
-  /// Of the wider of the two element types.
+  /// Returns the width of the wider of the input's and the output's element types.
   int64_t elementBits() const;
   bool onTensors() const { return op->getNumResults() == 1; }
   bool isStatic() const;

@@ -9,7 +9,7 @@ using namespace mlir;
 namespace loupe::passes::pooling {
 
 bool needsNanProbe(const PoolingOp &pooling) {
-  // The cores have no bf16 arithmetic, and one maximum is no dearer than its probe.
+  // The cores have no bf16 arithmetic, and one maximum is no slower than its probe.
   return isa<arith::MaximumFOp, arith::MinimumFOp>(pooling.combiner) && !pooling.outputElement().isBF16() &&
          pooling.windowElements() != 1;
 }

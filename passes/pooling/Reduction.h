@@ -1,4 +1,4 @@
-// The arithmetic of a pooling on 1-D vectors: the same bits as the op's body, from cheaper RVV code.
+// The arithmetic of a pooling on 1-D vectors: the same bits as the op's body, from faster RVV code.
 #pragma once
 
 #include "passes/emit/Emitter.h"
@@ -33,11 +33,10 @@ public:
   /// Whether windows are combined in a narrower type, to which `outs` can only be added by `finish`.
   bool isNarrow() const { return element != pooling.outputElement(); }
   Partial combine(const Partial &sofar, const Partial &next);
-  /// What leaves any element as it is.
+  /// Returns the identity of the combiner.
   Partial neutral(int64_t lanes);
-  /// All lanes, combined into a vector of one.
   Partial acrossLanes(const Partial &partial);
-  /// One vector that has the NaNs in it.
+  /// Merges the probe's NaNs into the value.
   mlir::Value settle(const Partial &partial);
   /// The output elements. `start` is `outs`, unless `window` already holds that.
   mlir::Value finish(const Partial &window, const Partial &start);

@@ -1,11 +1,10 @@
 // `rows`: loops over register-sized pieces of the contiguous dimension.
-#include "passes/emit/Start.h"
+#include "passes/emit/InitialValue.h"
 #include "passes/pooling/Strategies.h"
 #include "passes/pooling/WindowFold.h"
 
 #include <llvm/Support/FormatVariadic.h>
 #include <mlir/Dialect/Tensor/IR/Tensor.h>
-#include <mlir/Dialect/Vector/IR/VectorOps.h>
 
 using namespace mlir;
 
@@ -122,7 +121,7 @@ private:
   const PoolingOp &pooling;
   const RowsPlan &plan;
   Value input;
-  Start start;
+  InitialValue start;
   Value output;
   SmallVector<Piece> pieces;
 };

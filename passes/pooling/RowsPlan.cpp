@@ -101,9 +101,9 @@ int64_t evenStep(const Axis &axis, int64_t most) {
   return axis.size % pieces == 0 ? axis.size / pieces : most;
 }
 
-/// An instruction costs by its register group, however few lanes it uses: 17 lanes are dearer as one piece
+/// An instruction costs by its register group, however few lanes it uses: 17 lanes are slower as one piece
 /// than as 16 and 1. `spare` lanes of each group stay free for sliding.
-int64_t cheapestLanes(const Axis &axis, const RowsPlan &plan, int64_t most, int64_t fewest, int64_t spare) {
+int64_t fastestLanes(const Axis &axis, const RowsPlan &plan, int64_t most, int64_t fewest, int64_t spare) {
   if (ShapedType::isDynamic(axis.size))
     return evenStep(axis, std::max<int64_t>(std::min(most, 2 * fewest) - spare, 1));
   // What one more piece costs, in lanes. A strided load pays for each lane, which dwarfs all else.
@@ -194,8 +194,8 @@ RowsPlan planRows(const PoolingOp &pooling, const Settings &settings) {
     most = std::clamp<int64_t>(
         llvm::bit_floor<uint64_t>(8 * settings.core->vectorBits / inputBits / lane.stride), 1, most);
   const int64_t spare = plan.rowsFirst ? (lane.window - 1) / lane.stride : 0;
-  const int64_t lanes = cheapestLanes(lane, plan, most, perRegister, spare);
-  // With no overlap, a probe makes it dearer than sharing loads, where those can be shared.
+  const int64_t lanes = fastestLanes(lane, plan, most, perRegister, spare);
+  // With no overlap, a probe makes it slower than sharing loads, where those can be shared.
   if (spare == 0 && needsNanProbe(pooling) && !llvm::isPowerOf2_64(lanes))
     plan.rowsFirst = false;
 

@@ -8,11 +8,9 @@ namespace loupe::passes::pooling {
 
 /// How the elements of one window position get into the lanes of a vector.
 enum class Access {
-  /// They are neighbours in memory.
   Contiguous,
   /// A contiguous load, of which every stride-th element is picked.
   Deinterleaved,
-  /// A strided load.
   Strided,
   /// For very narrow channel-first rows: the lanes hold the whole output of several channels.
   Planes,

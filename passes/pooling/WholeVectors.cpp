@@ -155,7 +155,7 @@ private:
     return rewriter.create(state);
   }
 
-  /// The vectorizer works on stand-ins, and its reads and write then go to the op's own operands. Slices
+  /// The vectorizer works on placeholders, and its reads and write then go to the op's own operands. Slices
   /// would do, but MLIR can't always tell which dimension a rank-reducing one drops.
   Values vectorizeTile(ValueRange carried) {
     RewriterBase &rewriter = emitter.rewriter;
@@ -174,13 +174,13 @@ private:
         outputShape.push_back(outputs.size);
       }
     }
-    const auto standIn = [&](ArrayRef<int64_t> shape, Type element) -> Value {
+    const auto placeholder = [&](ArrayRef<int64_t> shape, Type element) -> Value {
       return emitter.create<tensor::EmptyOp>(shape, element);
     };
-    const Value input = standIn(inputShape, pooling.inputElement());
-    const Value output = standIn(outputShape, pooling.outputElement());
-    const Value window =
-        standIn(pieces[pooling.rank() + pooling.widthDim()].size, pooling.window.getType().getElementType());
+    const Value input = placeholder(inputShape, pooling.inputElement());
+    const Value output = placeholder(outputShape, pooling.outputElement());
+    const Value window = placeholder(pieces[pooling.rank() + pooling.widthDim()].size,
+                                     pooling.window.getType().getElementType());
     Operation *tile = createOneDimensional({input, window, output});
     rewriter.setInsertionPoint(tile);
     const FailureOr<Values> results = vectorizer(emitter, llvm::cantFail(PoolingOp::read(tile)));

@@ -8,7 +8,6 @@
 
 namespace loupe::passes::pooling {
 
-/// The outputs of one step.
 struct Step {
   /// The input position of the first window's first element. For `Planes`, batch and channel are one
   /// number, in the channel's place.
@@ -62,7 +61,6 @@ private:
   Reduction reduction;
   mlir::Value input;
   Step step;
-  /// Null unless the plan gathers.
   mlir::Value gatherOffsets;
 
   llvm::SmallVector<Partial> partials;

@@ -86,7 +86,7 @@ private:
 
     for (auto [factor, packs] : llvm::zip_equal(product.factors, plan.packs))
       packs = factor.uses(lane) && !isLoadable(factor, lane);
-    plan.lanes = cheapestLanes(product.extents[lane], mostLanes);
+    plan.lanes = fastestLanes(product.extents[lane], mostLanes);
     const bool overflows =
         !core.memory.caches.empty() && 2 * sharedBytesPerBatch() > core.memory.caches.front().bytes;
     if (!isDepthwise && shared().uses(lane) && usesOf(shared()) >= usesToPack) {
@@ -163,8 +163,8 @@ private:
         subscripts.end()[-2].size() != 1)
       return;
     plan.foldedLoop = loop;
-    plan.steps[loop] = cheapestStep(product.extents[loop], mostLanes / width,
-                                    [&](int64_t rows) { return costOfVector(rows * width); });
+    plan.steps[loop] = fastestStep(product.extents[loop], mostLanes / width,
+                                   [&](int64_t rows) { return costOfVector(rows * width); });
     plan.lanes = plan.steps[loop] * width;
   }
 
@@ -174,7 +174,7 @@ private:
   }
 
   /// Of equal ones, a step that leaves no tail is best, and then the largest.
-  static int64_t cheapestStep(int64_t extent, int64_t most, function_ref<int64_t(int64_t)> costOf) {
+  static int64_t fastestStep(int64_t extent, int64_t most, function_ref<int64_t(int64_t)> costOf) {
     return std::ranges::min(
         llvm::to_vector(llvm::seq_inclusive<int64_t>(1, std::min(extent, most))), {}, [&](int64_t step) {
           const int64_t tail = extent % step;
@@ -182,13 +182,13 @@ private:
         });
   }
 
-  int64_t cheapestLanes(int64_t extent, int64_t most) const {
-    return cheapestStep(extent, most, [&](int64_t lanes) { return costOfVector(lanes); });
+  int64_t fastestLanes(int64_t extent, int64_t most) const {
+    return fastestStep(extent, most, [&](int64_t lanes) { return costOfVector(lanes); });
   }
 
   /// A block of few rows waits for its loads.
   static int64_t evenStep(int64_t extent, int64_t most) {
-    return cheapestStep(extent, most, [&](int64_t rows) { return std::max(rows, most / 2) + 1; });
+    return fastestStep(extent, most, [&](int64_t rows) { return std::max(rows, most / 2) + 1; });
   }
 
   const Product &product;

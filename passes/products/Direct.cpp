@@ -1,5 +1,5 @@
-#include "passes/products/Direct.h"
-
+// Convolutions and matmuls as plain vector code.
+#include "passes/Registry.h"
 #include "passes/emit/Aliasing.h"
 #include "passes/emit/Provenance.h"
 #include "passes/products/Kernel.h"
@@ -25,7 +25,7 @@ Refusal matchProduct(Operation *op, const Settings &, Memo &memo) {
 Refusal adviseOnProduct(Operation *op, const Settings &) {
   constexpr int64_t fewestMultiplications = 64;
   if (llvm::product_of(llvm::cantFail(Product::read(op)).extents) < fewestMultiplications)
-    return "it is too small for vectors to be expected to pay";
+    return "it is too small to be expected to gain from vectors";
   return std::nullopt;
 }
 
@@ -35,7 +35,7 @@ llvm::Expected<Outcome> applyProduct(RewriterBase &rewriter, Operation *op, cons
   const bool takesArguments = llvm::any_of(op->getOperands(), isTensorArgument);
   const bool onTensors = op->getNumResults() > 0;
   Outcome outcome{.tolerance = products::toleranceFor(product.element())};
-  const Start start(product.output.array);
+  const InitialValue start(product.output.array);
   Emitter emitter(rewriter, op);
   const auto [output, summary] = emitProduct(emitter, product, start, *settings.core);
   emitter.finish(onTensors ? Values{output} : Values{});

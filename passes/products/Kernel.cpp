@@ -18,7 +18,6 @@ using namespace mlir;
 namespace loupe::passes::products {
 namespace {
 
-/// One vector of a block.
 struct Sum {
   Offsets offsets;
   int64_t lanes = 1;
@@ -26,7 +25,7 @@ struct Sum {
 
 class KernelWriter {
 public:
-  KernelWriter(Emitter &emitter, const Product &product, const BlockPlan &plan, const Start &start)
+  KernelWriter(Emitter &emitter, const Product &product, const BlockPlan &plan, const InitialValue &start)
       : emitter(emitter), plan(plan), start(start), product(product), sources(product.factors),
         sourceExtents(product.extents), cursor(emitter, product.extents.size()) {}
 
@@ -274,7 +273,7 @@ private:
         sum.offsets[lane] = first;
         sum.lanes = lanes;
       }
-      // A sum of negative zeros is one, so that is what adds nothing.
+      // The additive identity is -0.0, because a sum of negative zeros is -0.0.
       const Attribute nothing = isa<FloatType>(product.element())
                                     ? TypedAttr(emitter.rewriter.getFloatAttr(product.element(), -0.0))
                                     : emitter.rewriter.getZeroAttr(product.element());
@@ -293,7 +292,7 @@ private:
 
   Emitter &emitter;
   const BlockPlan &plan;
-  const Start &start;
+  const InitialValue &start;
   /// With panels in the place of the factors that are packed.
   Product product;
   /// What the panels are packed from, by the loops as they were before the panels let some be joined.
@@ -318,7 +317,7 @@ std::string describe(const BlockPlan &plan) {
 
 } // namespace
 
-EmittedProduct emitProduct(Emitter &emitter, Product product, const Start &start, const Core &core) {
+EmittedProduct emitProduct(Emitter &emitter, Product product, const InitialValue &start, const Core &core) {
   product.output.array = start.destination;
   product.simplify();
   const BlockPlan plan = planBlocks(product, core);

@@ -1,7 +1,7 @@
 // The one kernel of convolution, matmul and Winograd's matmul.
 #pragma once
 
-#include "passes/emit/Start.h"
+#include "passes/emit/InitialValue.h"
 #include "passes/products/Product.h"
 
 namespace loupe::passes::products {
@@ -14,6 +14,6 @@ struct EmittedProduct {
 };
 
 /// Register-blocked vector code that adds the product to `start`, which stands for its output.
-EmittedProduct emitProduct(Emitter &emitter, Product product, const Start &start, const Core &core);
+EmittedProduct emitProduct(Emitter &emitter, Product product, const InitialValue &start, const Core &core);
 
 } // namespace loupe::passes::products

@@ -39,12 +39,11 @@ struct Factor : View {
 };
 
 struct Product {
-  /// For each loop.
   llvm::SmallVector<int64_t> extents;
   std::array<Factor, 2> factors;
   View output;
 
-  /// An error is the reason why it is none that `emitProduct` can take, gaps in memrefs aside.
+  /// An error says why `emitProduct` can't handle the op. Gaps in memrefs are not checked here.
   static llvm::Expected<Product> read(mlir::Operation *op);
 
   mlir::Type element() const { return mlir::getElementTypeOrSelf(output.array); }
@@ -52,7 +51,7 @@ struct Product {
   llvm::SmallVector<unsigned> parallelLoops() const;
   llvm::SmallVector<unsigned> reductionLoops(const View &order) const;
 
-  /// Drops the loops of one trip, and makes one of any two that all arrays allow it of.
+  /// Drops unit loops, and collapses any two loops that all three arrays allow.
   void simplify(bool onlyReductions = false);
 };
 

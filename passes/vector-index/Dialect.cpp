@@ -4,7 +4,6 @@
 #include "passes/vector-index/VectorIndex.h"
 
 #include <mlir/Dialect/Affine/IR/AffineOps.h>
-#include <mlir/Dialect/SCF/IR/SCF.h>
 #include <mlir/Dialect/Vector/IR/VectorOps.h>
 #include <mlir/Interfaces/ViewLikeInterface.h>
 

@@ -150,7 +150,6 @@ private:
     return factor == 1 ? term : step(std::nullopt, factor, term);
   }
 
-  /// The value that each column multiplies.
   llvm::SmallVector<int> operands;
 };
 

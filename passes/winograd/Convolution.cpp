@@ -169,8 +169,8 @@ private:
         {shape[0], shape[1], shape[2], shapeOf(left)[2]},
         {{{left, {{{Point}}, {{LeftRow}}, {{Depth}}}}, {right, {{{Point}}, {{Depth}}, {{RightColumn}}}}}},
         {products, {{{Point}}, {{LeftRow}}, {{RightColumn}}}}};
-    return emitProduct(emitter, product, Start(products, emitter.rewriter.getZeroAttr(emitter.element)),
-                       *plan.core)
+    return emitProduct(emitter, product,
+                       InitialValue(products, emitter.rewriter.getZeroAttr(emitter.element)), *plan.core)
         .output;
   }
 

@@ -6,7 +6,7 @@
 
 namespace loupe::passes::winograd {
 
-/// With static shapes, and stride and dilation 1.
+/// The convolution has static shapes, and a stride and dilation of 1.
 struct Convolution {
   Array filter;
   Array input;
@@ -39,7 +39,7 @@ struct WinogradPlan {
 
 struct Work {
   int64_t matmulMultiplications = 0;
-  /// By constants other than 0, 1 and -1.
+  /// Counts only multiplications by constants other than 0, 1 and -1.
   int64_t transformMultiplications = 0;
   /// Rough, and only for choosing where there is no estimate.
   double time = 0;

@@ -66,7 +66,7 @@ llvm::Expected<DenseResourceElementsAttr> foldFilter(const Convolution &convolut
   auto dense = dyn_cast_if_present<DenseElementsAttr>(constant);
   auto resource = dyn_cast_if_present<DenseResourceElementsAttr>(constant);
   if (!dense && !resource)
-    return llvm::createStringError("it is no constant tensor");
+    return llvm::createStringError("it is not a constant tensor");
   const ArrayRef<char> weights = dense ? dense.getRawData() : resource.getData();
   auto from = cast<FloatType>(getElementTypeOrSelf(filter.value)),
        to = cast<FloatType>(getElementTypeOrSelf(convolution.output.value));

@@ -15,7 +15,6 @@ inline Dim pointDim(Axis axis) { return axis == Vertical ? PointRow : PointColum
 
 using Layout = llvm::SmallVector<Dim, 6>;
 
-/// A value for each dimension.
 template <typename T> struct ByDim : std::array<T, DimCount> {
   llvm::SmallVector<T> in(const Layout &layout) const {
     return llvm::to_vector_of<T>(llvm::map_range(layout, [&](Dim dim) { return (*this)[dim]; }));
@@ -58,7 +57,6 @@ struct Form {
 /// Whether tiling by `tile` would split anything.
 bool isLargerThanTile(const StageOp &op, int64_t tile);
 
-/// Returns the destination as written.
 mlir::Value emitStage(StageEmitter &emitter, const StageOp &op, Form form);
 
 /// The layout between a stage's vertical and horizontal pass, in the order of the points' layout.

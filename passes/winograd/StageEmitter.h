@@ -14,7 +14,6 @@ struct Box {
 /// Each function that writes returns the array as written: a new tensor, or the same memref.
 class StageEmitter : public Emitter {
 public:
-  /// It computes in `element`.
   StageEmitter(mlir::RewriterBase &rewriter, mlir::Operation *site, mlir::Type element)
       : Emitter(rewriter, site), element(element) {}
 

@@ -1,15 +1,12 @@
 // A convolution becomes a filter transform, an input transform, a batched matmul and an output transform.
 // This file decides where that applies and with which plan, and words the outcome.
-#include "passes/winograd/Winograd.h"
-
+#include "passes/Registry.h"
 #include "passes/emit/Aliasing.h"
 #include "passes/products/Product.h"
 #include "passes/winograd/FoldedFilter.h"
 
 #include <llvm/ADT/TypeSwitch.h>
 #include <llvm/Support/FormatVariadic.h>
-
-#include <set>
 
 using namespace mlir;
 
@@ -230,7 +227,7 @@ Outcome describe(const Convolution &convolution, const WinogradPlan &plan, bool 
                                       : " on vectors of tiles"));
   if (after >= before)
     outcome.sentences.emplace_back(
-        "Here Winograd is a loss: with so few channels or pixels, it saves no multiplications.");
+        "Winograd does not help here: with so few channels or pixels, it saves no multiplications.");
   if (!plan.form.decomposed)
     outcome.sentences.emplace_back("MLIR can bufferize linalg.winograd ops only once they are decomposed.");
 
@@ -325,7 +322,7 @@ Transform winogradTransform() {
           .description =
               "Rewrites a float convolution with a 3×3 or 5×5 filter so that it needs fewer multiplications.",
           .options = {{"fmr",
-                       "F(m, r): m outputs at a time for an r-tap filter. auto takes the cheapest.",
+                       "F(m, r): m outputs at a time for an r-tap filter. auto takes the fastest.",
                        "auto",
                        {"auto", "F_2_3", "F_4_3", "F_2_5"},
                        /*isVariant=*/true},

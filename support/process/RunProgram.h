@@ -1,7 +1,6 @@
 // Runs a program of the user's to its end, without a shell.
 #pragma once
 
-#include <llvm/ADT/ArrayRef.h>
 #include <llvm/Support/Error.h>
 
 #include <chrono>

@@ -5,7 +5,6 @@
 
 namespace loupe {
 
-/// It starts out false.
 std::shared_ptr<bool> makeSharedFlag();
 
 } // namespace loupe

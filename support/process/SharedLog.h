@@ -13,7 +13,6 @@ inline constexpr int sharedLogDescriptor = 4;
 
 class SharedLog {
 public:
-  /// Gives the records that this reader has not seen.
   void readNew(llvm::function_ref<void(std::string_view)> take);
   /// A full log starts afresh.
   void append(std::string_view record);

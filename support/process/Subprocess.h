@@ -1,9 +1,6 @@
 // Starts another program, without a shell, and says how it ended.
 #pragma once
 
-#include <llvm/ADT/ArrayRef.h>
-#include <llvm/Support/Error.h>
-
 #include <chrono>
 #include <map>
 #include <string>
@@ -13,7 +10,7 @@ namespace loupe {
 /// A file in memory. Unlike a pipe, it neither fills up nor stays open in what a program leaves running.
 class MemoryFile {
 public:
-  MemoryFile();
+  explicit MemoryFile(const char *name = "mlir-loupe");
   MemoryFile(const MemoryFile &) = delete;
   ~MemoryFile();
 
@@ -44,7 +41,6 @@ public:
 
   /// 0 unless it is running.
   int pid = 0;
-  /// From `waitpid`.
   int status = 0;
   MemoryFile log;
 

@@ -5,10 +5,8 @@
 
 namespace loupe {
 
-/// A token is a string literal, a word (a keyword, an op's name or a piece of a number), a name with its
-/// sigil
-/// (`%a`, `@f`, `#map`, `!t`, `^bb0`), an arrow, a comment, or any other single byte. It points into the
-/// text.
+/// A token is a string literal, a word (a keyword, an op name or a piece of a number), a name with its sigil
+/// (`%a`, `@f`, `#map`, `!t`, `^bb0`), an arrow, a comment, or any other byte. It points into the text.
 class Lexer {
 public:
   enum Comments { SkipComments, KeepComments };
@@ -19,7 +17,6 @@ public:
   /// Empty at the end of the text. A comment comes without its line end.
   llvm::StringRef next();
   llvm::StringRef peek() const { return Lexer(*this).next(); }
-  /// Takes the next token only if it is this one.
   bool consume(llvm::StringRef token);
   /// If the next token opens a parenthesis, goes past the one that closes it.
   void skipParentheses();

@@ -11,7 +11,6 @@ namespace loupe {
 
 namespace {
 
-/// The nearest offset at or before this one at which a character starts.
 size_t characterStart(std::string_view text, size_t offset) {
   while (offset > 0 && offset < text.size() && (text[offset] & 0xC0) == 0x80)
     --offset;

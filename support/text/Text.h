@@ -46,7 +46,7 @@ size_t endOfLine(std::string_view text, size_t offset);
 size_t startOfLine(std::string_view text, size_t offset);
 /// The line end that starts at the end of the line at `offset`; empty in the last line.
 std::string_view lineEndAt(std::string_view text, size_t offset);
-/// That of the first line, for new lines to take.
+/// Returns the first line's line end, which new lines should use.
 std::string_view lineEndOf(std::string_view text);
 
 /// Finds lines by offset and offsets by line. The text must outlive it.

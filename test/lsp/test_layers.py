@@ -1,4 +1,4 @@
-"""Inlay hints, the profile page, and the prices that the workers keep."""
+"""Inlay hints, the profile page, and the estimates that the workers keep."""
 
 import json
 import os
@@ -19,7 +19,7 @@ def hints(buffer, first=0, last=10_000):
 def kept_bytes(editor):
     """Each estimate that is made is appended here."""
     files = Path(f"/proc/{editor.process.pid}/fd").iterdir()
-    return next(file for file in files if "mlir-loupe-prices" in os.readlink(file)).stat().st_size
+    return next(file for file in files if "mlir-loupe-costs" in os.readlink(file)).stat().st_size
 
 
 class Layers(unittest.TestCase):
@@ -38,7 +38,7 @@ class Layers(unittest.TestCase):
             buffer.replace("return %scores", "return %nothing")
             self.assertEqual(hints(buffer), [])
 
-    def test_an_edit_prices_only_what_it_changed(self):
+    def test_an_edit_estimates_only_what_it_changed(self):
         with Editor(capabilities=WITH_HINTS) as editor:
             buffer = editor.open(example("network"))
             first = hints(buffer)

@@ -99,7 +99,7 @@ class Review(unittest.TestCase):
             target = buffer.target("expand-index", "affine.delinearize_index")
             self.assertEqual(editor.ask("mlirLoupe/rewrittenText", target), run("mixed.fir", "--tool", "fir-opt-22"))
             passes = {"command": "mlir-loupe.apply", "arguments": [{"uri": buffer.uri, "passes": "canonicalize"}]}
-            self.assertIn("printed anew by fir-opt-22", editor.error_of("workspace/executeCommand", passes)["message"])
+            self.assertIn("reprinted by fir-opt-22", editor.error_of("workspace/executeCommand", passes)["message"])
             buffer.replace("fir.store %place#1", "fir.store %in")
             (error,) = buffer.diagnostics()
             self.assertEqual(error["range"]["start"]["line"], 7)

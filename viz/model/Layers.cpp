@@ -2,8 +2,6 @@
 
 #include "viz/model/Phrases.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 #include <cmath>
 
 namespace loupe::view {

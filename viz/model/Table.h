@@ -34,7 +34,7 @@ struct Column {
   /// For a column of changes, the side that they are from.
   std::string changeFrom;
   bool isName = false;
-  /// Its cells are words, which are set flush left.
+  /// The cells hold text, and are left-aligned.
   bool isText = false;
 
   /// The title, for a front end that starts its headings with a capital.

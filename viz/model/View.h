@@ -35,9 +35,8 @@ struct FunctionView {
   const FunctionReport *report = nullptr;
   std::string name;
   Toned headline;
-  /// Empty unless peak memory rises.
   std::string peakRise;
-  /// Its cycles rest on assumed sizes.
+  /// The function's cycles depend on assumed sizes.
   bool isAssumed = false;
   Toned check;
   /// Has a sentence for each of `FunctionReport::changedUses`.

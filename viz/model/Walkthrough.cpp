@@ -5,8 +5,6 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/StringMap.h>
-#include <llvm/Support/FormatVariadic.h>
 
 #include <map>
 

@@ -6,7 +6,6 @@
 
 namespace loupe::view {
 
-/// What a transform did at one site.
 struct SiteNote {
   /// The line is in the input.
   int line = 0;

@@ -50,7 +50,7 @@ void AccessLog::add(int instruction, const Transfer &transfer, const IntegerStat
 void AccessLog::endTrip(int64_t first, int64_t end) {
   Run &run = runs.back();
   for (const Access &access : llvm::drop_begin(pattern.accesses, run.mark)) {
-    const Sighting now = {first, access.address};
+    const Sample now = {first, access.address};
     const auto [place, isNew] = run.places.try_emplace({access.scope, access.instruction}, run.tracks.size());
     if (isNew)
       run.tracks.push_back(

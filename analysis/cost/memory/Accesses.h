@@ -10,7 +10,7 @@ namespace loupe::analysis::cost {
 /// A loop, or a call, which is a loop of one trip. A function has new ones at each place that calls it.
 struct Scope {
   int parent = -1;
-  /// In its longest run.
+  /// The trip count of the scope's longest run.
   int64_t trips = 1;
   /// The blocks of code that are in no scope inside it: from each one's first instruction to its end.
   llvm::DenseMap<int, int> blocks;
@@ -32,7 +32,7 @@ struct Access {
   int64_t bytes = 0;
   /// From one element of a strided access to the next.
   Movement elements;
-  /// In its scope, and then in each one around that.
+  /// The first is the movement in the access's own scope. Those in the enclosing scopes follow.
   llvm::SmallVector<Movement, 4> movements;
 };
 
@@ -49,7 +49,6 @@ public:
   /// `key` tells the scope from the others in its parent.
   void enter(int key);
   void addBlock(int begin, int end) { pattern.scopes[runs.back().scope].blocks.try_emplace(begin, end); }
-  /// Before the instruction runs.
   void add(int instruction, const Transfer &transfer, const IntegerState &state);
   /// What was added since the last trip is trip `first`, and stands for those up to `end`.
   void endTrip(int64_t first, int64_t end);
@@ -58,16 +57,16 @@ public:
   AccessPattern take();
 
 private:
-  struct Sighting {
+  struct Sample {
     int64_t trip = 0;
     uint64_t address = 0;
   };
 
   /// One access over the trips of one run.
   struct Track {
-    /// From the trip in which it reached furthest.
+    /// The access as seen in the trip in which it reached furthest.
     Access widest;
-    Sighting first, second, last;
+    Sample first, second, last;
     int64_t endTrip = 0;
     /// Its counts in the inner scopes, summed over `trips`.
     llvm::SmallVector<double, 4> counts;

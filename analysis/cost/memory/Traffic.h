@@ -12,7 +12,7 @@ struct Stream {
   const Transfer *transfer = nullptr;
   /// The addresses of all streams of its scope that move as it does, its own too, in order.
   std::shared_ptr<const std::vector<uint64_t>> alike;
-  /// For each cache.
+  /// These two have an entry for each cache level.
   std::vector<double> misses;
   std::vector<double> writeBacks;
 };

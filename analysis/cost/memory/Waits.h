@@ -1,11 +1,11 @@
-// What the core waits for, of the lines that its caches move.
+// Turns cache traffic into stall cycles.
 #pragma once
 
 #include "analysis/cost/memory/Traffic.h"
 
 namespace loupe::analysis::cost {
 
-/// For each instruction, as `coreCycles` is.
+/// Returns the stall cycles of each instruction, indexed like `coreCycles`.
 std::vector<double> waitsOf(llvm::ArrayRef<Stream> streams, llvm::ArrayRef<Scope> scopes,
                             llvm::ArrayRef<double> coreCycles, const Memory &memory);
 

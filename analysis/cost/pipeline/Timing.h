@@ -9,8 +9,7 @@
 namespace loupe::analysis::cost {
 
 struct Timing {
-  /// Of each instruction, over all its executions. A cycle belongs to the oldest instruction that is not
-  /// done.
+  /// The total cycles of each instruction. A cycle is charged to the oldest unfinished instruction.
   std::vector<double> cycles;
   /// The mnemonics that the core's model lacks. Each is given one cycle.
   std::set<std::string> unmodelled;

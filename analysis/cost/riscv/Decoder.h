@@ -37,7 +37,7 @@ private:
   llvm::StringMap<uint64_t> &addresses;
   std::unique_ptr<llvm::MCInstPrinter> printer;
   const llvm::MachineBasicBlock *currentBlock = nullptr;
-  /// The vector registers that, so far in that block, hold which lanes are NaN. None is.
+  /// These registers hold an is-NaN mask in the current block. Data is assumed to have no NaN.
   llvm::SmallDenseSet<unsigned> nanMasks;
 };
 

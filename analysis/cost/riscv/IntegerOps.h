@@ -7,7 +7,7 @@
 
 namespace loupe::analysis::cost {
 
-/// How a result moves when the operands move in even steps. Loop trips can be skipped only over even steps.
+/// How a result changes when the operands change by constant steps. Only affine trips can be skipped.
 enum class Motion {
   Affine,
   /// Affine for as long as the first operand stays on its side of the second, or of zero.
@@ -15,7 +15,7 @@ enum class Motion {
   UnsignedOrder,
   SecondIsZero,
   /// Affine only where `IntegerOp::staysAffine` says so.
-  Uneven,
+  NonAffine,
   /// The same, but the result's sign follows from the operands' signs. LLVM tests `a >= 0 && b >= 0` so.
   Bitwise,
 };

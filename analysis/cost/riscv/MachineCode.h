@@ -19,7 +19,7 @@ class TargetMachine;
 
 namespace loupe::analysis::cost {
 
-/// Those from `Branch` on end a block.
+/// `Branch` and all later actions end a block.
 enum class Action {
   /// Leaves an unknown value in `destination`, if it has one.
   Other,
@@ -61,7 +61,7 @@ struct Transfer {
   bool isStore = false;
   Operand address;
   Operand stride;
-  /// Of all that the first two kinds move, and else of one element. For indexed ones, in units of SEW.
+  /// The whole size for the first two kinds, and else the size of one element (in SEW units if indexed).
   unsigned bytes = 0;
 };
 
@@ -73,7 +73,6 @@ struct Instruction {
   Share share = Share::Scalar;
 
   Action action = Action::Other;
-  /// Of `Compute` and `Branch`.
   const IntegerOp *op = nullptr;
   /// An integer register; 0 for none.
   unsigned destination = 0;
@@ -96,7 +95,6 @@ struct Instruction {
 
 struct MachineFunction {
   std::string name;
-  /// Its part of `MachineCode::instructions`.
   int begin = 0;
   int end = 0;
 };
@@ -104,7 +102,7 @@ struct MachineFunction {
 struct MachineCode {
   std::vector<Instruction> instructions;
   std::vector<MachineFunction> functions;
-  /// Made up, and far apart.
+  /// Symbols get made-up addresses that lie far apart.
   llvm::StringMap<uint64_t> addresses;
   /// The bytes of read-only symbols, by address.
   std::map<uint64_t, std::string> constants;

@@ -17,7 +17,7 @@ constexpr uint64_t stackBottom = stackTop / 2;
 /// A few bits, so that fingerprints can be joined by `|`, which a value carried round a loop withstands.
 uint64_t fingerprint(const Word &first, const Word &second) {
   uint64_t hash = 0;
-  for (uint64_t part : {first.bits, second.bits, first.unevenInputs, second.unevenInputs}) {
+  for (uint64_t part : {first.bits, second.bits, first.nonAffineInputs, second.nonAffineInputs}) {
     hash = (hash + part + 1) * 0x9E3779B97F4A7C15;
     hash ^= hash >> 29;
   }
@@ -55,7 +55,7 @@ __int128_t stepsBeforeWrap(uint64_t bits, int64_t step) {
 Word advanced(const Word &first, const Word &second, Word third, int64_t trips) {
   uint64_t step = third.bits - second.bits;
   if (!first.known || !second.known || second.bits - first.bits != step ||
-      !sameFingerprints(first.unevenInputs, second.unevenInputs, third.unevenInputs))
+      !sameFingerprints(first.nonAffineInputs, second.nonAffineInputs, third.nonAffineInputs))
     return {};
   third.bits += step * trips;
   return third;
@@ -64,7 +64,7 @@ Word advanced(const Word &first, const Word &second, Word third, int64_t trips) 
 void forgetIfDifferent(Word &word, const Word &other) {
   word.known &= other.known && word.bits == other.bits;
   word.arguments |= other.arguments;
-  word.unevenInputs |= other.unevenInputs;
+  word.nonAffineInputs |= other.nonAffineInputs;
   word.signInputs.reset();
 }
 
@@ -76,7 +76,7 @@ std::optional<int64_t> tripsDecidedAlike(llvm::ArrayRef<Decision> first, llvm::A
     return std::nullopt;
   __int128_t trips = endless;
   for (auto [a, b, c] : llvm::zip(first, second, third)) {
-    if (!sameFingerprints(a.unevenInputs, b.unevenInputs, c.unevenInputs)) {
+    if (!sameFingerprints(a.nonAffineInputs, b.nonAffineInputs, c.nonAffineInputs)) {
       if (c.isBranch)
         return std::nullopt;
       // Its result carries the fingerprint on to any branch that it bears on.
@@ -121,9 +121,10 @@ Word IntegerState::evaluate(const Instruction &instruction, std::vector<Decision
     return &op == conjunction && other.known && other.bits == 0 ? other : Word();
   }
 
-  Word result = {op.apply(a.bits, b.bits), true, a.arguments | b.arguments, a.unevenInputs | b.unevenInputs};
+  Word result = {op.apply(a.bits, b.bits), true, a.arguments | b.arguments,
+                 a.nonAffineInputs | b.nonAffineInputs};
   auto decide = [&](uint64_t left, uint64_t right) {
-    decisions.push_back({left, right, op.motion != Motion::UnsignedOrder, result.unevenInputs,
+    decisions.push_back({left, right, op.motion != Motion::UnsignedOrder, result.nonAffineInputs,
                          instruction.action == Action::Branch});
   };
   static const IntegerOp *const less = findIntegerOp("BLT"), *const notLess = findIntegerOp("BGE");
@@ -133,7 +134,7 @@ Word IntegerState::evaluate(const Instruction &instruction, std::vector<Decision
   case Motion::SignedOrder:
   case Motion::UnsignedOrder:
     if (a.signInputs && instruction.second.reg == 0 && b.bits == 0 && (&op == less || &op == notLess)) {
-      result.unevenInputs = *a.signInputs;
+      result.nonAffineInputs = *a.signInputs;
       decide(a.bits >> 63, 0);
     } else {
       decide(a.bits, b.bits);
@@ -145,13 +146,13 @@ Word IntegerState::evaluate(const Instruction &instruction, std::vector<Decision
   case Motion::Bitwise:
     result.signInputs = 0;
     for (const Word &operand : {a, b}) {
-      *result.signInputs |= operand.signInputs.value_or(operand.unevenInputs);
-      decisions.push_back({operand.signInputs ? 0 : operand.bits, 0, true, operand.unevenInputs});
+      *result.signInputs |= operand.signInputs.value_or(operand.nonAffineInputs);
+      decisions.push_back({operand.signInputs ? 0 : operand.bits, 0, true, operand.nonAffineInputs});
     }
     [[fallthrough]];
-  case Motion::Uneven:
+  case Motion::NonAffine:
     if (!op.staysAffine || !op.staysAffine(a.bits, b.bits))
-      result.unevenInputs = fingerprint(a, b);
+      result.nonAffineInputs = fingerprint(a, b);
     break;
   }
   return result;

@@ -12,10 +12,10 @@ struct Word {
   bool known = false;
   /// A bit for each of the function's arguments that it was computed from.
   uint32_t arguments = 0;
-  /// A fingerprint of the operands of the uneven ops (masks, divisions) that it was computed from. While that
-  /// stays the same from trip to trip, those ops don't matter.
-  uint64_t unevenInputs = 0;
-  /// The same for its sign alone, where that has fewer.
+  /// A fingerprint of the operands of the non-affine ops (masks, divisions) that it was computed from. While
+  /// that stays the same from trip to trip, those ops don't matter.
+  uint64_t nonAffineInputs = 0;
+  /// The fingerprint for the value's sign alone, if that depends on fewer ops.
   std::optional<uint64_t> signInputs;
 };
 
@@ -28,7 +28,7 @@ struct Decision {
   uint64_t left = 0;
   uint64_t right = 0;
   bool isSigned = true;
-  uint64_t unevenInputs = 0;
+  uint64_t nonAffineInputs = 0;
   bool isBranch = false;
 };
 
@@ -59,7 +59,6 @@ public:
   void advanceSteadyParts(const IntegerState &start, int64_t since, const IntegerState &previous,
                           int64_t trips);
 
-  /// As the last `vsetvli` set it.
   int vectorType() const { return currentVectorType; }
   int64_t vectorLength() const { return currentVectorLength; }
 

@@ -13,7 +13,7 @@ struct FollowedTrip {
   /// Its part of the walk's decisions, those of inner loops included.
   size_t firstDecision = 0;
   size_t endDecision = 0;
-  /// Of the branches that could have left the loop.
+  /// These are the comparisons of the branches that could have left the loop.
   std::vector<Decision> exitDecisions;
   bool mayEndOnData = false;
 };

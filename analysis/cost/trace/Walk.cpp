@@ -8,7 +8,6 @@
 namespace loupe::analysis::cost {
 namespace {
 
-/// Instructions followed.
 constexpr int64_t giveUpAfter = 60'000'000;
 constexpr unsigned firstArgument = 10, secondArgument = 11;
 

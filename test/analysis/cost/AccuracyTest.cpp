@@ -1,7 +1,6 @@
 // Runs the code that is measured under QEMU, and compares the estimate with what was executed.
 #include "analysis/codegen/Target.h"
 #include "analysis/cost/Estimate.h"
-#include "analysis/cost/Measure.h"
 #include "test/analysis/cost/Context.h"
 #include "test/analysis/cost/Qemu.h"
 

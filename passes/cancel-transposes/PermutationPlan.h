@@ -1,4 +1,4 @@
-// Which ops to relay around one transpose, so that the fewest elements are transposed.
+// Decides which ops around a transpose to permute, so that the fewest elements are transposed.
 #pragma once
 
 #include "passes/cancel-transposes/Layout.h"
@@ -12,34 +12,34 @@
 
 namespace loupe::passes::transposes {
 
-struct RelayPlan {
-  /// Of every value that the ops below use or define.
+struct PermutationPlan {
+  /// Has a layout for every value that the ops below use or define.
   llvm::MapVector<mlir::Value, Layout> layouts;
-  /// The ops to build again on relaid values, each after those that it uses.
-  llvm::MapVector<mlir::Operation *, OpLayouts> relaid;
-  /// Transposes whose source is the relaid form of their result. They go unless that is still needed.
+  /// The ops to build again on permuted values, each after those that it uses.
+  llvm::MapVector<mlir::Operation *, OpLayouts> permuted;
+  /// Transposes whose source is the permuted form of their result. They go unless that is still needed.
   llvm::SetVector<mlir::Operation *> entries;
-  /// Transposes whose result is the relaid form of their source. They go.
+  /// Transposes whose result is the permuted form of their source. They go.
   llvm::SetVector<mlir::Operation *> exits;
   llvm::DenseSet<mlir::Operation *> removed;
-  /// Where a relaid op meets one that is not.
+  /// Counts the new transposes, which are needed where a permuted op meets one that is not.
   int64_t added = 0;
 };
 
-/// Searches around each site. The transposes at the rim of a large neighbourhood would each find it again, so
-/// they share its answer.
-class RelayPlanner {
+/// Searches around each site. The transposes at the boundary of a large neighbourhood would each find it
+/// again, so they share its answer.
+class PermutationPlanner {
 public:
   /// A plan in which `site` goes, and after which there are fewer transposes, of no more elements.
   /// An error says why there is none.
-  llvm::Expected<std::shared_ptr<const RelayPlan>> planAround(mlir::vector::TransposeOp site);
+  llvm::Expected<std::shared_ptr<const PermutationPlan>> planAround(mlir::vector::TransposeOp site);
 
-  /// After a rewrite, which may have erased their ops. What gained nothing is taken still not to.
+  /// Call this after a rewrite, which may have erased the plans' ops. Unprofitable searches stay cached.
   void forgetPlans() { gains.clear(); }
 
   struct Answer {
     /// Null if it gains nothing.
-    std::shared_ptr<const RelayPlan> plan;
+    std::shared_ptr<const PermutationPlan> plan;
     /// The name of the nearest op that a transpose can't pass, if any.
     llvm::StringRef obstacle;
   };

@@ -1,12 +1,12 @@
-// Which op of one function feeds which.
+// Finds the dataflow edges between the ops of one function.
 #pragma once
 
 #include "analysis/compare/Pairing.h"
 
 namespace loupe::analysis {
 
-/// Calls `link` with indices into `ops`, for values, values that loops carry, and writes to memrefs.
-void forEachLink(const WrittenOps &ops, llvm::function_ref<void(int from, int to, EdgeKind)> link);
+/// Calls `addEdge` with indices into `ops`, for values, values that loops carry, and writes to memrefs.
+void forEachEdge(const WrittenOps &ops, llvm::function_ref<void(int from, int to, EdgeKind)> addEdge);
 
 /// True for an operand that a graph shows as a word: a constant, a memref, an induction variable, or an
 /// argument of the function or of a block that is branched to.

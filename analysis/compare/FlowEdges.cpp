@@ -1,4 +1,4 @@
-#include "analysis/compare/Links.h"
+#include "analysis/compare/FlowEdges.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <mlir/Dialect/Linalg/IR/LinalgInterfaces.h>
@@ -11,7 +11,7 @@ namespace {
 
 using mlir::Operation;
 using mlir::Value;
-using LinkSink = llvm::function_ref<void(int from, int to, EdgeKind)>;
+using EdgeSink = llvm::function_ref<void(int from, int to, EdgeKind)>;
 
 int terminatorWithValues(const WrittenOps &ops, mlir::Region &region) {
   if (region.empty() || region.back().empty())
@@ -51,9 +51,9 @@ llvm::SmallVector<int, 2> producersOf(const WrittenOps &ops, Value value) {
 }
 
 /// Follows the writes to each buffer, through any view of it, to the ops that may read them.
-class MemoryLinker {
+class MemoryEdges {
 public:
-  MemoryLinker(const WrittenOps &ops, LinkSink link) : ops(ops), link(link) {}
+  MemoryEdges(const WrittenOps &ops, EdgeSink addEdge) : ops(ops), addEdge(addEdge) {}
 
   void visit(int index) {
     Operation *op = ops[index].op;
@@ -99,7 +99,7 @@ private:
   };
 
   const WrittenOps &ops;
-  LinkSink link;
+  EdgeSink addEdge;
   llvm::DenseMap<Value, Value> viewed;
   llvm::DenseMap<Value, History> histories;
 
@@ -113,7 +113,7 @@ private:
 
   void read(int index, History &history) {
     for (int writer : history.writes)
-      link(writer, index, EdgeKind::Memory);
+      addEdge(writer, index, EdgeKind::Memory);
     remember(history.reads, index);
   }
 
@@ -122,7 +122,7 @@ private:
     if (auto loop = ops[index].op->getParentOfType<mlir::LoopLikeOpInterface>())
       for (int reader : history.reads)
         if (reader != index && reader > ops.indexOf(loop))
-          link(index, reader, EdgeKind::Memory);
+          addEdge(index, reader, EdgeKind::Memory);
     if (wholeBuffer && ops[index].parent == noOp)
       history.writes.clear();
     remember(history.writes, index);
@@ -140,8 +140,8 @@ bool isInlineOperand(const WrittenOps &ops, Value value) {
   return block->getParentOp() == ops.text.function || !block->isEntryBlock() || isCounter(value);
 }
 
-void forEachLink(const WrittenOps &ops, LinkSink link) {
-  MemoryLinker memory(ops, link);
+void forEachEdge(const WrittenOps &ops, EdgeSink addEdge) {
+  MemoryEdges memory(ops, addEdge);
   llvm::DenseSet<Value> named;
   for (int index = 0; index < ops.size(); ++index) {
     Operation *op = ops[index].op;
@@ -150,12 +150,12 @@ void forEachLink(const WrittenOps &ops, LinkSink link) {
       if (isConstant(operand) || (isInlineOperand(ops, operand) && !named.insert(operand).second))
         continue;
       for (int producer : producersOf(ops, operand))
-        link(producer, index,
-             producer >= index && !operand.getDefiningOp() ? EdgeKind::LoopCarried : EdgeKind::Data);
+        addEdge(producer, index,
+                producer >= index && !operand.getDefiningOp() ? EdgeKind::LoopCarried : EdgeKind::Data);
     }
     if (op->getNumRegions() > 0 && mlir::isa<mlir::LoopLikeOpInterface>(op))
       if (const int yield = terminatorWithValues(ops, op->getRegions().back()); yield != noOp)
-        link(yield, index, EdgeKind::LoopCarried);
+        addEdge(yield, index, EdgeKind::LoopCarried);
     memory.visit(index);
   }
 }

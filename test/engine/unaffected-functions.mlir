@@ -1,10 +1,10 @@
 // Functions that a rewrite can't concern are not parsed again. Those that it calls still count and run.
 // RUN: mlir-loupe run %s --function caller -t expand-index -t zero-trip-check -o %t | FileCheck %s
 // RUN: mlir-loupe diff %s %t | FileCheck %s
-// CHECK-NOT: @{{[a-z]+}}:
+// CHECK-NOT: {{^@[a-z]+}}:
 // CHECK: @caller: {{.*}} cycles
 // CHECK: Same results
-// CHECK-NOT: @{{[a-z]+}}:
+// CHECK-NOT: {{^@[a-z]+}}:
 // CHECK-NOT: not counted
 
 func.func @first(%x: index) -> index {

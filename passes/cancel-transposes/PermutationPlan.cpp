@@ -1,4 +1,4 @@
-#include "passes/cancel-transposes/RelayPlan.h"
+#include "passes/cancel-transposes/PermutationPlan.h"
 
 #include "passes/cancel-transposes/MinimumCut.h"
 
@@ -19,7 +19,7 @@ constexpr size_t largeNeighbourhood = 128;
 
 Layout layoutOfResult(vector::TransposeOp op) { return Layout(invertPermutationVector(op.getPermutation())); }
 
-/// The ops around a value that can work on its relaid form, and the transposes at their rim.
+/// The ops around a value that can work on its permuted form, and the transposes at their boundary.
 class Neighbourhood {
 public:
   Neighbourhood(vector::TransposeOp site, bool downstream) {
@@ -54,9 +54,9 @@ public:
     return searches;
   }
 
-  std::shared_ptr<const RelayPlan> solve() {
+  std::shared_ptr<const PermutationPlan> solve() {
     keepInOrder(chooseOps());
-    return count() ? std::make_shared<RelayPlan>(std::move(plan)) : nullptr;
+    return count() ? std::make_shared<PermutationPlan>(std::move(plan)) : nullptr;
   }
 
   /// The nearest op that a transpose can't pass.
@@ -124,7 +124,7 @@ private:
     return plan.exits.contains(op) && op->getOperand(0) == value;
   }
 
-  /// A value costs a transpose if the ops at it are not all relaid or all left, which makes this a cut.
+  /// A value costs a transpose if the ops at it are not all permuted or all left, which makes this a cut.
   DenseSet<Operation *> chooseOps() {
     MinimumCut cut;
     DenseMap<Operation *, int> nodes;
@@ -147,10 +147,10 @@ private:
       if (isa<BlockArgument>(value))
         attach(MinimumCut::sink);
     }
-    const std::vector<bool> relaid = cut.solve();
+    const std::vector<bool> permuted = cut.solve();
     DenseSet<Operation *> chosen;
     for (const auto [op, node] : nodes)
-      if (relaid[node])
+      if (permuted[node])
         chosen.insert(op);
     return chosen;
   }
@@ -167,7 +167,7 @@ private:
     }
     while (!ready.empty()) {
       Operation *op = ready.pop_back_val();
-      plan.relaid[op] = std::move(candidates[op]);
+      plan.permuted[op] = std::move(candidates[op]);
       for (Operation *user : op->getUsers())
         if (chosen.contains(user) && --waiting[user] == 0)
           ready.push_back(user);
@@ -176,29 +176,29 @@ private:
 
   /// Settles which transposes go, and returns whether that is a gain.
   bool count() {
-    const auto isRelaid = [&](Operation *op) { return plan.relaid.contains(op); };
+    const auto isPermuted = [&](Operation *op) { return plan.permuted.contains(op); };
     const auto elementsOf = [&](Value value) {
       return keepsOrder(value, plan.layouts.find(value)->second) ? 0 : plainVectorOf(value).getNumElements();
     };
     const auto isWantedAsIs = [&](Value value) {
       return llvm::any_of(value.getUsers(),
-                          [&](Operation *op) { return !isRelaid(op) && !isExitOf(op, value); });
+                          [&](Operation *op) { return !isPermuted(op) && !isExitOf(op, value); });
     };
     int64_t elementsSaved = 0;
-    DenseSet<Value> withRelaidForm;
+    DenseSet<Value> withPermutedForm;
     for (const Value value : plan.layouts.keys()) {
       const bool enters = isEntryOf(value.getDefiningOp(), value);
-      const bool comesRelaid = enters || isRelaid(value.getDefiningOp());
+      const bool comesPermuted = enters || isPermuted(value.getDefiningOp());
       // A free value, such as a constant, may have users all over the function.
-      if (isFree(value) || comesRelaid || llvm::any_of(value.getUsers(), isRelaid))
-        withRelaidForm.insert(value);
+      if (isFree(value) || comesPermuted || llvm::any_of(value.getUsers(), isPermuted))
+        withPermutedForm.insert(value);
       if (!isFree(value) && elementsOf(value) > 0 &&
-          (comesRelaid ? !enters && isWantedAsIs(value) : withRelaidForm.contains(value))) {
+          (comesPermuted ? !enters && isWantedAsIs(value) : withPermutedForm.contains(value))) {
         ++plan.added;
         elementsSaved -= elementsOf(value);
       }
     }
-    plan.exits.remove_if([&](Operation *op) { return !withRelaidForm.contains(op->getOperand(0)); });
+    plan.exits.remove_if([&](Operation *op) { return !withPermutedForm.contains(op->getOperand(0)); });
     for (Operation *op : llvm::concat<Operation *const>(plan.entries, plan.exits)) {
       const bool exits = plan.exits.contains(op);
       if (exits || !isWantedAsIs(op->getResult(0))) {
@@ -209,14 +209,14 @@ private:
     return std::ssize(plan.removed) > plan.added && elementsSaved >= 0;
   }
 
-  RelayPlan plan;
+  PermutationPlan plan;
   llvm::MapVector<Operation *, OpLayouts> candidates;
   std::deque<std::pair<Operation *, Value>> pending;
 };
 
 } // namespace
 
-RelayPlanner::Answer RelayPlanner::search(vector::TransposeOp site, bool downstream) {
+PermutationPlanner::Answer PermutationPlanner::search(vector::TransposeOp site, bool downstream) {
   for (const Answers *known : {&gains, &losses})
     if (const auto found = known->find({site, downstream}); found != known->end())
       return found->second;
@@ -230,7 +230,8 @@ RelayPlanner::Answer RelayPlanner::search(vector::TransposeOp site, bool downstr
   return answer;
 }
 
-llvm::Expected<std::shared_ptr<const RelayPlan>> RelayPlanner::planAround(vector::TransposeOp site) {
+llvm::Expected<std::shared_ptr<const PermutationPlan>>
+PermutationPlanner::planAround(vector::TransposeOp site) {
   if (!plainVectorOf(site.getResult()) || isa<vector::MaskOp>(site->getParentOp()))
     return llvm::createStringError("scalable, 0-D and masked transposes are left as they are");
   const auto removesSite = [&](const Answer &answer) {

@@ -1,4 +1,4 @@
-#include "passes/emit/Start.h"
+#include "passes/emit/InitialValue.h"
 
 #include <mlir/Dialect/Linalg/IR/Linalg.h>
 #include <mlir/Dialect/Tensor/IR/Tensor.h>
@@ -9,7 +9,7 @@ using namespace mlir;
 
 namespace loupe::passes {
 
-Start::Start(Value outs) : destination(outs) {
+InitialValue::InitialValue(Value outs) : destination(outs) {
   if (SplatElementsAttr splat; matchPattern(outs, m_Constant(&splat)))
     element = splat.getSplatValue<Attribute>();
   auto fill = outs.getDefiningOp<linalg::FillOp>();
@@ -26,7 +26,7 @@ Start::Start(Value outs) : destination(outs) {
   }
 }
 
-Value Start::uniform(Emitter &emitter, Type type) const {
+Value InitialValue::uniform(Emitter &emitter, Type type) const {
   const auto vector = dyn_cast<VectorType>(type);
   if (element)
     return emitter.constant(vector ? TypedAttr(DenseElementsAttr::get(vector, element))
@@ -34,12 +34,12 @@ Value Start::uniform(Emitter &emitter, Type type) const {
   return scalar && vector ? emitter.create<vector::BroadcastOp>(vector, scalar) : scalar;
 }
 
-bool Start::isNumber() const {
+bool InitialValue::isNumber() const {
   const auto number = dyn_cast_if_present<FloatAttr>(element);
   return number && !number.getValue().isNaN();
 }
 
-std::string Start::finish(RewriterBase &rewriter) const {
+std::string InitialValue::finish(RewriterBase &rewriter) const {
   if (!bypassedFill || !bypassedFill->use_empty())
     return ".";
   rewriter.eraseOp(bypassedFill);

@@ -1,4 +1,4 @@
-"""Draws layers, and fails if a plain `mlir-loupe run` makes any of them over 2% dearer."""
+"""Draws layers, and fails if a plain `mlir-loupe run` makes any of them over 2% slower."""
 
 import argparse
 import json

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "passes/Transform.h"
-
-namespace loupe::passes {
-
-Transform zeroTripCheckTransform();
-
-} // namespace loupe::passes
