@@ -116,8 +116,8 @@ llvm::Error openFiles(MainWindow &window, const QCommandLineParser &parser) {
     return error;
   if (files.size() == 2)
     return window.files().loadOther(files.last());
-  if (const Recipe recipe{stepsOf(parser)}; !recipe.steps.empty())
-    window.session().choose(recipe);
+  if (const StepChoice choice{stepsOf(parser)}; !choice.steps.empty())
+    window.session().choose(choice);
   return llvm::Error::success();
 }
 

@@ -3,7 +3,7 @@
 namespace loupe::lsp {
 namespace {
 
-/// Shorter work is cheaper to finish than a process is to start again.
+/// Finishing a job shorter than this takes less time than restarting its process.
 constexpr std::chrono::seconds patienceWithStaleWork{5};
 
 } // namespace
@@ -13,15 +13,15 @@ JobQueue::JobQueue() : thread([this] { serve(); }) {}
 void JobQueue::add(Job job, const OpenTextPtr &subject) {
   const std::lock_guard lock(mutex);
   if (!closed)
-    waiting.push_back({std::move(job), subject, subject != nullptr});
+    waiting.push_back({std::move(job), subject ? std::optional(std::weak_ptr(subject)) : std::nullopt});
   changed.notify_all();
 }
 
 void JobQueue::stopIfStale() {
   const std::lock_guard lock(mutex);
-  if (!running || !running->hasSubject || Clock::now() - running->start < patienceWithStaleWork)
+  if (!running || !running->subject || Clock::now() - running->start < patienceWithStaleWork)
     return;
-  if (const OpenTextPtr subject = running->subject.lock(); !subject || subject->superseded)
+  if (const OpenTextPtr subject = running->subject->lock(); !subject || subject->superseded)
     running->stop.request_stop();
 }
 
@@ -50,10 +50,9 @@ void JobQueue::serve() {
       return;
     Entry entry = std::move(waiting.front());
     waiting.pop_front();
-    running = Running{entry.subject, entry.hasSubject};
-    const std::stop_source stop = running->stop;
+    running = Entry{nullptr, entry.subject, Clock::now(), entry.stop};
     lock.unlock();
-    entry.job(stop);
+    entry.job(entry.stop);
     entry.job = nullptr;
     lock.lock();
     running.reset();

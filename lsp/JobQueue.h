@@ -14,13 +14,13 @@ namespace loupe::lsp {
 class JobQueue {
 public:
   using Clock = std::chrono::steady_clock;
-  /// A stop asks the job to kill its child process.
+  /// A stop request asks the job to kill its child process.
   using Job = std::function<void(std::stop_source stop)>;
 
   JobQueue();
   ~JobQueue() { close(); }
 
-  /// `subject` is the version that the job is about, if its work is void once that is superseded.
+  /// Pass `subject` if the job becomes useless once that version of the text is superseded.
   void add(Job job, const OpenTextPtr &subject = nullptr);
   /// Stops the running job if it has been on a superseded version for long: it may never end.
   void stopIfStale();
@@ -31,13 +31,8 @@ public:
 private:
   struct Entry {
     Job job;
-    std::weak_ptr<OpenText> subject;
-    bool hasSubject = false;
-  };
-  struct Running {
-    std::weak_ptr<OpenText> subject;
-    bool hasSubject = false;
-    Clock::time_point start = Clock::now();
+    std::optional<std::weak_ptr<OpenText>> subject;
+    Clock::time_point start;
     std::stop_source stop;
   };
 
@@ -46,7 +41,7 @@ private:
   std::mutex mutex;
   std::condition_variable changed;
   std::deque<Entry> waiting;
-  std::optional<Running> running;
+  std::optional<Entry> running;
   bool closed = false;
   std::thread thread;
 };

@@ -10,7 +10,7 @@
 
 namespace loupe::lsp {
 
-/// Answers by key, for any thread.
+/// A thread-safe cache.
 template <typename T> class Memo {
 public:
   std::shared_ptr<const T> find(const std::string &key) {
@@ -45,7 +45,7 @@ struct OpenText {
   /// Set once the editor has changed or closed it.
   std::atomic<bool> superseded = false;
 
-  /// What the worker said of this version, which goes when the version does.
+  /// The worker's results for this version are cached for as long as the version lives.
   Memo<Report> sitesByCore;
   Memo<std::string> lensTitles;
   Memo<std::vector<LayerHint>> hintsByCore;

@@ -9,7 +9,7 @@ namespace loupe::lsp {
 
 class OpenTexts {
 public:
-  /// Null where it is not open.
+  /// Returns null if the document is not open.
   OpenTextPtr find(const std::string &uri) const;
 
   /// Each takes the parameters of its notification.
@@ -18,7 +18,7 @@ public:
   llvm::Expected<OpenTextPtr> change(const json::Value &params);
   /// The last version; null where it was not open.
   OpenTextPtr close(const std::string &uri);
-  /// It may have been a change, so a gap in a text's next version counts as a malformed change.
+  /// The lost message may have been an edit, so a gap in a document's version numbers is then an error.
   void noteLostMessage();
 
 private:

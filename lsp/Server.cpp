@@ -10,7 +10,7 @@ namespace {
 
 using llvm::lsp::MessageType;
 
-/// For what was asked before a shutdown or the end of the input.
+/// How long pending requests may take after a shutdown or the end of the input.
 constexpr std::chrono::seconds lastAnswersTime{10};
 
 json::Array eachCharacter(llvm::StringRef characters) {
@@ -48,7 +48,7 @@ json::Object capabilitiesFor(const Editor &editor) {
   return capabilities;
 }
 
-/// The editor asks for these unbidden, and would show a failure at each move of the cursor.
+/// The editor requests these lists by itself, and would show a failure at each move of the cursor.
 json::Array emptyOnFailure(llvm::Expected<json::Array> list, Connection &connection) {
   if (list)
     return std::move(*list);
@@ -78,6 +78,12 @@ void Server::finishWork(JobQueue::Clock::duration patience) {
     queue->waitUntilIdle(deadline);
 }
 
+void Server::finishLastAnswers() {
+  lenses.queue().close();
+  hints.queue().close();
+  finishWork(lastAnswersTime);
+}
+
 bool Server::run() {
   while (std::optional<Message> message = session.connection.receive()) {
     if (message->method == "exit")
@@ -95,9 +101,7 @@ bool Server::run() {
     if (options.lockstep)
       finishWork(std::chrono::hours(1));
   }
-  lenses.queue().close();
-  hints.queue().close();
-  finishWork(lastAnswersTime);
+  finishLastAnswers();
   return phase == Phase::ShutDown;
 }
 
@@ -126,21 +130,29 @@ void Server::onNotification(const Message &message) {
 }
 
 llvm::Error Server::onRequest(Message &message) {
-  static const std::map<std::string, llvm::Error (Server::*)(Message &)> handlers{
+  using Handler = std::function<llvm::Error(Server &, Message &)>;
+  // Wraps a handler that needs the document whose URI is at `path` in the parameters.
+  const auto onDocument = [](auto handler, llvm::StringRef path = "textDocument.uri") -> Handler {
+    return [=](Server &server, Message &message) {
+      llvm::Expected<RequestContext> subject = server.subjectAt(message.params, path);
+      return subject ? (server.*handler)(message, *subject) : subject.takeError();
+    };
+  };
+  static const std::map<std::string, Handler> handlers{
       {"initialize", &Server::initialize},
       {"shutdown", &Server::shutdown},
-      {"textDocument/hover", &Server::forwardToStock},
-      {"textDocument/definition", &Server::forwardToStock},
-      {"textDocument/references", &Server::forwardToStock},
-      {"textDocument/completion", &Server::forwardToStock},
-      {"textDocument/documentSymbol", &Server::forwardToStock},
-      {"mlir/convertToBytecode", &Server::convertToBytecode},
+      {"textDocument/hover", onDocument(&Server::forwardToStock)},
+      {"textDocument/definition", onDocument(&Server::forwardToStock)},
+      {"textDocument/references", onDocument(&Server::forwardToStock)},
+      {"textDocument/completion", onDocument(&Server::forwardToStock)},
+      {"textDocument/documentSymbol", onDocument(&Server::forwardToStock)},
+      {"mlir/convertToBytecode", onDocument(&Server::convertToBytecode, "uri")},
       {"mlir/convertFromBytecode", &Server::convertFromBytecode},
-      {"textDocument/codeAction", &Server::codeAction},
+      {"textDocument/codeAction", onDocument(&Server::codeAction)},
       {"codeAction/resolve", &Server::resolveCodeAction},
-      {"textDocument/codeLens", &Server::codeLens},
+      {"textDocument/codeLens", onDocument(&Server::codeLens)},
       {"codeLens/resolve", &Server::resolveCodeLens},
-      {"textDocument/inlayHint", &Server::inlayHint},
+      {"textDocument/inlayHint", onDocument(&Server::inlayHint)},
       {"workspace/executeCommand", &Server::executeCommand},
       {"mlirLoupe/preview", &Server::previewPage},
       {"mlirLoupe/rewrittenText", &Server::rewrittenText},
@@ -153,7 +165,7 @@ llvm::Error Server::onRequest(Message &message) {
   const auto handler = handlers.find(message.method);
   if (handler == handlers.end())
     return protocolError(ErrorCode::MethodNotFound, "unknown method '" + message.method + "'");
-  return (this->*handler->second)(message);
+  return handler->second(*this, message);
 }
 
 void Server::textArrived(llvm::Expected<OpenTextPtr> document) {
@@ -169,22 +181,22 @@ void Server::chooseCore(const std::string &name) {
   if (name == defaultCpu && options.extensions == Extensions() && options.tool.empty())
     return;
   actions.add(nullptr, [this, name](Engine &engine) {
-    const TextOnCore emptyText{std::make_shared<OpenText>("", 0, TextBuffer("")), name};
+    const RequestContext emptyText{std::make_shared<OpenText>("", 0, TextBuffer("")), name};
     if (llvm::Error error = engine.list(emptyText).takeError())
       session.connection.showMessage(MessageType::Error, messageOf(std::move(error)));
   });
 }
 
-llvm::Expected<TextOnCore> Server::subjectAt(const json::Value &params, llvm::StringRef uriPath) {
+llvm::Expected<RequestContext> Server::subjectAt(const json::Value &params, llvm::StringRef uriPath) {
   const std::string uri = stringAt(params, uriPath);
   if (OpenTextPtr document = documents.find(uri))
-    return TextOnCore{std::move(document), options.cpu, options.fastMath};
+    return RequestContext{std::move(document), options.cpu, options.fastMath};
   return protocolError(ErrorCode::InvalidParams,
                        uri.empty() ? "'" + uriPath.str() + "' is missing" : "'" + uri + "' is not open");
 }
 
 llvm::Expected<Target> Server::targetIn(const json::Value &value) {
-  llvm::Expected<TextOnCore> subject = subjectAt(value, "uri");
+  llvm::Expected<RequestContext> subject = subjectAt(value, "uri");
   if (!subject)
     return subject.takeError();
   return Target::read(value, std::move(*subject));
@@ -206,27 +218,21 @@ llvm::Error Server::initialize(Message &message) {
 
 llvm::Error Server::shutdown(Message &message) {
   phase = Phase::ShutDown;
-  lenses.queue().close();
-  hints.queue().close();
-  finishWork(lastAnswersTime);
+  finishLastAnswers();
   for (JobQueue *queue : queues())
     queue->close();
   message.call->reply(nullptr);
   return llvm::Error::success();
 }
 
-llvm::Error Server::forwardToStock(Message &message) {
-  llvm::Expected<TextOnCore> subject = subjectAt(message.params, "textDocument.uri");
-  if (subject)
-    stock.forward(subject->document, std::move(message));
-  return subject.takeError();
+llvm::Error Server::forwardToStock(Message &message, const RequestContext &subject) {
+  stock.forward(subject.document, std::move(message));
+  return llvm::Error::success();
 }
 
-llvm::Error Server::convertToBytecode(Message &message) {
-  llvm::Expected<TextOnCore> subject = subjectAt(message.params, "uri");
-  if (subject)
-    stock.toBytecode(subject->document, message.call);
-  return subject.takeError();
+llvm::Error Server::convertToBytecode(Message &message, const RequestContext &subject) {
+  stock.toBytecode(subject.document, message.call);
+  return llvm::Error::success();
 }
 
 llvm::Error Server::convertFromBytecode(Message &message) {
@@ -234,14 +240,11 @@ llvm::Error Server::convertFromBytecode(Message &message) {
   return llvm::Error::success();
 }
 
-llvm::Error Server::codeAction(Message &message) {
-  llvm::Expected<TextOnCore> subject = subjectAt(message.params, "textDocument.uri");
-  if (!subject)
-    return subject.takeError();
+llvm::Error Server::codeAction(Message &message, const RequestContext &subject) {
   if (!positionAt(message.params, "range.start") || !positionAt(message.params, "range.end"))
     return protocolError(ErrorCode::InvalidParams, "'range' is missing");
 
-  const auto addOurs = [this, subject = *subject, call = message.call,
+  const auto addOurs = [this, subject, call = message.call,
                         params = message.params](const json::Array &theirs) {
     actions.answer(call, subject.document, [=, this](Engine &engine) -> llvm::Expected<json::Value> {
       if (subject.document->superseded)
@@ -255,7 +258,7 @@ llvm::Error Server::codeAction(Message &message) {
     });
   };
   if (admitsKind(message.params, quickFixKind))
-    stock.quickFixes(subject->document, message.params, message.call, addOurs);
+    stock.quickFixes(subject.document, message.params, message.call, addOurs);
   else
     addOurs({});
   return llvm::Error::success();
@@ -281,12 +284,9 @@ llvm::Error Server::resolveCodeAction(Message &message) {
   return llvm::Error::success();
 }
 
-llvm::Error Server::codeLens(Message &message) {
-  llvm::Expected<TextOnCore> subject = subjectAt(message.params, "textDocument.uri");
-  if (!subject)
-    return subject.takeError();
-  actions.answer(message.call, subject->document,
-                 [this, subject = *subject](Engine &engine) -> llvm::Expected<json::Value> {
+llvm::Error Server::codeLens(Message &message, const RequestContext &subject) {
+  actions.answer(message.call, subject.document,
+                 [this, subject](Engine &engine) -> llvm::Expected<json::Value> {
                    if (subject.document->superseded)
                      return textChanged();
                    return emptyOnFailure(codeLenses(engine, session.editor, subject), session.connection);
@@ -309,20 +309,16 @@ llvm::Error Server::resolveCodeLens(Message &message) {
   return llvm::Error::success();
 }
 
-llvm::Error Server::inlayHint(Message &message) {
-  llvm::Expected<TextOnCore> subject = subjectAt(message.params, "textDocument.uri");
-  if (!subject)
-    return subject.takeError();
+llvm::Error Server::inlayHint(Message &message, const RequestContext &subject) {
   const std::optional<Position> start = positionAt(message.params, "range.start");
   const std::optional<Position> end = positionAt(message.params, "range.end");
   if (!start || !end)
     return protocolError(ErrorCode::InvalidParams, "'range' is missing");
-  hints.answer(message.call, subject->document,
-               [=, this, subject = *subject](Engine &engine) -> llvm::Expected<json::Value> {
-                 if (subject.document->superseded)
-                   return textChanged();
-                 return emptyOnFailure(inlayHints(engine, subject, *start, *end), session.connection);
-               });
+  hints.answer(message.call, subject.document, [=, this](Engine &engine) -> llvm::Expected<json::Value> {
+    if (subject.document->superseded)
+      return textChanged();
+    return emptyOnFailure(inlayHints(engine, subject, *start, *end), session.connection);
+  });
   return llvm::Error::success();
 }
 

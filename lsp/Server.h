@@ -1,4 +1,4 @@
-// The protocol: which method goes to which feature, and on which queue.
+// Dispatches each LSP method to its feature, on the right queue.
 #pragma once
 
 #include "lsp/OpenTexts.h"
@@ -28,19 +28,19 @@ private:
   enum class Phase { Starting, Serving, ShutDown };
 
   void onNotification(const Message &message);
-  /// An error is the answer.
+  /// A returned error is sent as the response.
   llvm::Error onRequest(Message &message);
 
   llvm::Error initialize(Message &message);
   llvm::Error shutdown(Message &message);
-  llvm::Error forwardToStock(Message &message);
-  llvm::Error convertToBytecode(Message &message);
+  llvm::Error forwardToStock(Message &message, const RequestContext &subject);
+  llvm::Error convertToBytecode(Message &message, const RequestContext &subject);
   llvm::Error convertFromBytecode(Message &message);
-  llvm::Error codeAction(Message &message);
+  llvm::Error codeAction(Message &message, const RequestContext &subject);
   llvm::Error resolveCodeAction(Message &message);
-  llvm::Error codeLens(Message &message);
+  llvm::Error codeLens(Message &message, const RequestContext &subject);
   llvm::Error resolveCodeLens(Message &message);
-  llvm::Error inlayHint(Message &message);
+  llvm::Error inlayHint(Message &message, const RequestContext &subject);
   llvm::Error executeCommand(Message &message);
   llvm::Error previewPage(Message &message);
   llvm::Error rewrittenText(Message &message);
@@ -48,17 +48,18 @@ private:
 
   void textArrived(llvm::Expected<OpenTextPtr> document);
   void chooseCore(const std::string &name);
-  llvm::Expected<TextOnCore> subjectAt(const json::Value &params, llvm::StringRef uriPath);
+  llvm::Expected<RequestContext> subjectAt(const json::Value &params, llvm::StringRef uriPath);
   llvm::Expected<Target> targetIn(const json::Value &value);
   /// A queue hands work only to those after it.
   std::array<JobQueue *, 5> queues();
   void finishWork(JobQueue::Clock::duration patience);
+  void finishLastAnswers();
 
   ServerOptions options;
   ServerState session;
   Phase phase = Phase::Starting;
   OpenTexts documents;
-  /// Apart, so that the light bulb waits for no preview, a preview for no lens, and a lens for no profile.
+  /// Each kind of request has its own worker, so that a slow estimate never delays a code action.
   Worker actions;
   Worker previews;
   Worker lenses;

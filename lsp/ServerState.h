@@ -1,4 +1,4 @@
-// What all features share.
+// The state that all LSP features share.
 #pragma once
 
 #include "lsp/Protocol.h"
@@ -11,14 +11,14 @@ namespace loupe::lsp {
 struct ServerState {
   Connection &connection;
   Extensions extensions;
-  /// As `Request::tool`.
+  /// The user's own `opt`, as in `Request::tool`.
   std::string tool;
   Editor editor;
   Memo<Catalog> catalog;
 };
 
-/// What a request is about, as things stood when it came.
-struct TextOnCore {
+/// The document's version and the settings at the time that a request arrived.
+struct RequestContext {
   OpenTextPtr document;
   std::string cpu;
   bool fastMath = false;

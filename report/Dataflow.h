@@ -14,7 +14,7 @@ struct FlowOp {
   bool removedTranspose = false;
   /// The op is in another region on each side, so it stands here twice: once removed, and once added.
   bool moved = false;
-  /// As on the after side, where the sides differ.
+  /// Where the sides differ, this is the name on the after side.
   std::string_view name;
   /// Equal for ops that look like copies of one unrolled op.
   uint64_t likeness = 0;
@@ -68,12 +68,12 @@ struct Dataflow {
   std::vector<FlowOp> ops;
   /// A parent comes before its children.
   std::vector<FlowRegion> regions;
-  /// As `mergeEdges` leaves them.
+  /// These have been through `mergeEdges`.
   std::vector<FlowEdge> edges;
   bool isModel = false;
   /// By row, on each side. Null where a side lacks the layer.
   std::vector<std::array<const Layer *, 2>> layers;
-  /// Words cost more than all the rest, and few ops of a large function are shown, so they come on demand.
+  /// Printing an op is slow, and few ops of a large function are shown, so their text is made on demand.
   std::function<FlowOpText(int op)> describe;
 };
 

@@ -30,11 +30,11 @@ struct OpView {
   std::string value;
   std::string op;
   std::string type;
-  /// The operands that are drawn as words, not as edges: constants, arguments and much-used values.
+  /// The operands that the label names instead of drawing edges: constants, arguments and much-used values.
   std::string inlineOperands;
   /// The op's own text, shortened where long.
   std::string text;
-  /// In the whole text of its side.
+  /// The op's position in the whole text of its side.
   Range range;
 };
 
@@ -59,7 +59,7 @@ struct Node {
   /// The lines to draw in `labelFont`, and none on a side that lacks the node. The first is bold.
   std::vector<std::string> beforeLabel;
   std::vector<std::string> afterLabel;
-  /// Its labels start with a name of the user's or a stage's, not with an op's.
+  /// The labels start with the name of a layer or a stage, not with an op name.
   bool titled = false;
   /// The `Layer::row` of each layer that it holds whole. Its labels leave a last line free for their cycles.
   std::vector<int> layers;
@@ -102,11 +102,11 @@ struct Graph {
   std::vector<Region> regions;
   /// The sides share so little that each is laid out by itself, in the same frame. No node is on both.
   bool apart = false;
-  /// What layers hold, each laid out by itself, for a front end that can't ask for another layout.
+  /// The contents of each layer, laid out in advance, because the page can't ask for another layout.
   std::vector<Graph> insides;
 };
 
-/// For showing both sides at once. Sides that are `apart` are put next to each other.
+/// Prepares a graph for showing both sides at once, by putting sides that are `apart` next to each other.
 Graph overlaid(Graph graph);
 
 /// Puts `other` into `graph`, moved by `shift`.

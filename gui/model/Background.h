@@ -1,4 +1,4 @@
-// Work that stays off the UI thread.
+// Helpers that keep slow work off the UI thread.
 #pragma once
 
 #include <QEventLoop>

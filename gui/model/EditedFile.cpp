@@ -105,8 +105,8 @@ void EditedFile::load(QByteArrayList lines, Form form, bool sameFile) {
     next.text->setDefaultTextOption(option);
     next.text->setUndoRedoEnabled(false);
     if (form != Form::Binary) {
-      next.marked = next.lines.first().startsWith(markBytes());
-      if (next.marked)
+      next.hasByteOrderMark = next.lines.first().startsWith(markBytes());
+      if (next.hasByteOrderMark)
         next.lines.first().remove(0, std::ssize(byteOrderMark));
       for (const char *lineEnd : {"\r\n", "\r"})
         if (next.lines.size() > 1 && std::all_of(next.lines.cbegin(), next.lines.cend() - 1,
@@ -173,7 +173,8 @@ void EditedFile::follow(int position, int, int added) {
 
 Bytes EditedFile::bytes() const {
   if (!snapshot.valid())
-    snapshot = joinedBytes(content.marked ? QByteArrayList{markBytes()} + content.lines : content.lines);
+    snapshot =
+        joinedBytes(content.hasByteOrderMark ? QByteArrayList{markBytes()} + content.lines : content.lines);
   return snapshot;
 }
 
@@ -203,7 +204,7 @@ QString EditedFile::name() const {
 QString EditedFile::formatName() const {
   if (content.form != Form::Text)
     return content.form == Form::Decoded ? tr("Bytecode, shown as text") : tr("Not text");
-  return (content.marked ? tr("UTF-8 with BOM") : "UTF-8") + " · " +
+  return (content.hasByteOrderMark ? tr("UTF-8 with BOM") : "UTF-8") + " · " +
          QString(content.lineEnd).replace('\r', "CR").replace('\n', "LF");
 }
 
@@ -258,10 +259,10 @@ void EditedFile::apply(const std::vector<std::vector<Edit>> &rounds) {
   }
 }
 
-// Whole lines are replaced, as an edit may begin or end inside a stand-in or a CRLF.
+// Whole lines are replaced, as an edit may begin or end inside a placeholder or a CRLF.
 void EditedFile::applyRound(QTextCursor &cursor, const std::vector<Edit> &edits) {
   const QByteArrayList lines = content.lines;
-  std::vector<int64_t> starts{content.marked ? std::ssize(byteOrderMark) : 0};
+  std::vector<int64_t> starts{content.hasByteOrderMark ? std::ssize(byteOrderMark) : 0};
   for (qsizetype index = 0; index + 1 < lines.size(); ++index)
     starts.push_back(starts.back() + lines[index].size());
   auto lineAt = [&](int64_t offset) {

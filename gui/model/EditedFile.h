@@ -24,7 +24,7 @@ class EditedFile : public QObject {
 public:
   enum class Form {
     Text,
-    /// Not text, and not shown. The worker says what it is.
+    /// The file is not text, so it is hidden until the worker identifies it.
     Binary,
     /// The text of a bytecode file.
     Decoded,
@@ -66,17 +66,17 @@ public:
   void apply(const std::vector<std::vector<Edit>> &rounds);
 
 signals:
-  /// `text()` is another object. `sameFile` after a reload, and when a binary file's text is in.
+  /// `text()` is a new object. `sameFile` is set after a reload, and once bytecode has been decoded.
   void replaced(bool sameFile);
   void edited();
-  /// The path, or whether there are unsaved edits.
+  /// The path or the modified flag changed.
   void stateChanged();
 
 private:
   struct Content {
     Form form = Form::Text;
-    bool marked = false;
-    /// CRLF or CR if every line ends so. In a file of mixed line ends, each CR has a stand-in.
+    bool hasByteOrderMark = false;
+    /// CRLF or CR if every line ends so. In a file of mixed line ends, each CR has a placeholder.
     QByteArray lineEnd = "\n";
     /// One for each block, with its line end and without the byte order mark.
     QByteArrayList lines;

@@ -107,7 +107,7 @@ QByteArray ElidedRuns::bytesOf(const QTextBlock &block, int from, int to) const 
     const int end = std::min(to, fragment.position() + fragment.length());
     if (begin >= end)
       continue;
-    if (const QTextCharFormat format = fragment.charFormat(); isStandIn(format))
+    if (const QTextCharFormat format = fragment.charFormat(); isPlaceholder(format))
       for (int position = begin; position < end; ++position)
         bytes += hiddenBy(format).bytes();
     else
@@ -119,7 +119,7 @@ QByteArray ElidedRuns::bytesOf(const QTextBlock &block, int from, int to) const 
 int ElidedRuns::positionOf(const QTextBlock &block, qsizetype byte) const {
   for (auto at = block.begin(); !at.atEnd(); ++at) {
     const QTextFragment fragment = at.fragment();
-    if (const QTextCharFormat format = fragment.charFormat(); isStandIn(format)) {
+    if (const QTextCharFormat format = fragment.charFormat(); isPlaceholder(format)) {
       const qsizetype each = hiddenBy(format).size;
       if (byte < each * fragment.length())
         return fragment.position() + static_cast<int>(byte / each);
@@ -135,7 +135,7 @@ int ElidedRuns::positionOf(const QTextBlock &block, qsizetype byte) const {
 }
 
 QString ElidedRuns::describe(const QTextCharFormat &format) const {
-  if (!isStandIn(format))
+  if (!isPlaceholder(format))
     return {};
   const QByteArrayView bytes = hiddenBy(format).bytes();
   const QString what = bytes.size() > 1        ? qs(counted(bytes.size(), "byte")) + ", folded away"

@@ -27,7 +27,7 @@ public:
   /// What a character of this format stands for, in words; empty for plain text.
   QString describe(const QTextCharFormat &format) const;
 
-  static bool isStandIn(const QTextCharFormat &format) {
+  static bool isPlaceholder(const QTextCharFormat &format) {
     return format.objectType() >= QTextFormat::UserObject;
   }
 

@@ -1,4 +1,4 @@
-// A report as a file. This needs no window.
+// Writes a report to a file, without needing a window.
 #pragma once
 
 #include "report/Report.h"

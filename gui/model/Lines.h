@@ -5,7 +5,7 @@
 
 namespace loupe::gui {
 
-/// From 1, with both ends.
+/// Lines count from 1, and both ends are included.
 struct LineSpan {
   int first = 0;
   int last = 0;
@@ -20,7 +20,7 @@ public:
 
   bool contains(int line) const;
   bool empty() const { return merged.empty(); }
-  /// In order, and apart.
+  /// The spans are sorted and disjoint.
   const std::vector<LineSpan> &spans() const { return merged; }
 
 private:
@@ -32,16 +32,16 @@ public:
   LineMap() = default;
   LineMap(std::string_view text, const std::vector<Edit> &edits);
 
-  /// What the lines became. A line that was rewritten gives all the lines that replaced it.
+  /// Maps lines to the edited text. A line that was rewritten gives all the lines that replaced it.
   LineSpan forward(LineSpan lines) const;
-  /// What the lines came from.
+  /// Maps lines back to the original text.
   LineSpan backward(LineSpan lines) const;
 
 private:
   struct Hunk {
     LineSpan before;
     LineSpan after;
-    /// Of the lines that follow it.
+    /// How far the lines after this hunk moved.
     int shift = 0;
   };
 

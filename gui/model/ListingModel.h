@@ -1,4 +1,4 @@
-// Lines of code that take part in the one selection: an IR diff, or one side's assembly.
+// The rows of an IR diff or of one side's assembly, which follow the selection that all panes share.
 #pragma once
 
 #include "gui/model/Preview.h"
@@ -26,7 +26,7 @@ public:
   QModelIndex firstFocused() const;
   /// The first row of a diff that is added or removed; otherwise 0.
   int firstChange() const;
-  /// In characters, without the gutter.
+  /// The width counts characters, and excludes the gutter.
   int widestRow() const { return widest; }
 
   int rowCount(const QModelIndex &parent = {}) const override;

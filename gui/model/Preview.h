@@ -1,4 +1,4 @@
-// What the panes show: one comparison of one function, and the one selection that runs through it.
+// What the panes show: one comparison of one function, and the selection that they share.
 #pragma once
 
 #include "gui/model/WorkerThread.h"
@@ -21,7 +21,7 @@ struct Results {
 /// The selection, as lines of the editor's text and of each side's.
 struct Focus {
   LineSet source;
-  /// By the side's name.
+  /// The key is the side's name.
   std::map<std::string, LineSet> sides;
 
   const LineSet &on(const std::string &side) const {
@@ -38,7 +38,7 @@ struct Preview {
   size_t functionIndex = 0;
   size_t comparisonIndex = 0;
 
-  /// Each is null while there is none.
+  /// These return null until the worker has answered.
   const FunctionReport *function() const { return functionIn(results.report); }
   const FunctionReport *functionIn(const ReportPtr &report) const;
   const view::FunctionView *functionView() const { return viewIn(results.report); }

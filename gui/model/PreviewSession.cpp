@@ -28,7 +28,7 @@ void PreviewSession::onReplaced(bool sameFile) {
     emit fileReplaced();
   }
   appliedChains.clear();
-  picksSite = !steps.front().recipe;
+  picksSite = !steps.front().choice;
   applied = false;
   typingPause.stop();
   forget(0, true);
@@ -52,7 +52,7 @@ void PreviewSession::onEdited() {
 void PreviewSession::watchSchedules() {
   QStringList wanted;
   for (const ChainStep &step : steps)
-    for (const StepSpec &spec : step.recipe ? step.recipe->steps : std::vector<StepSpec>())
+    for (const StepSpec &spec : step.choice ? step.choice->steps : std::vector<StepSpec>())
       if (spec.kind == StepKind::Schedule)
         wanted.append(qs(spec.name));
   for (const QString &path : schedules.files())
@@ -76,7 +76,7 @@ void PreviewSession::forget(size_t firstStep, bool withListing) {
   stopWorkers();
   for (size_t index = firstStep; index < steps.size(); ++index) {
     ChainStep &step = steps[index];
-    ChainStep fresh{.recipe = step.recipe, .openGroups = step.openGroups};
+    ChainStep fresh{.choice = step.choice, .openGroups = step.openGroups};
     if (index == firstStep && !withListing) {
       fresh.input = step.input;
       fresh.listing = step.listing;
@@ -100,7 +100,7 @@ void PreviewSession::setFastMath(bool allowed) {
 void PreviewSession::setTool(const std::string &tool) {
   if (std::exchange(common.tool, tool) == tool)
     return;
-  picksSite = !steps.front().recipe && otherName.isEmpty();
+  picksSite = !steps.front().choice && otherName.isEmpty();
   refresh();
 }
 
@@ -130,13 +130,13 @@ void PreviewSession::cancel() {
   update();
 }
 
-void PreviewSession::choose(const Recipe &recipe) {
-  if (!showsWhole() && steps[current].recipe == recipe && state.state == Status::Fresh && !cancelled)
+void PreviewSession::choose(const StepChoice &choice) {
+  if (!showsWhole() && steps[current].choice == choice && state.state == Status::Fresh && !cancelled)
     return;
   current = std::min(current, steps.size() - 1);
   otherName.clear();
   otherBytes = {};
-  steps[current].recipe = recipe;
+  steps[current].choice = choice;
   steps[current].openGroups.clear();
   picksSite = false;
   applied = false;
@@ -213,7 +213,7 @@ void PreviewSession::apply() {
       rounds.push_back(report->edits);
   AppliedChain chain{document.text()->availableUndoSteps(), {}, current};
   for (const ChainStep &step : steps)
-    chain.steps.push_back({.recipe = step.recipe});
+    chain.steps.push_back({.choice = step.choice});
   document.apply(rounds);
   appliedChains.push_back(std::move(chain));
   steps.assign(1, {});
@@ -264,9 +264,9 @@ void PreviewSession::setVariantsWanted(bool wanted) {
 }
 
 bool PreviewSession::hasVariants() const {
-  if (showsWhole() || !steps[current].recipe || !steps[current].recipe->onlyTransform() || !catalog())
+  if (showsWhole() || !steps[current].choice || !steps[current].choice->onlyTransform() || !catalog())
     return false;
-  const std::string &name = steps[current].recipe->onlyTransform()->name;
+  const std::string &name = steps[current].choice->onlyTransform()->name;
   return name == bestStep || std::ranges::any_of(catalog()->transforms, [&](const TransformInfo &transform) {
            return transform.name == name && !transform.variants.empty();
          });

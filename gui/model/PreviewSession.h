@@ -1,11 +1,11 @@
-// The chain of steps over the open document, and the questions that keep their answers up to date.
+// The sequence of steps that the user applies to the open document, and the worker's results for each.
 //
-// Each change forgets the answers that it spoils. `advance` then asks for the first one that is missing.
+// Each change invalidates the results that depend on it. `advance` then requests the first missing one.
 #pragma once
 
 #include "gui/model/EditedFile.h"
 #include "gui/model/Preview.h"
-#include "gui/model/Recipe.h"
+#include "gui/model/StepChoice.h"
 
 #include <QFileSystemWatcher>
 #include <QTimer>
@@ -18,7 +18,7 @@ struct Status {
     Empty,
     Working,
     Fresh,
-    /// The preview is now the text.
+    /// The previewed rewrite has been applied to the document.
     Applied,
     TextHasErrors,
     Failed,
@@ -36,7 +36,7 @@ public:
   /// `options` gives the core, the pinned arguments, the tolerance, the tool and the extensions.
   PreviewSession(EditedFile &document, Request options);
 
-  /// Null until the worker has said.
+  /// Returns null until the worker has described its transforms and cores.
   const Catalog *catalog() const { return described && described->catalog ? &*described->catalog : nullptr; }
   const Request &options() const { return common; }
   void setCpu(const std::string &cpu);
@@ -55,16 +55,16 @@ public:
   /// `stepCount()` stands for all the steps as one, and for the comparison of two files.
   size_t currentStep() const { return current; }
   bool showsWhole() const { return current == steps.size(); }
-  const std::optional<Recipe> &recipeOf(size_t step) const { return steps[step].recipe; }
+  const std::optional<StepChoice> &choiceOf(size_t step) const { return steps[step].choice; }
   ReportPtr reportOf(size_t step) const { return (step < steps.size() ? steps[step] : whole).results.report; }
   /// Sets what the current step does. Later steps then run on its new output.
-  void choose(const Recipe &recipe);
+  void choose(const StepChoice &choice);
   bool canAddStep() const { return showsRewrite() && current + 1 >= steps.size(); }
   void addStep();
   void removeStep();
   void goToStep(size_t step);
 
-  /// Shows the document against another file, until a recipe is chosen.
+  /// Shows the document against another file, until the user chooses a step.
   void compareWith(const QString &name, const Bytes &bytes);
   QString comparedName() const { return otherName; }
 
@@ -72,7 +72,7 @@ public:
   /// Why the steps up to the current one must not replace the text; empty if they may.
   QString textLoss() const;
   bool showsProfile() const {
-    return !showsWhole() && steps[current].recipe && steps[current].recipe->profile;
+    return !showsWhole() && steps[current].choice && steps[current].choice->profile;
   }
   /// What the user is to confirm before `apply`. Empty if the check found all that it would apply the same.
   QString cautionBeforeApply() const;
@@ -100,10 +100,10 @@ public:
   void setFocus(Focus focus, const QObject *origin);
   void focusOnSource(int line, const QObject *origin);
 
-  /// What is being worked on; empty when all answers are in.
+  /// Describes the work in progress, or is empty if there is none.
   QString activity() const;
   void cancel();
-  /// Asks everything again.
+  /// Discards all results and requests them again.
   void refresh();
   int previewWorkerPid() const { return previews.workerPid(); }
 
@@ -111,18 +111,18 @@ signals:
   void catalogChanged();
   /// Another file has taken the place of the last.
   void fileReplaced();
-  /// Anything but the catalog and the focus.
+  /// Something other than the catalog or the focus changed.
   void changed();
   /// `origin` is the pane in which the user selected.
   void focusChanged(const QObject *origin);
 
 private:
   struct ChainStep {
-    std::optional<Recipe> recipe;
+    std::optional<StepChoice> choice;
     Bytes input;
     ReportPtr listing;
     Results results;
-    /// The graphs and the cost are in, or have said why not.
+    /// The graphs and the estimate have arrived or failed.
     bool complete = false;
     std::vector<std::string> openGroups;
     bool groupsDrawn = true;
@@ -179,7 +179,7 @@ private:
   QTimer typingPause;
   QFileSystemWatcher schedules;
 
-  /// Listings and folds; previews; the catalog, the check and the variants.
+  /// `quick` lists sites and opens folds. `extras` gets the catalog, the check and the variants.
   WorkerThread quick;
   WorkerThread previews;
   WorkerThread extras;

@@ -84,7 +84,7 @@ Status PreviewSession::advanceStep(size_t index) {
   if (picksSite && index == 0)
     pickFirstSite();
 
-  if (!step.recipe) {
+  if (!step.choice) {
     if (applied)
       return {Status::Applied};
     if (trouble && otherName.isEmpty())
@@ -96,12 +96,12 @@ Status PreviewSession::advanceStep(size_t index) {
     return {Status::Empty, tr("No transform applies here. You can still profile the file, run a pass "
                               "pipeline, or compare two files.")};
   }
-  if (step.recipe->site && !step.results.report) {
-    const Site *site = findSite(*step.listing, *step.recipe->site);
+  if (step.choice->site && !step.results.report) {
+    const Site *site = findSite(*step.listing, *step.choice->site);
     if (!site)
       return trouble.value_or(Status{Status::Empty, tr("The site of this step is no longer in the text.")});
-    // The next edit is then told from this text, and not from an older one.
-    step.recipe->site = recipeFor(*step.listing, *site).site;
+    // Renewing the mark lets the site be tracked from this version through the next edit.
+    step.choice->site = choiceFor(*step.listing, *site).site;
   }
   return advanceResults(index);
 }
@@ -196,14 +196,14 @@ void PreviewSession::list(size_t index) {
 void PreviewSession::pickFirstSite() {
   const Report &listing = *steps.front().listing;
   if (listing.inventory.size() == 1 && listing.inventory.front().isModel) {
-    steps.front().recipe = {.profile = true};
+    steps.front().choice = {.profile = true};
     picksSite = false;
     return;
   }
   const auto site = std::ranges::find_if(listing.sites, &Site::applies);
   if (site == listing.sites.end())
     return;
-  steps.front().recipe = recipeFor(listing, *site);
+  steps.front().choice = choiceFor(listing, *site);
   picksSite = false;
   // The cursor is left alone once the user has begun to type.
   if (!document.text()->isUndoAvailable() && !document.text()->isRedoAvailable())
@@ -227,12 +227,12 @@ Bytes PreviewSession::outputOf(size_t index) const {
 }
 
 std::vector<StepSpec> PreviewSession::specsOf(const ChainStep &step) const {
-  if (!step.recipe)
+  if (!step.choice)
     return {};
-  std::vector<StepSpec> specs = step.recipe->steps;
+  std::vector<StepSpec> specs = step.choice->steps;
   if (specs.empty() && showsWhole() && catalog())
     specs = plainRun(catalog()->transforms);
-  if (const Site *site = step.recipe->site ? findSite(*step.listing, *step.recipe->site) : nullptr)
+  if (const Site *site = step.choice->site ? findSite(*step.listing, *step.choice->site) : nullptr)
     specs.front().site = site->range.begin;
   return specs;
 }
@@ -242,7 +242,7 @@ Question PreviewSession::questionFor(size_t index, Wanted wanted) const {
   request.other.name = otherName.toStdString();
   request.wanted = wanted;
   if (index < steps.size()) {
-    if (steps[index].recipe && steps[index].recipe->profile) {
+    if (steps[index].choice && steps[index].choice->profile) {
       request.verb = Verb::Profile;
       request.wanted.variants = wanted.cost;
     }

@@ -37,13 +37,16 @@ void SitesModel::show(ReportPtr listing, const Catalog *catalog, llvm::function_
     rows.insert(rows.begin() + 1, {.title = tr(bestTitle), .count = std::ssize(ops)});
   }
   std::ranges::move(sites, std::back_inserter(rows));
-  std::vector<Row> offers;
-  for (const SuggestedStep &offer : shown ? llvm::ArrayRef(shown->offers) : llvm::ArrayRef<SuggestedStep>())
-    if (offers.empty() || offers.back().offer->step != offer.step)
-      offers.push_back({.title = qs(offer.title), .offer = &offer, .line = sourceLineOf(offer.range.line)});
-  if (!offers.empty())
-    offers.insert(offers.begin(), {.title = tr("Steps in the text"), .heading = true});
-  rows.insert(rows.begin(), offers.begin(), offers.end());
+  std::vector<Row> suggestions;
+  for (const SuggestedStep &suggestion :
+       shown ? llvm::ArrayRef(shown->offers) : llvm::ArrayRef<SuggestedStep>())
+    if (suggestions.empty() || suggestions.back().suggestion->step != suggestion.step)
+      suggestions.push_back({.title = qs(suggestion.title),
+                             .suggestion = &suggestion,
+                             .line = sourceLineOf(suggestion.range.line)});
+  if (!suggestions.empty())
+    suggestions.insert(suggestions.begin(), {.title = tr("Steps in the text"), .heading = true});
+  rows.insert(rows.begin(), suggestions.begin(), suggestions.end());
   endResetModel();
 }
 
@@ -63,28 +66,28 @@ void SitesModel::noteGains(const Report &report) {
     emit dataChanged(index(0), index(rowCount() - 1), {GainRole});
 }
 
-Recipe SitesModel::recipeAt(const QModelIndex &index) const {
+StepChoice SitesModel::choiceAt(const QModelIndex &index) const {
   const Row &row = rows[index.row()];
-  if (row.offer)
-    return {{row.offer->step}};
+  if (row.suggestion)
+    return {{row.suggestion->step}};
   if (row.site)
-    return recipeFor(*shown, *row.site);
-  return row.transform.empty() ? Recipe{} : Recipe{{{.name = row.transform}}};
+    return choiceFor(*shown, *row.site);
+  return row.transform.empty() ? StepChoice{} : StepChoice{{{.name = row.transform}}};
 }
 
-QModelIndex SitesModel::indexOf(const Recipe &recipe) const {
+QModelIndex SitesModel::indexOf(const StepChoice &choice) const {
   for (const auto &[position, row] : llvm::enumerate(rows))
-    if (row.offer && recipe == Recipe{{row.offer->step}})
+    if (row.suggestion && choice == StepChoice{{row.suggestion->step}})
       return index(static_cast<int>(position));
-  if (!shown || recipe.profile || (!recipe.steps.empty() && !recipe.onlyTransform()))
+  if (!shown || choice.profile || (!choice.steps.empty() && !choice.onlyTransform()))
     return {};
-  const std::string name = recipe.steps.empty() ? "" : recipe.steps.front().name;
-  const Site *site = recipe.site ? findSite(*shown, *recipe.site) : nullptr;
+  const std::string name = choice.steps.empty() ? "" : choice.steps.front().name;
+  const Site *site = choice.site ? findSite(*shown, *choice.site) : nullptr;
   auto row = std::ranges::find_if(rows, [&](const Row &each) {
-    return recipe.site ? site && each.site == site : each.count > 0 && each.transform == name;
+    return choice.site ? site && each.site == site : each.count > 0 && each.transform == name;
   });
   // A transform with one site has no entry for the whole file.
-  if (row == rows.end() && !recipe.site)
+  if (row == rows.end() && !choice.site)
     row = std::ranges::find_if(rows, [&](const Row &each) {
       return each.site && each.site->applies && each.site->transform == name;
     });
@@ -107,17 +110,17 @@ QVariant SitesModel::data(const QModelIndex &index, int role) const {
   case GainRole:
     return row.gain;
   case DetailRole:
-    if (row.offer)
+    if (row.suggestion)
       return tr("line %1").arg(row.line);
     if (row.site)
       return tr("line %1 · %2").arg(row.line).arg(qs(row.site->op));
     return row.heading ? QString() : qs(counted(row.count, "site"));
   case ReasonRole:
-    if (row.offer)
-      return qs(row.offer->reason.value_or(""));
+    if (row.suggestion)
+      return qs(row.suggestion->reason.value_or(""));
     return row.site && row.site->reason ? qs(*row.site->reason) : QString();
   case Qt::ToolTipRole:
-    return plainTip(row.heading || row.offer ? row.title : data(index, DetailRole).toString());
+    return plainTip(row.heading || row.suggestion ? row.title : data(index, DetailRole).toString());
   default:
     return {};
   }

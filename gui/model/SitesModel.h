@@ -1,8 +1,8 @@
-// The sites of a text under the names of their functions, after its offers and the entries for the whole
-// file.
+// The sites of a text under the names of their functions, after its suggested steps and the entries for the
+// whole file.
 #pragma once
 
-#include "gui/model/Recipe.h"
+#include "gui/model/StepChoice.h"
 #include "gui/model/WorkerThread.h"
 
 #include <QAbstractListModel>
@@ -17,7 +17,7 @@ public:
     /// Why the transform does not apply with its default options; empty where it does.
     ReasonRole,
     HeadingRole,
-    /// What its layer gains, once a preview or a profile has priced it.
+    /// The speedup of the site's layer, once a preview or a profile has estimated it.
     GainRole,
   };
 
@@ -27,10 +27,10 @@ public:
   void noteGains(const Report &report);
   const ReportPtr &listing() const { return shown; }
 
-  /// With default options. Not for a heading.
-  Recipe recipeAt(const QModelIndex &index) const;
+  /// The choice has default options. `index` must not be a heading.
+  StepChoice choiceAt(const QModelIndex &index) const;
   const Site *siteAt(const QModelIndex &index) const { return rows[index.row()].site; }
-  QModelIndex indexOf(const Recipe &recipe) const;
+  QModelIndex indexOf(const StepChoice &choice) const;
 
   int rowCount(const QModelIndex &parent = {}) const override;
   QVariant data(const QModelIndex &index, int role) const override;
@@ -41,12 +41,12 @@ private:
     QString title;
     bool heading = false;
     const Site *site = nullptr;
-    /// For the whole file: the transform, or empty for all; and the sites that it takes.
+    /// A whole-file row has a transform (empty for all of them) and the number of sites that it applies to.
     std::string transform;
     int64_t count = 0;
     QString gain;
-    const SuggestedStep *offer = nullptr;
-    /// Of the site or the offer, in the editor.
+    const SuggestedStep *suggestion = nullptr;
+    /// The line of the site or the suggested step in the editor.
     int line = 0;
   };
 

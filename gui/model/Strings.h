@@ -1,4 +1,4 @@
-// A report's strings, for Qt.
+// Converts a report's strings for Qt.
 #pragma once
 
 #include <QString>
@@ -16,7 +16,7 @@ inline QString plainTip(const QString &text) {
 
 inline QString capitalized(const QString &text) { return text.left(1).toUpper() + text.mid(1); }
 
-/// Of a message, which may start with a path or with the name of the file. Those stay as they are.
+/// Capitalizes a message, unless it starts with a path or the file's name.
 inline QString asSentence(const QString &message, const QString &fileName = {}) {
   const QString first = message.section(' ', 0, 0);
   const bool isName = first.contains('.') || first.contains('/') || first.contains(':') ||

@@ -1,4 +1,4 @@
-// One of the view's tables, for Qt.
+// Presents a `view::Table` as a Qt model.
 #pragma once
 
 #include "viz/model/Table.h"
@@ -20,7 +20,7 @@ class TableModel : public QStandardItemModel {
 public:
   TableModel() { setSortRole(SortRole); }
 
-  /// Null clears it. A pane is narrow, so of the columns of changes it has only the one from `base`.
+  /// A null table clears the model. Panes are narrow, so only the change from `base` gets a column.
   void show(const view::Table *table, const std::string &base = "");
 };
 

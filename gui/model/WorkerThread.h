@@ -1,4 +1,4 @@
-// One warm worker and the thread that waits for it. A new question supersedes the one before it.
+// A running worker process and the thread that waits for it. A new request cancels the previous one.
 #pragma once
 
 #include "client/Client.h"
@@ -24,7 +24,7 @@ struct ViewedReport : Report {
 using ReportPtr = std::shared_ptr<const ViewedReport>;
 
 struct Question {
-  /// Without its sources' bytes.
+  /// The source text is filled in from `input` and `other`, off the UI thread.
   Request request;
   Bytes input;
   Bytes other;
@@ -32,7 +32,7 @@ struct Question {
 
 struct Answer {
   ReportPtr report;
-  /// Of `Report::edits`.
+  /// Maps lines across `Report::edits`.
   std::shared_ptr<const LineMap> lines;
   bool last = false;
 };

@@ -18,12 +18,12 @@ QStringList stepTitles(const PreviewSession &session) {
   QStringList titles;
   for (size_t step = 0; step < session.stepCount(); ++step) {
     QStringList parts;
-    if (const std::optional<Recipe> &recipe = session.recipeOf(step); !recipe) {
+    if (const std::optional<StepChoice> &choice = session.choiceOf(step); !choice) {
       parts << QObject::tr("not chosen");
-    } else if (recipe->profile) {
+    } else if (choice->profile) {
       parts << QObject::tr("profile");
     } else {
-      for (const StepSpec &spec : recipe->steps)
+      for (const StepSpec &spec : choice->steps)
         parts << qs(spell(spec));
     }
     titles << QString::number(step + 1) + ". " +
@@ -68,7 +68,7 @@ std::pair<QString, Tone> verdictOf(const PreviewSession &session) {
     return {sign + qs(sentence.text) + input + command, sentence.tone};
   }
   if (const SideReport &after = preview.function()->after; !after.cost && !preview.awaits(Stage::Cost))
-    return {QObject::tr("Not checked. No cost: %1").arg(qs(after.costError)), Tone::Unknown};
+    return {QObject::tr("Not checked. No estimate: %1").arg(qs(after.costError)), Tone::Unknown};
   return {QObject::tr("Not checked. Check runs both sides and compares their results."), Tone::Muted};
 }
 
@@ -108,7 +108,7 @@ QWidget *makeCoreChooser(PreviewSession &session) {
   auto *cores = new QComboBox;
   cores->setObjectName("core");
   cores->setAccessibleName(QObject::tr("Core"));
-  cores->setToolTip(QObject::tr("The core that cycles are estimated for, and that transforms aim at"));
+  cores->setToolTip(QObject::tr("The core that cycles are estimated for, and that transforms target"));
   cores->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   cores->addItem(qs(session.options().cpu));
   QObject::connect(cores, &QComboBox::textActivated, &session,
@@ -149,8 +149,8 @@ QWidget *makeVerdictBar(PreviewSession &session) {
   headlineLabel->setFont(large);
   auto *verdict = new ToneLabel;
   verdict->setObjectName("verdict");
-  auto *accounts = new ToneLabel;
-  accounts->setObjectName("accounts");
+  auto *notes = new ToneLabel;
+  notes->setObjectName("accounts");
 
   auto *bar = new QWidget;
   auto *layout = new QGridLayout(bar);
@@ -158,7 +158,7 @@ QWidget *makeVerdictBar(PreviewSession &session) {
   layout->setVerticalSpacing(2);
   layout->addWidget(headlineLabel, 0, 0);
   layout->addWidget(verdict, 1, 0);
-  layout->addWidget(accounts, 2, 0);
+  layout->addWidget(notes, 2, 0);
   layout->addWidget(functions, 0, 1, 2, 1, Qt::AlignTop);
   layout->setColumnStretch(0, 1);
 
@@ -184,7 +184,7 @@ QWidget *makeVerdictBar(PreviewSession &session) {
     headlineLabel->say(qs(shown.headline.text + (site.empty() ? "" : " · " + site)),
                        session.isStale() ? Tone::Muted : shown.headline.tone);
     const view::Summary &summary = report->shown.summary;
-    accounts->say(qs(
+    notes->say(qs(
         llvm::join(llvm::concat<const std::string>(shown.uses, summary.idleSteps, summary.inventory), " ")));
     auto [words, tone] = verdictOf(session);
     // The verdict on the function in view must not hide a worse one on another.

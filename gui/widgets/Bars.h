@@ -1,4 +1,4 @@
-// The strips around the graphs: the steps, the core, the verdict and the busy state.
+// The bars around the graphs, which show the steps, the core, the verdict and the busy state.
 #pragma once
 
 #include <QWidget>

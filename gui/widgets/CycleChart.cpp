@@ -11,23 +11,17 @@
 namespace loupe::gui {
 namespace {
 
-struct ShareLook {
-  QRgb light;
-  QRgb dark;
-  /// Tells the shares apart without colour.
-  Qt::BrushStyle pattern;
-};
-
-constexpr std::array<ShareLook, 5> shareLooks = {{{0xcf222e, 0xf85149, Qt::BDiagPattern},
-                                                  {0x0969da, 0x4493f8, Qt::NoBrush},
-                                                  {0xd4a72c, 0xd29922, Qt::VerPattern},
-                                                  {0xafb8c1, 0x6e7681, Qt::NoBrush},
-                                                  {0x8250df, 0xab7df8, Qt::DiagCrossPattern}}};
-
+/// Each share has a pattern as well, so that colour is never the only cue.
 void fillShare(QPainter &painter, const QRectF &rect, size_t index) {
-  const ShareLook &look = shareLooks[index % shareLooks.size()];
-  painter.fillRect(rect, themed(look.light, look.dark));
-  painter.fillRect(rect, QBrush(QColor(255, 255, 255, 130), look.pattern));
+  using namespace viz::palette;
+  static constexpr std::pair<viz::Colour, Qt::BrushStyle> looks[] = {{permute, Qt::NoBrush},
+                                                                     {memory, Qt::BDiagPattern},
+                                                                     {arithmetic, Qt::Dense6Pattern},
+                                                                     {scalar, Qt::HorPattern},
+                                                                     {waits, Qt::VerPattern}};
+  const auto &[colour, pattern] = looks[index % std::size(looks)];
+  painter.fillRect(rect, colourOf(colour));
+  painter.fillRect(rect, QBrush(colourOf(white, 0.5), pattern));
 }
 
 } // namespace

@@ -212,7 +212,7 @@ QWidget *makeProfilePane(PreviewSession &session) {
         layer, llvm::to_vector(llvm::make_pointer_range(session.preview().results.report->sites)));
     for (const Site &site : listing->sites)
       if (best && site.transform == best->transform && site.range.begin == best->range.begin)
-        return session.choose(recipeFor(*listing, site));
+        return session.choose(choiceFor(*listing, site));
   });
   return pane;
 }
@@ -222,12 +222,7 @@ QWidget *makeVariantsPane(PreviewSession &session) {
   QTreeView *table = makeTable("variants", model);
   auto *note = new ToneLabel;
   note->setMargin(6);
-  auto *pane = new QWidget;
-  auto *layout = new QVBoxLayout(pane);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addWidget(table, 1);
-  layout->addWidget(note);
+  QWidget *pane = stacked({table, note}, table);
 
   onNewFigures(session, pane, &Results::variants, [=](const Preview &preview) {
     const view::FunctionView *function = preview.viewIn(preview.results.variants);
@@ -242,13 +237,13 @@ QWidget *makeVariantsPane(PreviewSession &session) {
         model->item(row)->setText(
             qs(view::placeOf(*function->report, variants[row]) + spell(variants[row].step->options)));
     }
-    // A variant is told by the end of its name, so the table scrolls before it cuts one.
+    // Variants differ at the ends of their names, so the table scrolls instead of eliding them.
     table->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
   });
   QObject::connect(&session, &PreviewSession::changed, pane, [=, &session] {
     const ReportPtr &answer = session.preview().results.variants;
     if (model->rowCount() > 0)
-      note->say(QObject::tr("★ is the cheapest; double-click a row to preview it. ") +
+      note->say(QObject::tr("★ is the fastest; double-click a row to preview it. ") +
                     qs(view::estimateCaveat),
                 Tone::Muted);
     else if (answer && answer->failure)
@@ -268,10 +263,10 @@ QWidget *makeVariantsPane(PreviewSession &session) {
     const auto site = std::ranges::find_if(listing->sites, [&](const Site &it) {
       return it.line == variant.line && it.transform == variant.step->name;
     });
-    Recipe recipe =
-        site == listing->sites.end() ? *session.recipeOf(session.currentStep()) : recipeFor(*listing, *site);
-    recipe.steps = {*variant.step};
-    session.choose(recipe);
+    StepChoice choice =
+        site == listing->sites.end() ? *session.choiceOf(session.currentStep()) : choiceFor(*listing, *site);
+    choice.steps = {*variant.step};
+    session.choose(choice);
   });
   return pane;
 }

@@ -1,4 +1,4 @@
-// Opening, saving, exporting and watching files, with the questions that keep the user's work safe.
+// Opening, saving, exporting and watching files, with prompts before anything is lost.
 #pragma once
 
 #include "gui/model/Exports.h"

@@ -5,7 +5,6 @@
 #include "gui/widgets/Theme.h"
 
 #include <QtWidgets>
-#include <llvm/ADT/StringExtras.h>
 
 #include <set>
 
@@ -15,51 +14,9 @@ namespace {
 constexpr double readableZoom = 0.8;
 constexpr double barelyReadableZoom = 0.6;
 
-class Legend : public QWidget {
-public:
-  Legend() { setFixedHeight(fontMetrics().height() + 12); }
-
-protected:
-  void paintEvent(QPaintEvent *) override {
-    QPainter painter(this);
-    painter.setRenderHint(QPainter::Antialiasing);
-    const double middle = height() / 2.0;
-    double left = 14;
-    auto entry = [&](const QString &name, const auto &drawSample) {
-      const int nameWidth = fontMetrics().horizontalAdvance(name);
-      if (left + 28 + nameWidth > width())
-        return;
-      painter.save();
-      drawSample();
-      painter.restore();
-      painter.setPen(colourOf(Tone::Muted));
-      painter.drawText(QRectF(left + 28, 0, nameWidth + 2, height()), Qt::AlignVCenter, name);
-      left += nameWidth + 48;
-    };
-    for (const NodeLook &look :
-         {lookOf(Change::Removed, true), lookOf(Change::Removed, false), lookOf(Change::Added, false),
-          lookOf(Change::Changed, false), lookOf(Change::Kept, false)})
-      entry(look.name, [&] {
-        painter.translate(left, middle - 5);
-        painter.scale(0.8, 0.8);
-        paintNodeBox(painter, {0, 0, 28, 15}, look);
-      });
-    entry(tr("folded"), [&] {
-      paintNodeBox(painter, {left + 3, middle - 3, 20, 11}, lookOf(Change::Kept, false));
-      paintNodeBox(painter, {left, middle - 6, 20, 11}, lookOf(Change::Kept, false));
-    });
-    for (const auto &[name, kind] :
-         {std::pair{tr("loop-carried"), EdgeKind::LoopCarried}, {tr("through memory"), EdgeKind::Memory}})
-      entry(name, [&] {
-        painter.setPen(edgePen(Change::Kept, kind));
-        painter.drawLine(QLineF(left, middle, left + 23, middle));
-      });
-  }
-};
-
 constexpr QSizeF everything(1e9, 1e9);
 
-/// Around the first node, and each later one with which it still fits the room.
+/// Returns a rectangle around the first node, and around each later node that still fits in `room`.
 QRectF boundsOf(const std::vector<const Node *> &nodes, QSizeF room) {
   QRectF bounds;
   for (const Node *node : nodes)
@@ -82,6 +39,31 @@ bool mentions(const Node &node, const QString &words) {
 
 } // namespace
 
+class Legend : public QWidget {
+public:
+  Legend() { setFixedHeight(fontMetrics().height() + 12); }
+
+  std::vector<viz::LegendEntry> entries;
+
+protected:
+  void paintEvent(QPaintEvent *) override {
+    QPainter painter(this);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(colourOf(Tone::Muted));
+    double left = 14;
+    for (const auto &[name, sample] : entries) {
+      const int nameWidth = fontMetrics().horizontalAdvance(qs(name));
+      if (left + 30 + nameWidth > width())
+        return;
+      painter.setTransform(QTransform::fromTranslate(left + 11, height() / 2.0 + 1).scale(0.8, 0.8));
+      paintShapes(painter, sample, {});
+      painter.resetTransform();
+      painter.drawText(QRectF(left + 30, 0, nameWidth + 2, height()), Qt::AlignVCenter, qs(name));
+      left += nameWidth + 50;
+    }
+  }
+};
+
 GraphPane::GraphPane(PreviewSession &session)
     : session(session), views{new GraphView, new GraphView}, titles{new ToneLabel, new ToneLabel},
       pages(new QStackedLayout), placeholder(new ToneLabel), bases(new QComboBox), searchField(new QLineEdit),
@@ -92,19 +74,11 @@ GraphPane::GraphPane(PreviewSession &session)
   placeholder->setBackgroundRole(QPalette::Base);
   placeholder->setAutoFillBackground(true);
 
-  auto *graphs = new QWidget;
-  auto *column = new QVBoxLayout(graphs);
-  column->setContentsMargins({});
-  column->setSpacing(0);
-  column->addWidget(makeToolBar());
-  column->addWidget(makeViews(), 1);
-  column->addWidget(new Legend);
-  auto *message = new QWidget;
-  (new QVBoxLayout(message))->addWidget(placeholder);
-  message->layout()->setContentsMargins({});
+  QToolBar *bar = makeToolBar();
+  QWidget *both = makeViews();
   setLayout(pages);
-  pages->addWidget(message);
-  pages->addWidget(graphs);
+  pages->addWidget(stacked({placeholder}, placeholder));
+  pages->addWidget(stacked({bar, both, legend = new Legend}, both));
 
   connect(&session, &PreviewSession::changed, this, &GraphPane::showSession);
   connect(&session, &PreviewSession::focusChanged, this, &GraphPane::showFocus);
@@ -195,13 +169,8 @@ QWidget *GraphPane::makeViews() {
     title->setAlignment(Qt::AlignCenter);
     title->setBackgroundRole(QPalette::AlternateBase);
     title->setAutoFillBackground(true);
-    auto *side = new QWidget;
+    QWidget *side = stacked({title, view}, view);
     side->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    auto *column = new QVBoxLayout(side);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addWidget(title);
-    column->addWidget(view, 1);
     row->addWidget(side, 1);
   }
   row->addWidget(minimap = new Minimap(*views[0]));
@@ -210,13 +179,13 @@ QWidget *GraphPane::makeViews() {
 
 GraphPane::GraphIdentity GraphPane::subject() const {
   const FunctionReport *function = session.preview().function();
-  return {session.showsWhole() ? std::nullopt : session.recipeOf(session.currentStep()),
+  return {session.showsWhole() ? std::nullopt : session.choiceOf(session.currentStep()),
           function ? function->id : FunctionId(), session.preview().comparisonIndex};
 }
 
 void GraphPane::showSession() {
   const Preview &preview = session.preview();
-  // The old graph stays until the new one is laid out, which spares the eye a flash.
+  // The old graph stays until the new one is laid out, which avoids flicker.
   const bool layingOut = preview.awaits(Stage::Graphs);
   if (const auto latest = preview.graph() ? preview.comparison() : nullptr; latest != source && !layingOut) {
     source = latest;
@@ -281,10 +250,8 @@ void GraphPane::showBadges() {
     return;
   const view::FunctionView &function = *session.preview().functionView();
   for (const GraphView *view : views)
-    for (NodeItem *item : view->nodes()) {
-      const bool isAfter = view == views[1] || (overlay->isChecked() && !item->node().afterLabel.empty());
-      item->setBadge(function.badgeOf(item->node(), isAfter ? afterSide : drawn->base, drawn->base));
-    }
+    for (NodeItem *item : view->nodes())
+      item->setBadge(viz::badgeOn(item->side(), item->node(), function, drawn->base));
   minimap->setVisible(function.report->isModel);
   minimap->showGraphOf({drawn->graph->width, drawn->graph->height});
   const int leading =
@@ -303,11 +270,13 @@ void GraphPane::showGraph() {
     joined->graph = overlaid(*source->graph);
     drawn = joined;
   }
-  views[0]->showGraph(drawn, single ? Showing::Overlay : Showing::Before);
-  views[1]->showGraph(single ? nullptr : drawn, Showing::After);
+  views[0]->showGraph(drawn, single ? GraphSide::Overlay : GraphSide::Before);
+  views[1]->showGraph(single ? nullptr : drawn, GraphSide::After);
   views[1]->parentWidget()->setHidden(single);
   if (!drawn)
     return;
+  legend->entries = viz::legendOf(*drawn->graph);
+  legend->update();
   showTitles();
   showBadges();
   showFocus(this);
@@ -370,9 +339,10 @@ void GraphPane::frameChanges() {
     return seen >= whole ? whole / 2 : std::clamp(point, seen / 2, whole - seen / 2);
   };
   // Sides that lie too far apart for one window each get their own part of the graph.
-  auto middleOf = [&](std::vector<std::string> Node::*label) {
+  auto middleOf = [&](GraphSide side) {
     std::vector<const Node *> own = nodes;
-    std::erase_if(own, [&](const Node *node) { return !overlay->isChecked() && (node->*label).empty(); });
+    std::erase_if(
+        own, [&](const Node *node) { return !overlay->isChecked() && viz::labelOn(side, *node).empty(); });
     QPointF point = band.center();
     if (!own.empty() && std::ranges::none_of(own, inBand)) {
       point = boundsOf(own, room).center();
@@ -383,8 +353,8 @@ void GraphPane::frameChanges() {
     return QPointF(middle(point.x(), room.width(), graph.width),
                    middle(point.y(), room.height(), graph.height));
   };
-  const QPointF before = middleOf(&Node::beforeLabel);
-  views[0]->setTwinOffset(middleOf(&Node::afterLabel) - before);
+  const QPointF before = middleOf(GraphSide::Before);
+  views[0]->setTwinOffset(middleOf(GraphSide::After) - before);
   views[0]->lookAt(before, zoom);
 }
 

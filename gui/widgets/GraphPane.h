@@ -11,6 +11,7 @@ class QToolBar;
 
 namespace loupe::gui {
 
+class Legend;
 class Minimap;
 class ToneLabel;
 
@@ -20,8 +21,8 @@ public:
   explicit GraphPane(PreviewSession &session);
 
 private:
-  /// The recipe, the function and the comparison.
-  using GraphIdentity = std::tuple<std::optional<Recipe>, FunctionId, size_t>;
+  /// A graph is identified by its step, its function and the index of its comparison.
+  using GraphIdentity = std::tuple<std::optional<StepChoice>, FunctionId, size_t>;
   using NodeFilter = std::function<bool(const Node &)>;
 
   GraphIdentity subject() const;
@@ -57,16 +58,16 @@ private:
   QAction *nextTranspose = nullptr;
   QLineEdit *searchField;
   ToneLabel *searchResult;
-
+  Legend *legend = nullptr;
   Minimap *minimap = nullptr;
 
-  /// The session's, and what is drawn of it: in an overlay, sides that are apart stand next to each other.
+  /// `drawn` is `source`, except in an overlay of sides that were laid out separately.
   std::shared_ptr<const Comparison> source;
   std::shared_ptr<const Comparison> drawn;
   /// The `Layer::row` that a model opens on.
   int leadingLayer = -1;
   const Node *selected = nullptr;
-  /// What the user has panned or zoomed in. The view stays put while this is still what is shown.
+  /// The graph that the user last panned or zoomed. The view is not reframed while that graph is shown.
   std::optional<GraphIdentity> movedIn;
   std::string toggledGroup;
 };

@@ -25,12 +25,12 @@ GraphView::GraphView() {
   viewport()->setAcceptDrops(false);
 }
 
-void GraphView::showGraph(std::shared_ptr<const Comparison> comparison, Showing showing) {
+void GraphView::showGraph(std::shared_ptr<const Comparison> comparison, GraphSide side) {
   nodeItems.clear();
   scene()->clear();
   shown = std::move(comparison);
   if (shown)
-    nodeItems = populate(*scene(), *shown->graph, showing);
+    nodeItems = populate(*scene(), *shown->graph, side);
 }
 
 void GraphView::setStale(bool isStale) {

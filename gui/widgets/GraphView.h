@@ -1,4 +1,4 @@
-// One side of a graph, or both, to pan, zoom and click.
+// Shows one side of a graph or an overlay of both, and handles panning, zooming and clicks.
 #pragma once
 
 #include "gui/widgets/GraphItems.h"
@@ -16,7 +16,7 @@ public:
   GraphView();
 
   /// The comparison has a graph, or is null.
-  void showGraph(std::shared_ptr<const Comparison> comparison, Showing showing);
+  void showGraph(std::shared_ptr<const Comparison> comparison, GraphSide side);
   const std::vector<NodeItem *> &nodes() const { return nodeItems; }
   void setStale(bool isStale);
   bool isStale() const { return stale; }

@@ -22,13 +22,13 @@ public:
     const QString gutterText = index.data(ListingModel::GutterRole).toString();
     QRect gutter = option.rect;
     gutter.setWidth(option.fontMetrics.horizontalAdvance(gutterText) + 12);
-    const QColor tint = kind == DiffKind::Added     ? themed(0xdafbe1, 0x12301c)
-                        : kind == DiffKind::Removed ? themed(0xffebe9, 0x3a1618)
+    const QColor tint = kind == DiffKind::Added     ? colourOf(viz::palette::addedFill)
+                        : kind == DiffKind::Removed ? colourOf(viz::palette::removedFill)
                                                     : option.palette.alternateBase().color();
     painter->fillRect(kind == DiffKind::Same ? gutter : option.rect, tint);
     if (index.data(ListingModel::FocusedRole).toBool() || option.state.testFlag(QStyle::State_Selected)) {
-      painter->fillRect(option.rect.adjusted(gutter.width(), 0, 0, 0), focusWash());
-      painter->fillRect(gutter.adjusted(gutter.width() - 3, 0, 0, 0), accentColour());
+      painter->fillRect(option.rect.adjusted(gutter.width(), 0, 0, 0), colourOf(viz::palette::accentFill));
+      painter->fillRect(gutter.adjusted(gutter.width() - 3, 0, 0, 0), colourOf(viz::palette::accent));
     }
     painter->setFont(option.font);
     painter->setPen(colourOf(Tone::Muted));
@@ -49,7 +49,7 @@ private:
   Language language;
 };
 
-/// A table of one column, as only a table lays out any number of rows in no time.
+/// This is a table of one column, because only a table lays out many rows in constant time.
 class ListingView : public QTableView {
 public:
   ListingView(PreviewSession &session, Language language) : session(session) {
@@ -149,18 +149,11 @@ private:
   PreviewSession &session;
 };
 
-/// The listing over its find bar. `top` may be null.
-QWidget *paneOf(ListingView *listing, QLayout *top) {
-  auto *pane = new QWidget;
-  auto *layout = new QVBoxLayout(pane);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  if (top)
-    layout->addLayout(top);
-  layout->addWidget(listing, 1);
-  layout->addWidget(new FindBar(
-      listing->objectName() + "Find", listing,
-      [listing](const QString &words, FindBar::From from) { return listing->findRow(words, from); }));
+/// Stacks the header, the listing and a find bar.
+QWidget *paneOf(ListingView *listing, const QWidgetList &header = {}) {
+  auto *finder =
+      new FindBar(listing->objectName() + "Find", listing, std::bind_front(&ListingView::findRow, listing));
+  QWidget *pane = stacked(header + QWidgetList{listing, finder}, listing);
   pane->setFocusProxy(listing);
   return pane;
 }
@@ -173,7 +166,7 @@ QWidget *makeDiffPane(PreviewSession &session) {
   listing->setAccessibleName(QObject::tr("IR diff"));
   QObject::connect(&session, &PreviewSession::changed, listing,
                    [listing, &session] { listing->lines.showDiff(session.preview().comparison()); });
-  return paneOf(listing, nullptr);
+  return paneOf(listing);
 }
 
 QWidget *makeAssemblyPane(PreviewSession &session) {
@@ -185,12 +178,12 @@ QWidget *makeAssemblyPane(PreviewSession &session) {
   sides->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   auto *note = new ToneLabel;
 
-  auto *top = new QHBoxLayout;
+  auto *top = new QHBoxLayout(new QWidget);
   top->setContentsMargins(4, 2, 4, 2);
   top->setSpacing(8);
   top->addWidget(sides);
   top->addWidget(note, 1);
-  QWidget *pane = paneOf(listing, top);
+  QWidget *pane = paneOf(listing, {top->parentWidget()});
 
   auto show = [=, &session] {
     const Preview &preview = session.preview();

@@ -68,15 +68,9 @@ MainWindow::~MainWindow() {
 
 void MainWindow::makePanes() {
   graphPane = new GraphPane(work);
-  auto *workspace = new QWidget;
-  auto *column = new QVBoxLayout(workspace);
-  column->setContentsMargins({});
-  column->setSpacing(0);
-  column->addWidget(makeVerdictBar(work));
-  column->addWidget(graphPane, 1);
   pages = new QStackedWidget;
   pages->addWidget(makeWelcomePage(fileCommands, settings.recentFiles));
-  pages->addWidget(workspace);
+  pages->addWidget(stacked({makeVerdictBar(work), graphPane}, graphPane));
   setCentralWidget(pages);
 
   auto dock = [this](const char *name, const QString &title, QWidget *content) {

@@ -13,6 +13,8 @@
 namespace loupe::gui {
 namespace {
 
+bool always() { return true; }
+
 void listFiles(QMenu *menu, FileCommands &files, const QStringList &paths, bool withFolder) {
   menu->clear();
   for (const QString &path : paths)
@@ -71,7 +73,6 @@ void MainWindow::makeFileMenu() {
 
 void MainWindow::makeEditMenu() {
   SourceEditor *editor = sourcePane->editor();
-  auto always = [] { return true; };
   auto selected = [editor] { return editor->textCursor().hasSelection(); };
   for (const auto signal :
        {&QPlainTextEdit::undoAvailable, &QPlainTextEdit::redoAvailable, &QPlainTextEdit::copyAvailable})
@@ -117,7 +118,6 @@ void MainWindow::makeEditMenu() {
 }
 
 void MainWindow::makeViewMenu() {
-  auto always = [] { return true; };
   QMenu *menu = menuBar()->addMenu(tr("&View"));
   menu->addActions(graphPane->actions());
   menu->addSeparator();
@@ -161,17 +161,17 @@ void MainWindow::makeTransformMenu() {
   });
   commands.check = when(
       [this] { return work.status().state == Status::Fresh && !work.isChecking() && !work.showsProfile(); },
-      add("run", tr("&Check"), tr("Ctrl+R"), tr("Run both sides, confined, and compare their results"),
+      add("run", tr("&Check"), tr("Ctrl+R"), tr("Run both sides in a sandbox and compare their results"),
           [this] { work.runCheck(); }));
-  when([] { return true; }, menu->addAction(tr("Pro&file"), tr("Ctrl+Shift+P"), this, [this] {
+  when(always, menu->addAction(tr("Pro&file"), tr("Ctrl+Shift+P"), this, [this] {
     work.choose({.profile = true});
     bringForward(docks.profile);
   }));
-  when([] { return true; }, menu->addAction(tr("Pass &Pipeline…"), tr("Ctrl+P"), this, [this] {
+  when(always, menu->addAction(tr("Pass &Pipeline…"), tr("Ctrl+P"), this, [this] {
     bringForward(docks.sites);
     sitesPane->focusPipeline();
   }));
-  when([] { return true; }, menu->addAction(tr("Sche&dule…"), this, [this] {
+  when(always, menu->addAction(tr("Sche&dule…"), this, [this] {
     const QString path =
         QFileDialog::getOpenFileName(this, tr("Preview a Schedule"), QFileInfo(source.path()).path());
     if (!path.isEmpty())
@@ -181,8 +181,8 @@ void MainWindow::makeTransformMenu() {
       menu->addAction(tr("&Fast Math"), this, [this](bool allowed) { work.setFastMath(allowed); });
   commands.fastMath->setCheckable(true);
   commands.fastMath->setChecked(work.options().fastMath);
-  commands.fastMath->setToolTip(tr("As --fast-math: Apply the Best may take Winograd, where one large or "
-                                   "infinite input spoils the outputs near it"));
+  commands.fastMath->setToolTip(tr("As --fast-math: Apply the Best may choose Winograd, in which one large "
+                                   "or infinite input corrupts nearby outputs"));
   menu->addAction(tr("Your &Own Compiler…"), this, [this] {
     bool accepted = false;
     const QString tool = QInputDialog::getText(
@@ -208,7 +208,7 @@ void MainWindow::makeTransformMenu() {
                           add("forward", tr("&Next Step"), tr("Alt+Right"), tr("Next step"),
                               [this] { work.goToStep(work.currentStep() + 1); }));
   menu->addSeparator();
-  when([] { return true; }, menu->addAction(tr("&Run Again"), Qt::Key_F5, &work, &PreviewSession::refresh));
+  when(always, menu->addAction(tr("&Run Again"), Qt::Key_F5, &work, &PreviewSession::refresh));
   commands.cancel =
       add("", tr("Cance&l"), tr("Ctrl+."), tr("Stop the work in progress"), [this] { work.cancel(); });
 }
@@ -239,8 +239,9 @@ void MainWindow::makeHelpMenu() {
   menu->addAction(tr("&About MLIR Loupe"), this, [this] {
     QMessageBox::about(
         this, tr("About"),
-        tr("<h3>MLIR Loupe %1</h3><p>Shows what an MLIR transform changes, whether it is right and "
-           "whether it pays on RISC-V Vector cores.</p><p>%2</p><p>Apache-2.0 WITH LLVM-exception</p>")
+        tr("<h3>MLIR Loupe %1</h3><p>Shows what an MLIR transform changes, whether the results are the same "
+           "and "
+           "whether it is faster on RISC-V Vector cores.</p><p>%2</p><p>Apache-2.0 WITH LLVM-exception</p>")
             .arg(QApplication::applicationVersion(), qs(view::estimateCaveat)));
   });
   menu->addAction(tr("About &Qt"), qApp, &QApplication::aboutQt);

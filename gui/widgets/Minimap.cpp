@@ -31,13 +31,11 @@ void Minimap::paintEvent(QPaintEvent *) {
     const Node &node = item->node();
     QRectF box = fromScene().mapRect(rectOf(node.box));
     box.setHeight(std::max(box.height(), 1.5));
-    QColor colour = lookOf(node.change, node.removedTranspose).outline.color();
-    colour.setAlphaF(node.change == Change::Kept ? 0.25F : 1);
-    painter.fillRect(box, colour);
+    painter.fillRect(box, colourOf(*viz::styleOf(node).paint.stroke, node.change == Change::Kept ? 0.25 : 1));
     if (node.change == Change::Kept)
-      painter.fillRect(box, heatWash(2 * item->badge().heat));
+      painter.fillRect(box, colourOf(viz::palette::heat, item->badge().heat));
   }
-  painter.setPen(QPen(accentColour(), 2));
+  painter.setPen(QPen(colourOf(viz::palette::accent), 2));
   painter.drawRect(fromScene()
                        .mapRect(view.mapToScene(view.viewport()->rect()).boundingRect())
                        .intersected(rect().adjusted(1, 1, -1, -1)));

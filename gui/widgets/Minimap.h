@@ -1,4 +1,4 @@
-// A whole model in a strip: where its dear and its changed layers are, and which part is in view.
+// An overview of a model's graph that shows the slow layers, the changed layers and the visible part.
 #pragma once
 
 #include "gui/widgets/GraphView.h"
@@ -17,7 +17,7 @@ protected:
   void mouseMoveEvent(QMouseEvent *event) override { mousePressEvent(event); }
 
 private:
-  /// It stretches the graph, which is far taller than wide.
+  /// The two axes are scaled separately, because a graph is far taller than it is wide.
   QTransform fromScene() const;
 
   GraphView &view;

@@ -29,8 +29,9 @@ public:
     const QString reason = index.data(SitesModel::ReasonRole).toString();
     painter->save();
     if (option.state.testFlag(QStyle::State_Selected)) {
-      painter->fillRect(option.rect, focusWash());
-      painter->fillRect(QRect(option.rect.topLeft(), QSize(3, option.rect.height())), accentColour());
+      painter->fillRect(option.rect, colourOf(viz::palette::accentFill));
+      painter->fillRect(QRect(option.rect.topLeft(), QSize(3, option.rect.height())),
+                        colourOf(viz::palette::accent));
     } else if (heading) {
       painter->fillRect(option.rect, QApplication::palette().alternateBase());
     }
@@ -109,17 +110,17 @@ SitesPane::SitesPane(PreviewSession &session)
       this->session.choose({{passesStep(text.toStdString())}});
   });
 
-  auto *below = new QVBoxLayout;
+  auto *below = new QVBoxLayout(new QWidget);
   below->setContentsMargins(6, 6, 6, 6);
   below->setSpacing(6);
   options->setVerticalSpacing(3);
   below->addLayout(options);
   below->addWidget(pipeline);
   best->setObjectName("applyBest");
-  best->setToolTip(tr("Prices each transform and variant at the chosen site, and previews the cheapest."));
+  best->setToolTip(tr("Estimates each transform and variant at this site, and previews the fastest."));
   connect(best, &QPushButton::clicked, this, [this] {
-    if (shownRecipe)
-      this->session.choose({{{.name = std::string(bestStep)}}, shownRecipe->site});
+    if (shownChoice)
+      this->session.choose({{{.name = std::string(bestStep)}}, shownChoice->site});
   });
   best->hide();
   below->addWidget(best);
@@ -127,16 +128,12 @@ SitesPane::SitesPane(PreviewSession &session)
   profile->setObjectName("showProfile");
   connect(profile, &QPushButton::clicked, this, [this] { this->session.choose({.profile = true}); });
   below->addWidget(profile);
-  auto *layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addWidget(list, 1);
-  layout->addLayout(below);
+  stacked({list, below->parentWidget()}, list, this);
 
   connect(&session, &PreviewSession::changed, this, &SitesPane::showSession);
   connect(&session, &PreviewSession::catalogChanged, this, [this] {
     showListing(model.listing());
-    shownRecipe.reset();
+    shownChoice.reset();
   });
   connect(&session, &PreviewSession::fileReplaced, this, [this] {
     showListing(nullptr);
@@ -170,42 +167,42 @@ void SitesPane::showSession() {
                                                                   !session.showsWhole() &&
                                                                   std::exchange(gainsOf, report) != report)
     model.noteGains(*report);
-  const std::optional<Recipe> recipe =
-      session.showsWhole() ? std::nullopt : session.recipeOf(session.currentStep());
-  if (!relisted && recipe == shownRecipe)
+  const std::optional<StepChoice> choice =
+      session.showsWhole() ? std::nullopt : session.choiceOf(session.currentStep());
+  if (!relisted && choice == shownChoice)
     return;
-  if (recipe != shownRecipe)
-    pipeline->setText(recipe && !recipe->steps.empty() && recipe->steps.back().kind == StepKind::Passes
-                          ? qs(recipe->steps.back().name)
+  if (choice != shownChoice)
+    pipeline->setText(choice && !choice->steps.empty() && choice->steps.back().kind == StepKind::Passes
+                          ? qs(choice->steps.back().name)
                           : "");
-  shownRecipe = recipe;
+  shownChoice = choice;
 
-  if (const QModelIndex index = recipe ? model.indexOf(*recipe) : QModelIndex(); index.isValid())
+  if (const QModelIndex index = choice ? model.indexOf(*choice) : QModelIndex(); index.isValid())
     list->setCurrentIndex(index);
   else
     list->selectionModel()->clear();
 
   const TransformInfo *transform = nullptr;
-  if (recipe && recipe->onlyTransform() && session.catalog())
+  if (choice && choice->onlyTransform() && session.catalog())
     for (const TransformInfo &each : session.catalog()->transforms)
-      if (each.name == recipe->onlyTransform()->name)
+      if (each.name == choice->onlyTransform()->name)
         transform = &each;
-  best->setVisible(transform && transform->isOptimization && recipe->site);
+  best->setVisible(transform && transform->isOptimization && choice->site);
   if (transform != optionsOf)
     buildOptions(transform);
   if (transform)
-    showOptions(*recipe->onlyTransform());
+    showOptions(*choice->onlyTransform());
 }
 
 void SitesPane::chooseSite(const QModelIndex &index) {
-  Recipe recipe = model.recipeAt(index);
+  StepChoice choice = model.choiceAt(index);
   // Options carry over to the next site of the same transform.
-  if (optionsOf && recipe.onlyTransform() && recipe.onlyTransform()->name == optionsOf->name)
-    recipe.steps = shownRecipe->steps;
+  if (optionsOf && choice.onlyTransform() && choice.onlyTransform()->name == optionsOf->name)
+    choice.steps = shownChoice->steps;
   const Site *site = model.siteAt(index);
   const LineSpan lines =
       site ? LineSpan{sourceLineOf(site->range.line), sourceLineOf(site->range.endLine)} : LineSpan{};
-  session.choose(recipe);
+  session.choose(choice);
   session.setFocus({.source = LineSet({lines})}, this);
 }
 
@@ -261,9 +258,9 @@ void SitesPane::chooseOptions() {
     if (const QString value = valueOfControl(controls[index]); value != qs(option.defaultValue))
       spec.options.push_back({option.name, value.toStdString()});
   }
-  Recipe recipe = *shownRecipe;
-  recipe.steps = {spec};
-  session.choose(recipe);
+  StepChoice choice = *shownChoice;
+  choice.steps = {spec};
+  session.choose(choice);
 }
 
 } // namespace loupe::gui

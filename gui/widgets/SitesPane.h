@@ -37,7 +37,7 @@ private:
   QPushButton *best;
   const TransformInfo *optionsOf = nullptr;
   std::vector<QWidget *> controls;
-  std::optional<Recipe> shownRecipe;
+  std::optional<StepChoice> shownChoice;
   /// While the controls follow the session, their signals are not the user's.
   bool following = false;
 };

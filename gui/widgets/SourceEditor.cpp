@@ -141,16 +141,16 @@ void SourceEditor::colourVisibleLines() {
   const QSignalBlocker notAnEdit(document());
   forVisibleBlocks([&](QTextBlock block, double, double) {
     const QString text = block.text();
-    const int stamp = static_cast<int>(qHash(text, isDark() ? 1 : 0) & INT_MAX);
+    const int stamp = static_cast<int>(qHash(text, colourOf(viz::palette::ink).rgb()) & INT_MAX);
     if (block.userState() == stamp)
       return;
     block.setUserState(stamp);
     QList<QTextLayout::FormatRange> ranges = highlight(text, Language::Mlir);
-    QTextCharFormat standIn;
-    standIn.setBackground(themed(0xfff1b8, 0x574716));
+    QTextCharFormat placeholder;
+    placeholder.setBackground(colourOf(viz::palette::changedFill));
     for (const QTextLayout::FormatRange &range : block.textFormats())
-      if (ElidedRuns::isStandIn(range.format))
-        ranges.append({range.start, range.length, standIn});
+      if (ElidedRuns::isPlaceholder(range.format))
+        ranges.append({range.start, range.length, placeholder});
     block.layout()->setFormats(ranges);
     document()->markContentsDirty(block.position(), block.length());
   });
@@ -161,7 +161,7 @@ void SourceEditor::paintEvent(QPaintEvent *event) {
   QPainter painter(viewport());
   forVisibleBlocks([&](const QTextBlock &block, double top, double height) {
     if (session.focus().source.contains(block.blockNumber() + 1))
-      painter.fillRect(QRectF(0, top, viewport()->width(), height), focusWash());
+      painter.fillRect(QRectF(0, top, viewport()->width(), height), colourOf(viz::palette::accentFill));
   });
   painter.end();
   QPlainTextEdit::paintEvent(event);
@@ -194,8 +194,8 @@ void SourceEditor::paintGutter() {
       painter.setBrush(severityColour(diagnostic->severity));
       painter.drawEllipse(centre, 4.5, 4.5);
     } else if (const Site *site = mark->second.site) {
-      painter.setPen(site->applies ? accentColour() : colourOf(Tone::Muted));
-      painter.setBrush(site->applies ? QBrush(accentColour()) : Qt::NoBrush);
+      painter.setPen(site->applies ? colourOf(viz::palette::accent) : colourOf(Tone::Muted));
+      painter.setBrush(site->applies ? QBrush(colourOf(viz::palette::accent)) : Qt::NoBrush);
       painter.drawPolygon(QPolygonF({{-3.5, -4.5}, {4, 0}, {-3.5, 4.5}}).translated(centre));
     }
   });
@@ -229,9 +229,9 @@ bool SourceEditor::eventFilter(QObject *watched, QEvent *event) {
   } else if (event->type() == QEvent::MouseButtonPress) {
     const Site *site = marksAt({0, static_cast<QMouseEvent *>(event)->pos().y()}).site;
     if (site && listing == session.sourceListing()) {
-      const Recipe recipe = recipeFor(*listing, *site);
+      const StepChoice choice = choiceFor(*listing, *site);
       session.goToStep(0);
-      session.choose(recipe);
+      session.choose(choice);
     }
   } else {
     return false;

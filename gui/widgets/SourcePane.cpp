@@ -28,12 +28,7 @@ SourcePane::SourcePane(EditedFile &source, PreviewSession &session)
   connect(problems, &QWidget::customContextMenuRequested, this, &SourcePane::showProblemMenu);
   connect(&session, &PreviewSession::changed, this, &SourcePane::showProblems);
 
-  auto *layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addWidget(text, 1);
-  layout->addWidget(findBar);
-  layout->addWidget(problems);
+  stacked({text, findBar, problems}, text, this);
   setFocusProxy(text);
 }
 

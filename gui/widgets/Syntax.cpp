@@ -5,32 +5,6 @@
 #include <QRegularExpression>
 
 namespace loupe::gui {
-namespace {
-
-/// In the order of the patterns' groups.
-enum class Token { Comment = 1, String, Value, Symbol, Type, Operation, Number };
-
-QColor tokenColour(Token token) {
-  switch (token) {
-  case Token::Comment:
-    return themed(0x6e7781, 0x8b949e);
-  case Token::String:
-    return themed(0x0a3069, 0xa5d6ff);
-  case Token::Value:
-    return themed(0x953800, 0xffa657);
-  case Token::Symbol:
-    return themed(0xa0246e, 0xff9bce);
-  case Token::Type:
-    return themed(0x0b6e75, 0x56d4dd);
-  case Token::Operation:
-    return themed(0x6639ba, 0xd2a8ff);
-  case Token::Number:
-    return themed(0x0550ae, 0x79c0ff);
-  }
-  return {};
-}
-
-} // namespace
 
 QList<QTextLayout::FormatRange> highlight(const QString &line, Language language) {
   static const QRegularExpression mlir(
@@ -42,11 +16,14 @@ QList<QTextLayout::FormatRange> highlight(const QString &line, Language language
   static const QRegularExpression assembly(
       R"((#.*)|("[^"]*")|(\bv\d+\b)|(^\S+:|\.L\w+)|(\b(?:e\d+|mf?\d|[tm][au])\b)|(^\s+v[\w.]+)|(-?\b\d+\b))");
 
+  using namespace viz::palette;
+  // These are in the order of the patterns' groups.
+  static constexpr std::array groupColours{soft, literal, value, symbol, type, op, literal};
   QList<QTextLayout::FormatRange> ranges;
   for (const QRegularExpressionMatch &match :
        (language == Language::Mlir ? mlir : assembly).globalMatch(line)) {
     QTextCharFormat format;
-    format.setForeground(tokenColour(static_cast<Token>(match.lastCapturedIndex())));
+    format.setForeground(colourOf(groupColours[match.lastCapturedIndex() - 1]));
     ranges.append(
         {static_cast<int>(match.capturedStart()), static_cast<int>(match.capturedLength()), format});
   }

@@ -1,4 +1,4 @@
-// Colours for one line of code.
+// Syntax highlighting for one line of MLIR or assembly.
 #pragma once
 
 #include <QTextLayout>

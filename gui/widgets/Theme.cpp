@@ -1,20 +1,15 @@
 #include "gui/widgets/Theme.h"
 
-#include <QApplication>
-#include <QFontDatabase>
-#include <QHeaderView>
-#include <QIconEngine>
-#include <QMainWindow>
-#include <QPainter>
-#include <QProxyStyle>
-#include <QStyleOption>
 #include <QSvgRenderer>
-#include <QToolTip>
+#include <QtWidgets>
 
 namespace loupe::gui {
 namespace {
 
 bool darkTheme = false;
+
+/// Only Qt's own controls use colours that are not in the shared palette.
+QColor themed(QRgb light, QRgb dark) { return darkTheme ? dark : light; }
 
 class TintedIcon : public QIconEngine {
 public:
@@ -73,7 +68,8 @@ public:
     else if (qobject_cast<const QMainWindow *>(widget->parentWidget()))
       painter->fillRect(option->rect.adjusted(0, option->rect.height() - 1, 0, 0), option->palette.mid());
     if (element == CE_TabBarTab && option->state.testFlag(State_Selected))
-      painter->fillRect(option->rect.adjusted(2, option->rect.height() - 2, -2, 0), accentColour());
+      painter->fillRect(option->rect.adjusted(2, option->rect.height() - 2, -2, 0),
+                        colourOf(viz::palette::accent));
   }
 
   int pixelMetric(PixelMetric metric, const QStyleOption *option, const QWidget *widget) const override {
@@ -110,40 +106,29 @@ void applyTheme(ThemeChoice choice) {
     palette.setColor(role, colourOf(Tone::Neutral));
     palette.setColor(QPalette::Disabled, role, themed(0x9aa2ab, 0x646d77));
   }
-  palette.setColor(QPalette::Base, themed(0xffffff, 0x0d1117));
-  palette.setColor(QPalette::AlternateBase, themed(0xf6f8fa, 0x161b22));
+  palette.setColor(QPalette::Base, colourOf(viz::palette::card));
+  palette.setColor(QPalette::AlternateBase, colourOf(viz::palette::raised));
   palette.setColor(QPalette::ToolTipBase, themed(0xffffff, 0x2a3038));
-  palette.setColor(QPalette::Mid, themed(0xd0d7de, 0x3d444d));
+  palette.setColor(QPalette::Mid, colourOf(viz::palette::rule));
   palette.setColor(QPalette::Highlight, themed(0x0969da, 0x1f6feb));
   palette.setColor(QPalette::HighlightedText, Qt::white);
-  palette.setColor(QPalette::PlaceholderText, themed(0x6e7781, 0x8b949e));
-  palette.setColor(QPalette::Link, accentColour());
+  palette.setColor(QPalette::PlaceholderText, colourOf(viz::palette::edge));
+  palette.setColor(QPalette::Link, colourOf(viz::palette::accent));
   QApplication::setPalette(palette);
   QToolTip::setPalette(palette);
 }
 
-bool isDark() { return darkTheme; }
-
-QColor colourOf(Tone tone) {
-  switch (tone) {
-  case Tone::Muted:
-  case Tone::Busy:
-    return themed(0x57606a, 0x9da7b1);
-  case Tone::Good:
-    return themed(0x1a7f37, 0x3fb950);
-  case Tone::Bad:
-    return themed(0xcf222e, 0xff7b72);
-  case Tone::Mixed:
-  case Tone::Unknown:
-    return themed(0x8a5c00, 0xd29922);
-  default:
-    return themed(0x1f2328, 0xe6edf3);
-  }
+QColor colourOf(const viz::Colour &colour, double opacity) {
+  QColor result = themed(colour.light, colour.dark);
+  result.setAlphaF(static_cast<float>(opacity));
+  return result;
 }
 
-QColor accentColour() { return themed(0x0969da, 0x58a6ff); }
-
-QColor focusWash() { return themed(0xd6eaff, 0x16304f); }
+QColor colourOf(Tone tone) {
+  using namespace viz::palette;
+  // These are in the order of `Tone`.
+  return colourOf(std::array{ink, soft, added, removed, changed, changed, soft}[static_cast<size_t>(tone)]);
+}
 
 QFont codeFont() {
   QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
@@ -154,6 +139,15 @@ QFont codeFont() {
 }
 
 QIcon actionIcon(const QString &name) { return QIcon(new TintedIcon(name)); }
+
+QWidget *stacked(const QWidgetList &parts, QWidget *stretched, QWidget *parent) {
+  auto *layout = new QVBoxLayout(parent);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  for (QWidget *part : parts)
+    layout->addWidget(part, part == stretched ? 1 : 0);
+  return parent;
+}
 
 ToneLabel::ToneLabel() {
   setTextFormat(Qt::PlainText);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gui/model/TableModel.h"
+#include "viz/writers/Palette.h"
 
 #include <QIcon>
 #include <QLabel>
@@ -10,28 +11,28 @@ namespace loupe::gui {
 
 enum class ThemeChoice { System, Light, Dark };
 
-/// It takes all its colours from the palette, which native styles do not.
+/// Unlike the native styles, this one takes all of its colours from the `QPalette`.
 QStyle *makeStyle();
 void applyTheme(ThemeChoice choice);
-bool isDark();
-inline QColor themed(QRgb light, QRgb dark) { return QColor::fromRgb(isDark() ? dark : light); }
 
+QColor colourOf(const viz::Colour &colour, double opacity = 1);
 QColor colourOf(Tone tone);
-QColor accentColour();
-/// Behind the lines of the one selection.
-QColor focusWash();
 QFont codeFont();
 
 /// One of resources/icons/actions.svg, in the colour of the text.
 QIcon actionIcon(const QString &name);
 
-/// Shows its text as text, wrapped, in the colour of a tone.
+/// Lays out `parts` from top to bottom with no gaps, in `parent` or in a new widget. `stretched` gets the
+/// spare room.
+QWidget *stacked(const QWidgetList &parts, QWidget *stretched, QWidget *parent = new QWidget);
+
+/// A label that shows plain, wrapped text in the colour of a tone.
 class ToneLabel : public QLabel {
 public:
   ToneLabel();
   /// Hides itself while it has no text, and cuts a text that would take over the window.
   void say(const QString &text, Tone newTone = Tone::Neutral);
-  /// For a label that scrolls.
+  /// Never cuts the text, so the label must be in a scroll area.
   void sayAll(const QString &text, Tone newTone = Tone::Neutral);
   Tone tone() const { return shownTone; }
 

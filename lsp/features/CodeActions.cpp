@@ -36,7 +36,7 @@ std::optional<std::string> refusalOf(const Site &site, const Form &form) {
 
 class ActionList {
 public:
-  ActionList(Engine &engine, const Editor &editor, const TextOnCore &subject, const Report &listing,
+  ActionList(Engine &engine, const Editor &editor, const RequestContext &subject, const Report &listing,
              const json::Value &params)
       : engine(engine), editor(editor), subject(subject), targets(subject, listing),
         document(*subject.document), params(params),
@@ -65,7 +65,7 @@ public:
         addForFile(transform, sites, form);
   }
 
-  /// Where a transform that is about cycles applies. What wins is known only once it is asked for.
+  /// Adds "Apply the best" wherever an optimization applies. The choice is made only when it is invoked.
   void addBest(const Catalog &catalog, const std::vector<Site> &sites) {
     const Site *here = nullptr;
     std::set<int64_t> ops;
@@ -77,27 +77,22 @@ public:
         near && ops.contains(near->range.begin))
       here = near;
     const StepSpec best = {.name = std::string(bestStep)};
-    if (here) {
-      addRewrite(bestTitle, targets.at(*here, best));
-      if (complete)
-        addPreview(bestTitle, targets.at(*here, best));
-    }
+    if (here)
+      addActions(bestTitle, targets.at(*here, best), complete);
     if (ops.empty() || (!complete && (!here || ops.size() == 1)))
       return;
     const std::string title = bestTitle + (" in the whole file (" + counted(std::ssize(ops), "site") + ")");
-    addRewrite(title, {subject, best});
-    if (complete)
-      addPreview(title, {subject, best});
+    addActions(title, {subject, best}, complete);
   }
 
-  void addOffers(const std::vector<SuggestedStep> &offers) {
-    for (const SuggestedStep &offer : offers) {
-      if (offer.reason || !sharesLine(document, offer.range, begin, end))
+  void addSuggestedSteps(const std::vector<SuggestedStep> &suggestions) {
+    for (const SuggestedStep &suggestion : suggestions) {
+      if (suggestion.reason || !sharesLine(document, suggestion.range, begin, end))
         continue;
       // A test is there to be looked at, and not to be replaced by its output.
-      if (offer.step.kind != StepKind::RunLine)
-        addRewrite(offer.title, {subject, offer.step});
-      addPreview(offer.title, {subject, offer.step});
+      if (suggestion.step.kind != StepKind::RunLine)
+        addRewrite(suggestion.title, {subject, suggestion.step});
+      addPreview(suggestion.title, {subject, suggestion.step});
     }
   }
 
@@ -107,10 +102,7 @@ private:
   void addAtSite(const Site &site, const Form &form) {
     if (const std::optional<std::string> reason = refusalOf(site, form))
       return addDisabled(form.title, *reason);
-    const Target target = targets.at(site, form.spec);
-    addRewrite(form.title, target);
-    if (complete || !form.isVariant)
-      addPreview(form.title, target);
+    addActions(form.title, targets.at(site, form.spec), complete || !form.isVariant);
   }
 
   void addForFile(const TransformInfo &transform, const std::vector<Site> &sites, const Form &form) {
@@ -119,9 +111,13 @@ private:
     if (count == 0)
       return;
     const std::string title = form.title + " in the whole file (" + counted(count, "site") + ")";
-    addRewrite(title, {subject, form.spec});
-    if (complete)
-      addPreview(title, {subject, form.spec});
+    addActions(title, {subject, form.spec}, complete);
+  }
+
+  void addActions(const std::string &title, const Target &target, bool withPreview) {
+    addRewrite(title, target);
+    if (withPreview)
+      addPreview(title, target);
   }
 
   void addDisabled(const std::string &title, const std::string &reason) {
@@ -159,7 +155,7 @@ private:
 
   Engine &engine;
   const Editor &editor;
-  const TextOnCore &subject;
+  const RequestContext &subject;
   const SiteTargets targets;
   const OpenText &document;
   const json::Value &params;
@@ -188,7 +184,7 @@ bool admitsKind(const json::Value &params, llvm::StringRef kind) {
          });
 }
 
-llvm::Expected<json::Array> codeActions(Engine &engine, const Editor &editor, const TextOnCore &subject,
+llvm::Expected<json::Array> codeActions(Engine &engine, const Editor &editor, const RequestContext &subject,
                                         const json::Value &params) {
   llvm::Expected<Engine::Survey> survey = engine.survey(subject);
   if (!survey)
@@ -196,7 +192,7 @@ llvm::Expected<json::Array> codeActions(Engine &engine, const Editor &editor, co
   const auto &[catalog, report] = *survey;
   ActionList list(engine, editor, subject, *report, params);
   list.addFixes(report->diagnostics);
-  list.addOffers(report->offers);
+  list.addSuggestedSteps(report->offers);
   for (const TransformInfo &transform : catalog->transforms)
     list.addTransform(transform, report->sites);
   list.addBest(*catalog, report->sites);

@@ -1,4 +1,4 @@
-// The light bulb: each transform at the cursor and for the whole file, previews, and the engine's quick
+// Code actions: each transform at the cursor and for the whole file, previews, and the engine's quick
 // fixes.
 #pragma once
 
@@ -16,11 +16,12 @@ bool isInvoked(const json::Value &params);
 /// Whether the parameters of a code action request admit actions of this kind.
 bool admitsKind(const json::Value &params, llvm::StringRef kind);
 
-/// Cheap: a rewrite's edit is left for `editFor`, unless the editor has no way to ask for it later.
-llvm::Expected<json::Array> codeActions(Engine &engine, const Editor &editor, const TextOnCore &subject,
+/// This is fast, because a rewrite's edit is left for `editFor`, unless the editor has no way to ask for it
+/// later.
+llvm::Expected<json::Array> codeActions(Engine &engine, const Editor &editor, const RequestContext &subject,
                                         const json::Value &params);
 
-/// A workspace edit. Fails if the text changes before it is ready.
+/// Returns a workspace edit. Fails if the text changes before it is ready.
 llvm::Expected<json::Value> editFor(Engine &engine, const Editor &editor, const Target &target);
 
 /// Has the editor apply that edit.

@@ -25,7 +25,7 @@ llvm::Expected<std::string> gainOf(Engine &engine, const Target &target) {
 
 } // namespace
 
-llvm::Expected<json::Array> codeLenses(Engine &engine, const Editor &editor, const TextOnCore &subject) {
+llvm::Expected<json::Array> codeLenses(Engine &engine, const Editor &editor, const RequestContext &subject) {
   llvm::Expected<Engine::Survey> survey = engine.survey(subject);
   if (!survey)
     return survey.takeError();
@@ -33,15 +33,16 @@ llvm::Expected<json::Array> codeLenses(Engine &engine, const Editor &editor, con
 
   const SiteTargets targets(subject, *report);
   json::Array lenses;
-  for (const SuggestedStep &offer : report->offers) {
-    const Position start = subject.document->text.positionOf(offer.range.begin);
+  for (const SuggestedStep &suggestion : report->offers) {
+    const Position start = subject.document->text.positionOf(suggestion.range.begin);
     lenses.push_back(json::Object{
         {"range", rangeJson(start, start)},
-        {"command", offer.reason ? plainLabel(offer.title + " can't be shown: " + *offer.reason)
-                                 : Target{subject, offer.step}.previewCommand(offer.title, editor)}});
+        {"command", suggestion.reason
+                        ? plainLabel(suggestion.title + " can't be shown: " + *suggestion.reason)
+                        : Target{subject, suggestion.step}.previewCommand(suggestion.title, editor)}});
   }
   for (const Site &site : report->sites) {
-    // The offer says what to do.
+    // The lens of the suggested step already covers this site.
     if (llvm::any_of(report->offers, [&](const SuggestedStep &it) { return it.range == site.range; }))
       continue;
     const Position start = subject.document->text.positionOf(site.range.begin);

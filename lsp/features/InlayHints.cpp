@@ -27,7 +27,7 @@ std::vector<LayerHint> hintsOf(const Report &report) {
 
 } // namespace
 
-llvm::Expected<json::Array> inlayHints(Engine &engine, const TextOnCore &subject, Position start,
+llvm::Expected<json::Array> inlayHints(Engine &engine, const RequestContext &subject, Position start,
                                        Position end) {
   OpenText &document = *subject.document;
   std::shared_ptr<const std::vector<LayerHint>> known = document.hintsByCore.find(subject.cpu);

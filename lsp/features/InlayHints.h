@@ -5,8 +5,8 @@
 
 namespace loupe::lsp {
 
-/// Of the layers that start between the two positions.
-llvm::Expected<json::Array> inlayHints(Engine &engine, const TextOnCore &subject, Position start,
+/// Returns the hints of the layers that start between the two positions.
+llvm::Expected<json::Array> inlayHints(Engine &engine, const RequestContext &subject, Position start,
                                        Position end);
 
 } // namespace loupe::lsp

@@ -3,7 +3,7 @@
 namespace loupe::lsp {
 namespace {
 
-constexpr llvm::StringLiteral stockWordsPath = "data.mlirMessage";
+constexpr llvm::StringLiteral stockMessagePath = "data.mlirMessage";
 
 bool isParserError(const json::Value &diagnostic) {
   return stringAt(diagnostic, "source") == "mlir" &&
@@ -11,7 +11,7 @@ bool isParserError(const json::Value &diagnostic) {
 }
 
 /// Gives each of the parser's errors the engine's words for the same place. Returns whether any differ.
-bool useEngineWords(json::Array &diagnostics, const OpenText &document, const Report &report) {
+bool useEngineMessages(json::Array &diagnostics, const OpenText &document, const Report &report) {
   std::map<int64_t, std::vector<const Diagnostic *>> errorsByLine;
   for (const Diagnostic &ours : report.diagnostics)
     if (ours.severity == Severity::Error)
@@ -40,8 +40,8 @@ bool useEngineWords(json::Array &diagnostics, const OpenText &document, const Re
   return changed;
 }
 
-/// Op builders warn from nowhere about what the parser then reports in its place.
-void dropEchoes(json::Array &diagnostics) {
+/// Op builders emit warnings without a location, which the parser then repeats with one.
+void dropDuplicateWarnings(json::Array &diagnostics) {
   if (llvm::none_of(diagnostics, isParserError))
     return;
   for (json::Value &diagnostic : std::exchange(diagnostics, json::Array()))
@@ -51,12 +51,12 @@ void dropEchoes(json::Array &diagnostics) {
 }
 
 /// Those that the stock server made, in its own words: `expected-error` must match what `mlir-opt` says.
-json::Array inStockWords(const json::Array &diagnostics) {
+json::Array withStockMessages(const json::Array &diagnostics) {
   json::Array result;
   for (const json::Value &diagnostic : diagnostics) {
     if (stringAt(diagnostic, "source") != "mlir")
       continue;
-    const std::string original = stringAt(diagnostic, stockWordsPath);
+    const std::string original = stringAt(diagnostic, stockMessagePath);
     result.push_back(
         json::Object{{"range", member(diagnostic, "range")},
                      {"severity", member(diagnostic, "severity")},
@@ -94,7 +94,7 @@ void StockFeatures::publish(const OpenText &document, json::Array diagnostics) {
                                            {"diagnostics", std::move(diagnostics)}});
 }
 
-void StockFeatures::diagnose(const TextOnCore &subject) {
+void StockFeatures::diagnose(const RequestContext &subject) {
   // Held weakly, so that a queue of skipped versions takes no memory.
   const auto job = [this, weak = std::weak_ptr(subject.document),
                     cpu = subject.cpu](const std::stop_source &stop) {
@@ -104,7 +104,7 @@ void StockFeatures::diagnose(const TextOnCore &subject) {
     json::Array diagnostics = server.diagnose(document, stop.get_token());
     if (!session.tool.empty())
       return askTool({document, cpu});
-    dropEchoes(diagnostics);
+    dropDuplicateWarnings(diagnostics);
     publish(*document, diagnostics);
     if (llvm::any_of(diagnostics,
                      [](const json::Value &it) { return isParserError(it) || flagAt(it, "data.crashed"); }))
@@ -113,7 +113,7 @@ void StockFeatures::diagnose(const TextOnCore &subject) {
   jobs.add(job, subject.document);
 }
 
-void StockFeatures::askTool(const TextOnCore &subject) {
+void StockFeatures::askTool(const RequestContext &subject) {
   worker.add(subject.document, [this, subject](Engine &engine) {
     const OpenText &document = *subject.document;
     if (document.superseded)
@@ -129,12 +129,12 @@ void StockFeatures::askTool(const TextOnCore &subject) {
   });
 }
 
-void StockFeatures::clarify(const TextOnCore &subject, json::Array diagnostics) {
+void StockFeatures::clarify(const RequestContext &subject, json::Array diagnostics) {
   worker.add(subject.document, [this, subject, diagnostics = std::move(diagnostics)](Engine &engine) mutable {
     if (subject.document->superseded)
       return;
     const auto report = llvm::expectedToOptional(engine.list(subject));
-    if (report && useEngineWords(diagnostics, *subject.document, **report))
+    if (report && useEngineMessages(diagnostics, *subject.document, **report))
       publish(*subject.document, std::move(diagnostics));
   });
 }
@@ -178,7 +178,7 @@ void StockFeatures::fromBytecode(std::string uri, CallPtr call) {
 
 void StockFeatures::quickFixes(const OpenTextPtr &document, const json::Value &params, const CallPtr &call,
                                std::function<void(json::Array)> next) {
-  json::Array diagnostics = inStockWords(arrayAt(params, "context.diagnostics"));
+  json::Array diagnostics = withStockMessages(arrayAt(params, "context.diagnostics"));
   if (diagnostics.empty() || !session.editor.wantsStockFeatures)
     return next({});
 

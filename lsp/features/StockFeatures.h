@@ -1,4 +1,4 @@
-// Diagnostics, and all else that MLIR's own server answers.
+// Diagnostics, hover and the other features that come from the stock server, `mlir-lsp-server`.
 #pragma once
 
 #include "lsp/features/Worker.h"
@@ -8,12 +8,12 @@ namespace loupe::lsp {
 
 class StockFeatures {
 public:
-  /// `worker` is asked for clearer words, and only about text that has errors.
+  /// `worker` supplies clearer error messages, and is asked only about text that has errors.
   StockFeatures(ServerState &session, Worker &worker)
       : session(session), worker(worker), server(session.extensions) {}
 
   /// Skipped if the version is superseded before its turn.
-  void diagnose(const TextOnCore &subject);
+  void diagnose(const RequestContext &subject);
   void close(const OpenText &document);
 
   /// Hover, definition, references, completion and symbols.
@@ -31,9 +31,9 @@ private:
   void answer(CallPtr call, const OpenTextPtr &document,
               std::function<llvm::Expected<json::Value>(const std::stop_token &)> answer);
   void publish(const OpenText &document, json::Array diagnostics);
-  /// With a tool, it is that which says what is wrong with the text.
-  void askTool(const TextOnCore &subject);
-  void clarify(const TextOnCore &subject, json::Array diagnostics);
+  /// With `--tool`, the diagnostics come from the user's tool.
+  void askTool(const RequestContext &subject);
+  void clarify(const RequestContext &subject, json::Array diagnostics);
 
   ServerState &session;
   Worker &worker;

@@ -24,7 +24,7 @@ llvm::Error textChanged() {
   return protocolError(ErrorCode::ContentModified, "the text has changed since this was offered");
 }
 
-llvm::Expected<Target> Target::read(const json::Value &value, TextOnCore subject) {
+llvm::Expected<Target> Target::read(const json::Value &value, RequestContext subject) {
   const OpenText &document = *subject.document;
   Target target{.subject = std::move(subject),
                 .step = stepIn(value),

@@ -1,4 +1,4 @@
-// Which step, and where: the argument of each of our actions, lenses, commands and requests.
+// A target names a step and where to apply it. Every action, lens, command and request takes one.
 #pragma once
 
 #include "lsp/ServerState.h"
@@ -11,35 +11,35 @@ inline constexpr llvm::StringLiteral walkthroughCommand = "mlir-loupe.showWalkth
 
 struct Target {
   /// Fails where the JSON names another version than the subject's, unless it says to follow.
-  static llvm::Expected<Target> read(const json::Value &value, TextOnCore subject);
+  static llvm::Expected<Target> read(const json::Value &value, RequestContext subject);
 
   json::Value asJson() const;
   json::Value command(const std::string &title, llvm::StringRef name) const;
   /// The command that shows this target's walkthrough in this editor.
   json::Value previewCommand(const std::string &title, const Editor &editor) const;
 
-  TextOnCore subject;
-  /// Without a name, every transform.
+  RequestContext subject;
+  /// An empty name means every transform.
   StepSpec step;
-  /// A place in the site; nothing for the whole file.
+  /// A byte offset within the site, or none for the whole file.
   std::optional<int64_t> offset;
-  /// The page is of the file as it stands, and there is nothing to apply.
+  /// A profile shows the file as written, and has nothing to apply.
   bool profile = false;
-  /// Of the site's op.
+  /// Identifies the site's op after the text is edited.
   std::optional<SiteMark> mark;
-  /// It may be from another version of the text, so the mark counts and not the offset.
+  /// The target may be from another version of the text, so it is found by `mark` and not by `offset`.
   bool follows = false;
-  /// As `digestOf` gives it: the rewrite is refused unless it leaves just that text. May be empty.
+  /// If this is set, the rewrite is refused unless its output has this digest.
   std::string result;
 };
 
-/// Of the text after the edits.
+/// Returns the SHA-256 of the text after the edits.
 std::string digestOf(const OpenText &document, const std::vector<Edit> &edits);
 
 /// Makes the targets of a listing's sites.
 class SiteTargets {
 public:
-  SiteTargets(const TextOnCore &subject, const Report &listing)
+  SiteTargets(const RequestContext &subject, const Report &listing)
       : subject(subject), marks(marksOf(listing.sites)) {}
 
   Target at(const Site &site, StepSpec step) const {
@@ -50,7 +50,7 @@ public:
   }
 
 private:
-  const TextOnCore &subject;
+  const RequestContext &subject;
   std::map<int64_t, SiteMark> marks;
 };
 

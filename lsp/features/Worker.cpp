@@ -49,7 +49,7 @@ std::string titleOf(const Catalog &catalog, llvm::StringRef transform) {
              : found->title;
 }
 
-Request Engine::requestFor(Verb verb, const TextOnCore &subject) const {
+Request Engine::requestFor(Verb verb, const RequestContext &subject) const {
   return {.verb = verb,
           .input = {fileNameOf(subject.document->uri), subject.document->text.bytes()},
           .folder = folderOf(subject.document->uri),
@@ -77,7 +77,7 @@ llvm::Expected<std::shared_ptr<const Catalog>> Engine::catalog() {
   return session.catalog.keep("", std::move(*report.catalog));
 }
 
-llvm::Expected<std::shared_ptr<const Report>> Engine::list(const TextOnCore &subject) {
+llvm::Expected<std::shared_ptr<const Report>> Engine::list(const RequestContext &subject) {
   if (auto known = subject.document->sitesByCore.find(subject.cpu))
     return known;
   Request request = requestFor(Verb::List, subject);
@@ -88,7 +88,7 @@ llvm::Expected<std::shared_ptr<const Report>> Engine::list(const TextOnCore &sub
   return subject.document->sitesByCore.keep(subject.cpu, std::move(report));
 }
 
-llvm::Expected<Engine::Survey> Engine::survey(const TextOnCore &subject) {
+llvm::Expected<Engine::Survey> Engine::survey(const RequestContext &subject) {
   Survey result;
   if (llvm::Error error = catalog().moveInto(result.catalog))
     return error;
@@ -119,7 +119,7 @@ llvm::Expected<Target> Engine::locate(Target target) {
   target.offset = follow(*target.mark, marks);
   if (!target.offset)
     return llvm::createStringError(
-        firstErrorIn(**listed).value_or("its op is gone, or can't be told from the others"));
+        firstErrorIn(**listed).value_or("its op is gone, or can't be told apart from the others"));
   target.mark = marks.at(*target.offset);
   return target;
 }
@@ -166,7 +166,7 @@ llvm::Expected<Report> Engine::run(const Target &target, const Wanted &wanted,
   return llvm::createStringError(firstErrorIn(report).value_or("nothing to rewrite"));
 }
 
-llvm::Expected<Report> Engine::profile(const TextOnCore &subject, const Wanted &wanted,
+llvm::Expected<Report> Engine::profile(const RequestContext &subject, const Wanted &wanted,
                                        const Client::StageHandler &onStage) {
   Request request = requestFor(Verb::Profile, subject);
   request.wanted = wanted;

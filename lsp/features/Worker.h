@@ -9,7 +9,7 @@ namespace loupe::lsp {
 
 inline constexpr Wanted editsOnly{.baselines = false, .callers = false};
 
-/// The questions that one job may ask. Each blocks.
+/// The requests that a job can send to its worker. Each call blocks.
 class Engine {
 public:
   struct Survey {
@@ -22,19 +22,19 @@ public:
 
   llvm::Expected<std::shared_ptr<const Catalog>> catalog();
   /// The sites and diagnostics. Text with errors is no failure here.
-  llvm::Expected<std::shared_ptr<const Report>> list(const TextOnCore &subject);
-  llvm::Expected<Survey> survey(const TextOnCore &subject);
-  /// The same target in the text as it is now. Fails where its op can't be told.
+  llvm::Expected<std::shared_ptr<const Report>> list(const RequestContext &subject);
+  llvm::Expected<Survey> survey(const RequestContext &subject);
+  /// Finds the target in the current text. Fails if its op is gone or ambiguous.
   llvm::Expected<Target> locate(Target target);
   /// Fails where the target's site is gone or can't take the transform.
   llvm::Expected<Report> run(const Target &target, const Wanted &wanted,
                              const Client::StageHandler &onStage = {});
-  llvm::Expected<Report> profile(const TextOnCore &subject, const Wanted &wanted,
+  llvm::Expected<Report> profile(const RequestContext &subject, const Wanted &wanted,
                                  const Client::StageHandler &onStage = {});
 
 private:
   Report ask(const Request &request, const Client::StageHandler &onStage = {});
-  Request requestFor(Verb verb, const TextOnCore &subject) const;
+  Request requestFor(Verb verb, const RequestContext &subject) const;
   llvm::Expected<int64_t> siteStart(const Target &target);
 
   ServerState &session;

@@ -13,10 +13,10 @@ using namespace loupe;
 
 int main(int argc, char **argv) {
   cl::OptionCategory category("Server options");
-  cl::opt<std::string> cpu("cpu", cl::desc("The RVV core to aim at, until the editor names another"),
+  cl::opt<std::string> cpu("cpu", cl::desc("The target RVV core, until the editor names another"),
                            cl::value_desc("name"), cl::init(std::string(defaultCpu)), cl::cat(category));
   cl::opt<JSONStreamStyle> inputStyle(
-      "input-style", cl::desc("How input messages are told apart"), cl::init(JSONStreamStyle::Standard),
+      "input-style", cl::desc("How input messages are delimited"), cl::init(JSONStreamStyle::Standard),
       cl::values(clEnumValN(JSONStreamStyle::Standard, "standard", "by Content-Length headers"),
                  clEnumValN(JSONStreamStyle::Delimited, "delimited", "by `// -----` lines, one at a time")),
       cl::cat(category));

@@ -1,5 +1,5 @@
-// JSON-RPC with the editor. LLVM's own transport ends at the first malformed message, and knows no
-// cancelling.
+// JSON-RPC with the editor. LLVM's own transport ends at the first malformed message, and does not
+// support cancellation.
 #pragma once
 
 #include "lsp/rpc/Framing.h"

@@ -1,4 +1,4 @@
-// MLIR's own server as it should be: it takes any URI and the editor's positions, and outlives its crashes.
+// Wraps `mlir-lsp-server` so that it accepts any URI and UTF-16 positions, and restarts after a crash.
 #pragma once
 
 #include "lsp/Protocol.h"
@@ -50,7 +50,7 @@ private:
   int64_t madeUpNames = 0;
 };
 
-/// A diagnostic of our own.
+/// Makes a diagnostic whose source is Loupe, not MLIR.
 json::Value errorAt(const OpenText &document, int64_t offset, std::string message);
 
 } // namespace loupe::lsp

@@ -1,4 +1,4 @@
-// The text that MLIR's own server is shown: the user's, less what trips it, with every byte in its place.
+// Masks what `mlir-lsp-server` can't handle in the user's text, without changing any byte offset.
 #pragma once
 
 #include <cstdint>

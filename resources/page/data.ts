@@ -5,6 +5,7 @@ export type Stage = "edit" | "graphs" | "cost" | "check" | "variants";
 export type Change = "kept" | "changed" | "added" | "removed";
 /** One half of a comparison, whose "before" is its base side. */
 export type Half = "before" | "after";
+export type GraphSide = Half | "overlay";
 
 export interface Figure {
   label: string;
@@ -47,7 +48,14 @@ export interface OpPair {
   after: Op | null;
 }
 
+export type Drawing = [tag: keyof SVGElementTagNameMap, attributes: Record<string, string>, content: string | Drawing[]];
+/** What viz/writers/Drawing.h draws on each side. A side that hides the element has none. */
+export type Drawings = Record<GraphSide, Drawing | undefined>;
+
 export interface GraphNode {
+  drawings: Drawings;
+  /** A layer's cycles. `heat` is their fraction of the slowest layer's. */
+  badges: Record<GraphSide, { text: string; heat: number }>;
   change: Change;
   removedTranspose: boolean;
   /** A huge fold lists only its first and last ops. */
@@ -70,7 +78,7 @@ export interface GraphNode {
 export interface Edge {
   from: number;
   to: number;
-  kind: "data" | "loopCarried" | "memory";
+  drawings: Drawings;
   change: Change;
   path: Point[];
   tip: Point;
@@ -81,19 +89,10 @@ export interface Graph {
   height: number;
   nodes: GraphNode[];
   edges: Edge[];
-  regions: { change: Change; label: string; box: Box }[];
+  regions: { change: Change; drawings: Drawings; box: Box }[];
+  legend: [name: string, sample: Drawing][];
   apart: boolean;
   insides: Graph[];
-}
-
-export interface Badge {
-  text: string;
-  /** From 0 to 1. */
-  heat: number;
-}
-
-export interface NodeBadges extends Record<Half, Badge> {
-  node: number;
 }
 
 export interface Layers {
@@ -131,7 +130,6 @@ export interface Comparison {
   /** The name of a side. */
   base: string;
   changes: string;
-  badges: NodeBadges[];
   diff: DiffLine[];
   /** An index into `PageData.graphs`. */
   graph: number | null;

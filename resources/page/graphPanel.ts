@@ -1,9 +1,9 @@
-// The graph, side by side or as an overlay, with its search and its ways to get about.
+// The graph, side by side or as an overlay, with search and navigation.
 
 import { Camera } from "./camera";
-import type { Box, Graph, GraphNode, Half, NodeBadges, OpPair } from "./data";
+import type { Box, Graph, GraphNode, GraphSide, Half, OpPair } from "./data";
 import { Switch, button, capitalized, html, setChildren, svg } from "./dom";
-import { type Layer, drawGraph, drawLegend } from "./drawing";
+import { drawGraph, drawLegend } from "./drawing";
 import { Minimap } from "./minimap";
 import { drawSheets, fitsHalfASheet } from "./printing";
 import { type Selection, halves, nameOf, opsOf, selectOps } from "./selection";
@@ -18,7 +18,6 @@ export interface GraphContent {
   labels: Record<Half, string>;
   /** Whether any base side has a removed transpose. */
   hasTransposes: boolean;
-  badges: NodeBadges[];
   /** There is only one side. */
   profiled: boolean;
   /** The row of the layer to open on. */
@@ -43,7 +42,7 @@ export class GraphPanel {
   readonly element: HTMLElement;
   private readonly camera = new Camera();
   private readonly minimap = new Minimap(this.camera);
-  private readonly panes = (["before", "after", "overlay"] as const).map((layer) => this.makePane(layer));
+  private readonly panes = (["before", "after", "overlay"] as const).map((side) => this.makePane(side));
   private readonly modeSwitch = new Switch<Mode>("View", (mode) => this.setMode(mode));
   private readonly search = html("input", {
     type: "search",
@@ -120,9 +119,9 @@ export class GraphPanel {
     this.transposeButton.hidden = !hasTransposes;
     this.element.classList.toggle("no-graph", !this.graph);
     this.element.classList.remove("outdated");
-    for (const { layer, caption } of this.panes) {
+    for (const { side, caption } of this.panes) {
       caption.textContent = capitalized(
-        layer !== "overlay" ? labels[layer] : profiled ? labels.before : `${labels.before} → ${labels.after}`,
+        side !== "overlay" ? labels[side] : profiled ? labels.before : `${labels.before} → ${labels.after}`,
       );
     }
     setChildren(
@@ -140,7 +139,7 @@ export class GraphPanel {
 
   private frame(keepPlace: boolean): void {
     if (!this.graph) return;
-    this.camera.mustBeRead = Boolean(this.content?.badges.length);
+    this.camera.mustBeRead = this.graph.nodes.some((node) => node.layers.length > 0);
     const whole: Box = { x: 0, y: 0, width: this.graph.width, height: this.graph.height };
     const [first] = [
       ...this.nodesWhere((node) => node.layers.includes(this.content?.leadingLayer ?? -1)),
@@ -188,9 +187,9 @@ export class GraphPanel {
   }
 
   setPrinting(printing: boolean): void {
-    const { overlay, badges = [] } = this.content ?? {};
+    const overlay = this.content?.overlay;
     const inPieces = printing && overlay && this.graph && !fitsHalfASheet(this.graph);
-    setChildren(this.sheets, ...(inPieces ? drawSheets(overlay, badges) : []));
+    setChildren(this.sheets, ...(inPieces ? drawSheets(overlay) : []));
     if (printing) this.camera.showWholeForPrint();
     else this.camera.refresh();
   }
@@ -209,8 +208,8 @@ export class GraphPanel {
     "0": () => this.camera.fit(),
   };
 
-  private makePane(layer: Layer): {
-    layer: Layer;
+  private makePane(side: GraphSide): {
+    side: GraphSide;
     element: HTMLElement;
     caption: HTMLElement;
     canvas: SVGSVGElement;
@@ -218,7 +217,7 @@ export class GraphPanel {
     const canvas = svg("svg", {
       tabindex: 0,
       role: "application",
-      "aria-label": `Dataflow graph, ${layer}. Up and down arrows select an op; with Shift, arrows pan.`,
+      "aria-label": `Dataflow graph, ${side}. Up and down arrows select an op; with Shift, arrows pan.`,
     });
     this.camera.attach(canvas);
     canvas.addEventListener("click", (event) => {
@@ -241,16 +240,16 @@ export class GraphPanel {
       if (event.key === "Enter" && this.selection) this.selectNode(this.selection.node, true);
       else if (event.shiftKey && (right || down)) this.camera.pan(60 * right, 60 * down);
       else if (down)
-        this.nextNode((node) => layer === "overlay" || node[`${layer}Label`].length > 0, down > 0 ? 1 : -1);
+        this.nextNode((node) => side === "overlay" || node[`${side}Label`].length > 0, down > 0 ? 1 : -1);
       else return;
       event.preventDefault();
     });
     const caption = html("figcaption");
     return {
-      layer,
+      side,
       canvas,
       caption,
-      element: html("figure", { class: "pane", "data-layer": layer }, caption, canvas),
+      element: html("figure", { class: "pane", "data-layer": side }, caption, canvas),
     };
   }
 
@@ -262,7 +261,7 @@ export class GraphPanel {
 
   private draw(): void {
     if (!this.content) return;
-    const { graph, overlay, badges, profiled } = this.content;
+    const { graph, overlay, profiled } = this.content;
     const mode = profiled ? "overlay" : this.mode;
     this.graph = typeof graph === "string" ? undefined : mode === "overlay" ? overlay : graph;
     this.modeSwitch.show(
@@ -273,15 +272,15 @@ export class GraphPanel {
       mode,
     );
     this.modeSwitch.element.hidden = profiled;
-    // A later stage brings the same graph again. Leaving it be keeps a click that is under way.
-    const drawing = mode + JSON.stringify([this.graph?.nodes, this.graph?.edges, this.graph?.regions, badges]);
+    // A later stage often sends the same graph, and redrawing it would lose a click in progress.
+    const drawing = mode + JSON.stringify([this.graph?.nodes, this.graph?.edges, this.graph?.regions]);
     if (drawing !== this.drawn) {
       this.drawn = drawing;
-      for (const { layer, element, canvas } of this.panes) {
-        element.hidden = !this.graph || (layer === "overlay") !== (mode === "overlay");
-        setChildren(canvas, ...(this.graph && !element.hidden ? drawGraph(this.graph, layer, badges) : []));
+      for (const { side, element, canvas } of this.panes) {
+        element.hidden = !this.graph || (side === "overlay") !== (mode === "overlay");
+        setChildren(canvas, ...(this.graph && !element.hidden ? drawGraph(this.graph, side) : []));
       }
-      this.minimap.show(this.graph, badges);
+      this.minimap.show(this.graph);
     }
     this.findHits();
     this.mark(this.selection);

@@ -20,7 +20,7 @@ export class LayersPanel {
   show({ layers, profiled }: View, keepPlace: boolean): void {
     this.element.hidden = !layers;
     if (!layers) return;
-    this.note.textContent = profiled ? "dearest first" : "those that changed come first";
+    this.note.textContent = profiled ? "slowest first" : "those that changed come first";
     const top = keepPlace ? (this.body.firstElementChild?.scrollTop ?? 0) : 0;
     const table = drawTable(layers.table, (name) => html("button", { type: "button", title: name }, name));
     this.rows = new Map();

@@ -1,7 +1,7 @@
-// A whole model in a strip: where its dear and its changed layers are, and which part is in view.
+// An overview of a model's graph that shows the slow layers, the changed layers and the visible part.
 
 import type { Camera } from "./camera";
-import type { Graph, NodeBadges } from "./data";
+import type { Graph } from "./data";
 import { setChildren, svg } from "./dom";
 import { lookOf } from "./drawing";
 
@@ -22,15 +22,14 @@ export class Minimap {
     this.element.addEventListener("pointermove", jump);
   }
 
-  /** Only a graph of layers has one. */
-  show(graph: Graph | undefined, badges: NodeBadges[]): void {
-    this.element.toggleAttribute("hidden", !graph || badges.length === 0);
-    if (!graph || badges.length === 0) return;
+  /** The minimap is hidden unless the graph has layers. */
+  show(graph: Graph | undefined): void {
+    const layers = graph?.nodes.filter((node) => node.layers.length > 0) ?? [];
+    if (this.element.toggleAttribute("hidden", layers.length === 0) || !graph) return;
     this.element.setAttribute("viewBox", `0 0 ${graph.width} ${graph.height}`);
-    const heats = badges.flatMap(({ node, before }) => {
-      const { box, change } = graph.nodes[node] ?? {};
-      return box && change === "kept" ? svg("rect", { class: "heat", ...box, opacity: before.heat }) : [];
-    });
+    const heats = layers.map(
+      ({ box, change, badges }) => change === "kept" && svg("rect", { class: "heat", ...box, opacity: badges.before.heat }),
+    );
     const nodes = graph.nodes.map((node) => svg("rect", { class: "mark", "data-look": lookOf(node), ...node.box }));
     setChildren(this.element, ...nodes, ...heats, this.window);
   }

@@ -1,6 +1,6 @@
 // A graph that would be too small to read on one sheet, cut into pieces that each fill one.
 
-import type { Box, Graph, NodeBadges } from "./data";
+import type { Box, Graph } from "./data";
 import { type Child, html, svg } from "./dom";
 import { drawGraph } from "./drawing";
 
@@ -12,7 +12,7 @@ export const fitsHalfASheet = ({ width, height }: Graph): boolean =>
   width <= sheet.width / 2 + 100 && height <= (sheet.height * 2) / 3;
 
 /** The pieces with changes go first where not all can be printed. */
-export function drawSheets(graph: Graph, badges: NodeBadges[]): Child[] {
+export function drawSheets(graph: Graph): Child[] {
   const pieces = new Map<string, { box: Box; changes: number }>();
   for (const { box, change } of graph.nodes) {
     const [x, y] = [
@@ -40,7 +40,7 @@ export function drawSheets(graph: Graph, badges: NodeBadges[]): Child[] {
       svg(
         "svg",
         { viewBox: `${x - overlap - centring} ${y - overlap} ${width + 2 * overlap} ${height + 2 * overlap}` },
-        ...drawGraph(graph, "overlay", badges),
+        ...drawGraph(graph, "overlay"),
       ),
     ),
   );

@@ -33,7 +33,7 @@ export function overlaid(graph: Graph): Graph {
   };
 }
 
-/** The layer's node grows into a frame around what it holds, and all else makes way. */
+/** Grows the layer's node into a frame around its ops, and moves the other nodes aside. */
 export function withLayerOpen(graph: Graph, group: string): Graph {
   const layer = graph.nodes.find((node) => node.group === group);
   const inside = graph.insides[layer?.inside ?? -1];
@@ -60,6 +60,7 @@ export function withLayerOpen(graph: Graph, group: string): Graph {
   return {
     ...graph,
     apart: graph.apart || inside.apart,
+    legend: [...new Map([...graph.legend, ...inside.legend])],
     width: graph.width + frame.width - box.width,
     height: graph.height + frame.height - box.height,
     nodes: [

@@ -1,4 +1,4 @@
-// The way through the walkthrough: the overview, then each step. Each place has its own link.
+// Navigates the walkthrough. The overview and each step have their own links.
 
 import type { PageData, SiteNote, Step } from "./data";
 import { type Child, button, html, setChildren } from "./dom";
@@ -62,14 +62,14 @@ export class Steps {
   private readonly links = html("div", "links");
   private readonly functions = html("div", { id: "functions" });
   private readonly passes = html("div", { id: "passes" });
-  private readonly stories = html("div");
+  private readonly articles = html("div");
   readonly element = html(
     "section",
     { id: "steps", class: "card" },
     html("nav", { "aria-label": "Steps" }, this.links, this.previous, this.next),
     this.functions,
     this.passes,
-    this.stories,
+    this.articles,
   );
   readonly shortcuts = { ArrowLeft: () => this.move(-1), ArrowRight: () => this.move(1) };
   private count = 0;
@@ -109,7 +109,7 @@ export class Steps {
         ? [drawTable(data.passes.table, passName), html("div", "on-paper", drawReasons(data.passes.table))]
         : []),
     );
-    setChildren(this.stories, ...data.steps.map((step, index) => drawStep(step, index, this.showLine)));
+    setChildren(this.articles, ...data.steps.map((step, index) => drawStep(step, index, this.showLine)));
   }
 
   mark(place: Place): void {
@@ -121,9 +121,9 @@ export class Steps {
     this.functions
       .querySelectorAll("a")
       .forEach((link, index) => (link.ariaCurrent = String(index === place.function)));
-    this.stories
+    this.articles
       .querySelectorAll("article")
-      .forEach((story, index) => story.classList.toggle("elsewhere", index + 1 !== place.step));
+      .forEach((article, index) => article.classList.toggle("elsewhere", index + 1 !== place.step));
     const row = this.functions.querySelector<HTMLElement>("tr:has([aria-current=true])");
     const table = row?.closest(".table");
     if (

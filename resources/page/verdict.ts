@@ -1,4 +1,4 @@
-// What a reviewer reads first.
+// The summary at the top of the page: the headline, the main figures and any problems.
 
 import type { PageData, View } from "./data";
 import { type Child, button, html } from "./dom";
@@ -15,13 +15,13 @@ export function drawVerdict(data: PageData): Child[] {
     ),
   );
 
-  const accounts = [...data.idleSteps, ...data.inventory];
+  const notes = [...data.idleSteps, ...data.inventory];
 
   return [
     html("h1", "", data.sentence),
     figures.length > 0 && html("dl", "figures", ...figures),
     data.footnotes.length > 0 && html("p", "note caveat", data.footnotes.join(" ")),
-    accounts.length > 0 && html("p", { id: "accounts" }, accounts.join(" ")),
+    notes.length > 0 && html("p", { id: "accounts" }, notes.join(" ")),
     data.problems.length > 0 &&
       html("div", "alert", html("strong", "", "Problems in the input"), drawList(data.problems)),
   ];

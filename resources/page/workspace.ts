@@ -77,10 +77,10 @@ export class Workspace {
     if (!(waiting && keepPlace && this.graphPanel.showOutdated())) {
       const reason = waiting ? "Laying out the graph…" : `No graph: ${comparison.graphError}`;
       const hasTransposes = view.comparisons.some((each) => this.hasTransposes(each));
-      const [{ badges }, { profiled }, leadingLayer] = [comparison, view, view.layers?.rows[0]?.[0]];
+      const [{ profiled }, leadingLayer] = [view, view.layers?.rows[0]?.[0]];
       const inOverlay = closed && { ...overlaid(closed), insides: closed.insides.map(overlaid) };
       const overlay = inOverlay && [...this.openLayers].reduce(withLayerOpen, inOverlay);
-      const content = { graph: graph ?? reason, overlay, labels, hasTransposes, badges, profiled, leadingLayer };
+      const content = { graph: graph ?? reason, overlay, labels, hasTransposes, profiled, leadingLayer };
       this.graphPanel.show(content, keepPlace);
     }
     this.diff.show(comparison, view.profiled ? undefined : labels, keepPlace);

@@ -51,7 +51,7 @@ class Marks(unittest.TestCase):
             chosen = draw.choice(sites)
             tags = [tag for tag, _ in lines]
             answer = found_in(buffer, targets[chosen], "\n".join(line for _, line in lines))
-            self.assertEqual(answer, tags.index(chosen) if chosen in tags else "its op is gone, or can't be told from the others")
+            self.assertEqual(answer, tags.index(chosen) if chosen in tags else "its op is gone, or can't be told apart from the others")
             found += chosen in tags
         self.assertTrue(40 < found < 60, found)
 
@@ -62,7 +62,7 @@ class Marks(unittest.TestCase):
         self.assertEqual(found_in(buffer, target, "\n" + POOLINGS.replace("@f", "@other")), 3)
         self.assertEqual(found_in(buffer, target, POOLINGS.replace("_sum ins", "_sum {note} ins", 1)), 2)
         self.assertIn("is gone", found_in(buffer, target, "".join([*lines[:2], lines[3], *lines[3:]])))
-        self.assertIn("told from", found_in(buffer, target, "".join([*lines[:3], *lines[2:]])))
+        self.assertIn("told apart from", found_in(buffer, target, "".join([*lines[:3], *lines[2:]])))
         self.assertRegex(found_in(buffer, target, POOLINGS.replace("return", "retur")), "^line 9: ")
 
         buffer = self.editor.open(nest := (INPUTS / "nested-while.mlir").read_text(), "untitled:nest")

@@ -31,8 +31,8 @@ struct Unit {
   int firstOp = 0;
   int region = -1;
   int opCount = 1;
-  /// Holds no change, and touches none.
-  bool quiet = false;
+  /// No op in the unit changed, and none is next to a changed op.
+  bool farFromChanges = false;
   bool holdsRemovedTranspose = false;
   std::vector<Unit> parts;
 
@@ -56,7 +56,7 @@ Unit gather(FoldKind kind, Units parts) {
   Unit unit{kind, parts.front().firstOp, parts.front().region, 0, true};
   for (const Unit &part : parts) {
     unit.opCount += part.opCount;
-    unit.quiet &= part.quiet;
+    unit.farFromChanges &= part.farFromChanges;
     unit.holdsRemovedTranspose |= part.holdsRemovedTranspose;
   }
   unit.parts = std::move(parts);
@@ -178,7 +178,7 @@ private:
       const FlowOp &op = flow.ops[index];
       Unit unit{.firstOp = index,
                 .region = op.ownRegion < 0 ? region : op.ownRegion,
-                .quiet = op.change == Change::Kept && !context[index],
+                .farFromChanges = op.change == Change::Kept && !context[index],
                 .holdsRemovedTranspose = op.removedTranspose};
       if (op.ownRegion >= 0) {
         Units parts{unit};
@@ -198,7 +198,7 @@ private:
 
   void foldUnchanged(Units &units) const {
     foldRuns(units, FoldKind::Unchanged, minUnchangedNodes, units.size(),
-             [&](const Unit &unit) { return unit.quiet && !isRegionOwner(unit); });
+             [&](const Unit &unit) { return unit.farFromChanges && !isRegionOwner(unit); });
     for (Unit &unit : units)
       if (unit.isNest())
         foldUnchanged(unit.parts);
@@ -338,7 +338,7 @@ private:
   /// A layer of one op with a body would open to a fold of the same, so that opens too.
   void openLayer(Units &parts) const {
     const auto working = llvm::make_filter_range(parts, [](const Unit &it) { return !it.isOp(); });
-    if (llvm::hasSingleElement(working) && working.begin()->quiet)
+    if (llvm::hasSingleElement(working) && working.begin()->farFromChanges)
       working.begin()->kind = FoldKind::None;
     else
       foldOps(parts);
@@ -357,9 +357,9 @@ private:
     std::vector<int> transposes;
     collectOps(unit, ops);
     std::sort(ops.begin() + 1, ops.end());
-    const auto isLoud = [&](int op) { return flow.ops[op].removedTranspose; };
-    llvm::copy_if(ops, std::back_inserter(transposes), isLoud);
-    llvm::erase_if(ops, isLoud);
+    const auto isRemovedTranspose = [&](int op) { return flow.ops[op].removedTranspose; };
+    llvm::copy_if(ops, std::back_inserter(transposes), isRemovedTranspose);
+    llvm::erase_if(ops, isRemovedTranspose);
     if (!ops.empty()) {
       nodes.push_back({unit.kind, std::move(ops), unit.region, unit.opCount > 1 ? group : "", openedFrom});
       collectLayers(unit, nodes.back().layers);

@@ -15,11 +15,11 @@ enum class FoldKind {
   Unchanged,
   /// Copies of one unrolled op.
   Repeat,
-  /// Neighbours of any kind, in a graph that would be too large otherwise.
+  /// Consecutive ops of any kind, in a graph that would otherwise be too large.
   Stretch,
   /// All the ops of one of a model's layers.
   Layer,
-  /// Those that a transform made for one stage.
+  /// The ops that a transform made for one stage, such as Winograd's input transform.
   Stage,
 };
 
@@ -30,7 +30,7 @@ struct FoldedNode {
   int region = -1;
   std::string group;
   std::string openedFrom;
-  /// As `Node::layers`.
+  /// This becomes `Node::layers`.
   std::vector<int> layers;
 };
 

@@ -1,4 +1,4 @@
-// Turns a dataflow into a picture's geometry, which is the same on any machine.
+// Lays out a dataflow graph. The geometry is the same on every machine.
 #pragma once
 
 #include "report/Dataflow.h"
@@ -12,7 +12,7 @@ namespace loupe::viz {
 llvm::Expected<Graph> layOut(const Dataflow &flow, llvm::ArrayRef<std::string> openGroups,
                              bool withInsides = false);
 
-/// Pays for libgvc's start, so that processes forked afterwards do not.
+/// Initializes libgvc once, so that processes forked afterwards need not.
 void warmUpLayout();
 
 } // namespace loupe::viz

@@ -1,4 +1,4 @@
-// Everything of a graph but its places: nodes with labels and sizes, edges and regions.
+// Builds a graph without positions: its edges, its regions, and its nodes with their labels and sizes.
 #pragma once
 
 #include "viz/layout/Fold.h"
@@ -11,7 +11,7 @@ struct Sketch {
   std::vector<int> owners;
 };
 
-/// With `absent`, only the side that lacks such ops.
+/// With `absent`, only one side is built: the one that has no ops with that change.
 Sketch sketch(const Dataflow &flow, const std::vector<FoldedNode> &folded, std::optional<Change> absent = {});
 
 } // namespace loupe::viz

@@ -54,7 +54,9 @@ Wires wire(const Dataflow &flow, const std::vector<FoldedNode> &folded, std::opt
     llvm::erase_if(edges,
                    [&](const FlowEdge &edge) { return undrawn.contains({edge.from, edge.to, edge.kind}); });
   };
-  const auto isLoud = [&](int node) { return flow.ops[folded[node].ops.front()].removedTranspose; };
+  const auto isRemovedTranspose = [&](int node) {
+    return flow.ops[folded[node].ops.front()].removedTranspose;
+  };
 
   // Uses are counted after folding, so that a value keeps its edge to a fold of its many users. Each side
   // counts for itself, and the edge to the first user holds the value in its place.
@@ -64,7 +66,7 @@ Wires wire(const Dataflow &flow, const std::vector<FoldedNode> &folded, std::opt
       if (edge.kind == EdgeKind::Data && edge.change != other)
         users[edge.from].push_back(edge.to);
     for (int node = 0; node < std::ssize(users); ++node)
-      if (std::ssize(users[node]) > (isLoud(node) ? maxDrawnUsesOfTranspose : maxDrawnUses))
+      if (std::ssize(users[node]) > (isRemovedTranspose(node) ? maxDrawnUsesOfTranspose : maxDrawnUses))
         for (int user : llvm::drop_begin(users[node]))
           undrawn.insert({node, user, EdgeKind::Data});
   }

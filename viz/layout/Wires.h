@@ -1,4 +1,4 @@
-// Decides which edges between nodes are drawn, and which become words in their targets' labels.
+// Decides which edges between nodes are drawn, and which become operand names in their targets' labels.
 #pragma once
 
 #include "viz/layout/Fold.h"
@@ -10,7 +10,7 @@ inline constexpr size_t maxWordsPerNode = 4;
 struct Wires {
   /// For each op, its node; -1 if the nodes are only a part of the graph, and it is in none.
   std::vector<int> nodeOf;
-  /// Between nodes.
+  /// The ends of these edges are nodes, not ops.
   std::vector<FlowEdge> drawn;
   /// For each node, the undrawn edges into it, between ops. One more than `maxWordsPerNode` means "and more".
   std::vector<std::vector<FlowEdge>> words;

@@ -45,13 +45,13 @@ std::string openingOf(const ReportView &report) {
     text += table(report.passes.table, functionTableBytes);
   std::vector<std::string> steps;
   std::vector<std::string> sites;
-  for (const WalkthroughStep &stop : report.walkthrough) {
-    if (stop.spec.empty() || report.source.isReplay)
+  for (const WalkthroughStep &step : report.walkthrough) {
+    if (step.spec.empty() || report.source.isReplay)
       continue;
-    steps.push_back(code(stop.spec) + " matched " + prose(stop.matched + " " + stop.rewritten) +
-                    (report.source.steps.size() > 1 ? " Cost: " + prose(stop.cost) : ""));
-    for (const SiteNote &site : stop.sites)
-      sites.push_back("Line " + std::to_string(site.line) + ", " + code(stop.spec) + ": " +
+    steps.push_back(code(step.spec) + " matched " + prose(step.matched + " " + step.rewritten) +
+                    (report.source.steps.size() > 1 ? " Cost: " + prose(step.cost) : ""));
+    for (const SiteNote &site : step.sites)
+      sites.push_back("Line " + std::to_string(site.line) + ", " + code(step.spec) + ": " +
                       prose((site.gain.text.empty() ? "" : site.gain.text + ". ") + site.sentences));
   }
   if (steps.size() > 3)

@@ -3,6 +3,7 @@
 #include "support/text/Shorten.h"
 #include "viz/page/Html.h"
 #include "viz/writers/Json.h"
+#include "viz/writers/Writers.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
@@ -57,7 +58,8 @@ Value tableData(const Table &table) {
                 {"rows", arrayOf(table.rows, [&](const auto &row) { return arrayOf(row, cellData); })}};
 }
 
-/// Holds each part once: sides and steps share most of their lines, and often their whole assembly.
+/// Stores each distinct JSON value once, because sides and steps share most of their lines, and often their
+/// whole assembly.
 class JsonPool {
 public:
   size_t add(const std::string &json) {
@@ -87,7 +89,7 @@ public:
     const Summary &summary = shown.summary;
     for (const FunctionView &function : shown.functions)
       addView(function, /*readsInput=*/true);
-    Array steps = arrayOf(shown.walkthrough, [&](const WalkthroughStep &stop) { return stepData(stop); });
+    Array steps = arrayOf(shown.walkthrough, [&](const WalkthroughStep &step) { return stepData(step); });
 
     std::string text;
     llvm::raw_string_ostream stream(text);
@@ -112,6 +114,7 @@ public:
       out.attribute("steps", std::move(steps));
       out.attribute("views", std::move(views));
       graphs.write(out, "graphs");
+      elements.write(out, "elements");
       listings.write(out, "listings");
       texts.write(out, "texts");
     });
@@ -119,23 +122,23 @@ public:
   }
 
 private:
-  Value stepData(const WalkthroughStep &stop) {
-    const bool ownView = stop.own && report.steps.size() > 1;
-    const int view = ownView ? addView(viewOf(*stop.own, report.cpu), stop.readsInput) : stop.whole;
-    return Object{{"title", validUtf8(stop.title)},
-                  {"spec", validUtf8(stop.spec)},
-                  {"function", validUtf8(stop.function)},
-                  {"matched", validUtf8(stop.matched)},
-                  {"rewritten", validUtf8(stop.rewritten)},
-                  {"cost", validUtf8(stop.cost)},
-                  {"costTone", toneName(stop.costTone)},
-                  {"sites", arrayOf(stop.sites, siteData)},
-                  {"check", validUtf8(stop.check.text)},
-                  {"checkTone", toneName(stop.check.tone)},
-                  {"atFault", stop.isAtFault},
-                  {"lines", arrayOf(stop.rewrites, [](const Rewrite &rewrite) { return rewrite.line; })},
+  Value stepData(const WalkthroughStep &step) {
+    const bool ownView = step.own && report.steps.size() > 1;
+    const int view = ownView ? addView(viewOf(*step.own, report.cpu), step.readsInput) : step.whole;
+    return Object{{"title", validUtf8(step.title)},
+                  {"spec", validUtf8(step.spec)},
+                  {"function", validUtf8(step.function)},
+                  {"matched", validUtf8(step.matched)},
+                  {"rewritten", validUtf8(step.rewritten)},
+                  {"cost", validUtf8(step.cost)},
+                  {"costTone", toneName(step.costTone)},
+                  {"sites", arrayOf(step.sites, siteData)},
+                  {"check", validUtf8(step.check.text)},
+                  {"checkTone", toneName(step.check.tone)},
+                  {"atFault", step.isAtFault},
+                  {"lines", arrayOf(step.rewrites, [](const Rewrite &rewrite) { return rewrite.line; })},
                   {"view", view},
-                  {"whole", stop.whole}};
+                  {"whole", step.whole}};
   }
 
   int addView(const FunctionView &function, bool readsInput) {
@@ -195,31 +198,69 @@ private:
   }
 
   Value comparisonData(const FunctionView &function, const Comparison &comparison) {
-    Array badges;
-    if (comparison.graph)
-      for (const auto &[index, node] : llvm::enumerate(comparison.graph->nodes))
-        if (!node.layers.empty()) {
-          const auto on = [&](std::string_view side) {
-            const Badge badge = function.badgeOf(node, side, comparison.base);
-            return Object{{"text", badge.text}, {"heat", std::round(100 * badge.heat) / 100}};
-          };
-          badges.push_back(
-              Object{{"node", index}, {"before", on(comparison.base)}, {"after", on(afterSide)}});
-        }
     auto lineData = [&](const DiffLine &line) {
       return Array{validUtf8(loupe::nameOf(line.kind)), line.beforeLine, line.afterLine,
                    textIndex(line.text)};
     };
     return Object{{"base", comparison.base},
                   {"changes", opChanges(comparison)},
-                  {"badges", std::move(badges)},
                   {"diff", arrayOf(comparison.diff, lineData)},
-                  {"graph", comparison.graph ? Value(graphs.add(graphJson(*comparison.graph))) : nullptr},
+                  {"graph", comparison.graph
+                                ? Value(graphs.add(graphJson(*comparison.graph, function, comparison.base)))
+                                : nullptr},
                   {"graphError", comparison.graph ? "" : validUtf8(comparison.graphError)}};
   }
 
-  /// The layout as it is, and beside it each node's ops, which are most of a graph's size.
-  std::string graphJson(Graph graph) {
+  /// Returns the index of an SVG group in `elements`, or null for no shapes.
+  Value groupData(const Shapes &shapes, const std::string &cssClass) {
+    Array children = arrayOf(shapes, [&](const Shape &shape) {
+      const SvgElement element = svgElementOf(shape, /*themed=*/true);
+      Object attributes;
+      for (const auto &[name, value] : element.attributes)
+        attributes[name] = value;
+      return elements.add(
+          llvm::formatv("{0}", Value(Array{element.tag, std::move(attributes), validUtf8(shape.text)})));
+    });
+    if (children.empty())
+      return nullptr;
+    return elements.add(
+        llvm::formatv("{0}", Value(Array{"g", Object{{"class", cssClass}}, std::move(children)})));
+  }
+
+  /// Returns what each side draws for each node, edge and region, and the legend.
+  Value drawingData(const Graph &graph, const FunctionView &function, const std::string &base) {
+    const auto onEachSide = [](const auto &parts, auto draw) {
+      return arrayOf(parts, [&](const auto &part) {
+        return arrayOf(std::array{GraphSide::Before, GraphSide::After, GraphSide::Overlay},
+                       [&](GraphSide side) { return draw(side, part); });
+      });
+    };
+    const auto nodeData = [&](GraphSide side, const Node &node) {
+      const Badge badge = badgeOn(side, node, function, base);
+      return Array{groupData(drawNode(side, node, graph, badge),
+                             "node " + (isGhostOn(side, node, graph) ? "ghost" : cssClassOf(styleOf(node)))),
+                   validUtf8(badge.text), std::round(100 * badge.heat) / 100};
+    };
+    // The page adds an edge's points itself, since opening a layer bends the edges around it.
+    const auto edgeData = [&](GraphSide side, const Edge &edge) {
+      Shapes shapes = drawEdge(side, edge);
+      for (Shape &shape : shapes)
+        shape.points.clear();
+      return groupData(shapes, "edge");
+    };
+    const auto regionData = [&](GraphSide side, const Region &region) {
+      return groupData(drawRegion(side, region), "region");
+    };
+    return Object{{"nodes", onEachSide(graph.nodes, nodeData)},
+                  {"edges", onEachSide(graph.edges, edgeData)},
+                  {"regions", onEachSide(graph.regions, regionData)},
+                  {"legend", arrayOf(legendOf(graph), [&](const LegendEntry &entry) {
+                     return Array{entry.first, groupData(entry.second, "sample")};
+                   })}};
+  }
+
+  /// The nodes' ops are most of a graph's size, so they are packed separately from the layout.
+  std::string graphJson(Graph graph, const FunctionView &function, const std::string &base) {
     auto opData = [&](const std::optional<OpView> &op) -> Value {
       if (!op)
         return nullptr;
@@ -233,9 +274,9 @@ private:
       }));
     std::vector<std::string> insides;
     for (Graph &inside : std::exchange(graph.insides, {}))
-      insides.push_back(graphJson(std::move(inside)));
-    return llvm::formatv("[{0},{1},[{2}]]", graphForPage(graph), Value(std::move(ops)),
-                         llvm::join(insides, ","));
+      insides.push_back(graphJson(std::move(inside), function, base));
+    return llvm::formatv("[{0},{1},[{2}],{3}]", graphForPage(graph), Value(std::move(ops)),
+                         llvm::join(insides, ","), drawingData(graph, function, base));
   }
 
   size_t textIndex(std::string_view text) { return texts.add(llvm::formatv("{0}", Value(validUtf8(text)))); }
@@ -244,6 +285,7 @@ private:
   const Report &report;
   Array views;
   JsonPool graphs;
+  JsonPool elements;
   JsonPool listings;
   JsonPool texts;
 };

@@ -11,10 +11,11 @@ std::string asCaption(std::string_view text) { return printable(shortened(text, 
 
 } // namespace
 
-std::vector<Panel> panelsOf(const view::FunctionView &function, const Comparison &comparison) {
-  std::vector<Panel> panels = {{comparison.base, Change::Added, &Node::beforeLabel, &OpPair::before}};
+std::vector<std::pair<GraphSide, std::string>> panelsOf(const view::FunctionView &function,
+                                                        const Comparison &comparison) {
+  std::vector panels{std::pair(GraphSide::Before, function.side(comparison.base).title)};
   if (!function.report->profiled)
-    panels.push_back({afterSide, Change::Removed, &Node::afterLabel, &OpPair::after});
+    panels.emplace_back(GraphSide::After, function.side(afterSide).title);
   return panels;
 }
 

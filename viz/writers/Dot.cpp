@@ -1,11 +1,8 @@
 #include "support/text/Shorten.h"
 #include "viz/writers/Captions.h"
-#include "viz/writers/Style.h"
 #include "viz/writers/Writers.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/raw_ostream.h>
 
 namespace loupe::viz {
 namespace {
@@ -63,9 +60,10 @@ private:
   }
 
   void openCluster(const std::string &id, llvm::ArrayRef<std::string> label, Change change = Change::Kept) {
+    const Paint paint = regionPaint(change);
     open("subgraph cluster_" + id);
     statement(formatv("graph [{0}, labelloc=t, style=\"rounded{1}\", color=\"{2}\"]", dotLabel(label),
-                      styleOf(change).dashed ? ",dashed" : "", regionColour(change)));
+                      paint.dash > 0 ? ",dashed" : "", hexColour(paint.stroke->light)));
   }
 
   void addNode(const std::string &id, std::vector<std::string> label, const NodeStyle &style, bool folded,
@@ -75,8 +73,9 @@ private:
     statement(
         formatv("{0} [{1}, style=\"rounded,filled{2}\", fillcolor=\"{3}\", color=\"{4}\", penwidth={5:F1}, "
                 "fontcolor=\"{6}\"{7}]",
-                id, dotLabel(label), style.dashed ? ",dashed" : "", style.fill, style.stroke,
-                style.strokeWidth, style.ink, folded ? ", peripheries=2" : ""));
+                id, dotLabel(label), style.paint.dash > 0 ? ",dashed" : "",
+                hexColour(style.paint.fill->light), hexColour(style.paint.stroke->light),
+                style.paint.strokeWidth, hexColour(style.titleInk->light), folded ? ", peripheries=2" : ""));
   }
 
   void addFunction(const view::FunctionView &function, const std::string &id) {
@@ -84,18 +83,18 @@ private:
     std::vector<std::string> caption = functionCaption(function, comparison);
     caption.insert(caption.begin(), functionTitle(function, comparison));
     openCluster(id, caption);
-    // It keeps the two sides in order, and a cluster with no graph from being left out.
+    // This invisible node orders the two sides, and keeps Graphviz from dropping an empty cluster.
     statement(id + " [style=invis, shape=point, ordering=out]");
     if (comparison.graph) {
-      for (const Panel &panel : panelsOf(function, comparison)) {
-        const std::string panelId = id + (panel.side == afterSide ? "_after" : "_before");
-        openCluster(panelId, function.side(panel.side).title);
-        addContents(function, comparison, panel, panelId, -1);
-        addEdges(*comparison.graph, panel, panelId);
+      for (const auto &[side, title] : panelsOf(function, comparison)) {
+        const std::string panelId = id + (side == GraphSide::After ? "_after" : "_before");
+        openCluster(panelId, title);
+        addContents(function, comparison, side, panelId, -1);
+        addEdges(*comparison.graph, side, panelId);
         close();
         const std::vector<Node> &nodes = comparison.graph->nodes;
         const auto first =
-            llvm::find_if(nodes, [&](const Node &node) { return !(node.*panel.label).empty(); });
+            llvm::find_if(nodes, [&](const Node &node) { return !labelOn(side, node).empty(); });
         if (first != nodes.end())
           statement(formatv("{0} -> {1}_{2} [style=invis]", id, panelId, first - nodes.begin()));
       }
@@ -103,12 +102,12 @@ private:
     close();
   }
 
-  void addContents(const view::FunctionView &function, const Comparison &comparison, const Panel &panel,
+  void addContents(const view::FunctionView &function, const Comparison &comparison, GraphSide side,
                    const std::string &id, int parent) {
     const Graph &graph = *comparison.graph;
     for (const auto &[index, node] : llvm::enumerate(graph.nodes))
-      if (std::vector<std::string> label = node.*panel.label; node.region == parent && !label.empty()) {
-        if (std::string badge = function.badgeOf(node, panel.side, comparison.base).text; !badge.empty())
+      if (std::vector<std::string> label = labelOn(side, node); node.region == parent && !label.empty()) {
+        if (std::string badge = badgeOn(side, node, function, comparison.base).text; !badge.empty())
           label.push_back(std::move(badge));
         const size_t opLine = node.titled && node.layers.empty() ? 1 : 0;
         addNode(formatv("{0}_{1}", id, index), label, styleOf(node), !node.group.empty(), opLine);
@@ -117,30 +116,30 @@ private:
       if (region.parent != parent)
         continue;
       // A region that this side lacks may still hold ops that it has.
-      const bool shown = region.change != panel.hidden;
+      const bool shown = isShownOn(side, region.change);
       if (shown)
         openCluster(formatv("{0}_{1}", id, index), region.label, region.change);
-      addContents(function, comparison, panel, id, static_cast<int>(index));
+      addContents(function, comparison, side, id, static_cast<int>(index));
       if (shown)
         close();
     }
   }
 
-  void addEdges(const Graph &graph, const Panel &panel, const std::string &id) {
+  void addEdges(const Graph &graph, GraphSide side, const std::string &id) {
     constexpr const char *kindAttributes[] = {"", ", style=dashed, constraint=false", ", style=dotted"};
     for (const Edge &edge : graph.edges)
-      if (edge.change != panel.hidden)
+      if (isShownOn(side, edge.change))
         statement(formatv("{0}_{1} -> {0}_{2} [color=\"{3}\"{4}]", id, edge.from, edge.to,
-                          edgeColour(edge.change), kindAttributes[static_cast<int>(edge.kind)]));
+                          hexColour(edgePaint(edge).stroke->light),
+                          kindAttributes[static_cast<int>(edge.kind)]));
   }
 
   void addLegend() {
-    openCluster("legend",
-                {"Legend", "dashed edge: carried to the next trip", "dotted edge: written, then read"});
-    addNode("legend_0", {std::string(removedTransposeStyle.name)}, removedTransposeStyle, false);
-    for (const auto &[index, style] : llvm::enumerate(changeStyles)) {
-      addNode(formatv("legend_{0}", index + 1), {std::string(style.name)}, style, false);
-      statement(formatv("legend_{0} -> legend_{1} [style=invis]", index, index + 1));
+    openCluster("legend", {"Legend", "dashed edge: loop-carried", "dotted edge: through memory"});
+    for (const auto &[index, style] : llvm::enumerate(llvm::reverse(nodeStyles))) {
+      addNode(formatv("legend_{0}", index), {std::string(style.name)}, style, false);
+      if (index > 0)
+        statement(formatv("legend_{0} -> legend_{1} [style=invis]", index - 1, index));
     }
     close();
   }

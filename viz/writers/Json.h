@@ -11,7 +11,7 @@ std::string writeJson(const Report &report);
 /// What `mlir-loupe list` writes: only the version, the sites and the suggested steps.
 std::string writeListingJson(const Report &report);
 
-/// Every field of the graph, on one line, for the page's script. This form is not public.
+/// Writes every field of the graph on one line, for the page's script. This form is not public.
 std::string graphForPage(const Graph &graph);
 
 } // namespace loupe::viz

@@ -1,10 +1,9 @@
 #include "support/text/Numbers.h"
 #include "support/text/Shorten.h"
 #include "viz/writers/Captions.h"
-#include "viz/writers/Style.h"
 #include "viz/writers/Writers.h"
 
-#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/raw_ostream.h>
 
@@ -36,17 +35,8 @@ std::string number(double value) {
 
 std::string coordinates(Point point) { return number(point.x) + "," + number(point.y); }
 
-/// The place of a removed transpose is outlined where an op beside it is still there to say which place.
-bool leavesGhost(const Graph &graph, const Node &node, const Panel &panel) {
-  return node.removedTranspose && llvm::any_of(graph.edges, [&](const Edge &edge) {
-           const Node &from = graph.nodes[edge.from];
-           const Node &to = graph.nodes[edge.to];
-           return (&from == &node || &to == &node) && !((&from == &node ? to : from).*panel.label).empty();
-         });
-}
-
-/// The left end and the width of what a panel shows: the whole graph, unless a third of that would be blank.
-std::pair<double, double> extentOf(const Graph &graph, const Panel &panel) {
+/// Returns the left end and the width of a panel. It is cropped only if a third of it would be blank.
+std::pair<double, double> extentOf(const Graph &graph, GraphSide side) {
   double left = graph.width;
   double right = 0;
   const auto cover = [&](double x, double width) {
@@ -54,13 +44,13 @@ std::pair<double, double> extentOf(const Graph &graph, const Panel &panel) {
     right = std::max(right, x + width + panelPadding);
   };
   for (const Node &node : graph.nodes)
-    if (!(node.*panel.label).empty() || leavesGhost(graph, node, panel))
+    if (!drawNode(side, node, graph).empty())
       cover(node.box.x, node.box.width);
   for (const Region &region : graph.regions)
-    if (region.change != panel.hidden)
+    if (isShownOn(side, region.change))
       cover(region.box.x, region.box.width);
   for (const Edge &edge : graph.edges)
-    if (edge.change != panel.hidden)
+    if (isShownOn(side, edge.change))
       for (Point point : edge.path)
         cover(point.x, 0);
   if (right < left || right - left > graph.width * 2 / 3)
@@ -68,7 +58,7 @@ std::pair<double, double> extentOf(const Graph &graph, const Panel &panel) {
   return {left, right - left};
 }
 
-/// "5 kept". Says so where all of them are constants, which a reader would look for in vain.
+/// Returns "5 kept", or "5 constants kept" if they are all constants, since those have no nodes.
 std::string legendWords(const Comparison &comparison, Change change) {
   const int64_t counts[] = {comparison.kept, comparison.changed, comparison.added,
                             comparison.removed - comparison.removedTransposes};
@@ -90,22 +80,23 @@ class SvgWriter {
 public:
   std::string write(const view::ReportView &report, const std::string &base) && {
     if (report.functions.empty())
-      addProse(emptyReportCaption(report), 15, inkColour);
+      addProse(emptyReportCaption(report), 15, palette::ink);
     for (const view::FunctionView &function : report.functions) {
       const std::vector<Comparison> &all = function.report->comparisons;
       const auto chosen = std::ranges::find(all, base, &Comparison::base);
       addFunction(function, chosen == all.end() ? all[function.opening] : *chosen);
     }
     if (!report.functions.empty())
-      addProse("Constants and arguments stand in their users' labels. The counts include constants.", 12,
-               faintInkColour);
+      addProse("Constants and arguments appear in the labels of their users. The counts include constants.",
+               12, palette::soft);
     if (showsCycles(report))
-      addProse(view::estimateCaveat, 12, faintInkColour);
-    return formatv("<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' "
-                   "font-family='Inter, Helvetica, Arial, sans-serif' role='img'>\n<title>{2}</title>\n"
-                   "<rect width='100%' height='100%' fill='#ffffff'/>\n{3}</svg>\n",
-                   number(std::ceil(right + pageMargin)), number(std::ceil(y + pageMargin)),
-                   xmlText("Dataflow of " + report.title), body);
+      addProse(view::estimateCaveat, 12, palette::soft);
+    return formatv(
+        "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' "
+        "font-family='Inter, Helvetica, Arial, sans-serif' font-size='{4}' role='img'>\n<title>{2}</title>\n"
+        "<rect width='100%' height='100%' fill='#ffffff'/>\n{3}</svg>\n",
+        number(std::ceil(right + pageMargin)), number(std::ceil(y + pageMargin)),
+        xmlText("Dataflow of " + report.title), body, number(labelFont.size));
   }
 
 private:
@@ -115,23 +106,23 @@ private:
   double y = pageMargin - 6;
   double right = 0;
 
-  /// Returns where the text ends at the latest.
-  double drawProse(Point start, std::string_view text, double size, std::string_view colour,
-                   bool bold = false) {
+  /// Returns an upper bound on the right end of the text.
+  double drawProse(Point start, std::string_view text, double size, const Colour &colour, bool bold = false) {
     out << formatv("<text x='{0}' y='{1}' font-size='{2}' fill='{3}'{4}>{5}</text>\n", number(start.x),
-                   number(start.y), number(size), colour, bold ? " font-weight='bold'" : "", xmlText(text));
+                   number(start.y), number(size), hexColour(colour.light), bold ? " font-weight='bold'" : "",
+                   xmlText(text));
     return start.x + proseAdvance * size * columnsOf(text);
   }
 
-  void addProse(std::string_view text, double size, std::string_view colour, bool bold = false) {
+  void addProse(std::string_view text, double size, const Colour &colour, bool bold = false) {
     y += size * 1.5;
     right = std::max(right, drawProse({pageMargin, y - size * 0.3}, text, size, colour, bold));
   }
 
   void addFunction(const view::FunctionView &function, const Comparison &comparison) {
-    addProse(functionTitle(function, comparison), 20, inkColour, /*bold=*/true);
+    addProse(functionTitle(function, comparison), 20, palette::ink, /*bold=*/true);
     for (const auto &[index, line] : llvm::enumerate(functionCaption(function, comparison)))
-      addProse(line, index == 0 ? 16 : 13, index == 0 ? inkColour : faintInkColour);
+      addProse(line, index == 0 ? 16 : 13, index == 0 ? palette::ink : palette::soft);
     y += 12;
     if (!comparison.graph)
       return;
@@ -139,14 +130,13 @@ private:
     const Graph &graph = *comparison.graph;
     const double height = panelTitleHeight + graph.height + 2 * panelPadding;
     double x = pageMargin;
-    for (const Panel &panel : panelsOf(function, comparison)) {
-      const auto [left, shown] = extentOf(graph, panel);
-      const std::string title = function.side(panel.side).title;
+    for (const auto &[side, title] : panelsOf(function, comparison)) {
+      const auto [left, shown] = extentOf(graph, side);
       const double width = std::max(shown + 2 * panelPadding, 24 + proseAdvance * 14 * columnsOf(title));
-      drawBox({x, y, width, height}, 8, formatv("fill='none' stroke='{0}'", ruleColour));
-      drawProse({x + 12, y + 22}, title, 14, inkColour, /*bold=*/true);
-      drawGraph(function, comparison, panel,
-                {std::round(x + (width - shown) / 2 - left), y + panelTitleHeight + panelPadding});
+      addShapes({{Shape::Rect, {.stroke = &palette::region}, {x, y, width, height}, 8}});
+      drawProse({x + 12, y + 22}, title, 14, palette::ink, /*bold=*/true);
+      addGraph(function, comparison, side,
+               {std::round(x + (width - shown) / 2 - left), y + panelTitleHeight + panelPadding});
       right = std::max(right, x + width);
       x += width + panelGap;
     }
@@ -156,138 +146,99 @@ private:
   }
 
   void addLegend(const Comparison &comparison) {
+    std::vector<LegendEntry> legend;
+    if (comparison.removedTransposes > 0)
+      legend.emplace_back(counted(comparison.removedTransposes, removedTransposeStyle.name),
+                          drawSample(removedTransposeStyle));
+    for (Change change : {Change::Kept, Change::Changed, Change::Added, Change::Removed})
+      legend.emplace_back(legendWords(comparison, change), drawSample(styleOf(change)));
+    llvm::append_range(legend, legendOf(*comparison.graph, /*withNodeStyles=*/false));
+
     const double rowEnd = std::max(right, minLegendWidth);
     double x = pageMargin + 6;
     y += 18;
-    const auto addEntry = [&](const std::string &words, llvm::function_ref<void(Box)> drawSample) {
+    for (const auto &[words, sample] : legend) {
       if (x + 36 + proseAdvance * 12 * columnsOf(words) > rowEnd) {
         x = pageMargin + 6;
         y += 28;
       }
-      drawSample({x, y, 28, 16});
-      x = drawProse({x + 36, y + 12}, words, 12, inkColour) + 14;
+      addShapes(sample, {x - sampleBox.x, y - sampleBox.y});
+      x = drawProse({x + 36, y + 12}, words, 12, palette::ink) + 14;
       right = std::max(right, x - 14);
-    };
-    const auto addStyle = [&](const NodeStyle &style, const std::string &words, bool folded = false) {
-      addEntry(words, [&](Box box) { drawShape(box, style, folded); });
-    };
-    if (comparison.removedTransposes > 0)
-      addStyle(removedTransposeStyle, counted(comparison.removedTransposes, removedTransposeStyle.name));
-    for (Change change : {Change::Kept, Change::Changed, Change::Added, Change::Removed})
-      addStyle(styleOf(change), legendWords(comparison, change));
-    if (llvm::any_of(comparison.graph->nodes, [](const Node &node) { return !node.group.empty(); }))
-      addStyle(styleOf(Change::Kept), "folded ops", /*folded=*/true);
-    for (const auto &[kind, words] : {std::pair(EdgeKind::LoopCarried, "carried to the next trip"),
-                                      std::pair(EdgeKind::Memory, "written, then read")})
-      if (llvm::any_of(comparison.graph->edges, [&](const Edge &edge) { return edge.kind == kind; }))
-        addEntry(words, [&](Box box) {
-          const Point start{box.x, box.y + 8};
-          const Point end{box.x + 22, box.y + 8};
-          drawEdge({.kind = kind, .path = {start, start, end, end}, .tip = {end.x + 6, end.y}});
-        });
+    }
     y += 28;
   }
 
-  void drawGraph(const view::FunctionView &function, const Comparison &comparison, const Panel &panel,
-                 Point corner) {
+  void addGraph(const view::FunctionView &function, const Comparison &comparison, GraphSide side,
+                Point corner) {
     const Graph &graph = *comparison.graph;
-    out << formatv("<g transform='translate({0})' font-size='{1}' "
-                   "font-family='DejaVu Sans Mono, Menlo, Consolas, monospace'>\n",
-                   coordinates(corner), number(labelFont.size));
+    out << formatv(
+        "<g transform='translate({0})' font-family='DejaVu Sans Mono, Menlo, Consolas, monospace'>\n",
+        coordinates(corner));
     for (const Region &region : graph.regions)
-      if (region.change != panel.hidden)
-        drawRegion(region);
-
+      addShapes(drawRegion(side, region), centreOf(region.box));
     for (const Edge &edge : graph.edges)
-      if (edge.change != panel.hidden)
-        drawEdge(edge);
-    for (const Node &node : graph.nodes)
-      if (!(node.*panel.label).empty())
-        drawNode(node, panel, function.badgeOf(node, panel.side, comparison.base));
-      else if (leavesGhost(graph, node, panel))
-        drawGhost(node);
+      addShapes(drawEdge(side, edge));
+    for (const Node &node : graph.nodes) {
+      const std::optional<OpView> &op =
+          side == GraphSide::Before ? node.ops.front().before : node.ops.front().after;
+      addShapes(drawNode(side, node, graph, badgeOn(side, node, function, comparison.base)),
+                centreOf(node.box), isGhostOn(side, node, graph) ? "ghost" : cssClassOf(styleOf(node)),
+                op && node.opCount == 1 ? formatv("line {0}: {1}", op->range.line, op->text).str() : "");
+    }
     out << "</g>\n";
   }
 
-  void drawBox(Box box, double radius, const std::string &paint) {
-    out << formatv("<rect x='{0}' y='{1}' width='{2}' height='{3}' rx='{4}' {5}/>\n", number(box.x),
-                   number(box.y), number(box.width), number(box.height), number(radius), paint);
-  }
-
-  void drawCentred(Point baseline, std::string_view text, std::string_view colour, bool bold) {
-    out << formatv("<text x='{0}' y='{1}' text-anchor='middle' fill='{2}'{3}>{4}</text>\n",
-                   number(baseline.x), number(baseline.y), colour, bold ? " font-weight='bold'" : "",
-                   xmlText(text));
-  }
-
-  void drawRegion(const Region &region) {
-    drawBox(region.box, 8,
-            formatv("fill='{0}' fill-opacity='0.03' stroke='{0}'{1}", regionColour(region.change),
-                    styleOf(region.change).dashed ? " stroke-dasharray='5 3'" : ""));
-    drawProse({region.box.x + 8, region.box.y + 15}, region.label, labelFont.size, faintInkColour);
-  }
-
-  void drawEdge(const Edge &edge) {
-    constexpr const char *dashes[] = {"", " stroke-dasharray='6 3'",
-                                      " stroke-dasharray='1.5 3' stroke-linecap='round'"};
-    const std::string_view colour = edgeColour(edge.change);
-    out << "<path d='M" << coordinates(edge.path.front()) << " C";
-    llvm::interleave(llvm::map_range(llvm::drop_begin(edge.path), coordinates), out, " ");
-    out << formatv("' fill='none' stroke='{0}' stroke-width='1.2'{1}/>\n", colour,
-                   dashes[static_cast<int>(edge.kind)]);
-
-    const Point base = edge.path.back();
-    const double scale = 3 / std::max(1.0, std::hypot(edge.tip.x - base.x, edge.tip.y - base.y));
-    const Point across{(base.y - edge.tip.y) * scale, (edge.tip.x - base.x) * scale};
-    out << formatv("<polygon points='{0} {1} {2}' fill='{3}'/>\n", coordinates(edge.tip),
-                   coordinates({base.x + across.x, base.y + across.y}),
-                   coordinates({base.x - across.x, base.y - across.y}), colour);
-  }
-
-  void drawShape(Box box, const NodeStyle &style, bool folded) {
-    const std::string paint =
-        formatv("fill='{0}' stroke='{1}' stroke-width='{2}'{3}", style.fill, style.stroke,
-                number(style.strokeWidth), style.dashed ? " stroke-dasharray='5 3'" : "");
-    if (folded)
-      drawBox({box.x + 3, box.y + 3, box.width, box.height}, 5, paint);
-    drawBox(box, 5, paint);
-    if (style.marker.empty())
+  void addShapes(const Shapes &shapes, Point origin = {}, const std::string &cssClass = "",
+                 const std::string &tooltip = "") {
+    if (shapes.empty())
       return;
-    out << formatv("<circle cx='{0}' cy='{1}' r='7' fill='{2}'/>\n<g font-size='12'>", number(box.x),
-                   number(box.y), style.stroke);
-    drawCentred({box.x, box.y + 4}, style.marker, "#ffffff", /*bold=*/true);
+    out << "<g " << (cssClass.empty() ? "" : "class='" + cssClass + "' ") << "transform='translate("
+        << coordinates(origin) << ")'>";
+    if (!tooltip.empty())
+      out << "<title>" << xmlText(tooltip) << "</title>";
+    for (const Shape &shape : shapes) {
+      const auto [tag, attributes] = svgElementOf(shape, /*themed=*/false);
+      out << '<' << tag;
+      for (const auto &[name, value] : attributes)
+        out << formatv(" {0}='{1}'", name, value);
+      out << formatv(">{0}</{1}>\n", xmlText(shape.text), tag);
+    }
     out << "</g>\n";
-  }
-
-  void drawNode(const Node &node, const Panel &panel, const view::Badge &badge) {
-    const NodeStyle &style = styleOf(node);
-    out << "<g class='" << (node.removedTranspose ? "removed-transpose" : style.name) << "'>";
-    if (const std::optional<OpView> &view = node.ops.front().*panel.view; view && node.opCount == 1)
-      out << formatv("<title>line {0}: {1}</title>", view->range.line, xmlText(view->text));
-    drawShape(node.box, style, !node.group.empty());
-    if (badge.heat > 0)
-      drawBox(node.box, 5,
-              formatv("fill='{0}' fill-opacity='{1}'", heatColour, number(fullHeat * badge.heat)));
-    std::vector<std::string> label = node.*panel.label;
-    if (!badge.text.empty())
-      label.push_back(badge.text);
-    const double top = node.box.y + (node.box.height - label.size() * labelFont.lineHeight) / 2;
-    for (const auto &[index, line] : llvm::enumerate(label))
-      drawCentred({node.box.x + node.box.width / 2, top + index * labelFont.lineHeight + 11.5}, line,
-                  index == 0 ? style.ink : style.faintInk, index == 0);
-    out << "</g>\n";
-  }
-
-  void drawGhost(const Node &node) {
-    const std::string_view red = removedTransposeStyle.fill;
-    drawBox(node.box, 5,
-            formatv("fill='#ffffff' fill-opacity='0.75' stroke='{0}' stroke-dasharray='5 3'", red));
-    drawCentred({node.box.x + node.box.width / 2, node.box.y + node.box.height / 2 + 4},
-                node.beforeLabel.back(), red, /*bold=*/false);
   }
 };
 
 } // namespace
+
+SvgElement svgElementOf(const Shape &shape, bool themed) {
+  const auto colourOf = [&](const Colour *colour) {
+    return !colour ? "none" : themed ? "var(--" + std::string(colour->name) + ")" : hexColour(colour->light);
+  };
+  const Paint &paint = shape.paint;
+  SvgElement element{std::array{"rect", "path", "polygon", "text", "text"}[shape.kind]};
+  const auto set = [&](const char *name, const std::string &value, std::string_view byDefault) {
+    if (value != byDefault)
+      element.attributes.emplace_back(name, value);
+  };
+  set("x", number(shape.box.x), "0");
+  set("y", number(shape.box.y), "0");
+  set("width", number(shape.box.width), "0");
+  set("height", number(shape.box.height), "0");
+  set("rx", number(shape.radius), "0");
+  std::string points = llvm::join(llvm::map_to_vector(shape.points, coordinates), " ");
+  if (shape.kind == Shape::Curve && !points.empty())
+    points = "M" + points.insert(points.find(' ') + 1, "C");
+  set(shape.kind == Shape::Curve ? "d" : "points", points, "");
+  set("fill", colourOf(paint.fill), "");
+  set("fill-opacity", number(paint.fillOpacity), "1");
+  set("opacity", number(paint.opacity), "1");
+  set("stroke", colourOf(paint.stroke), "none");
+  set("stroke-width", number(paint.strokeWidth), "1");
+  set("stroke-dasharray", paint.dash > 0 ? coordinates({paint.dash, dashGap}) : "", "");
+  set("text-anchor", shape.kind == Shape::CentredText ? "middle" : "", "");
+  set("font-weight", shape.bold ? "bold" : "", "");
+  return element;
+}
 
 std::string writeSvg(const view::ReportView &report, const std::string &base) {
   return SvgWriter().write(report, base);

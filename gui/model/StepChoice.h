@@ -1,4 +1,4 @@
-// What the user chose for a step, in terms that outlast edits to the text.
+// What the user chose for a step, in a form that stays valid when the text is edited.
 #pragma once
 
 #include "report/SiteMark.h"
@@ -14,20 +14,20 @@ struct SiteKey {
   bool operator==(const SiteKey &) const = default;
 };
 
-struct Recipe {
-  /// With none, every transform runs.
+struct StepChoice {
+  /// If this is empty, every transform runs.
   std::vector<StepSpec> steps;
-  /// Without one, it runs over the whole file.
+  /// Without a site, the step runs on the whole file.
   std::optional<SiteKey> site;
-  /// It rewrites nothing, and shows the text as it stands.
+  /// A profile rewrites nothing, and estimates the text as written.
   bool profile = false;
 
-  /// Null unless it is just one transform.
+  /// Returns null unless the choice is exactly one transform.
   const StepSpec *onlyTransform() const {
     return steps.size() == 1 && steps.front().kind == StepKind::Transform ? &steps.front() : nullptr;
   }
 
-  bool operator==(const Recipe &) const = default;
+  bool operator==(const StepChoice &) const = default;
 };
 
 inline const Site *findSite(const Report &listing, const SiteKey &key) {
@@ -39,7 +39,7 @@ inline const Site *findSite(const Report &listing, const SiteKey &key) {
 }
 
 /// The site's transform with its default options. `site` is one of the listing's.
-inline Recipe recipeFor(const Report &listing, const Site &site) {
+inline StepChoice choiceFor(const Report &listing, const Site &site) {
   return {{{.name = site.transform}}, SiteKey{site.transform, marksOf(listing.sites).at(site.range.begin)}};
 }
 
