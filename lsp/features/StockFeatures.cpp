@@ -85,9 +85,9 @@ std::vector<Edit> editsOfStockAction(const json::Value &action, const TextBuffer
 
 } // namespace
 
-void StockFeatures::publish(const OpenText &document, json::Array diagnostics) {
+void StockFeatures::publish(const OpenText &document, json::Array diagnostics, bool closing) {
   const std::lock_guard lock(publishing);
-  if (!document.superseded)
+  if (closing || !document.superseded)
     session.connection.notify("textDocument/publishDiagnostics",
                               json::Object{{"uri", document.uri},
                                            {"version", document.version},
@@ -140,12 +140,7 @@ void StockFeatures::clarify(const RequestContext &subject, json::Array diagnosti
 }
 
 void StockFeatures::close(const OpenText &document) {
-  {
-    const std::lock_guard lock(publishing);
-    session.connection.notify(
-        "textDocument/publishDiagnostics",
-        json::Object{{"uri", document.uri}, {"version", document.version}, {"diagnostics", json::Array{}}});
-  }
+  publish(document, {}, /*closing=*/true);
   jobs.add([this, uri = document.uri](const std::stop_source &stop) { server.close(uri, stop.get_token()); });
 }
 

@@ -30,7 +30,7 @@ public:
 private:
   void answer(CallPtr call, const OpenTextPtr &document,
               std::function<llvm::Expected<json::Value>(const std::stop_token &)> answer);
-  void publish(const OpenText &document, json::Array diagnostics);
+  void publish(const OpenText &document, json::Array diagnostics, bool closing = false);
   /// With `--tool`, the diagnostics come from the user's tool.
   void askTool(const RequestContext &subject);
   void clarify(const RequestContext &subject, json::Array diagnostics);

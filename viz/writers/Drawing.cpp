@@ -76,10 +76,11 @@ Shapes drawNode(GraphSide side, const Node &node, const Graph &graph, const view
     lines.push_back(badge.text);
   const NodeStyle &style = styleOf(node);
   Shapes shapes = drawBox(centred(node.box), style, !node.group.empty(), badge.heat);
+  // Grey text is hard to read on a strong orange.
   for (const auto &[index, line] : llvm::enumerate(lines))
-    shapes.push_back(centredText({0, (index - (lines.size() - 1) / 2.0) * labelFont.lineHeight}, line,
-                                 index == 0 || index == badgeLine ? style.titleInk : style.detailInk,
-                                 index == 0));
+    shapes.push_back(centredText(
+        {0, (index - (lines.size() - 1) / 2.0) * labelFont.lineHeight}, line,
+        index == 0 || index == badgeLine || badge.heat > 0.5 ? style.titleInk : style.detailInk, index == 0));
   return shapes;
 }
 

@@ -21,5 +21,18 @@ TEST(Writers, SayWhyAGraphIsMissingAndKeepTheHeadline) {
   }
 }
 
+TEST(Drawing, OutlinesARemovedTransposeOnlyBesideANeighbourThatIsLeft) {
+  const Node transpose{
+      .change = Change::Removed, .removedTranspose = true, .beforeLabel = {"transpose removed"}};
+  const Graph graph{
+      .nodes = {{.beforeLabel = {"kept"}, .afterLabel = {"kept"}}, transpose, transpose},
+      .edges = {{0, 1, EdgeKind::Data, Change::Removed}, {1, 2, EdgeKind::Data, Change::Removed}}};
+  EXPECT_TRUE(isGhostOn(GraphSide::After, graph.nodes[1], graph));
+  EXPECT_FALSE(isGhostOn(GraphSide::Overlay, graph.nodes[1], graph));
+  EXPECT_TRUE(drawNode(GraphSide::After, graph.nodes[2], graph).empty());
+  EXPECT_FALSE(drawNode(GraphSide::Before, graph.nodes[2], graph).empty());
+  EXPECT_THAT(legendOf(graph), testing::ElementsAre(testing::Key("removed transpose"), testing::Key("kept")));
+}
+
 } // namespace
 } // namespace loupe::viz

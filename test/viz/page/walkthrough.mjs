@@ -63,6 +63,8 @@ test("the removed transposes are marked, and the button goes round them from eit
     assert.match(await figure(page, "Transposes").innerText(), /3 avoided/);
     assert.equal(await page.locator("[data-layer=before] .removed-transpose").count(), 3);
     assert.equal(await page.locator("[data-layer=after] .ghost").count(), 3);
+    const box = page.locator(".removed-transpose rect:not(.halo)").first();
+    assert.equal(await box.evaluate((element) => getComputedStyle(element).fill), "rgb(207, 34, 46)");
     await press(page, "Against as written");
     assert.equal(await page.locator(".removed-transpose").count(), 0);
     assert.match(await page.locator("[data-layer=before]").textContent(), /linalg.pooling_ncw_sum/);
