@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/ArrayRef.h>
 
+#include <optional>
 #include <string>
 
 namespace loupe {
@@ -50,6 +51,8 @@ struct Correction {
   /// The cycles per register of the register group, and their minimum.
   double perRegister = 0;
   double least = 1;
+  /// If set, the cycles from when the unit is free again until the result can be used.
+  std::optional<double> latency;
 };
 
 struct Core {
@@ -57,6 +60,11 @@ struct Core {
   std::string name;
   /// The minimum VLEN that LLVM's description of the core guarantees.
   int vectorBits = 0;
+  /// The most bits of vector results in a cycle, and the most that loads and stores move together.
+  int arithmeticBits = 256;
+  int transferBits = 256;
+  /// The clock of the measured chip, if it is known.
+  std::optional<double> megahertz;
   /// `--compare` estimates variants on the three featured cores.
   bool featured = false;
   Tuning tuning;

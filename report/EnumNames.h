@@ -23,7 +23,8 @@ ENUM(FailureKind, "usage", "input", "transform", "worker", "cancelled")
 ENUM(Loss::Kind, "no-estimate", "slower-than-input", "slower-than-other", "slower-function")
 ENUM(Assumption::Kind, "assumed-value", "assumed-shape", "pinned-value", "pinned-shape", "data-dependent-loop",
      "data-dependent-branch", "sampled-loop", "uncounted-calls", "unmodelled-instructions", "unknown-addresses",
-     "layer-inputs", "flawed-model")
+     "layer-inputs", "flawed-model", "assumed-calls")
+ENUM(CauseKind, "arithmetic", "loads-stores", "spills", "permutes", "scalar", "library-calls", "dependencies", "waits")
 #undef ENUM
 // clang-format on
 

@@ -134,6 +134,16 @@ struct Layer {
   /// The names of the stages that a transform made of it.
   std::vector<std::string> stages;
   std::optional<int64_t> cycles;
+  /// They add up to `cycles`, largest first. None has zero cycles.
+  std::vector<Cause> causes;
+  /// Unset where sizes or trip counts are not constants. A rewritten layer has that of the layer as written,
+  /// unless it needs less.
+  std::optional<Work> work;
+  /// The larger of the two figures of `work`. Unset too where LLVM removed some of that work.
+  std::optional<int64_t> limitCycles;
+  std::optional<HotLoop> hotLoop;
+  /// By rising line, in the text of its side. They add up to `cycles`.
+  std::vector<LineCycles> lines;
   /// Whether its hottest block is vector code.
   bool vector = false;
   /// As `Cost::assumed`, where it was estimated alone.
@@ -249,6 +259,9 @@ struct FunctionReport {
   std::vector<Comparison> comparisons;
   Check check;
   std::vector<VariantRow> variants;
+  /// Set where the transforms gain, but lose if MLIR's default bufferization gives the arguments unknown
+  /// strides. These are the function's cycles in that case.
+  std::optional<CycleChange> defaultLayoutLoss;
 
   /// Returns the comparison with the before side.
   const Comparison &written() const { return comparisons.back(); }
@@ -322,6 +335,9 @@ struct Report {
   std::string cpu;
   /// Where the figures of its caches are from. It ends the sentence "Waits for memory are …".
   std::string memory;
+  /// In MHz: `Request::clock`, or else that of the core's measured chip, if it is known.
+  std::optional<double> clock;
+  Ceilings ceilings;
   /// Set when there is no answer. A later stage that fails says why in its own field instead.
   std::optional<Failure> failure;
   /// Errors stand here without a failure when other parts or functions could be read.

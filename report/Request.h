@@ -85,6 +85,8 @@ struct Request {
   bool followsSteps = false;
   Selection selection;
   std::string cpu{defaultCpu};
+  /// In MHz. It turns cycles into times, and changes no cycles.
+  std::optional<double> clock;
   PinnedArguments arguments;
   /// Steps choose by rule, where they would choose by the estimate.
   bool choosesByRule = false;

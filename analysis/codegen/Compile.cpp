@@ -1,5 +1,6 @@
 #include "analysis/codegen/Compile.h"
 
+#include "analysis/codegen/Remarks.h"
 #include "analysis/lowering/Extract.h"
 #include "support/text/ElideData.h"
 
@@ -294,7 +295,8 @@ llvm::Expected<CompiledFunction> compile(mlir::FunctionOpInterface function,
     each.addFnAttr("no-jump-tables", "true");
   }
   turnLongCopiesIntoLoops(*compiled.module, target, options.log);
-  optimize(*compiled.module, target, hidden);
+  compiled.remarks =
+      collectVectorizerRemarks(*compiled.context, [&] { optimize(*compiled.module, target, hidden); });
   if (!options.forLinking)
     addDriver(*entry);
   return compiled;

@@ -35,6 +35,8 @@ struct CompiledFunction {
   std::unique_ptr<llvm::Module> module;
   std::vector<Parameter> parameters;
   std::vector<Lifetime> buffers;
+  /// The loop vectorizer's first reason for giving up, by the line that it names.
+  std::map<int, std::string> remarks;
 };
 
 /// Runs the user's `--lowering` passes before ours, and adds them to the log, which may be null.

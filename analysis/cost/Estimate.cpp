@@ -1,10 +1,12 @@
 #include "analysis/cost/Estimate.h"
 
 #include "analysis/codegen/Target.h"
+#include "analysis/cost/Listing.h"
 #include "analysis/cost/memory/Waits.h"
 #include "analysis/cost/pipeline/Timing.h"
 #include "analysis/cost/trace/IntegerState.h"
 #include "analysis/cost/trace/Walk.h"
+#include "cores/LibraryCalls.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Target/TargetMachine.h>
@@ -18,7 +20,8 @@ namespace {
 /// Far below the range of `int64_t`, so that front ends can add figures up.
 constexpr double largestFigure = 1e18;
 
-std::vector<Assumption> assumptionsOf(const Walk &path, llvm::ArrayRef<AssumedArgument> arguments) {
+std::vector<Assumption> assumptionsOf(const Walk &path, llvm::ArrayRef<AssumedArgument> arguments,
+                                      const Core &core) {
   std::vector<Assumption> assumptions;
   for (auto [index, argument] : llvm::enumerate(arguments))
     if (argument.assumption && (!argument.value || (path.decidingArguments & argumentBit(index))))
@@ -29,10 +32,16 @@ std::vector<Assumption> assumptionsOf(const Walk &path, llvm::ArrayRef<AssumedAr
     assumptions.push_back({Assumption::DataDependentBranch});
   if (path.sampledTrips)
     assumptions.push_back({Assumption::SampledLoop});
-  const auto nameOf = [](llvm::StringRef callee) { return callee.empty() ? "function pointers" : callee; };
-  if (!path.uncountedCallees.empty())
-    assumptions.push_back(
-        {Assumption::UncountedCalls, llvm::join(llvm::map_range(path.uncountedCallees, nameOf), ", ")});
+  llvm::SmallVector<llvm::StringRef> uncounted, unmeasured;
+  for (const llvm::StringRef callee : path.uncountedCallees)
+    if (const std::optional<LibraryCall> call = libraryCall(callee, core); !call)
+      uncounted.push_back(callee.empty() ? "function pointers" : callee);
+    else if (!call->isMeasured)
+      unmeasured.push_back(callee);
+  if (!uncounted.empty())
+    assumptions.push_back({Assumption::UncountedCalls, llvm::join(uncounted, ", ")});
+  if (!unmeasured.empty())
+    assumptions.push_back({Assumption::AssumedCalls, llvm::join(unmeasured, ", ")});
   return assumptions;
 }
 
@@ -45,28 +54,15 @@ bool hasUnknownAddresses(const AccessPattern &pattern, const MachineCode &code,
   return !memory.caches.empty() && bytes > static_cast<double>(memory.caches.front().bytes);
 }
 
-std::vector<AssemblyLine> listingOf(const MachineCode &code, llvm::ArrayRef<double> executions,
-                                    llvm::ArrayRef<double> cycles) {
-  std::vector<AssemblyLine> lines;
-  // Rounded as a running sum, so that the lines add up.
-  double sum = 0;
-  for (const MachineFunction &function : code.functions) {
-    if (function.name == driverName)
-      continue;
-    std::string label;
-    llvm::raw_string_ostream stream(label);
-    llvm::printEscapedString(function.name, stream);
-    lines.push_back({label + ":"});
-    for (int index = function.begin; index < function.end; ++index) {
-      const Instruction &instruction = code.instructions[index];
-      for (const std::string &name : instruction.labels)
-        lines.push_back({name + ":"});
-      const int64_t earlier = std::llround(std::exchange(sum, sum + cycles[index]));
-      lines.push_back(
-          {instruction.text, instruction.line, std::llround(executions[index]), std::llround(sum) - earlier});
-    }
-  }
-  return lines;
+/// Gives each call to the math library its cycles, in place of the one cycle of the jump.
+void timeLibraryCalls(Timing &timing, const MachineCode &code, const Walk &path,
+                      llvm::ArrayRef<double> executions, const Core &core) {
+  for (const auto &[instruction, count, cycles] :
+       llvm::zip_equal(code.instructions, executions, timing.cycles))
+    if (llvm::is_contained({Action::Call, Action::TailCall}, instruction.action) &&
+        path.uncountedCallees.contains(instruction.target))
+      if (const std::optional<LibraryCall> call = libraryCall(instruction.target, core))
+        cycles = count * call->cycles;
 }
 
 } // namespace
@@ -83,6 +79,8 @@ llvm::Expected<Cost> measure(CompiledFunction compiled, llvm::ArrayRef<AssumedAr
       simulate(excerptOf(path->trace, path->root, *code), *code, target, core.corrections);
   if (!timing)
     return timing.takeError();
+  const std::vector<double> executions = path->trace.executions(path->root, code->instructions.size());
+  timeLibraryCalls(*timing, *code, *path, executions, core);
   const std::vector<Stream> traffic = trafficOf(path->pattern, *code, core.memory, [&](uint64_t address) {
     const auto holds = [&](const Parameter &it) {
       return it.isAddress && (surroundings.freshArguments & argumentBit(it.argument)) &&
@@ -92,14 +90,11 @@ llvm::Expected<Cost> measure(CompiledFunction compiled, llvm::ArrayRef<AssumedAr
                ? 0
                : static_cast<double>(surroundings.bytes);
   });
-  std::vector<double> cycles = waitsOf(traffic, path->pattern.scopes, timing->cycles, core.memory);
-  const double waits = llvm::sum_of(cycles);
-  std::ranges::transform(cycles, timing->cycles, cycles.begin(), std::plus());
+  const std::vector<double> waits = waitsOf(traffic, path->pattern.scopes, timing->cycles, core.memory);
   double instructions = path->trace[path->root].length;
-  if (std::max(instructions, llvm::sum_of(cycles)) > largestFigure)
+  if (std::max(instructions, llvm::sum_of(timing->cycles) + llvm::sum_of(waits)) > largestFigure)
     return llvm::createStringError("it takes more than 10^18 cycles");
 
-  std::vector<double> executions = path->trace.executions(path->root, code->instructions.size());
   auto total = [&](llvm::ArrayRef<double> figures, Share share) {
     double sum = 0;
     for (auto [instruction, figure] : llvm::zip(code->instructions, figures))
@@ -109,13 +104,13 @@ llvm::Expected<Cost> measure(CompiledFunction compiled, llvm::ArrayRef<AssumedAr
   Cost cost;
   cost.shares = {total(timing->cycles, Share::Permute), total(timing->cycles, Share::Memory),
                  total(timing->cycles, Share::Arithmetic), total(timing->cycles, Share::Scalar),
-                 std::llround(waits)};
+                 std::llround(llvm::sum_of(waits))};
   cost.coreCycles = cost.shares.permute + cost.shares.memory + cost.shares.arithmetic + cost.shares.scalar;
   cost.cycles = cost.coreCycles + cost.shares.waits;
   cost.peakBytes = peakBytes(compiled.buffers, path->allocatedBytes);
   cost.instructions = std::llround(instructions);
   cost.permutes = total(executions, Share::Permute);
-  cost.assumptions = assumptionsOf(*path, arguments);
+  cost.assumptions = assumptionsOf(*path, arguments, core);
   cost.assumed =
       !path->loopsOnData.empty() || llvm::any_of(llvm::enumerate(arguments), [&](const auto &each) {
         return !each.value().pinned && each.value().assumption &&
@@ -125,10 +120,7 @@ llvm::Expected<Cost> measure(CompiledFunction compiled, llvm::ArrayRef<AssumedAr
     cost.assumptions.push_back({Assumption::UnmodelledInstructions, llvm::join(timing->unmodelled, ", ")});
   if (hasUnknownAddresses(path->pattern, *code, executions, core.memory))
     cost.assumptions.push_back({Assumption::UnknownAddresses});
-  cost.assembly = listingOf(*code, executions, cycles);
-  const auto cyclesOfLines = llvm::map_range(cost.assembly, std::mem_fn(&AssemblyLine::cycles));
-  std::ranges::max_element(cost.assembly, {}, &AssemblyLine::cycles)->cycles +=
-      cost.cycles - llvm::sum_of(cyclesOfLines);
+  addListing(cost, {*code, *path, *timing, executions, waits}, compiled.remarks);
   return cost;
 }
 

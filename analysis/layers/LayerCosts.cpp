@@ -1,5 +1,8 @@
 #include "analysis/layers/LayerCosts.h"
 
+#include "analysis/layers/LayerCauses.h"
+#include "analysis/layers/LayerWork.h"
+#include "analysis/layers/RegisterDemand.h"
 #include "analysis/lowering/Extract.h"
 
 namespace loupe::analysis {
@@ -9,32 +12,6 @@ namespace {
 constexpr size_t mostRepeatedLines = 40'000;
 
 bool isInstruction(const AssemblyLine &line) { return llvm::isSpace(line.text.front()); }
-
-/// Sums the cycles of the lines by layer, and sees what each layer's hottest block is made of.
-void measureLayers(llvm::MutableArrayRef<Layer> layers, llvm::ArrayRef<AssemblyLine> assembly) {
-  struct Block {
-    int64_t cycles = 0;
-    int64_t vectorCycles = 0;
-  };
-  std::map<std::pair<int, int>, Block> blocks;
-  int label = 0;
-  for (const AssemblyLine &line : assembly) {
-    label += !isInstruction(line);
-    const llvm::StringRef mnemonic = llvm::StringRef(line.text).ltrim();
-    Block &block = blocks[{line.layer, label}];
-    block.cycles += line.cycles;
-    block.vectorCycles += mnemonic.starts_with("v") && !mnemonic.starts_with("vset") ? line.cycles : 0;
-  }
-  std::map<int, Block> hottest;
-  for (const auto &[place, block] : blocks) {
-    Layer &layer = layers[place.first];
-    layer.cycles = (hottest.contains(place.first) ? *layer.cycles : 0) + block.cycles;
-    if (Block &known = hottest[place.first]; block.cycles > known.cycles) {
-      known = block;
-      layer.vector = 3 * block.vectorCycles > block.cycles;
-    }
-  }
-}
 
 void tieTo(AssemblyLine &line, int index, const Layer &layer) {
   line.layer = index;
@@ -62,6 +39,15 @@ llvm::DenseMap<int, int> layersByLine(FunctionText function, const Layering &lay
   return owners;
 }
 
+/// A rewrite's padding and repeated work are not useful, but Winograd does need fewer multiplications.
+std::optional<Work> lesserWork(std::optional<Work> own, std::optional<Work> written) {
+  if (!own || !written)
+    return own ? own : written;
+  for (const auto figure : {&Work::operations, &Work::bytes, &Work::computeCycles, &Work::memoryCycles})
+    (*own).*figure = std::min((*own).*figure, (*written).*figure);
+  return own;
+}
+
 } // namespace
 
 void distributeToLayers(FunctionCost &side, Cost cost, FunctionText function, const Layering &layering) {
@@ -78,9 +64,11 @@ void distributeToLayers(FunctionCost &side, Cost cost, FunctionText function, co
     for (size_t index = begin; index < end; ++index)
       tieTo(lines[index], current, side.layers[current]);
   }
-  for (Layer &layer : side.layers)
-    layer.cycles = 0;
-  measureLayers(side.layers, lines);
+  std::vector<std::vector<int>> own(side.layers.size());
+  for (const auto &[index, line] : llvm::enumerate(lines))
+    own[line.layer].push_back(static_cast<int>(index));
+  for (auto [layer, indices] : llvm::zip_equal(side.layers, own))
+    explainLayer(layer, cost, indices);
   side.cost = std::move(cost);
   side.costError.clear();
 }
@@ -88,7 +76,8 @@ void distributeToLayers(FunctionCost &side, Cost cost, FunctionText function, co
 void sumLayers(FunctionCost &side, llvm::MutableArrayRef<std::optional<Cost>> costs,
                llvm::ArrayRef<llvm::StringRef> keys) {
   Cost sum;
-  llvm::StringMap<int> listed;
+  // The source line of the first layer with each key, and where its assembly starts.
+  llvm::StringMap<std::pair<int, int>> listed;
   for (auto [index, layer, cost, key] : llvm::enumerate(side.layers, costs, keys)) {
     if (!cost)
       continue;
@@ -109,12 +98,20 @@ void sumLayers(FunctionCost &side, llvm::MutableArrayRef<std::optional<Cost>> co
     cost->assembly.front().text = "layer_at_line_" + std::to_string(layer.range.line) + ":";
     for (AssemblyLine &line : cost->assembly)
       tieTo(line, static_cast<int>(index), layer);
-    measureLayers(side.layers, cost->assembly);
-    const auto [first, isNew] = listed.try_emplace(key, layer.range.line);
-    if (isNew || sum.assembly.size() < mostRepeatedLines)
+    explainLayer(layer, *cost, llvm::to_vector(llvm::seq(static_cast<int>(cost->assembly.size()))));
+    const auto start = static_cast<int>(sum.assembly.size());
+    const auto [first, isNew] = listed.try_emplace(key, layer.range.line, start);
+    const bool isListed = isNew || sum.assembly.size() < mostRepeatedLines;
+    if (layer.hotLoop)
+      for (int *bound : {&layer.hotLoop->begin, &layer.hotLoop->end})
+        *bound += isListed ? start : first->second.second;
+    if (isListed) {
+      for (AssemblyLine &line : cost->assembly)
+        line.loop += line.loop < 0 ? 0 : static_cast<int>(sum.loops.size());
       llvm::move(cost->assembly, std::back_inserter(sum.assembly));
-    else
-      sum.assembly.push_back({"  # as layer_at_line_" + std::to_string(first->second), layer.range.line,
+      llvm::move(cost->loops, std::back_inserter(sum.loops));
+    } else
+      sum.assembly.push_back({"  # as layer_at_line_" + std::to_string(first->second.first), layer.range.line,
                               cost->instructions, cost->cycles, static_cast<int>(index)});
   }
   if (const auto failed = llvm::find_if(side.layers, [](const Layer &it) { return !it.error.empty(); });
@@ -125,6 +122,31 @@ void sumLayers(FunctionCost &side, llvm::MutableArrayRef<std::optional<Cost>> co
     side.cost = std::move(sum);
     side.costError.clear();
   }
+}
+
+void addLimits(FunctionCost &side, const Layering &layering, const Layering &written, const Core &core) {
+  for (auto [layer, ops] : llvm::zip_equal(side.layers, layering.ops)) {
+    if (!layer.cycles)
+      continue;
+    layer.work = workOf(ops, core);
+    const auto hasRow = [row = layer.row](const Layer &it) { return it.row == row; };
+    // One of several layers of a row does only a part of its work.
+    if (&layering != &written && layer.changed && !layering.isGuessed &&
+        layer.row < std::ssize(written.layers) && written.layers[layer.row].line == layer.line &&
+        (layer.work || llvm::count_if(side.layers, hasRow) == 1))
+      layer.work = lesserWork(layer.work, workOf(written.ops[layer.row], core));
+    if (const int64_t limit = layer.work ? std::max(layer.work->computeCycles, layer.work->memoryCycles) : 0;
+        limit > 0 && limit <= *layer.cycles)
+      layer.limitCycles = limit;
+    if (const auto spills = std::ranges::find(layer.causes, CauseKind::Spills, &Cause::kind);
+        spills != layer.causes.end())
+      spills->demand = excessRegisterDemand(ops, core.vectorBits);
+  }
+  if (!side.cost)
+    return;
+  side.cost->causes = causesOf(side.layers);
+  if (core.megahertz)
+    side.cost->seconds = static_cast<double>(side.cost->cycles) / (*core.megahertz * 1e6);
 }
 
 } // namespace loupe::analysis

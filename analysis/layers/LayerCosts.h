@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/layers/Layers.h"
+#include "cores/Cores.h"
 
 namespace loupe::analysis {
 
@@ -12,5 +13,9 @@ void distributeToLayers(FunctionCost &side, Cost cost, FunctionText function, co
 /// with one key have the same code.
 void sumLayers(FunctionCost &side, llvm::MutableArrayRef<std::optional<Cost>> costs,
                llvm::ArrayRef<llvm::StringRef> keys);
+
+/// Adds what the source and the core tell of the cycles that `side` has: each layer's limit and its demand
+/// for registers, and the function's causes and time. `written` is the function before any rewrite.
+void addLimits(FunctionCost &side, const Layering &layering, const Layering &written, const Core &core);
 
 } // namespace loupe::analysis

@@ -184,4 +184,8 @@ void CostUnits::fill(FunctionCost &side, llvm::function_ref<UnitResult(const Cos
                       llvm::map_to_vector(parts, [](const CostUnit &it) { return StringRef(it.key); }));
 }
 
+void CostUnits::addLimits(FunctionCost &side) const {
+  analysis::addLimits(side, *version.layering, *original.layering, context.core);
+}
+
 } // namespace loupe::engine

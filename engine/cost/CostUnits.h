@@ -54,6 +54,8 @@ public:
 
   /// Fills in the cycles of each layer that has a result, and the function's cost once all have.
   void fill(FunctionCost &side, llvm::function_ref<UnitResult(const CostUnit &)> resultOf) const;
+  /// Call this once, after the last `fill`.
+  void addLimits(FunctionCost &side) const;
 
 private:
   /// Whether each layer runs once, so that their sum is the function's cost.

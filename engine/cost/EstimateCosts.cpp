@@ -54,6 +54,7 @@ public:
       result->costError = error;
     }
     for (const Side &side : sides) {
+      side.units.addLimits(*side.result);
       if (side.result->cost && !context.core.flaw.empty())
         side.result->cost->assumptions.push_back({Assumption::FlawedModel, context.core.flaw});
       if (side.result->cost && !side.withAssembly)

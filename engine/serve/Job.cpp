@@ -1,5 +1,6 @@
 #include "engine/serve/Job.h"
 
+#include "analysis/layers/LayerWork.h"
 #include "engine/compare/DrawGraphs.h"
 #include "engine/cost/EstimateCosts.h"
 #include "engine/select/SelectTransforms.h"
@@ -91,6 +92,10 @@ bool Job::readOptions() {
     return succeeds(FailureKind::Usage, llvm::createStringError("the file of --memory can't be used: " +
                                                                 llvm::toString(std::move(error))));
   report.memory = core.memory.source;
+  if (request.clock)
+    core.megahertz = request.clock;
+  report.clock = core.megahertz;
+  report.ceilings = analysis::ceilingsOf(core);
 
   PassList passes;
   if (!request.lowering.empty() &&

@@ -31,7 +31,7 @@ STRUCT(Extensions, FIELD(dialectPlugins), FIELD(passPlugins), FIELD(irdlFiles))
 STRUCT(Wanted, FIELD(graphs), FIELD(cost), FIELD(check), FIELD(variants), FIELD(steps), FIELD(bytecode),
        FIELD(baselines), FIELD(callers), FIELD(assembly), FIELD(code))
 STRUCT(Request, FIELD(verb), FIELD(input), FIELD(other), FIELD(steps), FIELD(selection), FIELD(isolateCrashes),
-       FIELD(cpu), FIELD(arguments), FIELD(lowering), FIELD(memory), FIELD(memoryFile), FIELD(choosesByRule), FIELD(fastMath),
+       FIELD(cpu), FIELD(clock), FIELD(arguments), FIELD(lowering), FIELD(memory), FIELD(memoryFile), FIELD(choosesByRule), FIELD(fastMath),
        FIELD(onlyRun), FIELD(tolerance), FIELD(wanted), FIELD(openGroups), FIELD(extensions), FIELD(folder),
        FIELD(tool), FIELD(beforeTool), FIELD(followsSteps))
 
@@ -46,10 +46,18 @@ STRUCT(Region, FIELD(change), FIELD(label), FIELD(parent), FIELD(box))
 STRUCT(Graph, FIELD(width), FIELD(height), FIELD(nodes), FIELD(edges), FIELD(regions), FIELD(apart), FIELD(insides))
 
 STRUCT(CycleShares, FIELD(permute), FIELD(memory), FIELD(arithmetic), FIELD(scalar), FIELD(waits))
-STRUCT(AssemblyLine, FIELD(text), FIELD(line), FIELD(executions), FIELD(cycles), FIELD(layer))
+STRUCT(RegisterDemand, FIELD(shape), FIELD(count), FIELD(registers))
+STRUCT(Cause, FIELD(kind), FIELD(cycles), FIELD(line), FIELD(instruction), FIELD(subject), FIELD(isStore), FIELD(stride), FIELD(demand))
+STRUCT(HotLoop, FIELD(begin), FIELD(end), FIELD(line), FIELD(lmul), FIELD(trips), FIELD(tripsPerRun), FIELD(cycles), FIELD(cyclesPerTrip))
+STRUCT(LineCycles, FIELD(line), FIELD(cycles), FIELD(cause))
+STRUCT(Work, FIELD(operations), FIELD(bytes), FIELD(computeCycles), FIELD(memoryCycles))
+STRUCT(Ceilings, FIELD(operationsPerCycle), FIELD(bytesPerCycle), FIELD(cachedBytesPerCycle))
+STRUCT(CodeLoop, FIELD(trips), FIELD(tripsPerRun), FIELD(remark))
+STRUCT(AssemblyLine, FIELD(text), FIELD(line), FIELD(executions), FIELD(cycles), FIELD(layer), FIELD(waits), FIELD(dependencies),
+       FIELD(cause), FIELD(lmul), FIELD(loop), FIELD(isStore), FIELD(stride))
 STRUCT(Assumption, FIELD(kind), FIELD(subject), FIELD(number))
 STRUCT(Cost, FIELD(cycles), FIELD(coreCycles), FIELD(peakBytes), FIELD(instructions), FIELD(permutes), FIELD(shares), FIELD(assumptions),
-       FIELD(assumed), FIELD(assembly))
+       FIELD(causes), FIELD(seconds), FIELD(assumed), FIELD(assembly), FIELD(loops))
 STRUCT(EmittedCode, FIELD(commands), FIELD(llvmIr), FIELD(object))
 STRUCT(CachedCost, FIELD(key), FIELD(cost), FIELD(lines))
 STRUCT(Check, FIELD(verdict), FIELD(detail), FIELD(input), FIELD(run), FIELD(command), FIELD(step), FIELD(line), FIELD(layer),
@@ -70,7 +78,8 @@ STRUCT(Site, FIELD(transform), FIELD(function), FIELD(op), FIELD(line), FIELD(ra
 STRUCT(SuggestedStep, FIELD(title), FIELD(step), FIELD(range), FIELD(reason))
 STRUCT(Metric, FIELD(name), FIELD(value))
 STRUCT(Layer, FIELD(line), FIELD(op), FIELD(label), FIELD(kind), FIELD(detail), FIELD(shapes), FIELD(range), FIELD(row),
-       FIELD(changed), FIELD(groupRow), FIELD(differsFromAfter), FIELD(stages), FIELD(cycles), FIELD(vector), FIELD(assumed), FIELD(error))
+       FIELD(changed), FIELD(groupRow), FIELD(differsFromAfter), FIELD(stages), FIELD(cycles), FIELD(causes), FIELD(work),
+       FIELD(limitCycles), FIELD(hotLoop), FIELD(lines), FIELD(vector), FIELD(assumed), FIELD(error))
 STRUCT(SideReport, FIELD(ops), FIELD(cost), FIELD(costError), FIELD(metrics), FIELD(layers))
 STRUCT(Baseline, FIELD(name), FIELD(description), FIELD(side), FIELD(error), FIELD(leads))
 STRUCT(DiffLine, FIELD(kind), FIELD(beforeLine), FIELD(afterLine), FIELD(text))
@@ -82,12 +91,12 @@ STRUCT(ChangedUse, FIELD(kind), FIELD(name), FIELD(detail), FIELD(before), FIELD
 STRUCT(FunctionReport, FIELD(name), FIELD(id), FIELD(line), FIELD(edited), FIELD(isModel), FIELD(profiled),
        FIELD(followsSteps),
        FIELD(changedUses), FIELD(before),
-       FIELD(baselines), FIELD(after), FIELD(removedTransposes), FIELD(check), FIELD(variants), FIELD(comparisons))
+       FIELD(baselines), FIELD(after), FIELD(removedTransposes), FIELD(check), FIELD(variants), FIELD(defaultLayoutLoss), FIELD(comparisons))
 STRUCT(InventoryEntry, FIELD(name), FIELD(id), FIELD(line), FIELD(change), FIELD(isModel))
 STRUCT(Rewrite, FIELD(function), FIELD(functionId), FIELD(line), FIELD(op), FIELD(sentences))
 STRUCT(Step, FIELD(number), FIELD(kind), FIELD(spec), FIELD(title), FIELD(rewrites), FIELD(functions), FIELD(line))
 STRUCT(Failure, FIELD(kind), FIELD(message))
-STRUCT(Report, FIELD(version), FIELD(file), FIELD(otherFile), FIELD(cpu), FIELD(memory), FIELD(failure), FIELD(diagnostics),
+STRUCT(Report, FIELD(version), FIELD(file), FIELD(otherFile), FIELD(cpu), FIELD(memory), FIELD(clock), FIELD(ceilings), FIELD(failure), FIELD(diagnostics),
        FIELD(catalog), FIELD(sites), FIELD(inventory), FIELD(functions), FIELD(steps), FIELD(idleSteps),
        FIELD(edits), FIELD(pending), FIELD(code), FIELD(isReplay), FIELD(tool), FIELD(beforeTool), FIELD(offers),
        FIELD(textLoss))

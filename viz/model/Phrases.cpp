@@ -257,7 +257,8 @@ std::vector<std::string> assumptionsOf(const Cost &cost) {
       "A gather is assumed to read neighbouring elements, and an access whose address depends on data to hit "
       "the cache.",
       "Integers and sizes that a layer takes from other layers are assumed.",
-      "LLVM's model of this core is not to be trusted: {0}."};
+      "LLVM's model of this core is not to be trusted: {0}.",
+      "A call to {0} is assumed to take as long as the same math on doubles took on the SpacemiT K1."};
   static_assert(formats.size() == namesOf(Assumption::Kind()).size());
   std::vector<std::string> sentences;
   for (const Assumption &each : cost.assumptions)

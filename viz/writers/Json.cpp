@@ -87,11 +87,18 @@ private:
   FIELDS(Comparison, F(base), F(kept), F(changed), F(added), F(removed), F(removedTransposes), F(diff), F(graph), F(graphError))
 
   FIELDS(CycleShares, F(permute), F(memory), F(arithmetic), F(scalar), F(waits))
+  FIELDS(RegisterDemand, F(shape), F(count), F(registers))
+  FIELDS(Cause, F(kind), F(cycles), F(line), F(instruction), F(subject), F(stride), F(demand))
+  FIELDS(HotLoop, F(begin), F(end), F(line), F(lmul), F(trips), F(tripsPerRun), F(cycles), F(cyclesPerTrip))
+  FIELDS(LineCycles, F(line), F(cycles), F(cause))
+  FIELDS(Work, F(operations), F(bytes), F(computeCycles), F(memoryCycles))
+  FIELDS(Ceilings, F(operationsPerCycle), F(bytesPerCycle), F(cachedBytesPerCycle))
   FIELDS(AssemblyLine, F(text), F(line), F(executions), F(cycles), F(layer))
-  FIELDS(Cost, F(cycles), F(coreCycles), F(peakBytes), F(instructions), F(permutes), F(shares),
+  FIELDS(Cost, F(cycles), F(coreCycles), F(peakBytes), F(instructions), F(permutes), F(shares), F(causes), F(seconds),
          field("assumptions", view::assumptionsOf(it)), F(assumed), F(assembly))
   FIELDS(Metric, F(name), F(value))
-  FIELDS(Layer, F(line), F(op), F(label), F(kind), F(detail), F(shapes), F(range), F(row), F(changed), F(cycles), F(vector), F(assumed), F(error))
+  FIELDS(Layer, F(line), F(op), F(label), F(kind), F(detail), F(shapes), F(range), F(row), F(changed), F(cycles),
+         F(causes), F(work), F(limitCycles), F(hotLoop), F(lines), F(vector), F(assumed), F(error))
   FIELDS(Baseline, F(name), F(description), F(error))
   FIELDS(VariantCost, F(cpu), F(cycles), F(error), F(best), F(assumed))
   FIELDS(VariantRow, F(spec), F(costs), F(line))
@@ -103,7 +110,7 @@ private:
   FIELDS(Step, F(number), F(kind), F(spec), F(title), F(rewrites), F(functions), F(line))
   FIELDS(Listing, field("version", it.report.version), field("sites", it.report.sites), field("offers", it.report.offers))
   // A report that is written has no failure, no catalog and no pending stage, but version 1 has their keys.
-  FIELDS(Report, F(version), F(file), F(otherFile), F(cpu), F(memory), F(tool), F(beforeTool), field("failure", nullptr), F(diagnostics),
+  FIELDS(Report, F(version), F(file), F(otherFile), F(cpu), F(memory), F(clock), F(ceilings), F(tool), F(beforeTool), field("failure", nullptr), F(diagnostics),
          field("catalog", nullptr), F(sites), F(offers), F(inventory), F(functions), F(steps), F(idleSteps), F(edits), F(pending), F(textLoss))
   // clang-format on
 
@@ -130,7 +137,7 @@ private:
     field("stockError", stock == it.baselines.end() ? "" : stock->error);
     if (!it.profiled)
       F(after);
-    F(removedTransposes), F(check), F(variants);
+    F(removedTransposes), F(check), F(variants), F(defaultLayoutLoss);
     // Programs find the comparisons with stock and with the input by their places, so other baselines follow
     // them.
     auto comparisons = llvm::to_vector(llvm::make_pointer_range(it.comparisons));

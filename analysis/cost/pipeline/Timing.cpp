@@ -9,6 +9,7 @@
 #include <llvm/MCA/InstrBuilder.h>
 #include <llvm/MCA/Pipeline.h>
 #include <llvm/MCA/SourceMgr.h>
+#include <llvm/MCA/Support.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/RISCVTargetParser.h>
@@ -73,6 +74,11 @@ public:
                                                                *target.getMCInstrInfo())),
         builder(*target.getMCSubtargetInfo(), *target.getMCInstrInfo(), *target.getMCRegisterInfo(),
                 analysis.get(), *instruments, /*CallLatency=*/1) {
+    const llvm::MCSchedModel &model = subtarget.getSchedModel();
+    llvm::SmallVector<uint64_t> masks(model.getNumProcResourceKinds());
+    mca::computeProcResourceMasks(model, masks);
+    for (const auto [kind, mask] : llvm::drop_begin(llvm::enumerate(masks)))
+      unitCounts[mask] = model.getProcResource(kind)->NumUnits;
     for (const Correction &correction : corrections)
       this->corrections.emplace_back(llvm::Regex("^(" + correction.opcodes + ")$"), &correction);
     for (const Instruction &instruction : code.instructions)
@@ -95,6 +101,16 @@ public:
     }
     stream.push_back(description.get());
     return true;
+  }
+
+  /// The reciprocal throughput of the instruction at this place of the stream.
+  double throughputAt(size_t place) const {
+    const llvm::MCSchedModel &model = subtarget.getSchedModel();
+    const mca::InstrDesc &description = stream[place]->getDesc();
+    double cycles = static_cast<double>(description.NumMicroOps) / model.IssueWidth;
+    for (const auto &[unit, usage] : description.Resources)
+      cycles = std::max(cycles, static_cast<double>(usage.size()) / unitCounts.lookup_or(unit, 1));
+    return cycles;
   }
 
   llvm::ArrayRef<UniqueInst> getInstructions() const override { return {}; }
@@ -121,6 +137,7 @@ private:
   const llvm::MCSubtargetInfo &subtarget;
   std::vector<std::pair<llvm::Regex, const Correction *>> corrections;
   llvm::DenseSet<const mca::InstrDesc *> seen;
+  llvm::DenseMap<uint64_t, unsigned> unitCounts;
   std::unique_ptr<llvm::MCInstrAnalysis> analysis;
   std::unique_ptr<mca::InstrumentManager> instruments;
   mca::InstrBuilder builder;
@@ -147,7 +164,8 @@ struct CompletionClock : mca::HWEventListener {
 
 llvm::Expected<Timing> simulate(llvm::ArrayRef<ExcerptStep> excerpt, const MachineCode &code,
                                 const llvm::TargetMachine &target, llvm::ArrayRef<Correction> corrections) {
-  Timing timing = {std::vector<double>(code.instructions.size())};
+  const std::vector<double> zeros(code.instructions.size());
+  Timing timing = {zeros, zeros, std::vector<int>(zeros.size(), -1)};
   ExcerptSource source(code, target, corrections);
   std::vector<ExcerptStep> simulated;
   for (const ExcerptStep &step : excerpt) {
@@ -155,11 +173,14 @@ llvm::Expected<Timing> simulate(llvm::ArrayRef<ExcerptStep> excerpt, const Machi
     // MCA has no model of calls and returns.
     bool isCallOrReturn =
         llvm::is_contained({Action::Call, Action::TailCall, Action::Return}, instruction.action);
+    timing.vectorTypes[step.instruction] = step.vectorType;
     if (!isCallOrReturn && source.append(step)) {
+      timing.busy[step.instruction] += step.weight * source.throughputAt(simulated.size());
       simulated.push_back(step);
       continue;
     }
     timing.cycles[step.instruction] += step.weight;
+    timing.busy[step.instruction] += step.weight;
     if (!isCallOrReturn)
       timing.unmodelled.insert(llvm::StringRef(instruction.text).trim().split(' ').first.str());
   }

@@ -11,6 +11,10 @@ namespace loupe::analysis::cost {
 struct Timing {
   /// The total cycles of each instruction. A cycle is charged to the oldest unfinished instruction.
   std::vector<double> cycles;
+  /// The cycles that each instruction would take if it never waited for another's result.
+  std::vector<double> busy;
+  /// The vector type that each instruction last ran under, or -1.
+  std::vector<int> vectorTypes;
   /// The mnemonics that the core's model lacks. Each is given one cycle.
   std::set<std::string> unmodelled;
 };

@@ -1,7 +1,10 @@
 #include "analysis/cost/riscv/Decoder.h"
 
 #include <llvm/CodeGen/MachineBasicBlock.h>
+#include <llvm/CodeGen/MachineFrameInfo.h>
+#include <llvm/CodeGen/MachineFunction.h>
 #include <llvm/CodeGen/MachineInstr.h>
+#include <llvm/CodeGen/PseudoSourceValue.h>
 #include <llvm/CodeGen/TargetInstrInfo.h>
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
 #include <llvm/IR/BasicBlock.h>
@@ -79,6 +82,13 @@ std::optional<bool> takenAsAssumed(const MachineInstr &branch, StringRef opcode)
   if ((opcode.starts_with("BEQ") || opcode.starts_with("BNE")) && testsAtomic(*branch.getParent()))
     return opcode.starts_with("BEQ");
   return takenWithoutOverlap(branch);
+}
+
+bool accessesSpillSlot(const MachineInstr &instruction) {
+  return any_of(instruction.memoperands(), [&](const MachineMemOperand *memory) {
+    const auto *slot = dyn_cast_if_present<FixedStackPseudoSourceValue>(memory->getPseudoValue());
+    return slot && instruction.getMF()->getFrameInfo().isSpillSlotObjectIndex(slot->getFrameIndex());
+  });
 }
 
 bool comparesWithItself(const MCInst &encoded) {
@@ -247,6 +257,7 @@ Instruction Decoder::decode(const MCInst &encoded, const MachineInstr &origin) {
   decoded.share = shareOf(opcode, target.getMCInstrInfo()->get(encoded.getOpcode()));
   decoded.isCompilerSlot =
       none_of(origin.memoperands(), [](const MachineMemOperand *memory) { return memory->getValue(); });
+  decoded.isSpill = accessesSpillSlot(origin);
   if (std::exchange(currentBlock, origin.getParent()) != origin.getParent())
     nanMasks.clear();
   if (origin.isCall() || origin.isReturn() || origin.isBranch())

@@ -81,6 +81,8 @@ struct Instruction {
   bool signExtends = false;
   /// The memory is the compiler's own (a spill, a stack parameter), not a buffer of the program.
   bool isCompilerSlot = false;
+  /// It stores or reloads a register that the allocator had no room for.
+  bool isSpill = false;
   std::optional<Transfer> transfer;
   /// The label of a branch or jump, or the callee; empty for an indirect call.
   std::string target;
