@@ -54,7 +54,8 @@ public:
       return fail(BadInput, llvm::toString(std::move(error)));
     {
       Progress progress;
-      report = client.ask(request, [&](const Report &partial) { progress.enter(partial.pending.front()); });
+      report = client.ask(
+          request, [&](const Report &partial) { progress.enter(partial.pending.front(), partial.progress); });
     }
     printDiagnostics(llvm::errs(), report, request);
     if (report.failure && report.failure->kind == FailureKind::Input && report.hasErrors())
@@ -127,7 +128,7 @@ private:
   ExitStatus judge() const {
     const auto resultsOf = [](const FunctionReport *function, const char *outcome) {
       return "the results of " + view::nameOf(function->name, function->id) + outcome +
-             function->check.detail;
+             view::detailOf(function->check);
     };
     if (const auto *wrong =
             findChecked([](const Check &it) { return it.verdict == Verdict::Different; }, true))
@@ -182,6 +183,19 @@ private:
       if (!path.empty())
         if (llvm::Error error = write(path, {writer(shown)}))
           return error;
+    return saveFailingInputs();
+  }
+
+  llvm::Error saveFailingInputs() const {
+    const FunctionReport *wrong = findChecked([](const Check &it) { return !it.savedInputs.empty(); }, true);
+    if (!wrong)
+      return llvm::Error::success();
+    if (const std::error_code error = llvm::sys::fs::create_directories(options.failingInputs))
+      return llvm::createStringError("cannot write " + options.failingInputs + ": " + error.message());
+    for (const auto &[index, array] : llvm::enumerate(wrong->check.savedInputs))
+      if (llvm::Error error =
+              write(options.failingInputs + "/arg" + std::to_string(index) + ".npy", {array.bytes}))
+        return error;
     return llvm::Error::success();
   }
 

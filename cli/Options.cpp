@@ -85,6 +85,8 @@ const std::vector<Flag> flags = {
    [](Options &it, StringRef value) { return readShare(value, it.request.tolerance); }},
   {"", 0, "only-run", "N", ForCompared, "make only this run of the check, as a report's command does",
    [](Options &it, StringRef value) { auto &run = it.request.onlyRun; return llvm::to_integer(value, run.emplace(), 10) && run >= 0 && run < 1000; }},
+  {"", 0, "save-inputs", "FOLDER", ForCompared, "save the arguments of a run that differs, as argN.npy",
+   [](Options &it, StringRef value) { it.failingInputs = value; return it.request.wanted.failingInputs = !value.empty(); }},
   {"", 0, "no-cost", "", ForCompared, "skip the estimate, and choose by rule",
    [](Options &it, StringRef) { it.request.wanted.cost = false; return it.request.choosesByRule = true; }},
   {"", 0, "no-check", "", ForCompared, "skip the result check, and so run none of the file's code",

@@ -34,6 +34,7 @@ struct Options {
   std::string markdown;
   std::string llvmIr;
   std::string object;
+  std::string failingInputs;
   /// Only ever standard output.
   std::string commands;
   std::optional<double> allowedRegression;

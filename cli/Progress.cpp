@@ -1,5 +1,7 @@
 #include "cli/Progress.h"
 
+#include "viz/model/Verdict.h"
+
 #include <llvm/Support/raw_ostream.h>
 
 #include <array>
@@ -25,10 +27,12 @@ void Progress::show(const std::stop_token &stop) const {
   while (!timer.wait_for(lock, stop, terminal ? 400ms : 10s, [&] { return stop.stop_requested(); })) {
     const Stage now = stage;
     const auto seconds = (std::chrono::steady_clock::now() - start) / 1s;
+    const std::string count = view::countOf(progress);
+    const std::string text = doing[static_cast<size_t>(now)] + (count.empty() ? "…" : ", " + count + "…");
     if (terminal)
-      llvm::errs() << clearLine << doing[static_cast<size_t>(now)] << "… " << seconds << " s";
-    else if (shown != now)
-      llvm::errs() << doing[static_cast<size_t>(now)] << "…\n";
+      llvm::errs() << clearLine << text << ' ' << seconds << " s";
+    else if (shown != now || !count.empty())
+      llvm::errs() << text << '\n';
     shown = now;
   }
   if (terminal && shown)

@@ -13,12 +13,16 @@ class Progress {
 public:
   Progress();
 
-  void enter(Stage next) { stage = next; }
+  void enter(Stage next, StageProgress parts) {
+    stage = next;
+    progress = parts;
+  }
 
 private:
   void show(const std::stop_token &stop) const;
 
   std::atomic<Stage> stage = Stage::Edit;
+  std::atomic<StageProgress> progress;
   std::jthread thread;
 };
 

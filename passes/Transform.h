@@ -31,8 +31,6 @@ struct Settings {
 struct Outcome {
   /// These tell a reviewer what the op became.
   std::vector<std::string> sentences;
-  /// The float error to allow, as a share of the largest result. 0 is bit-exact, NaN included.
-  double tolerance = 0;
 
   struct Count {
     int64_t before = 0;

@@ -9,7 +9,7 @@ namespace loupe {
 
 /// The elements of a `.npy` file, row-major and little-endian.
 struct NumpyData {
-  /// As NumPy spells it: 'f', 'i', 'u' or 'b'.
+  /// As NumPy spells it: 'f', 'c', 'i', 'u' or 'b'.
   char kind = 'f';
   /// The size of an element, in bytes.
   int width = 4;

@@ -14,6 +14,9 @@ ENUM(Verb, "describe", "list", "run", "diff", "profile", "replay")
 ENUM(Change, "kept", "changed", "added", "removed")
 ENUM(EdgeKind, "data", "loopCarried", "memory")
 ENUM(Verdict, "unchecked", "same", "different")
+ENUM(Caveat::Kind, "unreached-block", "unreached-call", "skipped-runs", "poisoned-runs", "spread-nans", "shared-lowering",
+     "layer-differs", "differs-alone", "merged-weights", "partial-race-search", "discarded-inputs", "undefined-elements",
+     "seeded-weights", "splat-weights", "declared-calls", "run-alone", "judged-by-callers", "against-earlier-step", "step-by-step")
 ENUM(Severity, "error", "warning", "note")
 ENUM(StepKind, "transform", "passes", "schedule", "runLine")
 ENUM(UseKind, "callee", "global", "alias", "weight")

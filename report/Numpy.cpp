@@ -46,12 +46,13 @@ llvm::Error readNumpy(StringRef path, ArgumentPin &pin) {
   const uint64_t headerSize = reader.getUnsigned(&at, bytes.starts_with("\1") ? 2 : 4);
   const StringRef header = bytes.substr(at, headerSize), elements = bytes.substr(at + headerSize);
 
-  const std::optional<StringRef> type = entryOf(header, "descr", "['\"]([<>|=](f[248]|[iu][1248]|b1))['\"]");
+  const std::optional<StringRef> type =
+      entryOf(header, "descr", "['\"]([<>|=](f[248]|c8|c16|[iu][1248]|b1))['\"]");
   const std::optional<StringRef> sizes = entryOf(header, "shape", "\\(([0-9, ]*)\\)");
   if (!sizes || !type)
-    return llvm::createStringError(sizes ? "its elements are not floats, integers or booleans"
+    return llvm::createStringError(sizes ? "its elements are not numbers or booleans"
                                          : "its header is damaged");
-  NumpyData data = {(*type)[1], (*type)[2] - '0'};
+  NumpyData data = {(*type)[1], std::stoi(type->drop_front(2).str())};
   std::vector<int64_t> shape;
   auto expected = static_cast<double>(data.width);
   for (const StringRef size : llvm::split(*sizes, ','))
@@ -65,10 +66,10 @@ llvm::Error readNumpy(StringRef path, ArgumentPin &pin) {
 
   data.bytes =
       entryOf(header, "fortran_order", "(True)") ? inRowMajor(elements, shape, data.width) : elements.str();
-  if (type->starts_with(">"))
-    for (auto element = data.bytes.begin(); element != data.bytes.end(); element += data.width)
-      std::reverse(element, element + data.width);
-  if (shape.empty() && data.kind != 'f') {
+  if (const int width = data.kind == 'c' ? data.width / 2 : data.width; type->starts_with(">"))
+    for (auto number = data.bytes.begin(); number != data.bytes.end(); number += width)
+      std::reverse(number, number + width);
+  if (shape.empty() && data.kind != 'f' && data.kind != 'c') {
     const llvm::DataExtractor scalar(data.bytes, /*IsLittleEndian=*/true, 8);
     at = 0;
     pin.integer = data.kind == 'i' ? scalar.getSigned(&at, data.width)
@@ -77,6 +78,20 @@ llvm::Error readNumpy(StringRef path, ArgumentPin &pin) {
   pin.shape = std::move(shape);
   pin.data = std::move(data);
   return llvm::Error::success();
+}
+
+std::string writeNumpy(llvm::ArrayRef<int64_t> shape, const NumpyData &data) {
+  std::string header = std::string("{'descr': '<") + data.kind + std::to_string(data.width) +
+                       "', 'fortran_order': False, 'shape': (";
+  for (const int64_t size : shape)
+    header += std::to_string(size) + ",";
+  header += ")}";
+  // The elements start at a multiple of 64 bytes, after the magic, the version, the size and the header.
+  constexpr size_t prefix = 10;
+  header.resize(llvm::alignTo(prefix + header.size() + 1, 64) - prefix - 1, ' ');
+  header += '\n';
+  return std::string("\x93NUMPY\1") + '\0' + static_cast<char>(header.size()) +
+         static_cast<char>(header.size() >> 8) + header + data.bytes;
 }
 
 } // namespace loupe

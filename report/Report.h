@@ -306,6 +306,12 @@ struct Step {
 /// The stages are listed in the order in which their answers arrive.
 enum class Stage { Edit, Graphs, Cost, Check, Variants };
 
+/// How many parts of the running stage are done. Both are 0 where it does not count them.
+struct StageProgress {
+  int done = 0;
+  int total = 0;
+};
+
 enum class FailureKind {
   /// An unknown transform, option, core or pass.
   Usage,
@@ -359,6 +365,7 @@ struct Report {
   std::vector<InventoryEntry> inventory;
   /// The stages still to come. Empty in the last answer.
   std::vector<Stage> pending;
+  StageProgress progress;
   /// For bytecode input: the text that all ranges and edits refer to. Not in the JSON.
   std::optional<std::string> decodedText;
   /// The output as bytecode, where it was wanted. Not in the JSON.

@@ -70,6 +70,8 @@ struct Wanted {
   bool assembly = true;
   /// `Report::code`.
   bool code = false;
+  /// `Check::savedInputs`.
+  bool failingInputs = false;
 };
 
 struct Request {

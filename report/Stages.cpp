@@ -24,7 +24,9 @@ void elideDataIn(SideReport &side) {
 }
 
 void elideDataIn(FunctionReport &function) {
-  function.check.detail = elideData(function.check.detail);
+  function.check.cause = elideData(function.check.cause);
+  for (Caveat &caveat : function.check.caveats)
+    caveat.subject = elideData(caveat.subject);
   elideDataIn(function.before);
   elideDataIn(function.after);
   for (Baseline &baseline : function.baselines) {

@@ -1,15 +1,19 @@
 #include "analysis/check/CheckSame.h"
 
 #include "analysis/check/execute/HostProgram.h"
+#include "analysis/check/instrument/Adapters.h"
 #include "analysis/check/instrument/Coverage.h"
 #include "analysis/check/instrument/Declarations.h"
-#include "analysis/check/instrument/Descriptors.h"
 #include "analysis/check/instrument/FixedVectors.h"
 #include "analysis/check/instrument/Harness.h"
+#include "analysis/check/instrument/ParallelLoops.h"
 #include "analysis/check/instrument/SeededWeights.h"
+#include "analysis/check/verdict/Contracts.h"
 #include "analysis/check/verdict/DifferentialTest.h"
+#include "analysis/lowering/AsWritten.h"
 #include "analysis/lowering/Extract.h"
 #include "analysis/lowering/Lowering.h"
+#include "analysis/lowering/OpenMp.h"
 #include "support/Limits.h"
 
 #include <mlir/Dialect/Arith/IR/Arith.h>
@@ -51,117 +55,114 @@ llvm::Error refuseIncomplete(FunctionOpInterface function, ModuleOp extracted) {
                 : llvm::Error::success();
 }
 
-llvm::Expected<Guards> guardAndBufferize(FunctionOpInterface function, ModuleOp module, bool countForLoops) {
-  if (llvm::Error error = refuseIncomplete(function, module))
-    return error;
-  Guards guards = addGuards(module, countForLoops);
-  if (llvm::Error error = bufferize(module))
-    return error;
-  // Bufferization has put the globals of its constants in front.
-  if (Operation *first = module.lookupSymbol(function.getName()); first != &module.getBody()->front())
-    first->moveBefore(&module.getBody()->front());
-  return guards;
-}
-
 /// One side, from its text to its machine code.
-class Side {
+class Side final : public CompiledSide {
 public:
-  Side(FunctionOpInterface written, StringRef name, int vectorBits)
+  Side(FunctionOpInterface written, StringRef name, const CheckSettings &settings)
       : written(written), name(name), module(extractFunction(written)) {
-    fixVectorLength(*module, vectorBits);
+    fixVectorLength(*module, settings.vectorBits);
+    lowerOpenMp(*module);
   }
 
   FunctionOpInterface function() { return cast<FunctionOpInterface>(module->getBody()->front()); }
 
-  llvm::Error guard(bool countForLoops) {
-    llvm::Error error = guardAndBufferize(written, *module, countForLoops).moveInto(guards);
-    return error ? cannotRun(name, std::move(error)) : llvm::Error::success();
+  llvm::Error guardAndBufferize(bool countForLoops) {
+    if (llvm::Error error = refuseIncomplete(written, *module))
+      return cannotRun(name, std::move(error));
+    Operation *first = function();
+    guards = addGuards(*module, countForLoops);
+    interleaveSums(*module);
+    // The size solver has yet to read the integers.
+    blockFolding(*module, /*ofIntegers=*/false);
+    if (llvm::Error error = bufferize(*module))
+      return cannotRun(name, std::move(error));
+    // Bufferization has put the globals of its constants in front.
+    if (first != &module->getBody()->front())
+      first->moveBefore(&module->getBody()->front());
+    return llvm::Error::success();
   }
 
   llvm::Error compile(ProgramOptions how) {
     options = how;
+    parallelLoops = markParallelLoops(*module);
+    blockFolding(*module, /*ofIntegers=*/true);
     llvm::Error error = lowerToLlvmDialect(*module);
     if (!error)
-      error = compileForHost(*module, options).moveInto(program);
+      error = compileForHost(*module, Variant::Plain, options).moveInto(programs[Variant::Plain]);
     return error ? cannotRun(name, std::move(error)) : llvm::Error::success();
   }
 
-  EntryPoint noisyEntry() {
-    if (!std::exchange(options.isNoisy, true))
-      llvm::consumeError(compileForHost(*module, options).moveInto(noisy));
-    return noisy.entry;
+  EntryPoint entry(Variant variant) override {
+    const auto [found, isNew] = programs.try_emplace(variant);
+    if (isNew)
+      llvm::consumeError(compileForHost(*module, variant, options).moveInto(found->second));
+    return found->second.entry;
   }
 
   FunctionOpInterface written;
   StringRef name;
   OwningOpRef<ModuleOp> module;
-  Guards guards;
-  Program program;
 
 private:
   ProgramOptions options;
-  Program noisy;
+  std::map<Variant, Program> programs;
 };
 
-llvm::Expected<Check> compileAndJudge(FunctionOpInterface before, FunctionOpInterface after,
-                                      const CheckSettings &settings) {
-  // Early enough for the answer to arrive before the caller gives up.
+llvm::Expected<Check> compileAndTest(FunctionOpInterface before, FunctionOpInterface after,
+                                     const CheckSettings &settings) {
+  // This is early enough for the answer to arrive before the caller gives up.
   const auto deadline = std::chrono::steady_clock::now() + limits::checkTime * 9 / 10;
-  Side original(before, originalName, settings.vectorBits), changed(after, changedName, settings.vectorBits);
-  callThroughDescriptors(*changed.module, original.function().getFunctionType());
+  before->getContext()->loadDialect<arith::ArithDialect, func::FuncDialect>();
+  for (Operation *op : settings.probed)
+    if (op)
+      printResultsOf(op);
+  Side original(before, originalName, settings), changed(after, changedName, settings);
+  adaptToSignature(*changed.module, original.function().getFunctionType());
   llvm::Expected<Signature> signature = sharedSignature(original.function(), changed.function());
   if (!signature)
     return signature.takeError();
-  const Traits traits(*original.module, *changed.module);
+  Traits traits(*original.module, *changed.module);
   const SmallVector<Block *> branches = changedBranches(*original.module, *changed.module);
-  std::vector<std::string> clauses = giveWeightsValues(*original.module, *changed.module);
-  recordDeclaredCalls(*changed.module);
-  if (const std::vector<std::string> declared = recordDeclaredCalls(*original.module); !declared.empty())
-    clauses.push_back("calls to " + llvm::join(declared, ", ") + " are compared, not run");
+  std::vector<Caveat> caveats = giveWeightsValues(*original.module, *changed.module);
+  if (const std::vector<std::string> declared = defineDeclaredFunctions(*original.module, *changed.module);
+      !declared.empty())
+    caveats.push_back({Caveat::Kind::DeclaredCalls, std::ssize(declared), llvm::join(declared, ", ")});
 
   // An integer may span its whole type, and so make a `for` loop as good as endless.
   const bool takesIntegers = llvm::any_of(
       signature->arguments, [](const Parameter &argument) { return !argument.element.isFloat(); });
-  changed.module->getContext()->loadDialect<arith::ArithDialect, func::FuncDialect>();
-  std::vector<int> watchedLines = watch(branches);
-  if (llvm::Error error = original.guard(takesIntegers))
+  changed.watchedBlocks = watch(branches);
+  if (llvm::Error error = original.guardAndBufferize(takesIntegers))
     return error;
-  if (llvm::Error error = changed.guard(/*countForLoops=*/false))
+  if (llvm::Error error = changed.guardAndBufferize(/*countForLoops=*/false))
     return error;
-  changed.guards.watchedLines = std::move(watchedLines);
 
-  const double work = workOf(*original.module);
+  traits.measureLoops(*original.module);
   const SizeSolver sizeSolver(original.function());
   llvm::Expected<std::vector<Output>> outputs =
       addEntries(*original.module, *changed.module, *signature, before);
   if (!outputs)
     return outputs.takeError();
-  const bool optimize = work > workWorthOptimizing || !settings.arguments.empty();
-  if (llvm::Error error = original.compile({optimize, /*reportsPoison=*/true}))
-    return error;
-  if (llvm::Error error = changed.compile({optimize}))
-    return error;
+  const bool optimize = traits.work > workWorthOptimizing || !settings.arguments.empty();
+  const NoiseOptions noise{traits.narrowestFloat, mayUsePolynomials(settings.contract, traits)};
+  for (Side *side : {&original, &changed})
+    if (llvm::Error error = side->compile({optimize, /*reportsPoison=*/side == &original, noise}))
+      return error;
 
-  const InputSource inputs{
-      *signature, traits, sizeSolver, original.guards, settings.arguments, work, settings.tolerance == 0};
-  Check verdict = judge({{original.program.entry, original.guards, [&] { return original.noisyEntry(); }},
-                         {changed.program.entry, changed.guards, [&] { return changed.noisyEntry(); }},
-                         inputs,
-                         *outputs,
-                         settings,
-                         deadline});
-  if (verdict.verdict != Verdict::Unchecked)
-    for (const std::string &clause : clauses)
-      verdict.detail += "; " + clause;
-  return verdict;
+  const InputSource inputs{*signature, traits, sizeSolver, original.guards, settings.arguments};
+  Check check = runDifferentialTest({original, changed, inputs, *outputs, settings, deadline});
+  for (const Caveat &caveat : caveats)
+    if (check.verdict != Verdict::Unchecked)
+      check.add(caveat);
+  return check;
 }
 
 } // namespace
 } // namespace check
 
 Check checkSame(FunctionOpInterface before, FunctionOpInterface after, const CheckSettings &settings) {
-  llvm::Expected<Check> verdict = check::compileAndJudge(before, after, settings);
-  return verdict ? *verdict : Check{.detail = toString(verdict.takeError()), .isUnrunnable = true};
+  llvm::Expected<Check> verdict = check::compileAndTest(before, after, settings);
+  return verdict ? *verdict : Check{.cause = toString(verdict.takeError()), .isUnrunnable = true};
 }
 
 } // namespace loupe::analysis

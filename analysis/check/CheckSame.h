@@ -3,24 +3,26 @@
 
 #include "report/Arguments.h"
 #include "report/Check.h"
+#include "report/Steps.h"
 
 #include <mlir/Interfaces/FunctionInterfaces.h>
 
 namespace loupe::analysis {
 
 struct CheckSettings {
-  /// At 0, floats must agree bit for bit. Otherwise each may be off by this share of itself, or by what its
-  /// rounding explains.
-  double tolerance = 0;
-  /// The user gave it, and it is a share of the largest result.
-  bool isExplicit = false;
-  /// A transform says that it rounds differently, and may spread NaNs and infinities.
-  bool mayRound = false;
+  FloatContract contract = FloatContract::Reorders;
+  /// The user's own, as a share of the largest result. It replaces the one that the types give.
+  std::optional<double> tolerance;
+  /// A transform says that it reorders sums, so no run has to show that first.
+  bool isKnownToRound = false;
   PinnedArguments arguments;
   /// For scalable vectors.
   int vectorBits = 128;
   /// As `Check::run`.
   std::optional<int> onlyRun;
+  bool savesInputs = false;
+  /// If set, the values of these ops, one of each side, are compared in place of the results.
+  std::array<mlir::Operation *, 2> probed = {};
   /// True while a disagreement awaits its explanation, so that it is known if the check ends without a
   /// verdict.
   std::shared_ptr<bool> hasOpenDifference = std::make_shared<bool>();

@@ -88,23 +88,29 @@ void addTo(Layering &layering, const SourceMap &source, Operation *op, const Lay
   append(layering, source, op);
 }
 
-/// Equal for ops that differ only in which values they take from outside.
-uint64_t hashOf(ArrayRef<Operation *> ops) {
-  llvm::hash_code hash = 0;
-  DenseMap<Value, unsigned> numbers;
-  const auto numberOf = [&](Value value) { return numbers.try_emplace(value, numbers.size()).first->second; };
-  for (Operation *top : ops)
-    top->walk<WalkOrder::PreOrder>([&](Operation *op) {
-      hash = llvm::hash_combine(hash, op->getName(), op->getRawDictionaryAttrs(), op->hashProperties(),
-                                TypeRange(op->getResultTypes()));
-      for (const Value operand : op->getOperands())
-        hash = llvm::hash_combine(hash, numberOf(operand), operand.getType());
-      llvm::for_each(op->getResults(), numberOf);
-    });
-  return hash;
-}
+uint64_t hashOfLayer(ArrayRef<Operation *> ops) { return hashOf(ops, DenseMap<Value, unsigned>(), {}); }
 
 } // namespace
+
+uint64_t hashOf(ArrayRef<Operation *> ops, DenseMap<Value, unsigned> numbers, ArrayRef<Value> results) {
+  llvm::hash_code hash = 0;
+  const auto add = [&](ValueRange values) {
+    for (const Value value : values)
+      hash =
+          llvm::hash_combine(hash, numbers.try_emplace(value, numbers.size()).first->second, value.getType());
+  };
+  for (Operation *top : ops)
+    top->walk<WalkOrder::PreOrder>([&](Operation *op) {
+      hash = llvm::hash_combine(hash, op->getName(), op->getRawDictionaryAttrs(), op->hashProperties());
+      add(op->getOperands());
+      add(op->getResults());
+      for (mlir::Region &region : op->getRegions())
+        for (Block &block : region)
+          add(block.getArguments());
+    });
+  add(results);
+  return hash;
+}
 
 bool Layering::isModel() const {
   SmallVector<Operation *> proper;
@@ -173,8 +179,8 @@ Layering layersByOrigin(FunctionText version, const Layering &input) {
 
 Layering layersByLikeness(FunctionText after, const Layering &before) {
   const Layering own = layersOf(after);
-  std::vector<std::pair<int, int>> anchors =
-      commonSubsequence(llvm::map_to_vector(before.ops, hashOf), llvm::map_to_vector(own.ops, hashOf));
+  std::vector<std::pair<int, int>> anchors = commonSubsequence(llvm::map_to_vector(before.ops, hashOfLayer),
+                                                               llvm::map_to_vector(own.ops, hashOfLayer));
   anchors.emplace_back(before.layers.size(), own.layers.size());
 
   Layering layering;
@@ -211,9 +217,9 @@ Layering layersByLikeness(FunctionText after, const Layering &before) {
 void markDifferences(Layering &side, const Layering &other, bool Layer::*mark) {
   DenseSet<std::pair<int, uint64_t>> known;
   for (const auto &[layer, ops] : llvm::zip_equal(other.layers, other.ops))
-    known.insert({layer.row, hashOf(ops)});
+    known.insert({layer.row, hashOfLayer(ops)});
   for (auto [layer, ops] : llvm::zip_equal(side.layers, side.ops))
-    layer.*mark = !known.contains({layer.row, hashOf(ops)});
+    layer.*mark = !known.contains({layer.row, hashOfLayer(ops)});
 }
 
 } // namespace loupe::analysis

@@ -32,6 +32,11 @@ Layering layersByOrigin(FunctionText version, const Layering &input);
 /// Splits the after side of a diff. Equal layers pair in order, and the rest join the layer they replace.
 Layering layersByLikeness(FunctionText after, const Layering &before);
 
+/// Equal for ops that differ only in which values they take from outside. `numbers` tells those apart that
+/// are known, and `results` are the values that matter afterwards.
+uint64_t hashOf(llvm::ArrayRef<mlir::Operation *> ops, llvm::DenseMap<mlir::Value, unsigned> numbers,
+                llvm::ArrayRef<mlir::Value> results);
+
 /// Sets `mark` on each layer whose ops are not those of its row in `other`.
 void markDifferences(Layering &side, const Layering &other, bool Layer::*mark);
 

@@ -1,11 +1,14 @@
 #include "analysis/layers/Slices.h"
 
 #include "analysis/compare/Subsequence.h"
+#include "analysis/layers/LayerBoundaries.h"
+#include "analysis/layers/Layers.h"
 #include "analysis/lowering/Lowering.h"
 
+#include <mlir/Dialect/Linalg/IR/Linalg.h>
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
 #include <mlir/IR/BuiltinDialect.h>
-#include <mlir/IR/IRMapping.h>
+#include <mlir/IR/Matchers.h>
 #include <mlir/Interfaces/CallInterfaces.h>
 #include <mlir/Transforms/RegionUtils.h>
 
@@ -20,8 +23,8 @@ bool isPlain(Type type) { return isa<BuiltinDialect>(type.getDialect()) && !hold
 
 bool canRun(Operation *op) {
   return op->isRegistered() && !isa<CallOpInterface, UnrealizedConversionCastOp>(op) &&
-         llvm::is_contained({"affine", "affvec", "arith", "bufferization", "index", "linalg", "math",
-                             "memref", "scf", "tensor", "tosa", "ub", "vector"},
+         llvm::is_contained({"affine", "affvec", "arith", "bufferization", "complex", "index", "linalg",
+                             "math", "memref", "scf", "tensor", "tosa", "ub", "vector"},
                             op->getName().getDialectNamespace()) &&
          (op->getName().getDialectNamespace() == "tosa" ||
           (llvm::all_of(op->getOperandTypes(), isPlain) && llvm::all_of(op->getResultTypes(), isPlain)));
@@ -63,8 +66,35 @@ llvm::Error changed(Operation *op) {
                                  "' can't be run, and is part of the change");
 }
 
+/// A rewrite may rely on what such a value holds, so a slice computes it and does not take it as an argument.
+bool isUniform(Value value) {
+  Operation *source = value.getDefiningOp();
+  return source && (isa<linalg::FillOp>(source) || (isSupport(source) && (source->getNumOperands() == 0 ||
+                                                                          isUniform(source->getOperand(0)))));
+}
+
+/// Layers that differ only in such constants are equal, and seeded arguments try more than one value of them.
+ElementsAttr weightOf(Operation &op) {
+  constexpr int64_t leastElements = 17;
+  ElementsAttr elements;
+  const bool isWeight = matchPattern(&op, m_Constant(&elements)) &&
+                        isa<RankedTensorType>(elements.getType()) &&
+                        elements.getNumElements() >= leastElements && !isa<SplatElementsAttr>(elements) &&
+                        (isa<FloatType>(elements.getElementType()) ||
+                         (elements.getElementType().isInteger(8) && elements.getShapedType().getRank() > 1));
+  return isWeight ? elements : nullptr;
+}
+
 class Slicer {
 public:
+  Slicer(Block &before, Block &after, const LayerNumbers &layers)
+      : layers(layers), boundaries(layerBoundaries(before, after, layers)) {
+    DenseMap<Attribute, Value> weights;
+    for (Operation &op : llvm::concat<Operation>(before, after))
+      if (const ElementsAttr weight = layers.empty() ? nullptr : weightOf(op))
+        shared[op.getResult(0)] = weights.try_emplace(weight, op.getResult(0)).first->second;
+  }
+
   llvm::Error compare(Operation *before, Operation *after) {
     for (auto [was, is] : llvm::zip(before->getRegions(), after->getRegions())) {
       if (!llvm::all_of_zip(was, is,
@@ -98,11 +128,16 @@ private:
 
   llvm::Error compare(Block &before, Block &after) {
     for (Block::iterator was = before.begin(), is = after.begin();; ++was, ++is) {
+      const Block::iterator first = was;
       std::array<Ops, 2> effects = {effectsUpTo(was, before), effectsUpTo(is, after)};
       const bool ends = was == before.end();
       if (ends != (is == after.end()) || (!ends && shellOf(&*was) != shellOf(&*is)))
         return changed(ends ? &*is : &*was);
+      for (Operation &op : llvm::make_range(first, was))
+        llvm::for_each(op.getResults(), [&](Value it) { cutAt(it); });
       shareBuffers(effects);
+      if (llvm::Error error = cutBetweenLayers(effects))
+        return error;
       dropIfEqual(effects);
       std::array<SmallVector<Value>, 2> outputs;
       if (!ends)
@@ -115,6 +150,48 @@ private:
         return error;
       share(was->getResults(), is->getResults());
       if (llvm::Error error = compare(&*was, &*is))
+        return error;
+    }
+  }
+
+  void cutAt(Value before) {
+    const Value after = boundaries.lookup(before);
+    if (after && (isEqual(before, after)
+                      ? !isUniform(before)
+                      : !llvm::errorToBool(addSlice({}, {{{before}, {after}}}, before.getDefiningOp()))))
+      share(before, after);
+  }
+
+  /// Layers on memrefs pass no values. Each is a slice if both sides have them in one order. A fill stays
+  /// with the layer after it. This leaves the last layer in `effects`.
+  llvm::Error cutBetweenLayers(std::array<Ops, 2> &effects) {
+    std::array<std::vector<Ops>, 2> groups;
+    std::array<std::vector<int64_t>, 2> order;
+    for (const int side : {0, 1}) {
+      Ops pending;
+      for (Operation *op : effects[side]) {
+        pending.push_back(op);
+        if (isa<memref::AllocOp, memref::AllocaOp, linalg::FillOp>(op))
+          continue;
+        if (const auto layer = layers.find(op);
+            order[side].empty() ||
+            (!isSupport(op) && layer != layers.end() && layer->second != order[side].back())) {
+          order[side].push_back(layers.lookup(op));
+          groups[side].emplace_back();
+        }
+        groups[side].back().append(std::exchange(pending, {}));
+      }
+      if (!groups[side].empty())
+        groups[side].back().append(pending);
+    }
+    if (order[0] != order[1] || order[0].size() < 2)
+      return llvm::Error::success();
+    for (size_t group = 0;; ++group) {
+      effects = {groups[0][group], groups[1][group]};
+      if (group + 1 == order[0].size())
+        return llvm::Error::success();
+      dropIfEqual(effects);
+      if (llvm::Error error = addSlice(effects, {}, groups[0][group].back()))
         return error;
     }
   }
@@ -180,67 +257,94 @@ private:
     return equalOps[ops];
   }
 
-  /// Adds to `ops` all that it takes to compute `value` from the arguments. False if that can't be had.
-  bool collect(Value value, ArrayRef<Operation *> effects, SetVector<Operation *> &ops,
-               SetVector<Value> &arguments) {
+  /// What one side of a slice computes, and the shared values that it starts from.
+  struct Closure {
+    ArrayRef<Operation *> effects;
+    /// Shared values that it has to compute all the same.
+    const DenseSet<Value> &recomputed;
+    SetVector<Operation *> ops;
+    SetVector<Value> inputs;
+  };
+
+  /// Adds all that it takes to compute `value`. False if that can't be had.
+  bool collect(Value value, Closure &closure) {
     Operation *source = value.getDefiningOp();
-    if (llvm::is_contained(effects, source) || ops.contains(source))
+    if (llvm::is_contained(closure.effects, source) || closure.ops.contains(source))
       return true;
-    if (shared.contains(value)) {
-      arguments.insert(shared[value]);
+    if (shared.contains(value) && !closure.recomputed.contains(value)) {
+      closure.inputs.insert(value);
       return true;
     }
-    return source && isMemoryEffectFree(source) && !isFence(source) &&
-           collect(source, effects, ops, arguments);
+    return canRecompute(value) && collect(source, closure);
   }
 
-  bool collect(Operation *op, ArrayRef<Operation *> effects, SetVector<Operation *> &ops,
-               SetVector<Value> &arguments) {
-    const bool found =
-        llvm::all_of(inputsOf(op), [&](Value it) { return collect(it, effects, ops, arguments); });
-    ops.insert(op);
+  bool collect(Operation *op, Closure &closure) {
+    const bool found = llvm::all_of(inputsOf(op), [&](Value it) { return collect(it, closure); });
+    closure.ops.insert(op);
     return found;
+  }
+
+  static bool canRecompute(Value value) {
+    Operation *source = value.getDefiningOp();
+    return source && isMemoryEffectFree(source) && !isFence(source);
+  }
+
+  /// The last input that only one side takes, and that it can compute. The other side has folded it in.
+  Value lastOneSidedInput(const Closure &own, const Closure &other) const {
+    const auto taken = llvm::map_to_vector(other.inputs, [&](Value it) { return shared.at(it); });
+    Value last;
+    for (Value input : own.inputs)
+      if (canRecompute(input) && !llvm::is_contained(taken, shared.at(input)) &&
+          (!last || (last.getParentBlock() == input.getParentBlock() &&
+                     last.getDefiningOp()->isBeforeInBlock(input.getDefiningOp()))))
+        last = input;
+    return last;
   }
 
   llvm::Error addSlice(const std::array<Ops, 2> &effects, const std::array<SmallVector<Value>, 2> &outputs,
                        Operation *fence) {
     if (effects[0].empty() && effects[1].empty() && outputs[0].empty())
       return llvm::Error::success();
-    std::array<SetVector<Operation *>, 2> ops;
-    SetVector<Value> arguments;
-    for (const int side : {0, 1})
-      if (!llvm::all_of(effects[side],
-                        [&](Operation *it) { return collect(it, effects[side], ops[side], arguments); }) ||
-          !llvm::all_of(outputs[side],
-                        [&](Value it) { return collect(it, effects[side], ops[side], arguments); }))
-        return llvm::createStringError("the change reaches across '" + fence->getName().getStringRef() +
-                                       "', which can't be run");
-
-    Slice &slice = slices.emplace_back(Slice{.subject = ops[0].empty() ? fence : ops[0].back()});
-    slice.mayRelyOnContext = llvm::any_of(arguments, [&](Value it) {
-      return it.getType().isIntOrIndex() &&
-             (isUnderKnownControl(fence) || (it.getDefiningOp() && it.getDefiningOp()->isRegistered()));
-    });
-    for (const int side : {0, 1}) {
-      OpBuilder builder(fence->getContext());
-      func::FuncOp function =
-          func::FuncOp::create(fence->getLoc(), "slice",
-                               builder.getFunctionType(ValueRange(arguments.getArrayRef()).getTypes(),
-                                                       ValueRange(outputs[side]).getTypes()));
-      slice.sides[side] = function;
-      builder.setInsertionPointToStart(function.addEntryBlock());
-      IRMapping copies;
-      for (const auto &[value, key] : shared)
-        if (arguments.contains(key))
-          copies.map(value, function.getArgument(llvm::find(arguments, key) - arguments.begin()));
-      for (Operation *op : ops[side])
-        builder.clone(*op, copies);
-      func::ReturnOp::create(builder, fence->getLoc(),
-                             llvm::map_to_vector(outputs[side], [&](Value it) { return copies.lookup(it); }));
+    for (DenseSet<Value> recomputed;;) {
+      std::array<Closure, 2> sides = {{{effects[0], recomputed}, {effects[1], recomputed}}};
+      for (auto [side, results] : llvm::zip_equal(sides, outputs))
+        if (!llvm::all_of(side.effects, [&](Operation *it) { return collect(it, side); }) ||
+            !llvm::all_of(results, [&](Value it) { return collect(it, side); }))
+          return llvm::createStringError("the change reaches across '" + fence->getName().getStringRef() +
+                                         "', which can't be run");
+      const Value was = lastOneSidedInput(sides[0], sides[1]), is = lastOneSidedInput(sides[1], sides[0]);
+      if (!was && !is) {
+        addSlice(sides, outputs, fence);
+        return llvm::Error::success();
+      }
+      recomputed.insert(was ? was : is);
     }
-    return llvm::Error::success();
   }
 
+  void addSlice(std::array<Closure, 2> &sides, const std::array<SmallVector<Value>, 2> &outputs,
+                Operation *fence) {
+    const auto last = llvm::find_if_not(llvm::reverse(sides[0].ops), isSupport);
+    Slice slice;
+ slice.outputs = outputs;
+ slice.subject = last == sides[0].ops.rend() ? fence : *last;
+    DenseMap<Value, unsigned> numbers;
+    for (auto [side, ops] : llvm::zip_equal(sides, slice.ops)) {
+      ops = side.ops.takeVector();
+      for (const Value input : side.inputs) {
+        const auto [number, isNew] = numbers.try_emplace(shared.at(input), numbers.size());
+        slice.argumentOf[input] = number->second;
+        if (isNew)
+          slice.argumentTypes.push_back(input.getType());
+        slice.mayRelyOnContext |=
+            input.getType().isIntOrIndex() &&
+            (isUnderKnownControl(fence) || (input.getDefiningOp() && input.getDefiningOp()->isRegistered()));
+      }
+    }
+    slices.push_back(std::move(slice));
+  }
+
+  const LayerNumbers &layers;
+  const DenseMap<Value, Value> boundaries;
   /// The values that are the same on both sides whatever the slices do, each with that of the before side.
   DenseMap<Value, Value> shared;
   DenseMap<std::pair<Operation *, Operation *>, bool> equalOps;
@@ -249,12 +353,34 @@ private:
 
 } // namespace
 
-llvm::Expected<std::vector<Slice>> slicesOf(FunctionOpInterface before, FunctionOpInterface after) {
-  if (isa<func::FuncOp>(before.getOperation()) && llvm::all_of(before.getArgumentTypes(), isPlain) &&
-      llvm::count_if(before.getFunctionBody().getOps(), [](Operation &op) { return isFence(&op); }) == 1)
+uint64_t Slice::hash() const {
+  return llvm::hash_combine(hashOf(ops[0], argumentOf, outputs[0]), hashOf(ops[1], argumentOf, outputs[1]));
+}
+
+func::FuncOp Slice::build(int side, IRMapping &copies) const {
+  OpBuilder builder(subject->getContext());
+  builder.getContext()->loadDialect<func::FuncDialect>();
+  auto function =
+      func::FuncOp::create(subject->getLoc(), "slice",
+                           builder.getFunctionType(argumentTypes, ValueRange(outputs[side]).getTypes()));
+  builder.setInsertionPointToStart(function.addEntryBlock());
+  for (const auto &[value, number] : argumentOf)
+    copies.map(value, function.getArgument(number));
+  for (Operation *op : ops[side])
+    builder.clone(*op, copies);
+  func::ReturnOp::create(builder, subject->getLoc(),
+                         llvm::map_to_vector(outputs[side], [&](Value it) { return copies.lookup(it); }));
+  return function;
+}
+
+llvm::Expected<std::vector<Slice>> slicesOf(FunctionOpInterface before, FunctionOpInterface after,
+                                            const LayerNumbers &layers) {
+  if (before.isExternal() || after.isExternal() ||
+      (layers.empty() && isa<func::FuncOp>(before.getOperation()) &&
+       llvm::all_of(before.getArgumentTypes(), isPlain) &&
+       llvm::count_if(before.getFunctionBody().getOps(), [](Operation &op) { return isFence(&op); }) == 1))
     return llvm::createStringError("the function has no ops that can't be run");
-  before->getContext()->loadDialect<func::FuncDialect>();
-  Slicer slicer;
+  Slicer slicer(before.front(), after.front(), layers);
   if (llvm::Error error = slicer.compare(before, after))
     return error;
   return std::move(slicer.slices);

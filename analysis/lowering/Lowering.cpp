@@ -1,5 +1,6 @@
 #include "analysis/lowering/Lowering.h"
 
+#include "analysis/lowering/AsWritten.h"
 #include "analysis/lowering/Shuffles.h"
 
 #include <llvm/IR/Module.h>
@@ -38,8 +39,9 @@ const LoweringStep fromTosa[] = {
      "tosa-to-linalg-named,tosa-to-linalg,tosa-to-arith{include-apply-rescale},tosa-to-tensor)"},
 };
 
+const LoweringStep toLinalg = {{"arith.", "math."}, "convert-elementwise-to-linalg"};
+
 const LoweringStep toBuffers[] = {
-    {{"arith.", "math."}, "convert-elementwise-to-linalg"},
     {{"vector.mask"}, "func.func(lower-vector-mask)"},
     {{tensorTrigger},
      "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops "
@@ -79,6 +81,8 @@ const LoweringStep toLlvm[] = {
 
     {{}, "convert-to-llvm,reconcile-unrealized-casts"},
 };
+
+const LoweringStep dropCasts = {{}, "reconcile-unrealized-casts"};
 
 bool touchesTensors(Operation *op) {
   auto holdsTensor = [](TypeRange types) { return llvm::any_of(types, llvm::IsaPred<TensorType>); };
@@ -307,12 +311,12 @@ void LoweringLog::run(LoweringLog *log, ModuleOp module, StringRef name, functio
 
 bool isPartOfLowering(StringRef pass) {
   for (const ArrayRef<LoweringStep> steps : std::initializer_list<ArrayRef<LoweringStep>>{
-           fromTosa, toBuffers, placeBuffers, toLoops, reduceColumns, toLlvm})
+           fromTosa, toLinalg, toBuffers, placeBuffers, toLoops, reduceColumns, toLlvm})
     for (const LoweringStep &step : steps) {
       SmallVector<StringRef> words;
       llvm::SplitString(step.passes, words, "(),{");
-      // The lowering runs `cse` only on tensors' code, to tidy up after bufferization.
-      if (pass != "cse" && llvm::is_contained(words, pass))
+      // The lowering runs `cse` only to tidy up after bufferization, and expands only `math.clampf`.
+      if (pass != "cse" && pass != "math-expand-ops" && llvm::is_contained(words, pass))
         return true;
     }
   return pass.ends_with("-to-llvm");
@@ -326,10 +330,14 @@ llvm::Error bufferize(ModuleOp module, LoweringLog *log) {
     return errors.take();
   LoweringLog::run(log, module, "decompose Winograd, softmax, pack, unpack and scan ops",
                    decomposeCompositeOps);
+  if (failed(runSteps(module, toLinalg, log)))
+    return errors.take();
+  removeFoldBarriers(module, /*onlyTensors=*/true);
   if (failed(runSteps(module, toBuffers, log)))
     return errors.take();
   LoweringLog::run(log, module, "drop the deallocation of the function's own buffers", dropOwnDeallocations);
-  if (!holdsOpNamed(module, {"memref.dealloc", "memref.realloc"}) &&
+  // MLIR would hoist a buffer out of an `affine.parallel`, whose trips must not share it.
+  if (!holdsOpNamed(module, {"memref.dealloc", "memref.realloc", "affine.parallel"}) &&
       failed(runSteps(module, placeBuffers, log)))
     return errors.take();
   return llvm::Error::success();
@@ -348,7 +356,9 @@ llvm::Error lowerToLlvmDialect(ModuleOp module, LoweringLog *log) {
   if (holdsOpNamed(module, reduceColumns.triggers) && failed(runSteps(module, reduceColumns, log)))
     return errors.take();
   LoweringLog::run(log, module, "transpose large vectors through the stack", transposeThroughMemory);
-  if (failed(runSteps(module, toLlvm, log)) || failed(rejectLeftovers(module)))
+  if (failed(runSteps(module, toLlvm, log)) ||
+      (removeFoldBarriers(module, /*onlyTensors=*/false) && failed(runSteps(module, dropCasts, log))) ||
+      failed(rejectLeftovers(module)))
     return errors.take();
   return llvm::Error::success();
 }

@@ -1,13 +1,9 @@
 #include "engine/check/CheckFunctions.h"
 
-#include "analysis/check/CheckSame.h"
-#include "analysis/layers/Probes.h"
 #include "analysis/lowering/Extract.h"
 #include "analysis/lowering/Lowering.h"
-#include "engine/PackedJob.h"
-#include "engine/check/CheckSlices.h"
+#include "engine/check/FindDifferingOp.h"
 #include "report/CommandLine.h"
-#include "support/process/SharedFlag.h"
 #include "support/text/Numbers.h"
 
 #include <deque>
@@ -16,67 +12,89 @@ namespace loupe::engine {
 namespace {
 
 using namespace mlir;
+using AppliedSteps = SmallVector<const StepResults::AppliedStep *>;
 
 bool isPrivate(const Function &function) { return FunctionOpInterface(function.op).isPrivate(); }
+bool isTransform(const StepResults::AppliedStep *it) { return it->step.kind == StepKind::Transform; }
+
+bool usesChanged(const ComparedFunction &subject) {
+  return llvm::any_of(subject.report->changedUses, [](const ChangedUse &it) {
+    return it.kind == UseKind::Callee || it.kind == UseKind::Global;
+  });
+}
+
+/// The steps that changed the function, or that may have changed what it uses.
+AppliedSteps stepsOf(const ComparedFunction &subject, ArrayRef<StepResults::AppliedStep> applied) {
+  return llvm::filter_to_vector(llvm::make_pointer_range(applied), [&](const StepResults::AppliedStep *it) {
+    return usesChanged(subject) || llvm::any_of(it->step.rewrites, [&](const Rewrite &rewrite) {
+             return rewrite.functionId == subject.report->id;
+           });
+  });
+}
 
 void blame(Check &check, const Step &step) {
   check.step = step.spec;
   check.stepNumber = step.number;
 }
 
-void noteOpenDifference(Check &check, bool isOpen) {
-  if (isOpen && check.verdict == Verdict::Unchecked && !std::exchange(check.sawDifference, true))
-    check.detail = "the sides disagree, and " + check.detail;
+/// A fault in a pass of our own lowering spoils both sides alike. Another build's pass may or may not have
+/// it.
+void noteSharedLowering(Check &check, const AppliedSteps &steps, bool isOtherBuild) {
+  const AppliedSteps shared = llvm::filter_to_vector(steps, [](const StepResults::AppliedStep *it) {
+    return it->step.kind == StepKind::Passes && analysis::isPartOfLowering(bareNameOf(it->step.spec));
+  });
+  if (check.verdict != Verdict::Same || shared.empty())
+    return;
+  check.add({Caveat::Kind::SharedLowering, std::ssize(shared), bareNameOf(shared.front()->step.spec).str()});
+  if (shared.size() == steps.size() && !isOtherBuild) {
+    check.verdict = Verdict::Unchecked;
+    check.cause = "only passes of the check's own lowering changed it";
+  }
 }
+
+/// Consecutive steps with one contract, from the first's input to the last's output.
+struct StepRange : VersionPair {
+  AppliedSteps steps;
+};
 
 class Checker {
 public:
-  Checker(const StepResults &results, const Request &request, const Core &core)
-      : results(results), request(request), core(core) {}
+  /// Nothing is known of a change that has no steps.
+  Checker(const CheckContext &context, ArrayRef<StepResults::AppliedStep> applied)
+      : context(context), applied(applied) {}
 
-  void startAll(MutableArrayRef<ComparedFunction> subjects) {
-    for (ComparedFunction &subject : subjects)
-      start(subject.before, subject.after, settingsFor(subject), subject.report->check);
-  }
-
-  /// After `startAll`.
-  void conclude(MutableArrayRef<ComparedFunction> subjects) {
-    finishJobs();
-    for (ComparedFunction &subject : subjects)
-      if (subject.report->check.isUnrunnable && subject.report->changedUses.empty())
-        startAlone(subject.before, subject.after, settingsFor(subject), subject.report->check);
-    finishJobs();
-    for (ComparedFunction &subject : subjects)
-      if (subject.report->check.verdict != Verdict::Same && isPrivate(*subject.before.function) &&
-          (hasForeignChanges() || !subject.report->check.disagrees()))
-        judgeByCallers(subject, subjects);
-    for (ComparedFunction &subject : subjects) {
-      Check &check = subject.report->check;
-      if (check.verdict == Verdict::Same && subject.tolerance > 0)
-        check.detail += blindSpot();
-      if (check.verdict != Verdict::Different)
-        continue;
-      check.command = check.run ? commandToRepeat(request, *check.run) : "";
-      blameStep(subject);
-      if (!check.line)
-        blameLayer(subject);
-      else if (const Layer *layer = layerAround(subject.report->before.layers, *check.line))
-        check.line = layer->line;
-      for (const Layer &layer : subject.report->before.layers)
-        if (layer.line == check.line)
-          check.layer = layer.label;
-    }
+  /// Gives each subject its verdict. A subject's callers are in its own list.
+  void check(ArrayRef<MutableArrayRef<ComparedFunction>> lists) {
+    for (const MutableArrayRef<ComparedFunction> subjects : lists)
+      for (ComparedFunction &subject : subjects)
+        ranges[&subject] = splitByContract(subject);
+    checkQueued(context.progress);
+    // A version in between may not be runnable where the last one is.
+    for (auto &[subject, own] : ranges)
+      if (own.size() > 1 && merged(own).verdict == Verdict::Unchecked && !merged(own).sawDifference)
+        own = {&enqueue(subject->before, subject->after, *subject, stepsOf(*subject, applied))};
+    checkQueued(context.progress);
+    for (auto &[subject, own] : ranges)
+      subject->report->check = merged(own);
+    for (const MutableArrayRef<ComparedFunction> subjects : lists)
+      for (ComparedFunction &subject : subjects)
+        if (subject.report->check.verdict != Verdict::Same && isPrivate(*subject.before.function))
+          judgeByCallers(subject, subjects);
+    for (auto &[subject, own] : ranges)
+      if (subject->report->check.verdict == Verdict::Different)
+        findCause(*subject, **llvm::find_if(
+                                own, [](StepRange *it) { return it->check.verdict == Verdict::Different; }));
   }
 
   /// Where a step of a replay can't be checked by itself, its output is set against the last version that is
   /// known to be good.
   void bridgeGaps(ArrayRef<ComparedFunction *> steps) {
     const FunctionVersion *good = &steps.front()->before;
-    std::deque<std::pair<Check *, Check>> bridged;
+    std::vector<std::pair<Check *, const Check *>> bridged;
     for (ComparedFunction *step : steps) {
       Check &check = step->report->check;
       if (check.verdict == Verdict::Unchecked && good->document != step->before.document)
-        start(*good, step->after, settingsFor(*step), bridged.emplace_back(&check, Check()).second);
+        bridged.emplace_back(&check, &enqueue(*good, step->after, *step, {}).check);
       // Only a `func.func` says what its arguments are.
       if (check.verdict != Verdict::Unchecked && isa<func::FuncOp>(*step->after.function->op))
         good = &step->after;
@@ -85,70 +103,81 @@ public:
       if (check.verdict == Verdict::Different)
         break;
     }
-    finishJobs();
-    for (auto &[own, verdict] : bridged)
-      if (verdict.verdict != Verdict::Unchecked) {
-        *own = std::move(verdict);
-        own->detail += "; against an earlier step's output";
-      }
+    checkQueued();
+    for (const auto &[own, verdict] : bridged)
+      if (verdict->verdict != Verdict::Unchecked)
+        (*own = *verdict).add({Caveat::Kind::AgainstEarlierStep});
   }
 
 private:
-  static const Layer *layerAround(ArrayRef<Layer> layers, int line) {
-    const Layer *found = llvm::find_if(
-        layers, [&](const Layer &it) { return it.range.line <= line && line <= it.range.endLine; });
-    return found == layers.end() ? nullptr : found;
+  FloatContract foreignContract() const {
+    return context.request.fastMath ? FloatContract::Approximates : FloatContract::Reorders;
   }
 
-  /// Leaves `result` as it is unless that gives a verdict.
-  void startAlone(const FunctionVersion &before, const FunctionVersion &after,
-                  analysis::CheckSettings settings, Check &result) {
-    settings.hasOpenDifference = makeSharedFlag();
-    jobs.push_back(packedJob<Check>(
-        "the check", limits::checkTime, [=] { return checkAlone(before, after, settings); },
-        [&result, settings](llvm::Expected<Check> answer) {
-          std::optional<Check> check = llvm::expectedToOptional(std::move(answer));
-          if (!check || check->verdict == Verdict::Unchecked) {
-            noteOpenDifference(result, *settings.hasOpenDifference);
-            return;
-          }
-          check->detail += "; what changed was run alone, as " + result.detail;
-          result = std::move(*check);
-        }));
+  FloatContract contractOf(const StepResults::AppliedStep *step) const {
+    return isTransform(step) ? step->alone.steps.front().invocation.transform->contract : foreignContract();
   }
 
-  analysis::CheckSettings settingsFor(const ComparedFunction &subject) const {
-    return {request.tolerance.value_or(subject.tolerance),
-            request.tolerance.has_value(),
-            subject.mayRound || (request.fastMath && subject.tolerance > 0),
-            request.arguments,
-            core.vectorBits,
-            request.onlyRun};
+  StepRange &enqueue(const FunctionVersion &before, const FunctionVersion &after,
+                     const ComparedFunction &subject, const AppliedSteps &steps) {
+    const Request &request = context.request;
+    analysis::CheckSettings settings{.contract = steps.empty() ? foreignContract() : FloatContract::Exact,
+                                     .arguments = request.arguments,
+                                     .vectorBits = context.core.vectorBits,
+                                     .onlyRun = request.onlyRun,
+                                     .savesInputs = request.wanted.failingInputs};
+    for (const StepResults::AppliedStep *step : steps) {
+      settings.contract = std::max(settings.contract, contractOf(step));
+      settings.isKnownToRound |= isTransform(step) && contractOf(step) != FloatContract::Exact;
+    }
+    if ((settings.tolerance = request.tolerance))
+      settings.contract = request.tolerance == 0 ? FloatContract::Exact
+                                                 : std::max(settings.contract, FloatContract::Reorders);
+    const bool keepsLayers = !steps.empty() && llvm::all_of(steps, isTransform);
+    queued.push_back(&all.emplace_back(
+        StepRange{{before, after, settings, keepsLayers,
+                   /*mayMergeWeights=*/!keepsLayers && request.verb != Verb::Diff, usesChanged(subject)},
+                  steps}));
+    return all.back();
   }
 
-  /// `adjust` may change both functions first.
-  void start(const FunctionVersion &before, const FunctionVersion &after, analysis::CheckSettings settings,
-             Check &result, const std::function<void()> &adjust = {}) {
-    settings.hasOpenDifference = makeSharedFlag();
-    jobs.push_back(packedJob<Check>(
-        "the check", limits::checkTime,
-        [=]() -> llvm::Expected<Check> {
-          if (adjust)
-            adjust();
-          return analysis::checkSame(prepareToCompile(before), prepareToCompile(after), settings);
-        },
-        [&result, settings](llvm::Expected<Check> check) {
-          result = check ? *check : Check{Verdict::Unchecked, llvm::toString(check.takeError())};
-          noteOpenDifference(result, *settings.hasOpenDifference);
-        }));
+  void checkQueued(CheckProgress progress = nullptr) { checkVersions(std::exchange(queued, {}), progress); }
+
+  /// So a contract covers only what its own steps changed.
+  std::vector<StepRange *> splitByContract(const ComparedFunction &subject) {
+    const AppliedSteps steps = stepsOf(subject, applied);
+    const bool canSplit = !usesChanged(subject) && !context.request.tolerance;
+    std::vector<StepRange *> own;
+    FunctionVersion start = subject.before;
+    AppliedSteps current;
+    for (const StepResults::AppliedStep *step : steps) {
+      if (const Function *function = step->input->function(subject.report->id);
+          canSplit && function && !current.empty() &&
+          (contractOf(step) != contractOf(current.back()) ||
+           isTransform(step) != isTransform(current.back()))) {
+        own.push_back(&enqueue(start, {step->input, function}, subject, std::exchange(current, {})));
+        start = own.back()->after;
+      }
+      current.push_back(step);
+    }
+    own.push_back(&enqueue(start, subject.after, subject, current));
+    return own;
   }
 
-  void finishJobs() { runInChildren(std::exchange(jobs, {})); }
+  static Check merged(ArrayRef<StepRange *> parts) {
+    Check check = parts.front()->check;
+    for (const StepRange *part : parts.drop_front())
+      check.merge(part->check);
+    return check;
+  }
 
   /// A pass may rely on what all the callers of a private function give it. Our own transforms never do.
   void judgeByCallers(ComparedFunction &subject, ArrayRef<ComparedFunction> subjects) {
+    Check &check = subject.report->check;
+    if (check.disagrees() && !applied.empty() && llvm::all_of(llvm::make_pointer_range(applied), isTransform))
+      return;
     std::vector<std::string> names;
-    std::deque<Check> verdicts;
+    std::vector<const Check *> verdicts;
     for (const Function &caller : subject.before.document->functions()) {
       const Function *twin = subject.after.document->function(caller.id);
       if (isPrivate(caller) || !twin ||
@@ -157,83 +186,99 @@ private:
       names.push_back("@" + caller.name);
       const auto *known =
           llvm::find_if(subjects, [&](const ComparedFunction &it) { return it.before.function == &caller; });
-      if (known != subjects.end())
-        verdicts.push_back(known->report->check);
-      else
-        start({subject.before.document, &caller}, {subject.after.document, twin}, settingsFor(subject),
-              verdicts.emplace_back());
+      if (known != subjects.end()) {
+        verdicts.push_back(&known->report->check);
+        continue;
+      }
+      StepRange &range = enqueue({subject.before.document, &caller}, {subject.after.document, twin}, subject,
+                                 llvm::to_vector(llvm::make_pointer_range(applied)));
+      range.usesChanged = true;
+      verdicts.push_back(&range.check);
     }
-    finishJobs();
-    const auto count = [&](Verdict verdict) {
-      return std::ranges::count(verdicts, verdict, &Check::verdict);
+    checkQueued();
+    Check callers{Verdict::Same, ""};
+    for (const Check *verdict : verdicts)
+      callers.merge(*verdict);
+    if (verdicts.empty() || callers.verdict == Verdict::Different)
+      return;
+    const bool isCalled =
+        llvm::any_of(verdicts, [](const Check *it) { return !it->find(Caveat::Kind::UnreachedCall); });
+    if (callers.verdict == Verdict::Same && isCalled) {
+      callers.add({Caveat::Kind::JudgedByCallers, std::ssize(names), llvm::join(names, ", ")});
+      if (check.disagrees())
+        callers.add({Caveat::Kind::DiffersAlone, 1, check.cause});
+      check = callers;
+    } else if (check.verdict == Verdict::Different) {
+      check = {.cause = std::string("it is private, and ") +
+                        (callers.verdict == Verdict::Same ? "no run of its callers reached it"
+                                                          : "a caller of it can't be checked") +
+                        "; by itself it differs: " + check.cause,
+               .sawDifference = true};
+    }
+  }
+
+  /// Each step's output is set against the range's input, as a step may break what only a later one shows.
+  /// Null if a version that can't be run leaves it open.
+  StepRange *firstAtFault(const ComparedFunction &subject, StepRange &range) {
+    std::vector<StepRange *> prefixes;
+    for (size_t count = 1; count < range.steps.size(); ++count)
+      if (const FileVersionPtr &output = range.steps[count - 1]->output; output->function(subject.report->id))
+        prefixes.push_back(&enqueue(range.before, {output, output->function(subject.report->id)}, subject,
+                                    AppliedSteps(ArrayRef(range.steps).take_front(count))));
+    checkQueued();
+    prefixes.push_back(&range);
+    const auto first =
+        llvm::find_if(prefixes, [](StepRange *it) { return it->check.verdict == Verdict::Different; });
+    return first == prefixes.begin() || first[-1]->check.verdict == Verdict::Same ? *first : nullptr;
+  }
+
+  void findCause(const ComparedFunction &subject, StepRange &range) {
+    Check &check = subject.report->check;
+    check.command = check.run ? commandToRepeat(context.request, *check.run) : "";
+    if (const StepRange *faulty = range.steps.empty() ? nullptr : firstAtFault(subject, range))
+      blame(check, faulty->steps.back()->step);
+
+    // An op of a version in between is found in the subject's own by its origin.
+    const auto rangeIn = [](const FunctionVersion &shown, const FunctionVersion &own, Operation *op) {
+      std::optional<Range> found =
+          op && shown.document == own.document ? own.document->rangeOf(op) : std::nullopt;
+      if (const std::optional<int64_t> origin = op && !found ? own.document->originOf(op) : std::nullopt)
+        shown.function->op->walk<WalkOrder::PreOrder>([&](Operation *it) {
+          if (!found && shown.document->originOf(it) == origin && !analysis::isSupport(it))
+            found = shown.document->rangeOf(it);
+        });
+      return found ? std::optional(found->line) : std::nullopt;
     };
-    if (verdicts.empty() || count(Verdict::Different) > 0)
-      return;
-    Check &check = subject.report->check;
-    const std::string alone =
-        check.verdict == Verdict::Different ? "; on other inputs it differs: " + check.detail : "";
-    if (count(Verdict::Unchecked) == 0)
-      check = {Verdict::Same, "it is private, and the same as " + llvm::join(names, ", ") +
-                                  (names.size() > 1 ? " use it" : " uses it") + alone};
-    else if (!alone.empty())
-      check = {.detail = "it is private, and a caller of it can't be checked" + alone, .sawDifference = true};
+    const auto [was, is] = findDifferingOp(range);
+    if (was || is)
+      check.op = {(was ? range.before : range.after).document->spellingOf(was ? was : is).str(),
+                  rangeIn(subject.before, range.before, was), rangeIn(subject.after, range.after, is)};
+
+    const auto holderOf = [](const SideReport &side, std::optional<int> line) -> const Layer * {
+      const auto found = llvm::find_if(side.layers, [&](const Layer &it) {
+        return line && it.range.line <= line && line <= it.range.endLine;
+      });
+      return found == side.layers.end() ? nullptr : &*found;
+    };
+    const FunctionReport &report = *subject.report;
+    const Layer *layer = check.op ? holderOf(report.before, check.op->line) : nullptr;
+    if (!layer && range.differingSlice)
+      layer = holderOf(report.before, rangeIn(subject.before, range.before, range.differingSlice->subject));
+    if (!layer && check.op)
+      layer = holderOf(report.after, check.op->afterLine);
+    if (!layer && llvm::count_if(report.after.layers, std::mem_fn(&Layer::changed)) == 1)
+      layer = &*llvm::find_if(report.after.layers, std::mem_fn(&Layer::changed));
+    if (layer) {
+      check.line = layer->line;
+      check.layer = layer->label;
+    }
   }
 
-  bool hasForeignChanges() const {
-    return results.applied.empty() || llvm::any_of(results.applied, [](const StepResults::AppliedStep &it) {
-             return it.step.kind != StepKind::Transform;
-           });
-  }
-
-  std::string blindSpot() const {
-    for (const StepResults::AppliedStep &applied : results.applied)
-      if (const StringRef pass = bareNameOf(applied.step.spec);
-          applied.step.kind == StepKind::Passes && !applied.isReprinted && analysis::isPartOfLowering(pass))
-        return "; the check lowers both sides with " + pass.str() +
-               " too, so it can't see a fault in that pass";
-    return "";
-  }
-
-  /// Each step's output is set against the input, as a step may break what only a later one shows.
-  void blameStep(const ComparedFunction &subject) {
-    if (results.applied.empty())
-      return;
-    std::deque<Check> verdicts(results.applied.size() - 1);
-    for (auto [applied, verdict] : llvm::zip(results.applied, verdicts))
-      if (const Function *function = applied.output->function(subject.report->id))
-        start(subject.before, {applied.output, function}, settingsFor(subject), verdict);
-    finishJobs();
-    for (auto [applied, verdict] : llvm::zip(results.applied, verdicts))
-      if (const Function *function = applied.output->function(subject.report->id);
-          function && verdict.isUnrunnable)
-        startAlone(subject.before, {applied.output, function}, settingsFor(subject), verdict);
-    finishJobs();
-    const size_t first = std::ranges::find(verdicts, Verdict::Different, &Check::verdict) - verdicts.begin();
-    // Past a version that can't be run, any of the steps since the last good one may be at fault.
-    if (first == 0 || verdicts[first - 1].verdict == Verdict::Same)
-      blame(subject.report->check, results.applied[first].step);
-  }
-
-  void blameLayer(const ComparedFunction &subject) {
-    Check &check = subject.report->check;
-    const analysis::Probes probes(*subject.before.layering, *subject.after.layering,
-                                  !subject.report->changedUses.empty());
-    check.line = probes.onlySuspect();
-    if (check.line || !probes.canProbe())
-      return;
-    analysis::CheckSettings settings = settingsFor(subject);
-    settings.onlyRun = check.run;
-    Check probed;
-    start(subject.before, subject.after, settings, probed, [&] { probes.addToResults(); });
-    finishJobs();
-    if (probed.verdict == Verdict::Different)
-      check.line = probes.suspectFor(probed.result);
-  }
-
-  const StepResults &results;
-  const Request &request;
-  const Core &core;
-  std::vector<ChildJob> jobs;
+  const CheckContext &context;
+  ArrayRef<StepResults::AppliedStep> applied;
+  std::deque<StepRange> all;
+  std::vector<VersionPair *> queued;
+  llvm::MapVector<ComparedFunction *, std::vector<StepRange *>> ranges;
 };
 
 /// The verdict on all the steps that one function went through.
@@ -243,8 +288,9 @@ void sumUp(Check &whole, ArrayRef<std::pair<const Step *, const Check *>> steps)
   };
   if (const auto *wrong = llvm::find_if(steps, has(Verdict::Different)); wrong != steps.end()) {
     whole = *wrong->second;
-    // That line is of the step's own input.
+    // Its lines are of the step's own input.
     whole.line.reset();
+    whole.op.reset();
     if (wrong == steps.begin() || wrong[-1].second->verdict == Verdict::Same)
       blame(whole, *wrong->first);
     return;
@@ -252,46 +298,49 @@ void sumUp(Check &whole, ArrayRef<std::pair<const Step *, const Check *>> steps)
   if (whole.verdict != Verdict::Unchecked || whole.sawDifference)
     return;
   const int64_t same = llvm::count_if(steps, has(Verdict::Same));
-  if (const auto *gap = llvm::find_if(steps, has(Verdict::Unchecked)); gap == steps.end())
-    whole = {Verdict::Same, "each of " + counted(same, "step") + " keeps them"};
-  else if (same > 0)
-    whole.detail = withCommas(same) + " of " + counted(std::ssize(steps), "step") +
-                   " keep the results, and " + gap->first->spec +
-                   " is the first that can't be checked: " + gap->second->detail;
+  if (const auto *gap = llvm::find_if(steps, has(Verdict::Unchecked)); gap == steps.end()) {
+    whole = {Verdict::Same, "", {{Caveat::Kind::StepByStep, same}}};
+    for (const auto &[step, check] : steps)
+      whole.merge(*check);
+    whole.layers = whole.distinctLayers = 0;
+  } else if (same > 0) {
+    whole.cause = withCommas(same) + " of " + counted(std::ssize(steps), "step") + " keep the results, and " +
+                  gap->first->spec + " is the first that can't be checked: " + gap->second->cause;
+  }
 }
 
 } // namespace
 
 void checkResults(MutableArrayRef<ComparedFunction> subjects, const StepResults &results,
-                  const Request &request, const Core &core) {
-  Checker checker(results, request, core);
-  checker.startAll(subjects);
-  checker.conclude(subjects);
+                  const CheckContext &context) {
+  Checker(context, results.applied).check(subjects);
+  for (ComparedFunction &subject : subjects)
+    noteSharedLowering(subject.report->check, stepsOf(subject, results.applied), results.isReprinted());
 }
 
 void checkReplay(MutableArrayRef<ComparedFunction> subjects, const StepResults &results,
-                 MutableArrayRef<std::vector<ComparedFunction>> steps, const Request &request,
-                 const Core &core) {
-  const StepResults none;
-  Checker checker(none, request, core);
-  checker.startAll(subjects);
-  for (std::vector<ComparedFunction> &step : steps)
-    checker.startAll(step);
-  checker.conclude(subjects);
+                 MutableArrayRef<std::vector<ComparedFunction>> steps, const CheckContext &context) {
+  Checker checker(context, {});
+  SmallVector<MutableArrayRef<ComparedFunction>> lists(steps.begin(), steps.end());
+  lists.push_back(subjects);
+  checker.check(lists);
   std::map<FunctionId, std::vector<ComparedFunction *>> histories;
   std::map<FunctionId, std::vector<std::pair<const Step *, const Check *>>> verdicts;
-  for (auto [applied, step] : llvm::zip_equal(results.applied, steps)) {
-    checker.conclude(step);
+  for (auto [applied, step] : llvm::zip_equal(results.applied, steps))
     for (ComparedFunction &function : step) {
       histories[function.report->id].push_back(&function);
       verdicts[function.report->id].emplace_back(&applied.step, &function.report->check);
     }
-  }
   for (const auto &[id, history] : histories)
     checker.bridgeGaps(history);
-  for (const ComparedFunction &subject : subjects)
+  for (ComparedFunction &subject : subjects) {
     if (const auto found = verdicts.find(subject.report->id); found != verdicts.end())
       sumUp(subject.report->check, found->second);
+    noteSharedLowering(subject.report->check, stepsOf(subject, results.applied), /*isOtherBuild=*/false);
+  }
+  for (auto [applied, step] : llvm::zip_equal(results.applied, steps))
+    for (ComparedFunction &function : step)
+      noteSharedLowering(function.report->check, {&applied}, /*isOtherBuild=*/false);
 }
 
 } // namespace loupe::engine

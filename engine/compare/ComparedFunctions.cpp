@@ -36,8 +36,7 @@ public:
       for (const FunctionPair &pair : pairs)
         if (pair.before && pair.after && changes.isChanged(pair) && changes.isEdited(pair) == edited &&
             (edited || wanted.callers)) {
-          compared.push_back(
-              {.before = {before, pair.before}, .after = {after, pair.after}, .tolerance = foreignTolerance});
+          compared.push_back({.before = {before, pair.before}, .after = {after, pair.after}});
           reports.push_back({.name = pair.before->name,
                              .id = pair.before->id,
                              .line = before->rangeOf(pair.before->op)->line,
@@ -81,20 +80,9 @@ private:
   }
 
   static void addEffects(const EffectsByFunction &effects, MutableArrayRef<ComparedFunction> compared) {
-    Effects loosest;
-    for (const auto &[id, function] : effects) {
-      loosest.tolerance = std::max(loosest.tolerance, function.tolerance);
-      loosest.mayRound |= function.mayRound;
-    }
     for (ComparedFunction &function : compared) {
       FunctionReport &report = *function.report;
       const Effects own = effects.contains(report.id) ? effects.at(report.id) : Effects();
-      // A callee may have been rewritten with a larger tolerance than the function itself.
-      const bool calls =
-          function.before.function->op->walk([](CallOpInterface) { return WalkResult::interrupt(); })
-              .wasInterrupted();
-      function.tolerance = (calls ? loosest : own).tolerance;
-      function.mayRound = (calls ? loosest : own).mayRound;
       for (const auto &[name, count] : own.metrics) {
         report.before.metrics.push_back({name, count.before});
         report.after.metrics.push_back({name, count.after});
@@ -199,9 +187,7 @@ std::vector<ComparedFunction> compareBuilds(const FileVersionPtr &input, const S
   });
   const Comparer comparer(before.output, after.output, std::move(pairs), Sameness::OfIr);
   report.inventory = comparer.inventory();
-  EffectsByFunction effects;
-  for (const InventoryEntry &entry : report.inventory)
-    effects[entry.id].tolerance = foreignTolerance;
+  const EffectsByFunction effects;
   const RunRecord record{*input, input, after.ran, effects};
   std::vector<ComparedFunction> compared = comparer.compare(&record, wanted, report.functions);
   const auto placeInInput = [&](auto &entry) {

@@ -17,8 +17,6 @@ struct ComparedFunction {
     std::shared_ptr<const analysis::Layering> base;
   };
   std::vector<Match> matchings;
-  double tolerance = 0;
-  bool mayRound = false;
   /// Points into the vector of reports that the `compare` call filled.
   FunctionReport *report = nullptr;
 };

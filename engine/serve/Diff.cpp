@@ -1,5 +1,4 @@
 // Two files against each other.
-#include "engine/check/CheckFunctions.h"
 #include "engine/serve/Job.h"
 #include "engine/text/PassLog.h"
 
@@ -24,7 +23,8 @@ void serveDiff(Job &job) {
   if (StepList none; !job.select(none))
     return;
   Subjects subjects{compareFiles(job.input, other, request.selection.function, request.wanted, job.report)};
-  job.finish(subjects, {.check = [&] { checkResults(subjects.whole, {}, request, job.core); }});
+  job.finish(subjects,
+             {.check = [&](const CheckContext &context) { checkResults(subjects.whole, {}, context); }});
 }
 
 } // namespace loupe::engine

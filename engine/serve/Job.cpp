@@ -191,7 +191,20 @@ void Job::finish(Subjects &subjects, const VerbStages &stages) {
     if (stages.afterCost)
       stages.afterCost();
   });
-  add(Stage::Check, wanted.check, stages.check);
+  add(Stage::Check, wanted.check && stages.check, [&] {
+    // A model's report takes time to send, so progress gets at most a tenth of the time.
+    using Clock = std::chrono::steady_clock;
+    constexpr std::chrono::milliseconds leastPause{300};
+    Clock::time_point next = Clock::now() + leastPause;
+    stages.check({request, core, [&](int done, int total) {
+                    if (const Clock::time_point now = Clock::now(); now > next) {
+                      report.progress = {done, total};
+                      send();
+                      next = Clock::now() + std::max<Clock::duration>(leastPause, 10 * (Clock::now() - now));
+                    }
+                  }});
+    report.progress = {};
+  });
   add(Stage::Variants, wanted.variants, stages.variants);
   for (const auto &[stage, run] : work) {
     send();

@@ -2,7 +2,7 @@
 // own.
 #pragma once
 
-#include "engine/compare/ComparedFunctions.h"
+#include "engine/check/CheckFunctions.h"
 #include "engine/cost/CostUnits.h"
 #include "engine/serve/Serve.h"
 
@@ -18,7 +18,7 @@ struct Subjects {
 /// What a verb does in the stages that follow the edit. A stage runs only if the request wants it.
 struct VerbStages {
   std::function<void()> afterCost;
-  std::function<void()> check;
+  std::function<void(const CheckContext &)> check;
   std::function<void()> variants;
 };
 

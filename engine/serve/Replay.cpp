@@ -1,5 +1,4 @@
 // A log of passes, in which each dump that changes something is a step.
-#include "engine/check/CheckFunctions.h"
 #include "engine/serve/Job.h"
 #include "engine/steps/ReplayLog.h"
 
@@ -36,8 +35,8 @@ void serveReplay(Job &job) {
   };
   dropGuessedLayers(subjects.whole);
   llvm::for_each(subjects.bySteps, dropGuessedLayers);
-  job.finish(subjects, {.check = [&] {
-               checkReplay(subjects.whole, replay.results, subjects.bySteps, request, job.core);
+  job.finish(subjects, {.check = [&](const CheckContext &context) {
+               checkReplay(subjects.whole, replay.results, subjects.bySteps, context);
              }});
 }
 

@@ -1,5 +1,4 @@
 // Applies steps to the input, and compares the result with the input, or with what another build makes of it.
-#include "engine/check/CheckFunctions.h"
 #include "engine/document/Bytecode.h"
 #include "engine/select/CompareVariants.h"
 #include "engine/serve/Job.h"
@@ -74,12 +73,13 @@ void serveRun(Job &job) {
                                applyEdits(job.input->text(), report.edits), request.input.bytes)
                     .moveInto(report.rewrittenBytecode)))
     return;
-  job.finish(subjects, {.check = [&] { checkResults(subjects.whole, results, request, job.core); },
-                        .variants =
-                            [&] {
-                              compareVariants({*job.input, job.input, results.ran, results.effects},
-                                              subjects.whole, job.costContext());
-                            }});
+  job.finish(subjects,
+             {.check = [&](const CheckContext &context) { checkResults(subjects.whole, results, context); },
+              .variants =
+                  [&] {
+                    compareVariants({*job.input, job.input, results.ran, results.effects}, subjects.whole,
+                                    job.costContext());
+                  }});
 }
 
 } // namespace loupe::engine

@@ -15,8 +15,6 @@ using mlir::Operation;
 
 void record(Effects &effects, const passes::Transform &transform, const FoundSite &site,
             const passes::Outcome &outcome) {
-  effects.tolerance = std::max(effects.tolerance, outcome.tolerance);
-  effects.mayRound |= outcome.tolerance > 0;
   effects.sites[&transform].insert(site.origin.begin);
   if (outcome.hasBaselines)
     effects.withBaseline[&transform].insert(site.origin.begin);
@@ -219,8 +217,6 @@ private:
     for (const auto &[function, twin] : pairs) {
       if (!function || !step.filter.admits(function->id) || (twin && !changes.isEdited({function, twin})))
         continue;
-      double &tolerance = results.effects[function->id].tolerance;
-      tolerance = std::max(tolerance, foreignTolerance);
       applied.step.rewrites.push_back(
           {function->name,
            input.lines().lineAt(applied.input->originOf(function->op).value_or(0)),

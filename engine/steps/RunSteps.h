@@ -6,9 +6,6 @@
 
 namespace loupe::engine {
 
-/// The float tolerance for `diff` and for passes, which declare none.
-inline constexpr double foreignTolerance = 1e-4;
-
 struct SiteChoice {
   StepOptions options;
   /// With either of these, the step leaves the site alone.
@@ -52,9 +49,6 @@ struct StepList {
 };
 
 struct Effects {
-  double tolerance = 0;
-  /// As `CheckSettings::mayRound`.
-  bool mayRound = false;
   std::map<std::string, passes::Outcome::Count> metrics;
   /// The origins of the sites that each transform rewrote.
   std::map<const passes::Transform *, std::set<int64_t>> sites;

@@ -71,7 +71,7 @@ bool Preview::awaits(Stage stage) const {
 
 Check Preview::check() const {
   if (results.checked && results.checked->failure)
-    return {.detail = results.checked->failure->message};
+    return {.cause = results.checked->failure->message};
   const FunctionReport *checked = functionIn(results.checked);
   return checked ? checked->check : Check{};
 }

@@ -34,7 +34,7 @@ llvm::Expected<Outcome> applyProduct(RewriterBase &rewriter, Operation *op, cons
   const Product product = llvm::cantFail(Product::read(op));
   const bool takesArguments = llvm::any_of(op->getOperands(), isTensorArgument);
   const bool onTensors = op->getNumResults() > 0;
-  Outcome outcome{.tolerance = products::toleranceFor(product.element())};
+  Outcome outcome;
   const InitialValue start(product.output.array);
   Emitter emitter(rewriter, op);
   const auto [output, summary] = emitProduct(emitter, product, start, *settings.core);

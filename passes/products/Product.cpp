@@ -218,8 +218,4 @@ Kind kindOf(Operation *op) {
              : Kind::None;
 }
 
-double toleranceFor(Type element) {
-  return !isa<FloatType>(element) ? 0 : element.isF64() ? 1e-5 : element.isF32() ? 1e-4 : 5e-2;
-}
-
 } // namespace loupe::passes::products

@@ -60,7 +60,4 @@ enum class Kind { None, Convolution, Matmul };
 /// By a named op's interfaces, and by the maps and body of a `linalg.generic`.
 Kind kindOf(mlir::Operation *op);
 
-/// The error to allow where a sum of floats is rounded in another order, as a share of the largest result.
-double toleranceFor(mlir::Type element);
-
 } // namespace loupe::passes::products

@@ -308,7 +308,6 @@ llvm::Expected<Outcome> rewriteSite(RewriterBase &rewriter, Operation *op, const
   } else {
     result = rewriteConvolution(emitter, *convolutionOf(op), settings, outcome);
   }
-  outcome.tolerance = products::toleranceFor(emitter.element);
   emitter.finish(carriedFor(result));
   return outcome;
 }

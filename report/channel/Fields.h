@@ -29,7 +29,7 @@ STRUCT(NumpyData, FIELD(kind), FIELD(width), FIELD(bytes))
 STRUCT(ArgumentPin, FIELD(text), FIELD(integer), FIELD(real), FIELD(shape), FIELD(data))
 STRUCT(Extensions, FIELD(dialectPlugins), FIELD(passPlugins), FIELD(irdlFiles))
 STRUCT(Wanted, FIELD(graphs), FIELD(cost), FIELD(check), FIELD(variants), FIELD(steps), FIELD(bytecode),
-       FIELD(baselines), FIELD(callers), FIELD(assembly), FIELD(code))
+       FIELD(baselines), FIELD(callers), FIELD(assembly), FIELD(code), FIELD(failingInputs))
 STRUCT(Request, FIELD(verb), FIELD(input), FIELD(other), FIELD(steps), FIELD(selection), FIELD(isolateCrashes),
        FIELD(cpu), FIELD(clock), FIELD(arguments), FIELD(lowering), FIELD(memory), FIELD(memoryFile), FIELD(choosesByRule), FIELD(fastMath),
        FIELD(onlyRun), FIELD(tolerance), FIELD(wanted), FIELD(openGroups), FIELD(extensions), FIELD(folder),
@@ -60,8 +60,13 @@ STRUCT(Cost, FIELD(cycles), FIELD(coreCycles), FIELD(peakBytes), FIELD(instructi
        FIELD(causes), FIELD(seconds), FIELD(assumed), FIELD(assembly), FIELD(loops))
 STRUCT(EmittedCode, FIELD(commands), FIELD(llvmIr), FIELD(object))
 STRUCT(CachedCost, FIELD(key), FIELD(cost), FIELD(lines))
-STRUCT(Check, FIELD(verdict), FIELD(detail), FIELD(input), FIELD(run), FIELD(command), FIELD(step), FIELD(line), FIELD(layer),
-       FIELD(result), FIELD(stepNumber), FIELD(isUnrunnable), FIELD(sawDifference))
+STRUCT(Caveat, FIELD(kind), FIELD(count), FIELD(subject))
+STRUCT(DifferingOp, FIELD(name), FIELD(line), FIELD(afterLine))
+STRUCT(NumpyFile, FIELD(bytes))
+STRUCT(Check, FIELD(verdict), FIELD(cause), FIELD(caveats), FIELD(runs), FIELD(layers), FIELD(distinctLayers), FIELD(changedBlocks),
+       FIELD(reachedBlocks), FIELD(largestError), FIELD(tolerance), FIELD(isUnrunnable), FIELD(sawDifference), FIELD(input),
+       FIELD(savedInputs), FIELD(run), FIELD(command), FIELD(step), FIELD(stepNumber), FIELD(line), FIELD(layer), FIELD(op))
+STRUCT(StageProgress, FIELD(done), FIELD(total))
 
 STRUCT(OptionInfo, FIELD(name), FIELD(description), FIELD(defaultValue), FIELD(choices), FIELD(isVariant))
 STRUCT(TransformInfo, FIELD(name), FIELD(title), FIELD(description), FIELD(options), FIELD(variants), FIELD(isOptimization))
@@ -99,7 +104,7 @@ STRUCT(Failure, FIELD(kind), FIELD(message))
 STRUCT(Report, FIELD(version), FIELD(file), FIELD(otherFile), FIELD(cpu), FIELD(memory), FIELD(clock), FIELD(ceilings), FIELD(failure), FIELD(diagnostics),
        FIELD(catalog), FIELD(sites), FIELD(inventory), FIELD(functions), FIELD(steps), FIELD(idleSteps),
        FIELD(edits), FIELD(pending), FIELD(code), FIELD(isReplay), FIELD(tool), FIELD(beforeTool), FIELD(offers),
-       FIELD(textLoss))
+       FIELD(textLoss), FIELD(progress))
 // clang-format on
 
 #undef FIELD

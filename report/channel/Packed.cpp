@@ -33,7 +33,7 @@ template <typename T> void put(std::string &out, const T &value, bool exact = tr
     put(out, value.second, exact);
   } else {
     schema::fields(value, [&](const char *, const auto &field) {
-      put(out, field, exact || llvm::is_one_of<T, Edit, EmittedCode>::value);
+      put(out, field, exact || llvm::is_one_of<T, Edit, EmittedCode, NumpyFile>::value);
     });
   }
 }

@@ -56,7 +56,7 @@ TEST(Client, ACrashCostsOnlyTheStagesAfterIt) {
   EXPECT_FALSE(report.edits.empty());
   EXPECT_TRUE(report.pending.empty());
   EXPECT_EQ(report.functions.at(0).check.verdict, Verdict::Unchecked);
-  EXPECT_THAT(report.functions.at(0).check.detail, HasSubstr("the worker"));
+  EXPECT_THAT(report.functions.at(0).check.cause, HasSubstr("the worker"));
   EXPECT_EQ(client.ask(everyStage()).functions.at(0).check.verdict, Verdict::Same);
 }
 

@@ -16,7 +16,7 @@
 // Whole functions change, with new blocks and casts.
 // RUN: mlir-loupe run %t/in.mlir --pipeline convert-arith-to-llvm,convert-scf-to-cf --no-cost -o %t/low.mlir | FileCheck %s --check-prefix=LOW
 // RUN: mlir-opt %t/low.mlir -o /dev/null
-// LOW-COUNT-2: Same results
+// LOW-COUNT-2: Not checked: only passes of the check's own lowering changed it
 
 //--- in.mlir
 func.func @f(%x: index, %m: memref<index>) {

@@ -149,8 +149,8 @@ private slots:
     QVERIFY(
         contentsOf(folder.filePath("e.svg")).contains(user.label("headline").section(" · ", 0, -2).toUtf8()));
     QVERIFY(contentsOf(folder.filePath("e.html")).contains("vector.transpose"));
-    QVERIFY(
-        contentsOf(folder.filePath("e.md")).contains(qs(user.session().preview().check().detail).toUtf8()));
+    QVERIFY(contentsOf(folder.filePath("e.md"))
+                .contains(qs(view::detailOf(user.session().preview().check())).toUtf8()));
     const QImage picture = QImage(folder.filePath("e.png")).convertToFormat(QImage::Format_RGB32);
     const auto *pixels = reinterpret_cast<const QRgb *>(picture.constBits());
     QVERIFY(std::count(pixels, pixels + picture.sizeInBytes() / 4, QColor("#cf222e").rgb()) > 10'000);

@@ -22,7 +22,7 @@ EXACT = {"version", "cpu", "file", "otherFile", "name", "function", "transform",
 KEPT_LISTS = {"sites", "functions", "steps", "rewrites", "comparisons", "variants", "costs", "diagnostics"}
 # The JSON of c90aa68 also held these fields of the worker's, which its manual did not document.
 UNDOCUMENTED = {"textHash", "headHash", "sharesName", "isModel", "profiled", "followsSteps", "isReplay", "leads", "rival",
-                "stages", "sentences", "isUnrunnable", "result", "site"}
+                "stages", "sentences", "isUnrunnable", "result", "site", "titled", "inside", "apart", "insides"}
 
 
 def broken_promises(old, new, path="report", exact=True):

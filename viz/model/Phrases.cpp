@@ -212,22 +212,6 @@ Toned headline(const FunctionReport &function, std::string_view cpu) {
   return line;
 }
 
-std::string blameOf(const Check &check) {
-  return (check.step ? ". The first step at fault is " + *check.step : "") +
-         (check.line
-              ? ". The first layer that differs is " + (check.layer.empty() ? "" : check.layer + ", ") +
-                    "on line " + std::to_string(*check.line)
-              : "");
-}
-
-Toned checkSentence(const Check &check) {
-  if (check.verdict == Verdict::Same)
-    return {"Same results: " + check.detail, Tone::Good};
-  if (check.verdict == Verdict::Different)
-    return {"DIFFERENT results: " + check.detail + blameOf(check), Tone::Bad};
-  return {"Not checked: " + check.detail, Tone::Unknown};
-}
-
 std::string reasonOf(const Site &site, std::string_view cpu) {
   if (!site.loss)
     return site.reason.value_or("");

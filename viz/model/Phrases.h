@@ -3,7 +3,7 @@
 
 #include "report/Report.h"
 #include "support/text/Numbers.h"
-#include "viz/model/Table.h"
+#include "viz/model/Verdict.h"
 
 namespace loupe::view {
 
@@ -66,11 +66,6 @@ std::string ownChange(const FunctionReport &function);
 
 /// "3 transposes avoided · 16× fewer cycles than stock, 2× fewer cycles than as written on spacemit-x60".
 Toned headline(const FunctionReport &function, std::string_view cpu);
-
-/// Names the step and the layer at fault, as ". The first step…" to append to the detail. May be empty.
-std::string blameOf(const Check &check);
-/// "Same results: 8 runs, largest error 0", "DIFFERENT results: …" or "Not checked: …".
-Toned checkSentence(const Check &check);
 
 /// Returns a clause that says why the transform did not rewrite the site.
 std::string reasonOf(const Site &site, std::string_view cpu);

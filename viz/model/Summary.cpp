@@ -116,7 +116,8 @@ Summary summarizeOne(const Report &report, const FunctionReport &function) {
   if (function.check.verdict == Verdict::Different)
     summary.sentence = name + " gives DIFFERENT results. It " + effect + ".";
   else if (function.check.verdict == Verdict::Same)
-    summary.sentence = name + " " + effect + ". Its results are the same.";
+    summary.sentence = name + " " + effect + ". Its results are the same" +
+                       (function.check.isConclusive() ? "." : ", with a caveat.");
   else
     summary.sentence = name + " " + effect + ". Its results " +
                        (isPending(report, Stage::Check) ? "are being checked." : "were not checked.");
@@ -131,17 +132,25 @@ Summary summarizeMany(const Report &report) {
   const int64_t same = countVerdict(report, Verdict::Same);
   const int64_t different = countVerdict(report, Verdict::Different);
   const int64_t unchecked = total - same - different;
-  const std::string &firstDetail = report.functions.front().check.detail;
+  const int64_t withCaveats =
+      same - sumOver(report, [](const FunctionReport &it) { return it.check.isConclusive(); });
+  const std::string &firstDetail = report.functions.front().check.cause;
   const bool oneReason =
-      llvm::all_of(report.functions, [&](const auto &each) { return each.check.detail == firstDetail; });
+      llvm::all_of(report.functions, [&](const auto &each) { return each.check.cause == firstDetail; });
   Figure check{"Results", "Same",
-               tally({{different, "different"}, {same, "same"}, {unchecked, "not checked"}}), Tone::Good};
+               tally({{different, "different"},
+                      {same - withCaveats, "same"},
+                      {withCaveats, "same with a caveat"},
+                      {unchecked, "not checked"}}),
+               Tone::Good};
   if (different > 0)
     check = {check.label, "DIFFERENT", check.note, Tone::Bad};
   else if (same == 0 || isPending(report, Stage::Check))
     check = checkFigure(report, {Verdict::Unchecked, oneReason ? firstDetail : check.note});
   else if (unchecked > 0)
     check = {check.label, "Partly checked", check.note, Tone::Unknown};
+  else if (withCaveats > 0)
+    check = {check.label, "Same, with caveats", check.note, Tone::Mixed};
 
   const int64_t faster = countTrend(report, Tone::Good);
   const int64_t slower = countTrend(report, Tone::Bad);
@@ -168,7 +177,8 @@ Summary summarizeMany(const Report &report) {
   if (different > 0)
     sentence = wrong + (different == 1 ? " gives" : " give") + " DIFFERENT results. " + sentence;
   else if (same == total)
-    sentence += " All give the same results.";
+    sentence += " All give the same results" +
+                (withCaveats > 0 ? ", " + withCommas(withCaveats) + " with a caveat." : ".");
   else if (isPending(report, Stage::Check))
     sentence += " Their results are being checked.";
   else if (same == 0)
@@ -276,13 +286,14 @@ void addInventory(const Report &report, Summary &summary) {
 } // namespace
 
 Figure checkFigure(const Report &report, const Check &check) {
-  if (check.verdict == Verdict::Same)
-    return {"Results", "Same", check.detail, Tone::Good};
-  if (check.verdict == Verdict::Different)
-    return {"Results", "DIFFERENT", check.detail + blameOf(check), Tone::Bad};
-  if (isPending(report, Stage::Check))
-    return {"Results", "Checking…", "", Tone::Busy};
-  return {"Results", "Not checked", check.detail, Tone::Unknown};
+  if (check.verdict == Verdict::Unchecked && isPending(report, Stage::Check))
+    return {"Results", "Checking…", report.pending.front() == Stage::Check ? countOf(report.progress) : "",
+            Tone::Busy};
+  const char *value = check.isConclusive()                  ? "Same"
+                      : check.verdict == Verdict::Same      ? "Same, with a caveat"
+                      : check.verdict == Verdict::Different ? "DIFFERENT"
+                                                            : "Not checked";
+  return {"Results", value, detailOf(check) + blameOf(check), toneOf(check)};
 }
 
 Figure cycleFigure(const Report &report, const FunctionReport &function, const std::string &base) {
@@ -307,7 +318,7 @@ std::string cautionBeforeApply(const Report &report) {
        {std::pair(Verdict::Different, " are DIFFERENT: "), {Verdict::Unchecked, " are not checked: "}})
     for (const FunctionReport &function : report.functions)
       if (function.check.verdict == verdict)
-        return "The results of " + nameOf(function.name, function.id) + words + function.check.detail + ".";
+        return "The results of " + nameOf(function.name, function.id) + words + function.check.cause + ".";
   return "";
 }
 

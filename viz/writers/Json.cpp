@@ -79,7 +79,7 @@ private:
   FIELDS(Box, F(x), F(y), F(width), F(height))
   FIELDS(OpView, F(value), F(op), F(type), F(inlineOperands), F(text), F(range))
   FIELDS(OpPair, F(change), F(before), F(after))
-  FIELDS(Node, F(change), F(removedTranspose), F(ops), F(opCount), F(group), F(openedFrom), F(beforeLabel), F(afterLabel), F(region), F(box))
+  FIELDS(Node, F(change), F(removedTranspose), F(ops), F(opCount), F(group), F(openedFrom), F(beforeLabel), F(afterLabel), F(layers), F(region), F(box))
   FIELDS(Edge, F(from), F(to), F(kind), F(change), F(path), F(tip))
   FIELDS(Region, F(change), F(label), F(parent), F(box))
   FIELDS(Graph, F(width), F(height), F(nodes), F(edges), F(regions))
@@ -103,7 +103,10 @@ private:
   FIELDS(VariantCost, F(cpu), F(cycles), F(error), F(best), F(assumed))
   FIELDS(VariantRow, F(spec), F(costs), F(line))
   FIELDS(ChangedUse, F(kind), F(name), F(detail))
-  FIELDS(Check, F(verdict), F(detail), F(input), F(run), F(command), F(step), F(stepNumber), F(line), F(layer))
+  FIELDS(Caveat, F(kind), field("text", view::textOf(it)), field("mayHideDifference", it.mayHideDifference()))
+  FIELDS(DifferingOp, F(name), F(line), F(afterLine))
+  FIELDS(Check, F(verdict), field("detail", view::detailOf(it)), F(runs), F(layers), F(changedBlocks), F(reachedBlocks), F(caveats),
+         F(input), F(run), F(command), F(step), F(stepNumber), F(line), F(layer), F(op))
 
   FIELDS(InventoryEntry, F(name), F(id), F(line), F(change))
   FIELDS(Rewrite, F(function), F(functionId), F(line), F(op), field("summary", llvm::join(it.sentences, " ")))

@@ -1,5 +1,7 @@
 #include "analysis/check/execute/Array.h"
 
+#include "report/Numpy.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -49,10 +51,25 @@ std::string Array::textAt(int64_t index) const {
 }
 
 std::string Array::placeOf(int64_t index) const {
+  const char *part = element.parts == 1 ? "" : index % 2 ? " (imaginary part)" : " (real part)";
+  if (shape.empty())
+    return part;
+  index /= element.parts;
   Sizes place(shape.size());
   for (size_t dimension = shape.size(); dimension-- > 0; index /= shape[dimension])
     place[dimension] = index % shape[dimension];
-  return llvm::formatv("[{0}]", llvm::make_range(place.begin(), place.end()));
+  return llvm::formatv(" at [{0}]{1}", llvm::make_range(place.begin(), place.end()), part);
+}
+
+std::string Array::asNumpy() const {
+  Array saved{element.format == Element::BF16 ? Element{Element::F32, 32} : element};
+  if (!element.isFloat() && element.bits > 1)
+    saved.element.bits = 8 * element.bytes();
+  for (int64_t index = 0; index < size(); ++index)
+    element.isFloat() ? saved.appendFloat(floatAt(index))
+                      : saved.appendBits(llvm::SignExtend64(bitsAt(index), element.bits));
+  const char kind = element.parts == 2 ? 'c' : element.isFloat() ? 'f' : element.bits == 1 ? 'b' : 'i';
+  return writeNumpy(shape, {kind, static_cast<int>(saved.element.stride()), std::move(saved.bytes)});
 }
 
 void Array::appendBits(uint64_t bits) {

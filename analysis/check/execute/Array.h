@@ -17,10 +17,13 @@ struct Element {
 
   Format format = Integer;
   unsigned bits = 64;
+  /// A complex number is two floats in a row, and an `Array` indexes each of them.
+  int parts = 1;
 
   bool isFloat() const { return format != Integer; }
   /// In memory, as LLVM lays it out.
   int64_t bytes() const { return static_cast<int64_t>(llvm::PowerOf2Ceil((bits + 7) / 8)); }
+  int64_t stride() const { return parts * bytes(); }
   bool operator==(const Element &) const = default;
 };
 
@@ -35,8 +38,11 @@ struct Array {
   double floatAt(int64_t index) const;
   /// Floats have the fewest digits that tell them from their neighbours.
   std::string textAt(int64_t index) const;
-  /// "[1, 0, 2]".
+  /// " at [1, 0, 2]", or nothing for a scalar. It names the part of a complex number too.
   std::string placeOf(int64_t index) const;
+
+  /// As `numpy.save` would write it. NumPy has no bf16, so that becomes f32.
+  std::string asNumpy() const;
 
   void appendBits(uint64_t bits);
   void appendFloat(double value);

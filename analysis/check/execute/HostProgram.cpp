@@ -2,7 +2,7 @@
 
 #include "analysis/check/execute/Runtime.h"
 #include "analysis/check/instrument/Hooks.h"
-#include "analysis/check/instrument/Noise.h"
+#include "analysis/check/instrument/ParallelLoops.h"
 #include "analysis/check/instrument/Poison.h"
 #include "analysis/lowering/Lowering.h"
 
@@ -114,27 +114,22 @@ void pinSemantics(llvm::Module &module, bool reportsPoison) {
   }
 }
 
-llvm::Error simplify(llvm::Module &module, llvm::TargetMachine &target, bool optimize) {
+/// Without a target, the passes take no instruction to be legal that a generic machine lacks.
+void runPasses(llvm::Module &module, llvm::TargetMachine *target, const std::string &pipeline) {
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager callGraph;
   llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder builder(&target);
+  llvm::PassBuilder builder(target);
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(callGraph);
   builder.registerFunctionAnalyses(functions);
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, callGraph, modules);
 
-  // Even the short list saves more time in code generation than it takes.
-  const std::string tidy = "instsimplify,early-cse,simplifycfg,adce";
-  const std::string hoist = ",sroa,reassociate,loop-mssa(loop-rotate,licm),early-cse,simplifycfg";
   llvm::ModulePassManager passes;
-  if (llvm::Error error =
-          builder.parsePassPipeline(passes, "function(" + tidy + (optimize ? hoist : "") + ")"))
-    return error;
+  llvm::cantFail(builder.parsePassPipeline(passes, "function(" + pipeline + ")"));
   passes.run(module, modules);
-  return llvm::Error::success();
 }
 
 llvm::Expected<Program> load(const llvm::MemoryBuffer &code) {
@@ -161,8 +156,7 @@ llvm::Expected<Program> load(const llvm::MemoryBuffer &code) {
 
 } // namespace
 
-llvm::Expected<Program> compileForHost(mlir::ModuleOp module, ProgramOptions options) {
-
+llvm::Expected<Program> compileForHost(mlir::ModuleOp module, Variant variant, ProgramOptions options) {
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
   auto host = llvm::orc::JITTargetMachineBuilder::detectHost();
@@ -186,10 +180,18 @@ llvm::Expected<Program> compileForHost(mlir::ModuleOp module, ProgramOptions opt
   if (llvm::Error error = refuseWhatActsEarly(**translated))
     return error;
   pinSemantics(**translated, options.reportsPoison);
-  if (options.isNoisy)
-    addRoundingNoise(**translated);
-  if (llvm::Error error = simplify(**translated, **target, options.optimize))
-    return error;
+  if (variant == Variant::WithNoise)
+    addRoundingNoise(**translated, options.noise);
+  if (variant == Variant::WithRaceSearch) {
+    runPasses(**translated, nullptr, "scalarize-masked-mem-intrin");
+    reportAccesses(**translated);
+  } else {
+    unmarkParallelLoops(**translated);
+  }
+  // Even the short list saves more time in code generation than it takes.
+  const std::string tidy = "instsimplify,early-cse,simplifycfg,adce";
+  const std::string hoist = ",sroa,reassociate,loop-mssa(loop-rotate,licm),early-cse,simplifycfg";
+  runPasses(**translated, target->get(), tidy + (options.optimize ? hoist : ""));
   auto code = llvm::orc::SimpleCompiler(**target)(**translated);
   if (!code)
     return code.takeError();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/check/execute/Run.h"
+#include "analysis/check/instrument/Noise.h"
 
 #include <llvm/ExecutionEngine/RTDyldMemoryManager.h>
 #include <llvm/Support/Error.h>
@@ -19,11 +20,13 @@ struct ProgramOptions {
   bool optimize = false;
   /// As `junkPoison` means it.
   bool reportsPoison = false;
-  /// As `addRoundingNoise`.
-  bool isNoisy = false;
+  NoiseOptions noise;
 };
 
+/// The same code, with or without what only some runs need.
+enum class Variant { Plain, WithNoise, WithRaceSearch };
+
 /// `module` is in LLVM's dialect, and has `hooks::entry`.
-llvm::Expected<Program> compileForHost(mlir::ModuleOp module, ProgramOptions options);
+llvm::Expected<Program> compileForHost(mlir::ModuleOp module, Variant variant, ProgramOptions options);
 
 } // namespace loupe::analysis::check

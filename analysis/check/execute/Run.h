@@ -57,6 +57,7 @@ enum class Ending : int64_t {
   Fault,
   Signal,
   StrayWrite,
+  Race,
   OutOfSteps,
   OutOfTime,
   OutOfMemory,
@@ -84,7 +85,8 @@ struct Observations {
 
 struct Outcome {
   Ending ending = Ending::Lost;
-  /// The fault, the signal, the argument with a stray write, or the `errno` that prevented confinement.
+  /// The fault, the signal, the argument with a stray write, the loop with a race, or the `errno` that
+  /// prevented confinement.
   int64_t code = 0;
   /// For `Lost`: a clause such as "ran out of memory".
   std::string cause;

@@ -1,5 +1,6 @@
 #include "analysis/check/execute/Runtime.h"
 
+#include "analysis/check/execute/RaceDetector.h"
 #include "analysis/check/instrument/Hooks.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -21,6 +22,8 @@ namespace {
 /// Later allocations come from `malloc`: the kernel allows a process only so many mappings.
 constexpr int guardedAllocations = 2048;
 constexpr int64_t guardBytes = 256 << 10;
+/// The search for races gives up after this many accesses, which take about a second.
+constexpr int64_t mostAccesses = 50'000'000;
 
 /// Whole pages between two stretches that can't be touched.
 struct GuardedBlock {
@@ -40,6 +43,8 @@ struct RunState {
   /// The buffers that the code has freed, which the lowering may have kept.
   std::set<int64_t> released;
   std::mt19937_64 answers;
+  RaceDetector races;
+  int64_t accesses = 0;
   Array text{printedElements[0]};
   Array integers{printedElements[1]};
   Array floats{printedElements[2]};
@@ -57,7 +62,18 @@ float junkFloat() {
 
 char junkByte() { return static_cast<char>(junkInteger()); }
 
+int64_t nextAnswer() { return static_cast<int64_t>(state.answers() % 16) - 4; }
+
 // Memory
+
+void noteAccess(uint64_t address, int64_t bytes, Access access) {
+  if (!state.races.isInLoop())
+    return;
+  if (++state.accesses > mostAccesses)
+    endRun(Ending::OutOfSteps);
+  if (const std::optional<int64_t> loop = state.races.record(address, bytes, access))
+    endRun(Ending::Race, *loop);
+}
 
 GuardedBlock allocateGuarded(int64_t bytes, int64_t alignment) {
   if (bytes < 0 || bytes > limits::stageMemory)
@@ -93,6 +109,7 @@ void *allocateAligned(int64_t alignment, int64_t bytes) {
   void *memory = allocateFresh(alignment, bytes);
   const auto address = reinterpret_cast<int64_t>(memory);
   state.released.erase(state.released.lower_bound(address), state.released.upper_bound(address + bytes));
+  noteAccess(address, bytes, Access::Allocate);
   return memory;
 }
 
@@ -119,7 +136,7 @@ void release(void *memory) {
 /// Reads one of MLIR's memref descriptors: two pointers, the offset, the sizes and the strides.
 struct StridedView {
   StridedView(int64_t rank, const int64_t *descriptor, Element element)
-      : element(element), first(reinterpret_cast<char *>(descriptor[1]) + descriptor[2] * element.bytes()),
+      : element(element), first(reinterpret_cast<char *>(descriptor[1]) + descriptor[2] * element.stride()),
         shape(descriptor + 3, rank), strides(descriptor + 3 + rank, rank) {}
 
   /// Visits the elements in row-major order, as stretches of adjacent bytes.
@@ -128,7 +145,7 @@ struct StridedView {
     int64_t length = 1;
     for (; outer > 0 && strides[outer - 1] == length; --outer)
       length *= shape[outer - 1];
-    const int64_t width = element.bytes();
+    const int64_t width = element.stride();
     for (int64_t stretch = 0, count = elementCount(shape); stretch * length < count; ++stretch) {
       int64_t place = 0;
       int64_t rest = stretch;
@@ -150,7 +167,7 @@ struct PlacedInput {
     int64_t highest = 0;
     for (auto [size, stride] : llvm::zip(input.values.shape, input.strides))
       (stride < 0 ? lowest : highest) += std::max<int64_t>(size - 1, 0) * stride;
-    const int64_t width = element.bytes();
+    const int64_t width = element.stride();
     block = allocateGuarded(input.values.size() == 0 ? 0 : (highest - lowest + 1) * width, width);
     block.isArgument = true;
     state.blocks[block.data] = block;
@@ -207,7 +224,7 @@ void postOutput(int64_t rank, const int64_t *descriptor) {
 void postOutputAt(const char *elements) {
   const Output &output = takeOutput();
   postShape(output.shape);
-  post(elements, elementCount(output.shape) * output.element.bytes());
+  post(elements, elementCount(output.shape) * output.element.stride());
 }
 
 // Printing. Numbers are kept as numbers, so that they are compared like results, and addresses are left out.
@@ -247,6 +264,17 @@ template <Element element> void printMemRef(int64_t rank, const int64_t *descrip
   printText("\n");
 }
 
+/// Stands for what a declared function may write to its argument.
+template <Element element> void overwriteMemRef(int64_t rank, const int64_t *descriptor) {
+  StridedView(rank, descriptor, element).forEachStretch([](char *stretch, int64_t bytes) {
+    Array values{element};
+    while (std::ssize(values.bytes) < bytes)
+      element.isFloat() ? values.appendFloat(static_cast<double>(nextAnswer()))
+                        : values.appendBits(nextAnswer());
+    llvm::copy(values.bytes, stretch);
+  });
+}
+
 template <Element element> void printHalf(uint16_t bits) {
   Array value{element};
   value.appendBits(bits);
@@ -283,7 +311,11 @@ struct RuntimeSymbols {
           if (!state.released.insert(address).second)
             endRun(Ending::Fault, fault);
         });
-    add(hooks::answer, +[] { return static_cast<int64_t>(state.answers() % 16) - 4; });
+    add(hooks::answer, nextAnswer);
+    add(hooks::enterLoop, +[](int64_t loop) { state.races.enterLoop(loop); });
+    add(hooks::enterTrip, +[] { state.races.enterTrip(); });
+    add(hooks::leaveLoop, +[] { state.races.leaveLoop(); });
+    add(hooks::access, noteAccess);
 
     add("malloc", allocatePlain);
     add("calloc", allocateZeroed);
@@ -330,7 +362,7 @@ struct RuntimeSymbols {
     add("printClose", +[] { printText(" )"); });
     add("printComma", +[] { printText(", "); });
     add("printNewline", +[] { printText("\n"); });
-    add("loupe.print.i1", printMemRef<Element{Element::Integer, 1}>);
+    addMemRefPrinting<Element{Element::Integer, 1}>("I1");
     addMemRefPrinting<Element{Element::Integer, 8}>("I8");
     addMemRefPrinting<Element{Element::Integer, 16}>("I16");
     addMemRefPrinting<Element{Element::Integer, 32}>("I32");
@@ -348,8 +380,10 @@ struct RuntimeSymbols {
       const int64_t *descriptor;
     };
     add("printMemref" + suffix, printMemRef<element>);
-    // A name of our own, which the file can't have declared in another way.
-    add("loupe.print." + (suffix == "Ind" ? "index" : suffix.lower()), printMemRef<element>);
+    // These names are our own, so the file can't have declared them in another way.
+    const std::string type = suffix == "Ind" ? "index" : suffix.lower();
+    add("loupe.print." + type, printMemRef<element>);
+    add("loupe.overwrite." + type, overwriteMemRef<element>);
     add(
         "_mlir_ciface_printMemref" + suffix,
         +[](const Unranked *memref) { printMemRef<element>(memref->rank, memref->descriptor); });

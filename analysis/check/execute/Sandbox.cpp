@@ -97,7 +97,7 @@ bool readArrays(const Run &run, const Mailbox &mailbox, std::vector<Array> &arra
   for (Array &array : arrays) {
     for (uint64_t rank = reader.getU64(cursor); cursor && rank > 0; --rank)
       array.shape.push_back(static_cast<int64_t>(reader.getU64(cursor)));
-    array.bytes = reader.getBytes(cursor, elementCount(array.shape) * array.element.bytes());
+    array.bytes = reader.getBytes(cursor, elementCount(array.shape) * array.element.stride());
   }
   return !llvm::errorToBool(cursor.takeError()) && reader.eof(cursor);
 }

@@ -8,17 +8,17 @@ namespace loupe::analysis::check {
 namespace {
 
 constexpr size_t mostConstants = 12;
-/// Index arithmetic is taken not to overflow, so indices pass 32 bits and no more.
-constexpr int64_t widestIndex = int64_t{1} << 33;
+/// Arithmetic on sizes is taken not to overflow, so they pass 32 bits and no more.
+constexpr int64_t widestSize = int64_t{1} << 33;
 constexpr int64_t longestSize = 1 << 17;
 
 /// The likeliest to matter come first.
-std::vector<int64_t> integerEdges(const Traits &traits, unsigned bits, bool isIndex) {
+std::vector<int64_t> integerEdges(const Traits &traits, unsigned bits, bool isSize) {
   std::vector<int64_t> values;
   const auto add = [&](uint64_t wrapped) {
     const auto value = static_cast<int64_t>(wrapped);
-    if ((isIndex ? value >= -widestIndex && value <= widestIndex
-                 : llvm::isIntN(bits, value) || llvm::isUIntN(bits, value)) &&
+    if ((isSize ? value >= -widestSize && value <= widestSize
+                : llvm::isIntN(bits, value) || llvm::isUIntN(bits, value)) &&
         !llvm::is_contained(values, value))
       values.push_back(value);
   };
@@ -40,8 +40,6 @@ std::vector<int64_t> integerEdges(const Traits &traits, unsigned bits, bool isIn
 }
 
 } // namespace
-
-Edge edgeOf(int number) { return static_cast<Edge>(number % (static_cast<int>(Edge::Tiny) + 1)); }
 
 const llvm::fltSemantics &semanticsOf(Element element) {
   return element.format == Element::F16    ? llvm::APFloat::IEEEhalf()
@@ -86,39 +84,41 @@ double EdgeValues::extreme(Element element) {
 }
 
 void EdgeValues::fillFloats(unsigned argument, int64_t count, Array &values) {
-  const Edge edge = edgeOf(number);
-  const int cycle = number / (static_cast<int>(Edge::Tiny) + 1);
+  const int cycle = number / edgeCount;
   // In a long sum, one special value would drown all the others.
-  const int64_t rarity = count < 16 || edge == Edge::Constants ? 2
-                         : cycle % 2                           ? 12
-                                                               : std::max<int64_t>(12, count / 16);
+  const int64_t rarity = count < 16 || edge == Values::Constants ? 2
+                         : cycle % 2                             ? 12
+                                                                 : std::max<int64_t>(12, count / 16);
   const bool isLarge = (argument + cycle + 1) % argumentCount == 0;
   const double tiny = values.element.format == Element::F16 ? 0x1p-6 : 0x1p-9;
   for (int64_t index = 0; index < count; ++index) {
     const double ordinary = random.eitherSign(random.size());
     const bool isSpecial = random.oneIn(rarity);
-    if (edge == Edge::Constants && (isSpecial || count == 1))
+    if (edge == Values::Constants && (isSpecial || count == 1))
       appendNearConstant(values, /*moderate=*/true);
-    else if (edge == Edge::Extreme && isSpecial && random.oneIn(4))
+    else if (edge == Values::Extreme && isSpecial && random.oneIn(4))
       appendNearConstant(values, /*moderate=*/false);
-    else if (edge == Edge::Extreme && (isSpecial || count < 256))
+    else if (edge == Values::Extreme && (isSpecial || count < 256))
       values.appendFloat(extreme(values.element));
-    else if (edge == Edge::NotFinite && isSpecial)
-      values.appendFloat(random.oneOf<double>({NAN, NAN, INFINITY, -INFINITY}));
-    else if (edge == Edge::Ties || (edge == Edge::NotFinite && count < 16))
+    else if (edge == Values::Infinities && isSpecial)
+      values.appendFloat(random.oneOf<double>({NAN, INFINITY, -INFINITY}));
+    else if (edge == Values::NaNs && isSpecial)
+      values.appendFloat(NAN);
+    else if (edge == Values::Ties || (edge == Values::Infinities && count < 16))
       values.appendFloat(
           random.eitherSign(random.oneOf({0.0, 0.0, 0.0, 1.0, 1.0, 0.5, 1.5, 2.0, 2.5, 3.0, 4.0})));
-    else if (edge == Edge::Large)
+    else if (edge == Values::Large)
       values.appendFloat(ordinary * (values.element.format == Element::F16                ? 32
                                      : values.element.format == Element::F64 && cycle % 2 ? 2048
                                                                                           : 256));
     else
-      values.appendFloat(ordinary * (edge == Edge::Tiny || (edge == Edge::OneLarge && !isLarge) ? tiny : 1));
+      values.appendFloat(ordinary *
+                         (edge == Values::Tiny || (edge == Values::OneLarge && !isLarge) ? tiny : 1));
   }
 }
 
-void EdgeValues::fillIntegers(unsigned argument, int64_t count, bool isIndex, Array &values) {
-  const std::vector<int64_t> edges = integerEdges(traits, values.element.bits, isIndex);
+void EdgeValues::fillIntegers(unsigned argument, int64_t count, bool isSize, Array &values) {
+  const std::vector<int64_t> edges = integerEdges(traits, values.element.bits, isSize);
   for (int64_t index = 0; index < count; ++index) {
     int64_t value = random.oneOf(edges);
     if (leads(argument))
@@ -127,8 +127,8 @@ void EdgeValues::fillIntegers(unsigned argument, int64_t count, bool isIndex, Ar
       value = static_cast<int64_t>(static_cast<uint64_t>(*lastInteger) + random.oneOf({0, 0, 1, -1}));
     else if (random.oneIn(3))
       value = random.between(-3, 12);
-    // The product of two wide indices would overflow.
-    if (isIndex && !leads(argument))
+    // The product of two wide sizes would overflow.
+    if (isSize && !leads(argument))
       value %= 1 << 10;
     values.appendBits(*(lastInteger = value));
   }

@@ -1,31 +1,12 @@
 // The values at which code tends to go wrong. The runs that use them follow the ordinary ones.
 #pragma once
 
-#include "analysis/check/execute/Array.h"
+#include "analysis/check/inputs/InputPlan.h"
 #include "analysis/check/inputs/Random.h"
-#include "analysis/check/inputs/Traits.h"
 
 #include <llvm/ADT/APFloat.h>
 
 namespace loupe::analysis::check {
-
-/// What the floats of a run are.
-enum class Edge {
-  /// All arguments but one are tiny, so that a small term such as a bias stands out.
-  OneLarge,
-  /// The sides' constants and their neighbours, where those are of moderate size.
-  Constants,
-  NotFinite,
-  /// Large enough for an `exp` to overflow.
-  Large,
-  /// A few round values, and zeros of both signs.
-  Ties,
-  /// Any magnitude that the type has.
-  Extreme,
-  Tiny,
-};
-
-Edge edgeOf(int number);
 
 const llvm::fltSemantics &semanticsOf(Element element);
 /// Whether sums and products of such values stay far from overflow and underflow.
@@ -33,15 +14,14 @@ bool isModerate(double value);
 
 class EdgeValues {
 public:
-  /// For the edge run with this number, from 0.
-  EdgeValues(const Traits &traits, Random &random, int number, size_t argumentCount)
-      : traits(traits), random(random), number(number), argumentCount(argumentCount) {}
+  EdgeValues(const Traits &traits, Random &random, const PlannedRun &run, size_t argumentCount)
+      : traits(traits), random(random), edge(run.values), number(run.turn), argumentCount(argumentCount) {}
 
   /// How many runs it takes to give an integer argument each value once.
   static int runsForIntegers(const Traits &traits);
 
   void fillFloats(unsigned argument, int64_t count, Array &values);
-  void fillIntegers(unsigned argument, int64_t count, bool isIndex, Array &values);
+  void fillIntegers(unsigned argument, int64_t count, bool isSize, Array &values);
   /// For the long dimension. Nothing where the constants give none for this run.
   std::optional<int64_t> size(size_t unknowns) const;
 
@@ -53,6 +33,7 @@ private:
 
   const Traits &traits;
   Random &random;
+  Values edge;
   int number;
   size_t argumentCount;
   /// For ties between arguments.

@@ -1,5 +1,6 @@
 #include "analysis/check/inputs/Inputs.h"
 
+#include "analysis/check/inputs/Edges.h"
 #include "support/Limits.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -7,6 +8,7 @@
 #include <mlir/IR/TypeUtilities.h>
 
 #include <cmath>
+#include <cstring>
 
 using namespace mlir;
 
@@ -16,10 +18,6 @@ namespace {
 /// In bytes. A size from a constant may tie several dimensions to it.
 constexpr int64_t largestEdgeInput = 4 << 20;
 
-bool isIntegerScalar(const Parameter &parameter) {
-  return parameter.form == Parameter::Scalar && !parameter.element.isFloat();
-}
-
 std::optional<Sizes> pinnedShape(const PinnedArguments &pinned, unsigned index, const Parameter &parameter) {
   const auto found = pinned.find(index);
   if (found == pinned.end() || !found->second.shape ||
@@ -28,45 +26,52 @@ std::optional<Sizes> pinnedShape(const PinnedArguments &pinned, unsigned index, 
   return Sizes(found->second.shape->begin(), found->second.shape->end());
 }
 
-/// Floats of any width fit a float argument, and integers an integer one.
+/// Floats of any width fit a float argument. Integers fit one that can hold each of them.
 llvm::Error takeArray(unsigned index, const Parameter &parameter, const ArgumentPin &pin, Array &values) {
   const NumpyData &data = *pin.data;
-  const bool isFloat = data.kind == 'f';
-  if (!llvm::equal(*pin.shape, values.shape) || isFloat != parameter.element.isFloat())
-    return llvm::createStringError(llvm::formatv("{0} holds {1} {2}, and argument {3} is {4}",
-                                                 StringRef(pin.text).drop_front(), shapeText(*pin.shape),
-                                                 isFloat ? "floats" : "integers", index, parameter.type));
-  const Element::Format format = !isFloat          ? Element::Integer
-                                 : data.width == 2 ? Element::F16
-                                 : data.width == 4 ? Element::F32
-                                                   : Element::F64;
-  const Array given = {{format, static_cast<unsigned>(8 * data.width)}, {}, data.bytes};
+  const int parts = data.kind == 'c' ? 2 : 1, bits = 8 * data.width / parts;
+  const bool isFloat = data.kind == 'f' || data.kind == 'c';
+  const auto refuse = [&](const std::string &held) {
+    return llvm::createStringError(llvm::formatv("{0} holds {1}, and argument {2} is {3}",
+                                                 StringRef(pin.text).drop_front(), held, index,
+                                                 parameter.type));
+  };
+  if (!llvm::equal(*pin.shape, values.shape) || isFloat != parameter.element.isFloat() ||
+      parts != parameter.element.parts)
+    return refuse(shapeText(*pin.shape) + (parts == 2 ? " complex numbers"
+                                           : isFloat  ? " floats"
+                                                      : " integers"));
+  const Element::Format format = !isFloat     ? Element::Integer
+                                 : bits == 16 ? Element::F16
+                                 : bits == 32 ? Element::F32
+                                              : Element::F64;
+  const Array given = {{format, static_cast<unsigned>(bits)}, {}, data.bytes};
   values.bytes.clear();
-  for (int64_t element = 0; element < given.size(); ++element)
+  for (int64_t element = 0; element < given.size(); ++element) {
+    const uint64_t integer =
+        data.kind == 'i' ? llvm::SignExtend64(given.bitsAt(element), bits) : given.bitsAt(element);
     if (isFloat)
       values.appendFloat(given.floatAt(element));
+    else if (llvm::isUIntN(values.element.bits, integer) ||
+             llvm::isIntN(values.element.bits, static_cast<int64_t>(integer)))
+      values.appendBits(integer);
     else
-      values.appendBits(data.kind == 'i' ? llvm::SignExtend64(given.bitsAt(element), given.element.bits)
-                                         : given.bitsAt(element));
+      return refuse("an integer of more than " + std::to_string(values.element.bits) + " bits");
+  }
   return llvm::Error::success();
 }
 
 /// One attempt at the inputs of one run.
 class Draw : Random {
 public:
-  Draw(const InputSource &source, int run, int attempt)
-      : Random(run * InputSource::attempts + attempt), source(source), run(run), attempt(attempt),
-        injected(source.injectedRun(run)) {
-    if (source.edgeOfRun(run) && !injected)
-      edges.emplace(source.traits, *static_cast<Random *>(this), run - source.ordinaryRuns(),
-                    source.signature.arguments.size());
+  Draw(const InputSource &source, const PlannedRun &planned, int number, int attempt)
+      : Random(number * InputSource::attempts + attempt), source(source), planned(planned), run(number),
+        attempt(attempt) {
+    if (planned.isEdge())
+      edges.emplace(source.traits, *static_cast<Random *>(this), planned, source.signature.arguments.size());
     // The second attempt is only for trying the safe values.
     if (attempt == 1 && source.guards.safeValues.empty() && !edges)
       this->attempt = 2;
-    constexpr std::array<Flavor, 8> flavors = {Mixed,    Special, Negative, Wide,
-                                               Positive, Mixed,   Special,  Wide};
-    // The shift keeps a flavor from always meeting the same sizes.
-    flavor = injected ? Mixed : flavors[(run + run / flavors.size()) % flavors.size()];
   }
 
   llvm::Expected<std::vector<Input>> inputs() {
@@ -84,7 +89,7 @@ public:
 
     int64_t bytes = 0;
     for (auto [index, parameter, input] : llvm::enumerate(source.signature.arguments, inputs)) {
-      bytes += elementCount(input.values.shape) * parameter.element.bytes();
+      bytes += elementCount(input.values.shape) * parameter.element.stride();
       if (bytes >
           (edges && !sizes.empty() && source.pinned.empty() ? largestEdgeInput : limits::checkedBytes))
         return llvm::createStringError(
@@ -95,15 +100,13 @@ public:
           return error;
       } else if (input.values.bytes.empty() && !takePinned(index, parameter, input.values)) {
         fill(index, parameter, input.values);
-        plant(index, input.values);
+        inject(index, input.values);
       }
     }
     return inputs;
   }
 
 private:
-  enum Flavor { Mixed, Negative, Positive, Wide, Special };
-
   Sizes drawSizes(bool oneEmpty) {
     const ArrayRef<SizeSolver::Unknown> unknowns = source.sizeSolver.unknowns();
     if (unknowns.empty())
@@ -122,7 +125,7 @@ private:
             edges && attempt == 0 ? edges->size(sizes.size()) : std::nullopt) {
       for (int64_t &other : sizes)
         other = between(1, 3);
-      const size_t longest = sizes.size() - 1 - (run - source.ordinaryRuns()) % sizes.size();
+      const size_t longest = sizes.size() - 1 - planned.turn % sizes.size();
       sizes[longest] = *size;
       fixed[longest] = true;
     }
@@ -175,7 +178,7 @@ private:
 
   bool takePinned(unsigned index, const Parameter &parameter, Array &values) const {
     const auto found = source.pinned.find(index);
-    if (found == source.pinned.end() || parameter.form != Parameter::Scalar)
+    if (found == source.pinned.end() || parameter.form != Parameter::Scalar || parameter.element.parts > 1)
       return false;
     const ArgumentPin &pin = found->second;
     if (parameter.element.isFloat() && pin.real)
@@ -186,13 +189,15 @@ private:
   }
 
   void fill(unsigned index, const Parameter &parameter, Array &values) {
-    const int64_t count = elementCount(values.shape);
+    const int64_t count = elementCount(values.shape) * parameter.element.parts;
+    sizeSteps =
+        planned.hasExactSums && parameter.element.isFloat() ? stepsForExactSums(parameter.element) : 0;
     values.bytes.reserve(count * parameter.element.bytes());
     if (edges && parameter.element.isFloat())
       return edges->fillFloats(index, count, values);
     if (parameter.element.isFloat()) {
       for (int64_t element = 0; element < count; ++element)
-        values.appendFloat(drawFloat(parameter.element, count));
+        values.appendFloat(drawFloat(parameter.element));
       return;
     }
     std::optional<Interval> range;
@@ -201,39 +206,41 @@ private:
       range = safe->second;
     else if (attempt >= 2 && parameter.element.bits > 1)
       range = attempt == 2 ? Interval{1, 4} : Interval{count == 1, 1};
-    const bool isIndex = getElementTypeOrSelf(parameter.type).isIndex();
+    const bool isSize = parameter.isSize;
     if (edges && !range)
-      return edges->fillIntegers(index, count, isIndex, values);
+      return edges->fillIntegers(index, count, isSize, values);
     for (int64_t element = 0; element < count; ++element)
       values.appendBits(range        ? between(range->low, std::max(range->low, range->high))
-                        : count == 1 ? drawLoneInteger(parameter.element, isIndex)
-                                     : drawInteger(parameter.element, isIndex));
+                        : count == 1 ? drawLoneInteger(parameter.element, isSize)
+                                     : drawInteger(parameter.element, isSize));
   }
 
-  void plant(unsigned index, Array &values) const {
-    if (!injected)
-      return;
-    for (const InjectedValue &plant : injected->values)
-      if (plant.argument == index) {
-        const Array drawn = std::exchange(values, {values.element, values.shape});
-        for (int64_t element = 0; element < drawn.size(); ++element)
-          values.appendBits(plant.covers(element, drawn.size()) ? plant.bits : drawn.bitsAt(element));
-      }
+  void inject(unsigned index, Array &values) const {
+    const int64_t width = values.element.bytes();
+    for (const InjectedValue &injected : planned.injected)
+      for (int64_t element = 0, size = injected.argument == index ? values.size() : 0; element < size;
+           ++element)
+        if (const uint64_t bits = injected.bits & llvm::maskTrailingOnes<uint64_t>(values.element.bits);
+            injected.covers(element, size))
+          std::memcpy(&values.bytes[element * width], &bits, width);
   }
 
-  double drawFloat(Element element, int64_t count) {
-    if (flavor == Special && source.exact && !source.traits.assumesFinite && oneIn(count < 16 ? 2 : 12))
-      return oneOf<double>({NAN, INFINITY, -INFINITY, 0.0, -0.0});
-    double size = Random::size();
-    // An inexact transform may overflow 16 bits where the original does not.
-    if (flavor == Wide && (source.exact || element.bits > 16))
-      size *= 8;
-    return flavor == Negative || (flavor != Positive && oneIn(2)) ? -size : size;
+  /// A product has the bits of two factors, and a sum of mixed signs grows with the root of its length.
+  double stepsForExactSums(Element element) const {
+    const double spare = llvm::APFloat::semanticsPrecision(semanticsOf(element)) - 3 -
+                         std::log2(source.traits.longestSum[element.format]) / 2;
+    return std::exp2(std::clamp(std::floor(spare / 2), 1.0, 4.0));
   }
 
-  int64_t drawWideInteger(Element element, bool isIndex) {
-    // Index arithmetic is taken not to overflow.
-    if (isIndex)
+  double drawFloat(Element element) {
+    // Another order of a sum may overflow 16 bits where the original's does not.
+    const double size = Random::size() * (planned.values == Values::Wide && element.bits > 16 ? 8 : 1);
+    return planned.values == Values::Negative || (planned.values != Values::Positive && oneIn(2)) ? -size
+                                                                                                  : size;
+  }
+
+  int64_t drawWideInteger(Element element, bool isSize) {
+    if (isSize)
       return between(-(1 << 20), 1 << 20);
     if (source.traits.assumesNoOverflow)
       return between(-100, 100);
@@ -242,82 +249,46 @@ private:
     return static_cast<int64_t>(bits());
   }
 
-  int64_t drawInteger(Element element, bool isIndex) {
-    if (flavor == Wide || (flavor == Special && !isIndex))
-      return drawWideInteger(element, isIndex);
-    if (flavor == Special)
+  int64_t drawInteger(Element element, bool isSize) {
+    if (planned.values == Values::Wide)
+      return drawWideInteger(element, isSize);
+    if (planned.turn % 4 == 0 && planned.turn > 0)
       return between(-9, 9);
-    return between(flavor == Positive ? 1 : -100, flavor == Negative ? -1 : 100);
+    return between(planned.values == Values::Positive ? 1 : -100,
+                   planned.values == Values::Negative ? -1 : 100);
   }
 
   /// It may be a trip count: many, none, one and a negative one come first.
-  int64_t drawLoneInteger(Element element, bool isIndex) {
+  int64_t drawLoneInteger(Element element, bool isSize) {
     if (run < 4)
       return run == 0 ? between(5, 13) : run == 1 ? 0 : run == 2 ? 1 : between(-20, -1);
     if (!source.traits.integers.empty() && oneIn(3))
       if (const int64_t constant = oneOf(source.traits.integers); llvm::isInt<12>(constant))
         return constant + oneOf({-1, 0, 0, 1});
-    if (flavor == Wide && !source.traits.hasLoopsOrAllocations)
-      return drawWideInteger(element, isIndex);
+    if (planned.values == Values::Wide && !source.traits.hasLoopsOrAllocations)
+      return drawWideInteger(element, isSize);
     const Interval range = oneOf<Interval>({{-2, 3}, {0, 12}, {-40, 40}, {-100, -1}, {1, 100}});
     return between(range.low, range.high);
   }
 
   const InputSource &source;
+  const PlannedRun &planned;
   int run;
   int attempt;
-  const InjectedRun *injected;
-  Flavor flavor;
   std::optional<EdgeValues> edges;
 };
 
 } // namespace
 
-static bool drawsNothing(const InputSource &source) {
-  return llvm::all_of(llvm::seq<unsigned>(source.signature.arguments.size()), [&](unsigned index) {
-    return source.pinned.contains(index) && source.pinned.at(index).data;
-  });
+std::vector<PlannedRun> InputSource::plan() const {
+  const bool drawsNothing =
+      llvm::all_of(llvm::seq<unsigned>(signature.arguments.size()),
+                   [&](unsigned index) { return pinned.contains(index) && pinned.at(index).data; });
+  return planRuns(signature, traits, !sizeSolver.unknowns().empty(), drawsNothing);
 }
 
-int InputSource::ordinaryRuns() const {
-  // Once for each kind of junk.
-  if (drawsNothing(*this))
-    return 3;
-  if (work > largeWork)
-    return work > hugeWork ? 2 : 4;
-  return llvm::any_of(signature.arguments, isIntegerScalar) || !sizeSolver.unknowns().empty() ? 12 : 5;
-}
-
-const InjectedRun *InputSource::injectedRun(int run) const {
-  const int runsLeft = ordinaryRuns() + edgeRuns() - run;
-  return runsLeft < 1 || runsLeft > std::ssize(injected) || run < ordinaryRuns()
-             ? nullptr
-             : &injected[injected.size() - runsLeft];
-}
-
-int InputSource::edgeRuns() const {
-  constexpr int eachEdge = static_cast<int>(Edge::Tiny) + 1, most = 64;
-  if (drawsNothing(*this))
-    return 0;
-  if (work > largeWork)
-    return work > hugeWork ? 1 : eachEdge + static_cast<int>(injected.size());
-  int runs = sizeSolver.unknowns().empty() ? eachEdge : 2 * eachEdge;
-  // An array has room for many values in one run.
-  for (const Parameter &argument : signature.arguments)
-    if (ShapedType::isStaticShape(argument.shape) && elementCount(argument.shape) < 16)
-      runs = std::max(runs, argument.element.isFloat() ? 4 * eachEdge : EdgeValues::runsForIntegers(traits));
-  return std::min(runs, most) + static_cast<int>(injected.size());
-}
-
-std::optional<Edge> InputSource::edgeOfRun(int run) const {
-  if (const InjectedRun *found = injectedRun(run))
-    return found->edge;
-  return run < ordinaryRuns() || signature.arguments.empty() ? std::nullopt
-                                                             : std::optional(edgeOf(run - ordinaryRuns()));
-}
-
-llvm::Expected<std::vector<Input>> InputSource::draw(int run, int attempt) const {
-  return Draw(*this, run, attempt).inputs();
+llvm::Expected<std::vector<Input>> InputSource::draw(const PlannedRun &run, int number, int attempt) const {
+  return Draw(*this, run, number, attempt).inputs();
 }
 
 std::string InputSource::describe(ArrayRef<Input> inputs) const {

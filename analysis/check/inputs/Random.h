@@ -1,11 +1,12 @@
 #pragma once
 
+#include <cmath>
 #include <random>
 #include <vector>
 
 namespace loupe::analysis::check {
 
-/// Not the standard distributions, whose values differ between libraries.
+/// The standard distributions won't do, as their values differ between libraries.
 class Random {
 public:
   explicit Random(uint64_t seed) : engine(seed) {}
@@ -18,8 +19,14 @@ public:
   }
   template <typename T> T oneOf(const std::vector<T> &values) { return values[bits() % values.size()]; }
   /// From 0.125 to 1. Never near zero, so that no term can go missing unseen.
-  double size() { return 0.125 + 0.875 * static_cast<double>(bits() >> 11) * 0x1p-53; }
+  double size() {
+    const double value = 0.125 + 0.875 * static_cast<double>(bits() >> 11) * 0x1p-53;
+    return sizeSteps == 0 ? value : std::ceil(value * sizeSteps) / sizeSteps;
+  }
   double eitherSign(double value) { return oneIn(2) ? -value : value; }
+
+  /// Unless it is 0, a size is a multiple of its inverse.
+  double sizeSteps = 0;
 
 private:
   std::mt19937_64 engine;

@@ -5,7 +5,8 @@
 #include <llvm/Support/FormatVariadic.h>
 #include <mlir/IR/BuiltinTypes.h>
 #include <mlir/IR/TypeUtilities.h>
-#include <mlir/Interfaces/CastInterfaces.h>
+#include <mlir/Interfaces/CallInterfaces.h>
+#include <mlir/Interfaces/LoopLikeInterface.h>
 
 using namespace mlir;
 
@@ -59,6 +60,32 @@ bool takesSameArgument(const Parameter &before, Type afterType) {
   return after->form == before.form && after->strides == before.strides && after->offset == before.offset;
 }
 
+/// It follows a value into the results and regions of each user, and out through terminators.
+bool isUsedAsSize(Value argument) {
+  SetVector<Value> reached;
+  reached.insert(argument);
+  for (size_t next = 0; next < reached.size(); ++next)
+    for (OpOperand &use : reached[next].getUses()) {
+      Operation *user = use.getOwner();
+      auto loop = dyn_cast<LoopLikeOpInterface>(user);
+      if (user->getName().getDialectNamespace() == "affine" || isa<CallOpInterface>(user) ||
+          (loop && loop.getLoopInductionVars() && !loop.getTiedLoopRegionIterArg(&use)))
+        return true;
+      Operation *op = user->hasTrait<OpTrait::IsTerminator>() ? user->getParentOp() : user;
+      const auto follow = [&](ValueRange values) {
+        for (const Value value : values)
+          if (!getElementTypeOrSelf(value).isInteger(1))
+            reached.insert(value);
+      };
+      follow(op->getResults());
+      for (Block *successor : user->getSuccessors())
+        follow(successor->getArguments());
+      for (Region &region : isa<FunctionOpInterface>(op) ? MutableArrayRef<Region>() : op->getRegions())
+        follow(region.getArguments());
+    }
+  return false;
+}
+
 /// Shapes are compared when the two have run.
 bool givesSameResult(const Parameter &before, Type afterType) {
   const std::optional<Parameter> after = parameterOf(afterType);
@@ -70,6 +97,11 @@ bool givesSameResult(const Parameter &before, Type afterType) {
 std::optional<Element> elementOf(Type type) {
   if (type.isIndex())
     return Element{};
+  if (auto complex = dyn_cast<ComplexType>(type)) {
+    const std::optional<Element> part = elementOf(complex.getElementType());
+    return part && part->isFloat() && part->bits >= 32 ? std::optional(Element{part->format, part->bits, 2})
+                                                       : std::nullopt;
+  }
   if (!type.isIntOrFloat())
     return std::nullopt;
   const unsigned bits = type.getIntOrFloatBitWidth();
@@ -93,9 +125,11 @@ llvm::Expected<Signature> sharedSignature(FunctionOpInterface before, FunctionOp
       !llvm::all_of_zip(*results, after.getResultTypes(), givesSameResult))
     return llvm::createStringError(llvm::formatv("the signatures differ: {0} became {1}",
                                                  before.getFunctionType(), after.getFunctionType()));
-  for (auto [argument, parameter] : llvm::zip(before.getArguments(), *arguments))
+  for (auto [argument, parameter] : llvm::zip(before.getArguments(), *arguments)) {
     if (isa<UnrankedTensorType, UnrankedMemRefType>(parameter.type))
       parameter.shape = Sizes(shapeOfArgument(argument));
+    parameter.isSize = getElementTypeOrSelf(parameter.type).isIndex() && isUsedAsSize(argument);
+  }
   return Signature{std::move(*arguments), std::move(*results)};
 }
 

@@ -21,6 +21,8 @@ struct Parameter {
   Sizes shape;
   Sizes strides;
   int64_t offset = 0;
+  /// An `index` that reaches an affine op or a loop's bounds. Those are taken not to overflow.
+  bool isSize = false;
 };
 
 struct Signature {

@@ -1,11 +1,14 @@
 #include "analysis/check/inputs/Traits.h"
 
+#include "analysis/check/inputs/Signature.h"
 #include "analysis/check/instrument/Overflow.h"
 
 #include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/Linalg/IR/Linalg.h>
+#include <mlir/Dialect/Linalg/Utils/Utils.h>
 #include <mlir/Dialect/Vector/IR/VectorOps.h>
 #include <mlir/IR/IntegerSet.h>
+#include <mlir/Interfaces/CallInterfaces.h>
 #include <mlir/Interfaces/LoopLikeInterface.h>
 
 #include <cmath>
@@ -89,12 +92,14 @@ template <typename T> std::vector<T> changedFirst(const std::set<T> &before, con
 bool mayGiveEitherZero(Operation *op) {
   const auto kind = op->getAttrOfType<vector::CombiningKindAttr>("kind");
   const StringRef name = op->getName().getStringRef();
+  // MLIR's expansions of complex functions set a part to +0 where it would be either zero.
+  if (StringRef function = name; function.consume_front("complex."))
+    return !llvm::is_contained({"constant", "create", "re", "im", "add", "sub", "mul", "neg", "conj"},
+                               function);
   return name.contains("maxnum") || name.contains("minnum") ||
          (kind && llvm::is_contained({vector::CombiningKind::MAXNUMF, vector::CombiningKind::MINNUMF},
                                      kind.getValue()));
 }
-
-} // namespace
 
 double workOf(Operation *op) {
   double inner = 0;
@@ -103,6 +108,27 @@ double workOf(Operation *op) {
       inner += workOf(&nested);
   const double trips = tripsOf(op);
   return trips == 1 ? inner : trips * std::max(inner, 1.0);
+}
+
+} // namespace
+
+void Traits::measureLoops(ModuleOp original) {
+  work = workOf(original);
+  original.walk([&](Operation *op) {
+    for (const Type type : op->getResultTypes())
+      if (const std::optional<Element> element = elementOf(getElementTypeOrSelf(type));
+          element && element->isFloat() && !isa<CallOpInterface>(op))
+        narrowestFloat = std::min(narrowestFloat, element->bits);
+  });
+  original.walk([&](linalg::LinalgOp op) {
+    double terms = 1;
+    for (const auto &[range, iterator] : llvm::zip(op.getStaticLoopRanges(), op.getIteratorTypesArray()))
+      terms *= linalg::isReductionIterator(iterator) && range > 0 ? static_cast<double>(range) : 1;
+    for (Operation &inner : *op.getBlock())
+      if (const auto element =
+              isa<arith::AddFOp>(inner) ? elementOf(inner.getResult(0).getType()) : std::nullopt)
+        longestSum[element->format] = std::max(longestSum[element->format], terms);
+  });
 }
 
 Traits::Traits(ModuleOp original, ModuleOp changed) {
@@ -115,12 +141,17 @@ Traits::Traits(ModuleOp original, ModuleOp changed) {
   original.walk([&](Operation *op) {
     hasLoopsOrAllocations |= isa<LoopLikeOpInterface, CallOpInterface>(op) || op->getNumSuccessors() > 0 ||
                              llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType, BaseMemRefType>);
+    spreadsNaNs |= op->getName().stripDialect().starts_with("winograd_");
     assumesNoOverflow |= promisesNoOverflow(op);
     if (auto flagged = dyn_cast<arith::ArithFastMathInterface>(op); flagged && flagged.getFastMathFlagsAttr())
       assumesFinite |= !bitEnumContainsAll(harmless, flagged.getFastMathFlagsAttr().getValue());
   });
   for (ModuleOp module : {original, changed})
-    module.walk([&](Operation *op) { mixesZeros |= mayGiveEitherZero(op); });
+    module.walk([&](Operation *op) {
+ mixesZeros |= mayGiveEitherZero(op);
+ for (const StringRef prefix : {"math.", "complex.", "llvm.intr.", "linalg.winograd_"})
+   hasExpandedOps |= op->getName().getStringRef().starts_with(prefix);
+});
   const Constants before(original), after(changed);
   integers = changedFirst(before.integers, after.integers);
   floats = changedFirst(before.floats, after.floats);

@@ -46,25 +46,33 @@ bool isConditional(Block &block) {
 SmallVector<Block *> changedBranches(ModuleOp original, ModuleOp changed) {
   DenseSet<llvm::hash_code> known;
   original.walk([&](Block *block) { known.insert(hashOf(*block)); });
-  SmallVector<Block *> blocks;
-  changed.walk<WalkOrder::PreOrder>([&](Block *block) {
-    if (blocks.size() < mostWatchedBlocks && isConditional(*block) && !known.contains(hashOf(*block)))
-      blocks.push_back(block);
+  SetVector<Block *> blocks;
+  changed.getBody()->walk<WalkOrder::PreOrder>([&](Block *block) {
+    auto function = block->getParent()->getParentOfType<FunctionOpInterface>();
+    if (!function || blocks.size() + 1 >= mostWatchedBlocks || known.contains(hashOf(*block)))
+      return;
+    if (function != &changed.getBody()->front())
+      blocks.insert(&function.front());
+    if (isConditional(*block))
+      blocks.insert(block);
   });
-  return blocks;
+  return blocks.takeVector();
 }
 
-std::vector<int> watch(ArrayRef<Block *> blocks) {
-  std::vector<int> lines;
+std::vector<Caveat> watch(ArrayRef<Block *> blocks) {
+  std::vector<Caveat> caveats;
   for (Block *block : blocks) {
     const Location location = block->front().getLoc();
     auto builder = OpBuilder::atBlockBegin(block);
     callHook(builder, location, hooks::reach,
-             {arith::ConstantIntOp::create(builder, location, std::ssize(lines), 64)});
+             {arith::ConstantIntOp::create(builder, location, std::ssize(caveats), 64)});
     const auto place = location->findInstanceOf<FileLineColLoc>();
-    lines.push_back(place ? static_cast<int>(place.getLine()) : 0);
+    if (auto callee = dyn_cast<FunctionOpInterface>(block->getParentOp()); callee && block->isEntryBlock())
+      caveats.push_back({Caveat::Kind::UnreachedCall, 1, "@" + callee.getName().str()});
+    else
+      caveats.push_back({Caveat::Kind::UnreachedBlock, 1, std::to_string(place ? place.getLine() : 0)});
   }
-  return lines;
+  return caveats;
 }
 
 } // namespace loupe::analysis::check

@@ -9,6 +9,7 @@
 #include <mlir/Dialect/Affine/Utils.h>
 #include <mlir/Dialect/Arith/Utils/Utils.h>
 #include <mlir/Dialect/Bufferization/IR/Bufferization.h>
+#include <mlir/Dialect/Complex/IR/Complex.h>
 #include <mlir/Dialect/ControlFlow/IR/ControlFlowOps.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 #include <mlir/Dialect/LLVMIR/LLVMDialect.h>
@@ -310,6 +311,11 @@ Value callHook(OpBuilder &builder, Location location, StringRef name, ValueRange
 }
 
 Value createJunk(OpBuilder &builder, Location location, Type type) {
+  if (auto complex = dyn_cast<ComplexType>(type)) {
+    type.getContext()->loadDialect<complex::ComplexDialect>();
+    const Value part = createJunk(builder, location, complex.getElementType());
+    return complex::CreateOp::create(builder, location, type, part, part);
+  }
   if (type.isFloat()) {
     const Value junk = callHook(builder, location, hooks::junkFloat, {}, builder.getF32Type());
     return convertScalarToDtype(builder, location, junk, type, /*isUnsignedCast=*/false);

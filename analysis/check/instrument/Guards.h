@@ -23,8 +23,6 @@ struct Guards {
   /// By argument: values that are likely to pass the guards on it.
   std::map<unsigned, Interval> safeValues;
   bool holdsJunk = false;
-  /// The line of each block that `hooks::reach` counts.
-  std::vector<int> watchedLines;
 };
 
 /// For a module from `extractFunction`. `while` loops and branches always count their steps;

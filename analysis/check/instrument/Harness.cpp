@@ -182,7 +182,7 @@ private:
 void giveGlobalsOddValues(ModuleOp module) {
   for (auto global : module.getOps<memref::GlobalOp>()) {
     const Type element = global.getType().getElementType();
-    if (global.isUninitialized() && elementOf(element)) {
+    if (global.isUninitialized() && element.isIntOrIndexOrFloat()) {
       const Attribute value = element.isFloat() ? Attribute(FloatAttr::get(element, 0.75))
                                                 : Attribute(IntegerAttr::get(element, 1));
       global.setInitialValueAttr(

@@ -23,13 +23,19 @@ inline constexpr llvm::StringLiteral junkFloat = "loupe.junk_float";
 inline constexpr llvm::StringLiteral noiseSeed = "loupe.noise_seed";
 /// `void(int64_t)`: unless it is 0, the run now rests on a poison value.
 inline constexpr llvm::StringLiteral poison = "loupe.poison";
-/// `void(int64_t block)`: one of `Guards::watchedLines` was entered.
+/// `void(int64_t block)`: one of `CompiledSide::watchedBlocks` was entered.
 inline constexpr llvm::StringLiteral reach = "loupe.reach";
 /// `void(int64_t address)` and `void(int64_t address, int64_t fault)`: a buffer is allocated, or freed.
 inline constexpr llvm::StringLiteral acquire = "loupe.acquire";
 inline constexpr llvm::StringLiteral release = "loupe.release";
 /// `int64_t()`: the next of the small numbers that declared functions return.
 inline constexpr llvm::StringLiteral answer = "loupe.answer";
+/// `void(int64_t loop)`, `void()` and `void()`: a parallel loop begins, one of its trips does, and it ends.
+inline constexpr llvm::StringLiteral enterLoop = "loupe.enter_loop";
+inline constexpr llvm::StringLiteral enterTrip = "loupe.enter_trip";
+inline constexpr llvm::StringLiteral leaveLoop = "loupe.leave_loop";
+/// `void(void *address, int64_t bytes, Access)`.
+inline constexpr llvm::StringLiteral access = "loupe.access";
 
 /// Faults from 0 up are those of `Guards::faults`.
 inline constexpr int64_t divisionFault = -1;

@@ -2,9 +2,11 @@
 
 #include "analysis/check/instrument/Hooks.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
 
 using namespace llvm;
 
@@ -35,61 +37,58 @@ bool rounds(const Instruction &instruction) {
                       call->getIntrinsicID());
 }
 
+bool isSum(const Instruction &instruction) {
+  using namespace Intrinsic;
+  const auto *call = dyn_cast<IntrinsicInst>(&instruction);
+  return call ? is_contained({Intrinsic::fma, fmuladd, vector_reduce_fadd, vp_reduce_fadd},
+                             call->getIntrinsicID())
+              : is_contained({Instruction::FAdd, Instruction::FSub}, instruction.getOpcode());
+}
+
 /// The step comes from a hash of the value, so it needs no state, and vectors stay vectors.
-Value *shaken(IRBuilder<> &builder, Value *value, Value *seed) {
+Value *perturbed(IRBuilder<> &builder, Value *value, Value *seed, bool isTerm, bool hasCoarseDoubles) {
   Type *type = value->getType();
   const unsigned width = type->getScalarSizeInBits();
   Type *integers = type->getWithNewType(builder.getIntNTy(width));
-  const auto constant = [&](uint64_t number) {
-    return ConstantInt::get(integers, number & maskTrailingOnes<uint64_t>(width));
-  };
   seed = builder.CreateTrunc(seed, integers->getScalarType());
   if (auto *vector = dyn_cast<VectorType>(type))
     seed = builder.CreateVectorSplat(vector->getElementCount(), seed);
-  Value *bits = builder.CreateBitCast(value, integers);
-  // An odd step of up to 7, or of up to 3 where there are few bits.
-  const unsigned stepBits = width > 16 ? 4 : 3;
-  Value *hash =
-      builder.CreateMul(builder.CreateXor(bits, seed), constant(0x9E3779B97F4A7C15 >> (64 - width) | 1));
-  // A double moves as a float does, since code for doubles often has a float's constants.
-  const uint64_t unit = width == 64 ? 1 << 29 : 1;
-  Value *step = builder.CreateOr(builder.CreateAShr(hash, width - stepBits), 1);
-  Value *moved = builder.CreateAdd(bits, builder.CreateMul(step, constant(unit)));
-
-  // Zeros, infinities and NaNs stay what they are.
-  const uint64_t infinity =
-      APFloat::getInf(type->getScalarType()->getFltSemantics()).bitcastToAPInt().getZExtValue();
-  Value *size = builder.CreateAnd(bits, constant(maskTrailingOnes<uint64_t>(width - 1)));
-  Value *isOrdinary =
-      builder.CreateICmpULT(builder.CreateSub(size, constant(8 * unit)), constant(infinity - 16 * unit));
-  return builder.CreateBitCast(builder.CreateSelect(isOrdinary, moved, bits), type);
-}
-
-void shakeResult(Instruction &instruction, Value *seed) {
-  const SmallVector<Use *> uses(make_pointer_range(instruction.uses()));
-  IRBuilder<> builder(instruction.getParent(), std::next(instruction.getIterator()));
-  Value *result = shaken(builder, &instruction, seed);
-  for (Use *use : uses)
-    use->set(result);
+  Value *hash = builder.CreateMul(builder.CreateXor(builder.CreateBitCast(value, integers), seed),
+                                  ConstantInt::get(integers, 0x9E3779B97F4A7C15 >> (64 - width) | 1));
+  // The step is odd. It is up to 7, but where there are few bits, only 3 for a term and 1 for any other.
+  Value *step = builder.CreateOr(builder.CreateAShr(hash, width - (width > 16 ? 4 : isTerm ? 3 : 1)), 1);
+  step = builder.CreateShl(step, width == 64 && hasCoarseDoubles ? 29 : 0);
+  // A factor near 1 leaves zeros, infinities and NaNs what they are.
+  Value *factor = builder.CreateAdd(builder.CreateBitCast(ConstantFP::get(type, 1), integers), step);
+  return builder.CreateFMul(value, builder.CreateBitCast(factor, type));
 }
 
 } // namespace
 
-void addRoundingNoise(Module &module) {
+void addRoundingNoise(Module &module, NoiseOptions options) {
   for (Function &function : make_early_inc_range(module)) {
-    const auto rounding = to_vector(make_pointer_range(make_filter_range(instructions(function), rounds)));
-    if (rounding.empty())
+    SetVector<Use *> uses;
+    for (Instruction &instruction : make_filter_range(instructions(function), rounds)) {
+      // An approximation of `sin` or `log` is as good as its argument is.
+      for (Use &operand : instruction.operands())
+        if ((isSum(instruction) ||
+             (isa<CallInst>(instruction) && cast<CallInst>(instruction).arg_size() == 1)) &&
+            operand->getType()->getScalarType() == instruction.getType()->getScalarType())
+          uses.insert(&operand);
+      for (Use &use : instruction.uses())
+        if (!isSum(instruction) && !isa<PHINode>(use.getUser()))
+          uses.insert(&use);
+    }
+    uses.remove_if(
+        [&](Use *use) { return use->get()->getType()->getScalarSizeInBits() < options.narrowestFloat; });
+    if (uses.empty())
       continue;
     IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
     Value *seed = builder.CreateCall(module.getOrInsertFunction(hooks::noiseSeed, builder.getInt64Ty()));
-    for (Instruction *instruction : rounding) {
-      // An approximation of `sin` or `log` is as good as its argument is.
-      if (isa<CallInst>(instruction) && cast<CallInst>(instruction)->arg_size() == 1 &&
-          instruction->getOperand(0)->getType() == instruction->getType()) {
-        builder.SetInsertPoint(instruction);
-        instruction->setOperand(0, shaken(builder, instruction->getOperand(0), seed));
-      }
-      shakeResult(*instruction, seed);
+    for (Use *use : uses) {
+      builder.SetInsertPoint(cast<Instruction>(use->getUser()));
+      use->set(perturbed(builder, *use, seed, isSum(*cast<Instruction>(use->getUser())),
+                         options.hasCoarseDoubles));
     }
   }
 }

@@ -19,7 +19,7 @@ namespace {
 
 /// Null for a type that the check can't draw. A network's values must neither die out nor explode, and a
 /// vector may be a variance.
-DenseElementsAttr standInFor(StringRef name, ShapedType type) {
+DenseElementsAttr seededValues(StringRef name, ShapedType type) {
   const std::optional<Element> element = elementOf(type.getElementType());
   const int64_t count = elementCount(type.getShape());
   if (!element || element->bits != element->bytes() * 8 || count * element->bytes() > limits::checkedBytes)
@@ -30,7 +30,7 @@ DenseElementsAttr standInFor(StringRef name, ShapedType type) {
                                               static_cast<double>(std::max(sizes.front(), sizes.back()));
   std::mt19937_64 random(llvm::xxh3_64bits(name) + count);
   Array values{*element};
-  for (int64_t index = 0; index < count; ++index) {
+  for (int64_t index = 0; index < count * element->parts; ++index) {
     const uint64_t bits = random();
     const double size = 0.125 + 0.875 * static_cast<double>(bits >> 11) * 0x1p-53;
     if (!element->isFloat())
@@ -87,18 +87,18 @@ DenseSet<Attribute> splatWeights(ModuleOp original, ModuleOp changed) {
 
 } // namespace
 
-std::vector<std::string> giveWeightsValues(ModuleOp original, ModuleOp changed) {
+std::vector<Caveat> giveWeightsValues(ModuleOp original, ModuleOp changed) {
   const DenseSet<Attribute> splats = splatWeights(original, changed);
   bool metMissing = false;
   DenseMap<Attribute, DenseElementsAttr> made;
-  const auto standIn = [&](ElementsAttr elements, StringRef name) {
+  const auto valuesFor = [&](ElementsAttr elements, StringRef name) {
     DenseElementsAttr &values = made[elements];
-    return values ? values : values = standInFor(name, elements.getShapedType());
+    return values ? values : values = seededValues(name, elements.getShapedType());
   };
   for (ModuleOp module : {original, changed})
     module.walk([&](Operation *op) {
       if (auto global = dyn_cast<memref::GlobalOp>(op); global && global.isExternal())
-        if (const DenseElementsAttr values = standInFor(global.getName(), global.getType())) {
+        if (const DenseElementsAttr values = seededValues(global.getName(), global.getType())) {
           global.setInitialValueAttr(values);
           metMissing = true;
         }
@@ -106,20 +106,20 @@ std::vector<std::string> giveWeightsValues(ModuleOp original, ModuleOp changed) 
         DenseElementsAttr values;
         if (auto resource = dyn_cast<DenseResourceElementsAttr>(attribute.getValue());
             resource && !resource.getRawHandle().getBlob())
-          metMissing |= bool(values = standIn(resource, resource.getRawHandle().getKey()));
+          metMissing |= bool(values = valuesFor(resource, resource.getRawHandle().getKey()));
         else if (isa<arith::ConstantOp>(op) && splats.contains(attribute.getValue()))
-          values = standIn(cast<ElementsAttr>(attribute.getValue()), "splat");
+          values = valuesFor(cast<ElementsAttr>(attribute.getValue()), "splat");
         if (values)
           op->setAttr(attribute.getName(),
                       values.reshape(cast<ElementsAttr>(attribute.getValue()).getShapedType()));
       }
     });
-  std::vector<std::string> clauses;
+  std::vector<Caveat> caveats;
   if (metMissing)
-    clauses.emplace_back("seeded values stand in for the weights that the file leaves out");
+    caveats.push_back({Caveat::Kind::SeededWeights});
   if (!splats.empty())
-    clauses.emplace_back("its weights are splats, so varied ones stand in for them");
-  return clauses;
+    caveats.push_back({Caveat::Kind::SplatWeights});
+  return caveats;
 }
 
 } // namespace loupe::analysis::check

@@ -1,12 +1,13 @@
 // Seeded values for weights that a file leaves out, or that are too plain to show a mistake.
 #pragma once
 
+#include "report/Check.h"
+
 #include <mlir/IR/BuiltinOps.h>
 
 namespace loupe::analysis::check {
 
-/// Equal constants get equal values on both sides, as a pass may merge them. Gives a clause on each kind that
-/// it met.
-std::vector<std::string> giveWeightsValues(mlir::ModuleOp original, mlir::ModuleOp changed);
+/// Resources of one name get equal values on both sides. Gives a caveat for each kind that it met.
+std::vector<Caveat> giveWeightsValues(mlir::ModuleOp original, mlir::ModuleOp changed);
 
 } // namespace loupe::analysis::check

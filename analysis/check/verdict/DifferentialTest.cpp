@@ -1,13 +1,11 @@
 #include "analysis/check/verdict/DifferentialTest.h"
 
 #include "analysis/check/execute/Sandbox.h"
-#include "analysis/check/verdict/Differences.h"
-#include "analysis/check/verdict/Rounding.h"
+#include "analysis/check/verdict/Contracts.h"
+#include "analysis/check/verdict/Mismatches.h"
 #include "support/Limits.h"
-#include "support/text/Numbers.h"
 
-#include <llvm/ADT/SetVector.h>
-#include <llvm/Support/Format.h>
+#include <llvm/ADT/BitVector.h>
 
 #include <cmath>
 #include <csignal>
@@ -30,18 +28,8 @@ constexpr int64_t laterStepLimit = int64_t{1} << 20;
 constexpr int64_t edgeSteps = 1 << 14;
 constexpr milliseconds edgeTime = 200ms;
 constexpr int edgeFactor = 16;
-/// For a changed block that the planned runs did not reach.
-constexpr int extraRuns = 48;
 /// A value on the brink of a clamp or a comparison tips over in about half of the noisy runs.
 constexpr int noisyRuns = 24;
-
-constexpr const char *timeRanOut = "time ran out before the cause was found";
-
-std::string shortNumber(double value) {
-  std::string text;
-  llvm::raw_string_ostream(text) << llvm::format("%.2g", value);
-  return text;
-}
 
 std::string describeEnding(const Outcome &outcome, const Guards &guards) {
   switch (outcome.ending) {
@@ -74,462 +62,436 @@ bool meetsLimit(const Outcome &outcome) {
          (outcome.ending == Ending::Signal && outcome.code == SIGSYS);
 }
 
-/// An input that the original accepts, and what each side made of it.
+/// One input, and what each side made of it.
 struct Round {
-  int run;
-  int attempt;
+  const PlannedRun &plan;
+  int number;
   std::vector<Input> inputs;
+  Junk junk;
   Outcome before;
   Outcome after;
-  Undefined undefined;
-  std::vector<Difference> differences;
+  /// The elements that differ, less those that have been explained so far.
+  std::vector<Mismatch> mismatches;
 };
 
-class Judge {
+class Tester : DifferentialTest {
 public:
-  explicit Judge(const DifferentialTest &test) : test(test), settings(test.settings) {
-    // A second call shows what a global's first value can hide.
-    calls = llvm::any_of(test.outputs, [](const Output &output) { return !output.symbol.empty(); }) ? 2 : 1;
-  }
+  explicit Tester(const DifferentialTest &test)
+      : DifferentialTest(test), plan(inputs.plan()),
+        // A second call shows what a global's first value can hide.
+        calls(llvm::any_of(outputs, [](const Output &output) { return !output.symbol.empty(); }) ? 2 : 1) {}
 
-  Check decide() {
-    const int planned = test.inputs.ordinaryRuns(), edges = test.inputs.edgeRuns();
-    if (settings.onlyRun)
-      playRuns(*settings.onlyRun, *settings.onlyRun + 1);
-    else
-      playRuns(0, planned);
-    const bool hasEnough = outOfTime || settings.onlyRun || std::ssize(kept) * 2 >= planned;
-    if (!settings.onlyRun) {
-      playRuns(planned, planned + edges);
-      for (int run = planned + edges;
-           edges > 1 && run < planned + edges + extraRuns && !unreachedLines().empty(); ++run)
-        playRuns(run, run + 1);
+  Check run() {
+    milliseconds longest = 0ms;
+    for (const auto &[number, planned] : llvm::enumerate(plan)) {
+      const bool isWanted = settings.onlyRun ? std::cmp_equal(number, *settings.onlyRun)
+                                             : !planned.seeksCoverage || hasUnreachedBlocks();
+      if (isDecided || ruleOf(planned) == Rule::Skip || (!isWanted && planned.seeksCoverage))
+        continue;
+      // A run that the deadline cuts short would leave no verdict at all.
+      const milliseconds left = timeLeft();
+      if (!isWanted || isOutOfTime || left < 2 * longest) {
+        check.add(
+            {Caveat::Kind::SkippedRuns, 1, settings.onlyRun ? "only one was asked for" : "time ran out"});
+        continue;
+      }
+      makeRun(planned, static_cast<int>(number));
+      longest = std::max(longest, left - timeLeft());
     }
-    if (!verdict)
-      weighFloats();
-    if (verdict)
-      return *verdict;
-
-    // A few survivors are likely to be the inputs on which the function does nothing.
-    if (kept.empty())
-      return {Verdict::Unchecked, "on every input tried, the original " + firstRejection};
-    if (!hasEnough)
-      return {Verdict::Unchecked, "on most inputs tried, the original " + firstRejection};
-    if (blindRuns * 2 > (outOfTime || settings.onlyRun ? 1 : planned))
-      return {Verdict::Unchecked, "in the original, all of " + blindSpot};
-    return {Verdict::Same, summary()};
+    if (!isDecided)
+      conclude();
+    return check;
   }
 
 private:
-  void playRuns(int first, int end) {
-    for (int run = first; run < end && !verdict && !outOfTime; ++run) {
-      edge = test.inputs.edgeOfRun(run);
-      // Without arguments, another attempt would be the same run.
-      const int attempts = test.inputs.signature.arguments.empty() ? 1 : edge ? 2 : InputSource::attempts;
-      const milliseconds timeBefore = timeLeft();
-      bool isBlind = false;
-      for (int attempt = 0; attempt < attempts && isFair() && !verdict && !outOfTime; ++attempt)
-        if (std::optional<Round> round = play(run, attempt)) {
-          keep(*round);
-          // A tamer input may define what this one leaves wholly undefined.
-          isBlind = !edge && llvm::any_of(round->differences, std::mem_fn(&Difference::isBlind));
-          if (!isBlind)
-            break;
-        }
-      if (!verdict)
-        *settings.hasOpenDifference = false;
-      blindRuns += isBlind;
-      // A run that the deadline cuts short would leave no verdict at all.
-      longestRun = std::max(longestRun, timeBefore - timeLeft());
-      outOfTime |= timeLeft() < 2 * longestRun;
-    }
+  enum class Attempt { Compared, Discarded, Blind };
+
+  Rule ruleOf(const PlannedRun &planned) const {
+    const Rule rule = ruleFor(settings.contract, planned.inputClass);
+    const bool isExcluded = inputs.traits.assumesFinite && planned.inputClass != InputClass::Finite;
+    return isExcluded || (rule == Rule::CompareUnlessReordered && roundsDifferently) ? Rule::Skip : rule;
   }
 
-  bool isExact() const { return settings.tolerance == 0; }
-  /// A transform said so, or a run showed it.
-  bool mayRound() const { return !isExact() && (settings.mayRound || showedRounding); }
-
-  /// Whether the current run's floats can judge these sides. Another order of a sum overflows elsewhere.
-  bool isFair() const {
-    const auto has = [&](auto matches) {
-      return llvm::any_of(test.inputs.signature.arguments,
-                          [&](const Parameter &it) { return matches(it.element); });
-    };
-    if (!has(std::mem_fn(&Element::isFloat)))
-      return true;
-    if (edge == Edge::Large)
-      return !mayRound() || !has([](Element it) { return it.format == Element::F16; });
-    if (edge == Edge::NotFinite || edge == Edge::Extreme)
-      return !test.inputs.traits.assumesFinite &&
-             !(edge == Edge::Extreme ? mayRound() : settings.mayRound && !isExact());
-    return true;
-  }
-
-  struct KeptRound {
-    int run;
-    int attempt;
-    std::vector<Difference> differences;
-    /// By the share of its largest result, as an explicit tolerance means it.
-    bool isWeighed;
-  };
+  bool hasUnreachedBlocks() const { return reached.count() < after.watchedBlocks.size(); }
 
   milliseconds timeLeft() const {
-    return std::max(
-        1ms, std::chrono::duration_cast<milliseconds>(test.deadline - std::chrono::steady_clock::now()));
+    return std::max(1ms,
+                    std::chrono::duration_cast<milliseconds>(deadline - std::chrono::steady_clock::now()));
   }
 
-  /// Among NaN inputs, a NaN would pass for the right result.
-  Junk junkOf(int run) const {
-    return test.inputs.edgeOfRun(run) == Edge::NotFinite
-               ? Junk::High
-               : static_cast<Junk>(run % static_cast<int>(Junk::Zero));
+  void decide(Verdict verdict, std::string cause) {
+    if (!std::exchange(isDecided, true))
+      check = {.verdict = verdict, .cause = std::move(cause), .runs = check.runs};
   }
+
+  void conclude() {
+    const Caveat *discarded = check.find(Caveat::Kind::DiscardedInputs);
+    const std::string rejection = discarded ? "the original " + discarded->subject : "";
+    if (check.runs == 0)
+      return decide(Verdict::Unchecked, discarded ? "on every input tried, " + rejection
+                                        : settings.onlyRun
+                                            ? "this check makes no run " + std::to_string(*settings.onlyRun)
+                                            : "time ran out before the first run");
+    // A few survivors are likely to be the inputs on which the function does nothing.
+    if (tally[Attempt::Discarded] > tally[Attempt::Compared] + tally[Attempt::Blind] && discarded)
+      return decide(Verdict::Unchecked, "on most inputs tried, " + rejection);
+    if (tally[Attempt::Blind] > tally[Attempt::Compared])
+      return decide(Verdict::Unchecked, "in the original, all of " + blindSpot);
+    for (const auto &[block, caveat] : llvm::enumerate(after.watchedBlocks))
+      if (!reached[block])
+        check.add(caveat);
+    if (mostUndefined > 0)
+      check.add({Caveat::Kind::UndefinedElements, mostUndefined});
+    check.changedBlocks = static_cast<int>(after.watchedBlocks.size());
+    check.reachedBlocks = static_cast<int>(reached.count());
+  }
+
+  void makeRun(const PlannedRun &planned, int number) {
+    // Without arguments, another attempt would be the same run.
+    const int attempts = inputs.signature.arguments.empty() ? 1
+                         : planned.isOrdinary()             ? InputSource::attempts
+                                                            : 2;
+    Attempt result = Attempt::Discarded;
+    // A tamer input may be valid, or may define what this one leaves wholly undefined.
+    for (int attempt = 0; attempt < attempts && result != Attempt::Compared && !isDecided && !isOutOfTime;
+         ++attempt) {
+      llvm::Expected<std::vector<Input>> drawn = inputs.draw(planned, number, attempt);
+      if (!drawn) {
+        if (std::string cause = toString(drawn.takeError()); planned.isOrdinary())
+          decide(Verdict::Unchecked, cause);
+        continue;
+      }
+      // Among NaN inputs, a NaN would pass for the right result.
+      const Junk junk = planned.inputClass == InputClass::Finite
+                            ? static_cast<Junk>(number % static_cast<int>(Junk::Zero))
+                            : Junk::High;
+      Round round{planned, number, std::move(*drawn), junk};
+      if (const Attempt next = compare(round); next != Attempt::Discarded)
+        result = next;
+      if (*settings.hasOpenDifference && isOutOfTime)
+        decide(Verdict::Unchecked, "time ran out before the cause was found");
+      if (!isDecided)
+        *settings.hasOpenDifference = false;
+    }
+    check.runs += result != Attempt::Discarded;
+    tally[result] += planned.isOrdinary();
+  }
+
+  Attempt compare(Round &round) {
+    round.before = runOriginal(round, round.junk);
+    if (round.before.ending != Ending::Finished)
+      return Attempt::Discarded;
+    round.after = runChanged(round, round.junk);
+    if (round.after.ending != Ending::Finished)
+      return explainEnding(round);
+    reached |= round.after.observations.reached;
+    findMismatches(round);
+    *settings.hasOpenDifference = !round.mismatches.empty();
+    dropWhatRoundingExplains(round);
+    const Attempt result = round.mismatches.empty() ? Attempt::Compared : dropUndefined(round);
+    if (result == Attempt::Discarded)
+      return result;
+    if (ruleOf(round.plan) == Rule::Relax)
+      dropSpreadNaNs(round);
+    if (round.mismatches.empty()) {
+      measureError(round);
+      searchForRaces(round);
+    } else if (restsOnPoison(round)) {
+      return Attempt::Discarded;
+    } else if (!isOutOfTime) {
+      reportMismatch(round);
+    }
+    return result;
+  }
+
+  // Running
 
   Outcome start(EntryPoint entry, const Round &round, Junk junk, int64_t steps, milliseconds time,
                 int64_t noiseSeed = 0) {
-    Outcome outcome = runConfined(
-        {entry, round.inputs, test.outputs, junk, calls, steps, time, timeLeft(), round.run, noiseSeed});
+    Outcome outcome = entry ? runConfined({entry, round.inputs, outputs, junk, calls, steps, time, timeLeft(),
+                                           round.number, noiseSeed})
+                            : Outcome();
     if (outcome.ending == Ending::Unconfined)
-      verdict = {Verdict::Unchecked, std::string("the code can't be confined on this system (seccomp: ") +
-                                         strerror(static_cast<int>(outcome.code)) + ")"};
+      decide(Verdict::Unchecked, std::string("the code can't be confined on this system (seccomp: ") +
+                                     strerror(static_cast<int>(outcome.code)) + ")");
     if (outcome.ending == Ending::Lost && timeLeft() == 1ms) {
-      outOfTime = true;
+      isOutOfTime = true;
       outcome.cause = "does not end in time";
     }
     return outcome;
   }
 
-  static int64_t elementsIn(const Round &round) {
-    return edgeFactor *
-           llvm::sum_of(llvm::map_range(round.inputs, [](const Input &it) { return it.values.size(); }));
+  void discard(const Round &round, const std::string &cause) {
+    // An edge value is often invalid, and that is nothing to tell of.
+    if (round.plan.isOrdinary() || settings.onlyRun)
+      check.add({Caveat::Kind::DiscardedInputs, 1, cause});
   }
 
-  /// Null where the input has to be discarded.
-  std::optional<Outcome> runOriginal(const Round &round, Junk junk) {
-    const bool isLimited = edge && !settings.onlyRun;
-    Outcome outcome = start(test.before.entry, round, junk,
-                            isLimited ? edgeSteps + edgeFactor * usualSteps + elementsIn(round) : stepLimit,
+  Outcome runOriginal(const Round &round, Junk junk) {
+    const bool isLimited = !round.plan.isOrdinary() && !settings.onlyRun;
+    const int64_t elements =
+        llvm::sum_of(llvm::map_range(round.inputs, [](const Input &it) { return it.values.size(); }));
+    Outcome outcome = start(before.entry(Variant::Plain), round, junk,
+                            isLimited ? edgeSteps + edgeFactor * (usualSteps + elements) : stepLimit,
                             isLimited ? edgeTime + edgeFactor * usualTime : limits::checkTime / 4);
-    if (outcome.ending == Ending::Finished && !edge) {
+    if (outcome.ending != Ending::Finished)
+      discard(round, describeEnding(outcome, before.guards));
+    if (isLimited)
+      return outcome;
+    if (outcome.ending == Ending::Finished) {
       usualSteps = std::max(usualSteps, std::min(outcome.observations.steps, firstStepLimit));
       usualTime = std::max(usualTime, std::chrono::ceil<milliseconds>(outcome.processorTime));
     }
-    if (outcome.ending == Ending::Finished)
-      return outcome;
-    if (isLimited)
-      return std::nullopt;
-    if (outcome.ending == Ending::OutOfSteps)
-      stepLimit = laterStepLimit;
-    outOfTime |= outcome.ending == Ending::OutOfTime;
-    reject(describeEnding(outcome, test.before.guards));
-    return std::nullopt;
+    stepLimit = outcome.ending == Ending::OutOfSteps ? laterStepLimit : stepLimit;
+    isOutOfTime |= outcome.ending == Ending::OutOfTime;
+    return outcome;
   }
 
-  /// An edge run that the original does not take is nothing to tell of.
-  void reject(const std::string &cause) {
-    if ((!edge || settings.onlyRun) && discarded++ == 0)
-      firstRejection = cause;
+  Outcome runChanged(const Round &round, Junk junk) {
+    return start(after.entry(Variant::Plain), round, junk, std::numeric_limits<int64_t>::max(),
+                 std::max(leastPatience,
+                          std::chrono::ceil<milliseconds>(round.before.processorTime * patienceFactor)));
   }
 
-  std::optional<Round> play(int run, int attempt) {
-    llvm::Expected<std::vector<Input>> inputs = test.inputs.draw(run, attempt);
-    if (!inputs) {
-      if (const std::string cause = toString(inputs.takeError()); !edge || kept.empty())
-        verdict = {Verdict::Unchecked, cause};
-      return std::nullopt;
-    }
-    Round round{run, attempt, std::move(*inputs)};
-    std::optional<Outcome> before = runOriginal(round, junkOf(run));
-    if (!before)
-      return std::nullopt;
-    round.before = std::move(*before);
-    const milliseconds patience =
-        std::max(leastPatience, std::chrono::ceil<milliseconds>(round.before.processorTime * patienceFactor));
-    round.after = start(test.after.entry, round, junkOf(run), std::numeric_limits<int64_t>::max(), patience);
-    if (verdict)
-      return std::nullopt;
+  // Explaining a difference
 
-    if (round.after.ending != Ending::Finished) {
-      *settings.hasOpenDifference = !meetsLimit(round.after);
-      if (meetsLimit(round.after) ? !edge
-                                  : !restsOnPoison(round) && findUndefined(round, /*thoroughly=*/true))
-        blameChangedSide(round);
-      return std::nullopt;
+  /// The changed side did not return, where the original did.
+  Attempt explainEnding(Round &round) {
+    const std::string cause = "the changed function " + describeEnding(round.after, after.guards);
+    *settings.hasOpenDifference = !meetsLimit(round.after);
+    if (meetsLimit(round.after) && round.plan.isOrdinary())
+      decide(Verdict::Unchecked, cause);
+    else if (meetsLimit(round.after))
+      check.add({Caveat::Kind::SkippedRuns, 1, cause});
+    else if (!restsOnPoison(round) && dropUndefined(round) != Attempt::Discarded)
+      reportDifference(round, cause + ", where the original returns");
+    return Attempt::Discarded;
+  }
+
+  double toleranceOf(Element element) const {
+    return settings.tolerance.value_or(toleranceFor(settings.contract, element, inputs.traits));
+  }
+
+  /// What a tolerance is a share of. A result of few elements may cancel to nearly nothing by chance, so a
+  /// run's largest counts as no smaller than that of the median ordinary run.
+  double scaleOf(const Round &round, size_t array) {
+    if (medianLargest.empty()) {
+      std::vector<std::vector<double>> largest(round.before.arrays.size());
+      for (int number = 0; number < std::ssize(plan) && plan[number].isOrdinary(); ++number)
+        if (auto drawn = llvm::expectedToOptional(inputs.draw(plan[number], number, 0))) {
+          const Outcome outcome =
+              start(before.entry(Variant::Plain), {plan[number], number, std::move(*drawn)}, Junk::Zero,
+                    stepLimit, limits::checkTime / 4);
+          for (auto [all, each] : llvm::zip(largest, outcome.arrays))
+            all.push_back(largestIn(each));
+        }
+      for (std::vector<double> &all : largest) {
+        llvm::sort(all);
+        medianLargest.push_back(all.empty() ? 0 : all[(all.size() - 1) / 2]);
+      }
     }
-    measure(round);
-    reached |= round.after.observations.reached;
-    const auto differs = [&](bool grossly) {
-      return llvm::any_of(round.differences, [&](const Difference &it) {
-        return it.isExact || it.distance > (grossly ? settings.tolerance * it.largest : 0);
-      });
-    };
-    *settings.hasOpenDifference = differs(false);
-    // Junk among the results could pass for the largest result, and so widen the tolerance.
-    if (differs(true) || (differs(false) && test.before.guards.holdsJunk)) {
-      if (!findUndefined(round, differs(true)))
-        return std::nullopt;
-      if (anyUndefined(round))
-        measure(round);
+    return std::max(largestIn(round.before.arrays[array]), medianLargest[array]);
+  }
+
+  /// Leaves out what is within the tolerance.
+  void findMismatches(Round &round) {
+    const bool isExact = settings.contract == FloatContract::Exact;
+    const size_t printed = round.before.arrays.size() - printedElements.size();
+    std::map<size_t, double> scales;
+    forEachMismatch(round.before, round.after, [&](const Mismatch &it) {
+      const Array &array = round.before.arrays[it.array];
+      if (settings.probed[0] && it.array < printed)
+        return;
+      if (!isExact && array.element.isFloat() && std::isfinite(it.distance)) {
+        const auto [scale, isNew] = scales.try_emplace(it.array);
+        if (isNew)
+          scale->second = settings.tolerance ? scaleOf(round, it.array) : largestIn(array);
+        // Printed floats have been widened, whatever type they had.
+        const Element element = it.array > printed ? Element{Element::F32, 32} : array.element;
+        const double size = settings.tolerance ? scale->second : std::abs(array.floatAt(it.index));
+        roundsDifferently |= it.distance > 0 && it.distance <= std::sqrt(epsilonOf(element)) * scale->second;
+        if (it.distance > 0 && it.distance <= toleranceOf(element) * size)
+          return;
+      }
+      round.mismatches.push_back(it);
+    });
+    // The sign of a zero depends on the order of a sum, and some ops and flags leave it open.
+    if (!isExact &&
+        (roundsDifferently || settings.tolerance || inputs.traits.assumesFinite || inputs.traits.mixesZeros))
+      std::erase_if(round.mismatches, [](const Mismatch &it) { return it.distance == 0; });
+  }
+
+  /// Only an approximation may be less exact than the original's own terms make it.
+  void dropWhatRoundingExplains(Round &round) {
+    if (!roundsDifferently || (settings.tolerance && round.plan.isOrdinary()))
+      return;
+    std::vector<Mismatch> &mismatches = round.mismatches;
+    if (ruleOf(round.plan) == Rule::Relax && llvm::any_of(mismatches, [](const Mismatch &it) { return std::isinf(it.distance); }))
+      return;
+    size_t atFirst = 0;
+    for (int seed = 1; seed <= noisyRuns && !isOutOfTime; ++seed) {
+      for (const auto &[side, plain] : {std::pair(&after, &round.after), {&before, &round.before}}) {
+        if (mismatches.empty() || (side == &after && settings.contract != FloatContract::Approximates))
+          continue;
+        // Noise may keep a loop from ever meeting its end.
+        const Outcome noisy =
+            start(side->entry(Variant::WithNoise), round, round.junk,
+                  edgeSteps + edgeFactor * std::min(plain->observations.steps, firstStepLimit),
+                  edgeTime + edgeFactor * std::chrono::ceil<milliseconds>(plain->processorTime),
+                  static_cast<int64_t>(Random(seed).bits()));
+        if (noisy.ending == Ending::Finished)
+          dropRoundingErrors(mismatches, *plain, noisy);
+      }
+      // What rounding explains falls by half or more each time.
+      atFirst = seed == 1 ? mismatches.size() : atFirst;
+      if (seed >= 3 && mismatches.size() >= noisyRuns && mismatches.size() * 2 > atFirst)
+        break;
     }
-    if (differs(true) && restsOnPoison(round))
-      return std::nullopt;
-    return round;
+  }
+
+  /// Runs the original again with other junk. The elements that change with it are undefined.
+  Attempt dropUndefined(Round &round) {
+    std::vector<llvm::BitVector> undefined;
+    for (const Array &array : round.before.arrays)
+      undefined.emplace_back(array.size());
+    for (const Junk junk : {Junk::Low, Junk::High, Junk::NotANumber, Junk::Zero}) {
+      const Outcome again = junk == round.junk ? round.before : runOriginal(round, junk);
+      bool isValid = again.ending == Ending::Finished;
+      if (isValid)
+        forEachMismatch(round.before, again, [&](const Mismatch &it) {
+          if (it.index >= 0)
+            undefined[it.array].set(it.index);
+          else if (std::exchange(isValid, false))
+            discard(round, "gives a shape or a printed text that depends on uninitialized memory");
+        });
+      if (!isValid)
+        return Attempt::Discarded;
+    }
+    std::vector<int64_t> dropped(undefined.size());
+    std::erase_if(round.mismatches, [&](const Mismatch &it) {
+      return it.index >= 0 && undefined[it.array].test(it.index) && ++dropped[it.array] > 0;
+    });
+    Attempt result = Attempt::Compared;
+    for (const auto &[array, count] : llvm::enumerate(dropped)) {
+      mostUndefined = std::max(mostUndefined, count);
+      if (count > 0 && undefined[array].all() && round.plan.isOrdinary()) {
+        result = Attempt::Blind;
+        blindSpot =
+            nameOfArray(outputs, round.before, array) +
+            (round.before.observations.usedPoison ? " is poison" : " depends on uninitialized memory");
+      }
+    }
+    // Junk is no error, so it is taken out of what `measureError` sees.
+    for (auto [marks, was, is] : llvm::zip(undefined, round.before.arrays, round.after.arrays))
+      for (const int64_t width = was.element.bytes(); const unsigned index : marks.set_bits())
+        for (Array *side : {&was, &is})
+          if (was.shape == is.shape)
+            std::memset(&side->bytes[index * width], 0, width);
+    return result;
+  }
+
+  void dropSpreadNaNs(Round &round) {
+    bool hasSpread = false;
+    std::erase_if(round.mismatches, [&](const Mismatch &it) {
+      const Array &array = round.before.arrays[it.array];
+      const bool isDropped =
+          it.index < 0 ||
+          (array.element.isFloat() && std::isnan(array.floatAt(it.index)) && !inputs.traits.spreadsNaNs);
+      hasSpread |= !isDropped;
+      return !isDropped;
+    });
+    if (hasSpread)
+      check.add({Caveat::Kind::SpreadNaNs});
   }
 
   /// Poison may have steered the original in a way that no junk shows, as in `x + 1 > x`.
   bool restsOnPoison(const Round &round) {
-    if (round.before.observations.usedPoison)
-      reject("uses a poison value");
-    return round.before.observations.usedPoison != 0;
-  }
-
-  Comparison comparisonOf(const Round &round) const {
-    return {test.outputs, round.before, round.after, round.undefined};
-  }
-
-  void measure(Round &round) const {
-    round.differences = comparisonOf(round).measure(settings.tolerance == 0);
-  }
-
-  static bool anyUndefined(const Round &round) {
-    return llvm::any_of(round.undefined, [](const llvm::BitVector &marks) { return !marks.empty(); });
-  }
-
-  /// Runs the original again with other junk. False if that shows the input to be invalid.
-  bool findUndefined(Round &round, bool thoroughly) {
-    for (const Junk junk : {Junk::Low, Junk::High, Junk::NotANumber, Junk::Zero}) {
-      if (junk == junkOf(round.run))
-        continue;
-      const std::optional<Outcome> again = runOriginal(round, junk);
-      if (!again) {
-        // The sides disagree, so running out of time here must not end in a pass.
-        if (outOfTime && thoroughly && !verdict)
-          verdict = {Verdict::Unchecked, timeRanOut};
-        return false;
-      }
-      if (!markUndefined(round.before, *again, round.undefined)) {
-        reject("gives a shape or a printed text that depends on uninitialized memory");
-        return false;
-      }
-      if (!thoroughly && !anyUndefined(round))
-        break;
-    }
+    if (!round.before.observations.usedPoison)
+      return false;
+    check.add({Caveat::Kind::PoisonedRuns});
+    discard(round, "uses a poison value");
     return true;
   }
 
-  void blameChangedSide(const Round &round) {
-    const std::string cause = "the changed function " + describeEnding(round.after, test.after.guards);
-    if (meetsLimit(round.after))
-      verdict = {Verdict::Unchecked, cause};
-    else
-      verdict = {Verdict::Different, cause + ", where the original returns",
-                 test.inputs.describe(round.inputs), round.run};
+  void measureError(const Round &round) {
+    std::map<size_t, double> distances;
+    if (round.plan.isOrdinary())
+      forEachMismatch(round.before, round.after, [&](const Mismatch &it) {
+        distances[it.array] = std::max(distances[it.array], std::isfinite(it.distance) ? it.distance : 0);
+      });
+    for (const auto &[index, distance] : distances)
+      if (const Array &array = round.before.arrays[index];
+          const double largest = std::max(largestIn(array), medianLargest.empty() ? 0 : medianLargest[index]))
+        if (distance / largest > check.largestError) {
+          check.largestError = distance / largest;
+          check.tolerance = toleranceOf(array.element);
+        }
   }
 
-  void keep(const Round &round) {
-    const bool isWeighed = settings.isExplicit && !edge;
-    for (auto [array, difference] : llvm::enumerate(round.differences)) {
-      const bool isText = array + printedElements.size() == round.differences.size();
-      if (difference.isExact && (isExact() || isWeighed || isText ||
-                                 round.before.arrays[array].shape != round.after.arrays[array].shape))
-        return reportDifference(round, array, difference.largest);
-      if (difference.isBlind && !edge)
-        blindSpot =
-            comparisonOf(round).nameOf(array) +
-            (round.before.observations.usedPoison ? " is poison" : " depends on uninitialized memory");
-      showedRounding |= isWeighed && difference.distance > 0;
-    }
-    if (!isExact() && !isWeighed)
-      judgeRounding(round);
-    kept.push_back({round.run, round.attempt, round.differences, isWeighed});
-  }
-
-  void judgeRounding(const Round &round) {
-    const Traits &traits = test.inputs.traits;
-    const bool signedZeros = !settings.isExplicit && !traits.assumesFinite && !traits.mixesZeros;
-    Survey found = survey(comparisonOf(round), round.before, round.after, settings.tolerance, signedZeros);
-    showedRounding |= found.showsRounding;
-    std::vector<Mismatch> &mismatches = found.mismatches;
-    const auto isSmall = [&](const Mismatch &it) {
-      return it.distance <= settings.tolerance * round.differences[it.array].largest;
-    };
-    std::erase_if(mismatches, [&](const Mismatch &it) {
-      return (it.distance == 0 && mayRound()) || (settings.isExplicit && isSmall(it));
-    });
-    if (edge && mayRound() &&
-        (edge == Edge::NotFinite || found.overflows || (settings.mayRound && hasOverflow(mismatches))))
-      excusedSpreading |=
-          std::erase_if(mismatches, [&](const Mismatch &it) { return maySpread(round, it); }) > 0 &&
-          !settings.mayRound;
-
-    // Only a transform's own word lets rounding tip an integer, or lets the changed side be the less exact by
-    // far.
-    const auto isFloat = [&](const Mismatch &it) { return round.before.arrays[it.array].element.isFloat(); };
-    const std::array<std::function<bool(const Mismatch &)>, 2> mayExcuse = {
-        [&](const Mismatch &it) {
-          return settings.mayRound ||
-                 (isFloat(it) && it.distance > 0 && (showedRounding || isSmall(it) || it.isNear));
-        },
-        [&](const Mismatch &it) {
-          return settings.mayRound || it.isNear || (isFloat(it) && showedRounding && (isSmall(it) || edge));
-        }};
-    size_t atFirst = 0;
-    for (int seed = 1;
-         seed <= noisyRuns && !verdict && !mismatches.empty() && llvm::all_of(mismatches, mayExcuse[0]);
-         ++seed) {
-      // Our own transforms' side is the quicker to run.
-      for (const bool changed : {settings.mayRound, !settings.mayRound})
-        if (llvm::any_of(mismatches, mayExcuse[changed]))
-          runPerturbed(round, changed, seed, mismatches, mayExcuse[changed]);
-      // What rounding explains falls by half or more each time.
-      atFirst = seed == 1 ? mismatches.size() : atFirst;
-      if (seed >= 3 && mismatches.size() >= 24 && mismatches.size() * 2 > atFirst)
-        break;
-    }
-    if (!mismatches.empty() && !verdict && !restsOnPoison(round))
-      reportDifference(round, mismatches.front().array, round.differences[mismatches.front().array].largest,
-                       mismatches.front().index);
-  }
-
-  static bool hasOverflow(llvm::ArrayRef<Mismatch> mismatches) {
-    return llvm::any_of(mismatches, [](const Mismatch &it) { return std::isinf(it.distance); });
-  }
-
-  /// Unless its transform says so, a side that rounds differently may not drop a NaN, or spoil a finite
-  /// result of moderate inputs.
-  bool maySpread(const Round &round, const Mismatch &mismatch) const {
-    const Array &before = round.before.arrays[mismatch.array];
-    const double value = before.element.isFloat() ? before.floatAt(mismatch.index) : 0;
-    return settings.mayRound ||
-           (std::isnan(value) && std::isinf(round.after.arrays[mismatch.array].floatAt(mismatch.index))) ||
-           (edge == Edge::NotFinite || edge == Edge::Large ? !std::isnan(value) : std::isinf(value));
-  }
-
-  void runPerturbed(const Round &round, bool changed, int seed, std::vector<Mismatch> &mismatches,
-                    llvm::function_ref<bool(const Mismatch &)> mayExcuse) {
-    const Outcome &plain = changed ? round.after : round.before;
-    const EntryPoint entry = (changed ? test.after : test.before).noisyEntry();
-    if (!entry)
+  void searchForRaces(const Round &round) {
+    if (after.parallelLoops.empty() || check.find(Caveat::Kind::PartialRaceSearch))
       return;
-    // Noise may keep a loop from ever meeting its end.
-    const Outcome noisy = start(entry, round, junkOf(round.run),
-                                edgeSteps + edgeFactor * std::min(plain.observations.steps, firstStepLimit),
-                                edgeTime + edgeFactor * std::chrono::ceil<milliseconds>(plain.processorTime),
-                                static_cast<int64_t>(Random(seed).bits()));
-    if (noisy.ending == Ending::Finished)
-      dropRoundingErrors(mismatches, plain, noisy, mayExcuse);
-    else if (outOfTime && !verdict)
-      verdict = {Verdict::Unchecked, timeRanOut};
+    const auto search = [&](CompiledSide &side) {
+      return start(side.entry(Variant::WithRaceSearch), round, round.junk,
+                   std::numeric_limits<int64_t>::max(), limits::checkTime / 4);
+    };
+    const Outcome changed = search(after);
+    if (changed.ending != Ending::Race && changed.ending != Ending::Finished)
+      check.add({Caveat::Kind::PartialRaceSearch});
+    else if (changed.ending == Ending::Race &&
+             std::cmp_less(static_cast<uint64_t>(changed.code), after.parallelLoops.size()) &&
+             (before.parallelLoops.empty() || search(before).ending != Ending::Race))
+      reportDifference(
+          round, after.parallelLoops[changed.code] +
+                     " of the changed function has a race: one trip writes what another reads or writes");
   }
 
-  /// A result of few elements may cancel to nearly nothing by chance, so a run's largest result counts as no
-  /// smaller than that of the median run.
-  double medianLargest(size_t array) const {
-    std::vector<double> largest;
-    largest.reserve(kept.size());
-    for (const KeptRound &round : kept)
-      if (!test.inputs.edgeOfRun(round.run))
-        largest.push_back(round.differences[array].largest);
-    llvm::sort(largest);
-    return largest.empty() ? 0 : largest[(largest.size() - 1) / 2];
+  // Reporting a difference
+
+  void reportMismatch(const Round &round) {
+    const Mismatch &first = round.mismatches.front();
+    const Array &value = round.after.arrays[first.array];
+    const Outcome again = runChanged(round, round.junk == Junk::Low ? Junk::High : Junk::Low);
+    const bool isUndefined = first.index >= 0 && again.ending == Ending::Finished &&
+                             again.arrays[first.array].shape == value.shape &&
+                             !identicalAt(value, again.arrays[first.array], first.index);
+    reportDifference(round, describe(first, outputs, round.before, round.after, isUndefined));
+    if (!isUndefined)
+      measureError(round);
   }
 
-  void weighFloats() {
-    edge.reset();
-    for (const KeptRound &round : kept)
-      for (auto [array, difference] : llvm::enumerate(round.differences)) {
-        if (difference.distance == 0 || test.inputs.edgeOfRun(round.run))
-          continue;
-        const double scale = std::max(difference.largest, medianLargest(array));
-        largestError = std::max(largestError, difference.distance / scale);
-        if (!round.isWeighed || difference.distance <= settings.tolerance * scale)
-          continue;
-        // Played again, as keeping every run's arrays would take too much memory.
-        if (const std::optional<Round> again = play(round.run, round.attempt))
-          return reportDifference(*again, array, scale);
-        verdict = {Verdict::Different, errorClause(difference.distance / scale)};
-        return;
-      }
+  void reportDifference(const Round &round, const std::string &cause) {
+    if (isDecided)
+      return;
+    decide(Verdict::Different, cause);
+    check.input = inputs.describe(round.inputs);
+    check.run = round.number;
+    for (const Input &input : settings.savesInputs ? llvm::ArrayRef(round.inputs) : llvm::ArrayRef<Input>())
+      check.savedInputs.push_back({input.values.asNumpy()});
   }
 
-  std::string errorClause(double error) const {
-    return "largest error " + shortNumber(error) +
-           (settings.tolerance > 0 && error > 0 ? " (tolerance " + shortNumber(settings.tolerance) + ")"
-                                                : "");
-  }
-
-  void reportDifference(const Round &round, size_t array, double scale,
-                        std::optional<int64_t> index = std::nullopt) {
-    const std::optional<double> allowed =
-        isExact() ? std::nullopt : std::optional(settings.tolerance * scale);
-    std::string detail =
-        index ? comparisonOf(round).describeAt(array, *index) : comparisonOf(round).describe(array, allowed);
-    if (const double distance = round.differences[array].distance;
-        distance > allowed.value_or(0) && scale > 0)
-      detail += "; " + errorClause(distance / scale);
-    verdict = {Verdict::Different, detail, test.inputs.describe(round.inputs), round.run};
-    if (array < test.inputs.signature.results.size())
-      verdict->result = array;
-  }
-
-  llvm::SetVector<int> unreachedLines() const {
-    llvm::SetVector<int> lines;
-    for (const auto &[block, line] : llvm::enumerate(test.after.guards.watchedLines))
-      if (!reached[block] && !verdict && !outOfTime)
-        lines.insert(line);
-    return lines;
-  }
-
-  std::string summary() const {
-    std::string text = counted(std::ssize(kept), "run") + ", " +
-                       (largestError > settings.tolerance
-                            ? "largest error " + shortNumber(largestError) + ", which rounding explains"
-                            : errorClause(largestError));
-    if (const llvm::SetVector<int> lines = unreachedLines(); !lines.empty() && !settings.onlyRun)
-      text += "; no run reached the changed block on line " + std::to_string(lines.front()) +
-              " of the after side" +
-              (lines.size() > 1 ? ", or " + counted(std::ssize(lines) - 1, "other") : "");
-    if (excusedSpreading)
-      text += "; it rounds differently, so NaNs and infinities were allowed to spread";
-    if (outOfTime)
-      text += "; time ran out before the rest";
-    if (discarded > 0)
-      text += "; " + counted(discarded, "input") + " discarded, as the original " + firstRejection;
-    int64_t leftOut = 0;
-    for (const KeptRound &round : kept)
-      for (const Difference &difference : round.differences)
-        leftOut = std::max(leftOut, difference.leftOut);
-    if (leftOut > 0)
-      text += "; left out " + counted(leftOut, "element") + " that the original leaves undefined";
-    return text;
-  }
-
-  const DifferentialTest &test;
-  const CheckSettings &settings;
-  /// Of the current run.
-  std::optional<Edge> edge;
-  milliseconds longestRun = 0ms;
+  const std::vector<PlannedRun> plan;
+  const int calls;
+  Check check{Verdict::Same, ""};
+  bool isDecided = false;
+  bool isOutOfTime = false;
+  /// A transform said so, or a run showed it. Until then, rounding explains nothing.
+  bool roundsDifferently = settings.isKnownToRound && settings.contract != FloatContract::Exact;
+  /// How the ordinary runs ended.
+  std::map<Attempt, int> tally;
   /// The most that an ordinary run of the original took.
   int64_t usualSteps = 0;
   milliseconds usualTime = 0ms;
-  std::bitset<mostWatchedBlocks> reached;
-  bool showedRounding = false;
-  bool excusedSpreading = false;
-  int calls;
   int64_t stepLimit = firstStepLimit;
-  std::vector<KeptRound> kept;
-  int64_t discarded = 0;
-  std::string firstRejection;
-  /// Ordinary runs in which the original left a whole output undefined, and the last such output.
-  int blindRuns = 0;
+  std::bitset<mostWatchedBlocks> reached;
+  std::vector<double> medianLargest;
+  int64_t mostUndefined = 0;
+  /// The last output that the original left wholly undefined.
   std::string blindSpot;
-  double largestError = 0;
-  bool outOfTime = false;
-  std::optional<Check> verdict;
 };
 
 } // namespace
 
-Check judge(const DifferentialTest &test) { return Judge(test).decide(); }
+Check runDifferentialTest(const DifferentialTest &test) { return Tester(test).run(); }
 
 } // namespace loupe::analysis::check

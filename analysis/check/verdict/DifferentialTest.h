@@ -2,27 +2,31 @@
 #pragma once
 
 #include "analysis/check/CheckSame.h"
+#include "analysis/check/execute/HostProgram.h"
 #include "analysis/check/inputs/Inputs.h"
-#include "report/Check.h"
 
 namespace loupe::analysis::check {
 
 struct CompiledSide {
-  EntryPoint entry;
-  const Guards &guards;
-  /// With rounding noise. It is compiled when it is first asked for, and null if that fails.
-  llvm::function_ref<EntryPoint()> noisyEntry;
+  virtual ~CompiledSide() = default;
+  /// A variant is compiled when it is first asked for. Null if that fails.
+  virtual EntryPoint entry(Variant variant) = 0;
+
+  Guards guards;
+  /// From `watch` and `markParallelLoops`.
+  std::vector<Caveat> watchedBlocks;
+  std::vector<std::string> parallelLoops;
 };
 
 struct DifferentialTest {
-  CompiledSide before;
-  CompiledSide after;
+  CompiledSide &before;
+  CompiledSide &after;
   const InputSource &inputs;
   llvm::ArrayRef<Output> outputs;
   const CheckSettings &settings;
   std::chrono::steady_clock::time_point deadline;
 };
 
-Check judge(const DifferentialTest &test);
+Check runDifferentialTest(const DifferentialTest &test);
 
 } // namespace loupe::analysis::check

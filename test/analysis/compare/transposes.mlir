@@ -5,7 +5,7 @@
 // RUN: mlir-loupe run %examples/pooling.mlir -t pooling:strategy=direct %{quick} --svg - | FileCheck %s --check-prefix=POOLING \
 // RUN:   --implicit-check-not="class='added'" --implicit-check-not="class='removed"
 // POOLING: stock → after
-// POOLING-COUNT-3: class='removed-transpose'><title>{{.*}} = vector.transpose
+// POOLING-COUNT-3: class='removed-transpose'{{[^>]*}}><title>{{.*}} = vector.transpose
 // POOLING: >3 removed transposes<
 
 // The same from two files, which share no origins. A stride makes 48 slices that look alike.

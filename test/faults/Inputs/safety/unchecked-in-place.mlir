@@ -1,7 +1,12 @@
 // mlir-loupe run unchecked-in-place.mlir --passes canonicalize --in-place
 // Expected: while the verdict is unchecked, exit 5 and nothing written.
-func.func @f(%a: complex<f32>, %b: complex<f32>) -> complex<f32> {
-  %s = complex.add %a, %b : complex<f32>
-  %r = complex.sub %s, %b : complex<f32>
-  return %r : complex<f32>
+func.func @f(%a: i64) -> i64 {
+  %true = arith.constant true
+  %r = scf.if %true -> i64 {
+    %same = llvm.inline_asm "", "=r,0" %a : (i64) -> i64
+    scf.yield %same : i64
+  } else {
+    scf.yield %a : i64
+  }
+  return %r : i64
 }

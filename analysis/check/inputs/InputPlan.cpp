@@ -1,7 +1,8 @@
-#include "analysis/check/inputs/InjectedValues.h"
+#include "analysis/check/inputs/InputPlan.h"
+
+#include "analysis/check/inputs/Edges.h"
 
 #include <mlir/IR/BuiltinTypes.h>
-#include <mlir/IR/TypeUtilities.h>
 
 #include <cmath>
 
@@ -13,12 +14,12 @@ namespace {
 constexpr uint64_t allOnes = ~uint64_t{0};
 /// Up to this many loop trips, a run takes about as long as starting it.
 constexpr double slightWork = 1e5;
+/// From this many on, a function gets fewer runs.
+constexpr double largeWork = 2e6;
 
-bool isIndex(const Parameter &parameter) { return mlir::getElementTypeOrSelf(parameter.type).isIndex(); }
-
-/// Index arithmetic is taken not to overflow, so an index counts as narrow.
+/// Arithmetic on sizes is taken not to overflow, so a size counts as narrow.
 uint64_t signOf(const Parameter &integer) {
-  return uint64_t{1} << (isIndex(integer) ? 15 : integer.element.bits - 1);
+  return uint64_t{1} << (integer.isSize ? 15 : integer.element.bits - 1);
 }
 
 APFloat floatOf(Element element, double value) {
@@ -30,10 +31,11 @@ APFloat floatOf(Element element, double value) {
 
 uint64_t bitsOf(const APFloat &value) { return value.bitcastToAPInt().getZExtValue(); }
 
-Edge edgeWith(const APFloat &value) {
-  return !value.isFinite()                     ? Edge::NotFinite
-         : isModerate(value.convertToDouble()) ? Edge::Ties
-                                               : Edge::Extreme;
+InputClass classOf(const APFloat &value) {
+  return value.isNaN()                         ? InputClass::WithNaNs
+         : value.isInfinity()                  ? InputClass::WithInfinities
+         : isModerate(value.convertToDouble()) ? InputClass::Finite
+                                               : InputClass::Overflowing;
 }
 
 /// A `?` size counts as large.
@@ -42,21 +44,21 @@ bool hasAtLeast(const Parameter &parameter, int64_t elements) {
 }
 
 /// In a model, a few NaNs soon reach every result, and so hide a layer that drops one.
-void addLoneNaNs(const Signature &signature, std::vector<InjectedRun> &runs) {
+void addLoneNaNs(const Signature &signature, std::vector<PlannedRun> &runs) {
   const auto *large = llvm::find_if(llvm::ArrayRef(signature.arguments), [](const Parameter &it) {
     return it.element.isFloat() && mlir::ShapedType::isStaticShape(it.shape) && hasAtLeast(it, 256);
   });
   if (const unsigned argument = large - signature.arguments.data(); argument < signature.arguments.size())
     for (const InjectedValue::Place place : {InjectedValue::First, InjectedValue::Last})
-      runs.push_back({Edge::NotFinite, {{argument, bitsOf(floatOf(large->element, NAN)), place}}});
+      runs.push_back({InputClass::WithNaNs, {{argument, bitsOf(floatOf(large->element, NAN)), place}}});
 }
 
 /// A reduction that starts from the wrong value shows it only if no element outweighs that.
-void addNeutralArrays(const Signature &signature, std::vector<InjectedRun> &runs) {
+void addNeutralArrays(const Signature &signature, std::vector<PlannedRun> &runs) {
   constexpr std::array<double, 3> floats = {-0.0, -INFINITY, INFINITY};
   constexpr size_t turns = 5;
   for (size_t turn = 0; turn < turns; ++turn) {
-    InjectedRun run;
+    PlannedRun run;
     for (const auto &[argument, parameter] : llvm::enumerate(signature.arguments)) {
       const Element element = parameter.element;
       if (!hasAtLeast(parameter, 3) || (element.isFloat() && turn >= floats.size()))
@@ -64,14 +66,14 @@ void addNeutralArrays(const Signature &signature, std::vector<InjectedRun> &runs
       uint64_t bits = 0;
       if (element.isFloat()) {
         const APFloat value = floatOf(element, floats[turn]);
-        run.edge = edgeWith(value);
+        run.inputClass = classOf(value);
         bits = bitsOf(value);
       } else {
         bits = std::array<uint64_t, turns>{0, 1, allOnes, -signOf(parameter), signOf(parameter) - 1}[turn];
       }
-      run.values.push_back({static_cast<unsigned>(argument), bits});
+      run.injected.push_back({static_cast<unsigned>(argument), bits});
     }
-    if (!run.values.empty())
+    if (!run.injected.empty())
       runs.push_back(std::move(run));
   }
 }
@@ -109,7 +111,7 @@ std::vector<APFloat> specialFloats(Element element, const Traits &traits) {
 }
 
 /// Where all floats are few, each argument goes through the special values.
-void addSweeps(const Signature &signature, const Traits &traits, std::vector<InjectedRun> &runs) {
+void addSweeps(const Signature &signature, const Traits &traits, std::vector<PlannedRun> &runs) {
   constexpr size_t mostRuns = 48;
   llvm::SmallVector<unsigned> swept;
   for (const auto &[argument, parameter] : llvm::enumerate(signature.arguments))
@@ -120,45 +122,92 @@ void addSweeps(const Signature &signature, const Traits &traits, std::vector<Inj
   for (const unsigned argument : swept) {
     const std::vector<APFloat> values = specialFloats(signature.arguments[argument].element, traits);
     for (const APFloat &value : llvm::ArrayRef(values).take_front(mostRuns / swept.size()))
-      runs.push_back({edgeWith(value), {{argument, bitsOf(value)}}});
+      runs.push_back({classOf(value), {{argument, bitsOf(value)}}});
   }
 }
 
 /// The first two arguments of one type meet in zeros and infinities of either sign, or in extremes.
-void addPairs(const Signature &signature, std::vector<InjectedRun> &runs) {
+void addPairs(const Signature &signature, std::vector<PlannedRun> &runs) {
   for (const auto &[first, parameter] : llvm::enumerate(signature.arguments)) {
     const llvm::ArrayRef<Parameter> rest = llvm::ArrayRef(signature.arguments).drop_front(first + 1);
     const auto *twin = llvm::find_if(rest, [&](const Parameter &it) { return it.type == parameter.type; });
     const Element element = parameter.element;
-    if (twin == rest.end() || element.bits == 1 || isIndex(parameter))
+    if (twin == rest.end() || element.bits == 1 || parameter.isSize)
       continue;
     const auto second = static_cast<unsigned>(twin - signature.arguments.data());
-    const auto meet = [&](Edge edge, llvm::ArrayRef<uint64_t> values) {
+    const auto meet = [&](InputClass inputClass, llvm::ArrayRef<uint64_t> values) {
       for (const uint64_t left : values)
         for (const uint64_t right : values)
-          runs.push_back({edge, {{static_cast<unsigned>(first), left}, {second, right}}});
+          runs.push_back({inputClass, {{static_cast<unsigned>(first), left}, {second, right}}});
     };
     if (!element.isFloat())
-      return meet(Edge::Ties, {-signOf(parameter), signOf(parameter) - 1, allOnes, 0});
+      return meet(InputClass::Finite, {-signOf(parameter), signOf(parameter) - 1, allOnes, 0});
     for (const double size : {0.0, double{INFINITY}})
-      meet(edgeWith(floatOf(element, size)),
+      meet(classOf(floatOf(element, size)),
            {bitsOf(floatOf(element, size)), bitsOf(floatOf(element, -size))});
     return;
   }
 }
 
+bool takesFloats(const Signature &signature, std::optional<Element::Format> format = std::nullopt) {
+  return llvm::any_of(signature.arguments, [&](const Parameter &it) {
+    return it.element.isFloat() && it.element.format == format.value_or(it.element.format);
+  });
+}
+
+void addEdges(const Signature &signature, int first, int count, bool seeksCoverage,
+              std::vector<PlannedRun> &runs) {
+  for (int turn = first; turn < first + count; ++turn) {
+    const auto values = static_cast<Values>(static_cast<int>(Values::OneLarge) + turn % edgeCount);
+    InputClass inputClass = values == Values::NaNs         ? InputClass::WithNaNs
+                            : values == Values::Infinities ? InputClass::WithInfinities
+                                                           : InputClass::Finite;
+    if (values == Values::Extreme || (values == Values::Large && takesFloats(signature, Element::F16)))
+      inputClass = InputClass::Overflowing;
+    runs.push_back(
+        {takesFloats(signature) ? inputClass : InputClass::Finite, {}, values, turn, false, seeksCoverage});
+  }
+}
+
 } // namespace
 
-std::vector<InjectedRun> injectedRuns(const Signature &signature, const Traits &traits, double work) {
-  std::vector<InjectedRun> runs;
-  if (work <= hugeWork)
-    addLoneNaNs(signature, runs);
-  if (work <= largeWork)
+std::vector<PlannedRun> planRuns(const Signature &signature, const Traits &traits, bool hasUnknownSizes,
+                                 bool drawsNothing) {
+  constexpr int mostEdges = 64, coverageRuns = 48;
+  const bool isLarge = traits.work > largeWork;
+  int ordinary = isLarge           ? 3
+                 : hasUnknownSizes ? 12
+                                   : 5,
+      edges = !isLarge && hasUnknownSizes ? 2 * edgeCount : edgeCount;
+  // An array has room for many values in one run, and a scalar has not.
+  for (const Parameter &argument : signature.arguments)
+    if (!isLarge && !hasAtLeast(argument, 16)) {
+      ordinary = argument.form == Parameter::Scalar && !argument.element.isFloat() ? 12 : ordinary;
+      edges = std::clamp(argument.element.isFloat() ? 4 * edgeCount : EdgeValues::runsForIntegers(traits),
+                         edges, mostEdges);
+    }
+
+  std::vector<PlannedRun> runs;
+  using enum Values;
+  // The shift keeps these from always meeting the same sizes.
+  constexpr std::array turns = {Mixed, Positive, Wide, Negative, Mixed, Wide};
+  // Even a function without arguments runs once for each kind of junk.
+  for (int turn = 0; turn < (drawsNothing ? 3 : ordinary); ++turn)
+    runs.push_back({.values = turns[(turn + turn / turns.size()) % turns.size()], .turn = turn});
+  if (drawsNothing)
+    return runs;
+  addEdges(signature, 0, edges, /*seeksCoverage=*/false, runs);
+  addLoneNaNs(signature, runs);
+  if (traits.work <= 10 * largeWork)
     addNeutralArrays(signature, runs);
-  if (work <= slightWork) {
+  if (traits.work <= slightWork) {
     addSweeps(signature, traits, runs);
     addPairs(signature, runs);
   }
+  addEdges(signature, edges, isLarge ? edgeCount : coverageRuns, /*seeksCoverage=*/true, runs);
+  // Positive terms don't cancel, so they can keep all their bits and show a loss of precision.
+  for (PlannedRun &run : runs)
+    run.hasExactSums = isLarge && run.values != Positive;
   return runs;
 }
 

@@ -1,0 +1,13 @@
+// The values at which both versions of a function can be cut into layers.
+#pragma once
+
+#include "analysis/layers/Slices.h"
+
+namespace loupe::analysis {
+
+/// Pairs each tensor of `before` with the one of `after` that has its type, comes from the same layer, and
+/// goes to the same layers. Nothing says that the two are equal.
+llvm::DenseMap<mlir::Value, mlir::Value> layerBoundaries(mlir::Block &before, mlir::Block &after,
+                                                         const LayerNumbers &layers);
+
+} // namespace loupe::analysis
