@@ -63,6 +63,11 @@ public:
     if (report.failure)
       return fail(report.failure->kind == FailureKind::Usage ? BadUsage : BadInput, report.failure->message);
 
+    if (request.verb == Verb::Run && request.wanted.variants &&
+        llvm::all_of(report.functions, [](const FunctionReport &it) { return it.variants.empty(); }))
+      llvm::errs()
+          << "mlir-loupe: warning: --compare has nothing to compare, as no transform rewrote a site\n";
+
     const view::ReportView shown(report);
     if (!options.writesToStandardOutput())
       request.verb == Verb::List      ? printListing(llvm::outs(), report)

@@ -37,7 +37,8 @@ llvm::ArrayRef<Core> cores() {
                  {.bytes = 512 << 10, .ways = 16, .fetch = 25, .writeBack = 14.5, .latency = 180}},
       .sharpness = 1,
       .storeMiss = 42,
-      .streamsPastCaches = true};
+      .streamsPastCaches = true,
+      .prefetchesAcrossGaps = false};
   static const Memory blackhole{
       .source = "as measured on the Tenstorrent Blackhole",
       .caches = {{.bytes = 32 << 10, .ways = 4, .fetch = 2, .writeBack = 0.5, .latency = 4},
@@ -52,18 +53,25 @@ llvm::ArrayRef<Core> cores() {
                  {.bytes = 4 << 20, .ways = 16, .fetch = 16, .writeBack = 8, .latency = 60}},
       .storeMiss = 4};
   // From the same source.
-  static const std::vector<Correction> onK1 = {{"V(ADD|SUB|RSUB)_V[VXI]", 1},
-                                               {"VFW(ADD|SUB)_V[VF]", 2},
-                                               {"VLSEG2E[0-9]+_V", 12.2, 6.4},
-                                               {"VLSEG3E[0-9]+_V", 20.3, 8.3},
-                                               {"VLSEG4E[0-9]+_V", 24.3, 10.5},
-                                               {"VSSEG2E[0-9]+_V", 6, 2.3},
-                                               {"VSSEG[34]E[0-9]+_V", 12, 4},
-                                               {"VMV_S_X|VFMV_S_F|VFMV_F_S", 0.5},
-                                               {"VMV_X_S", 0.75, 2},
-                                               {"VMV1R_V", 0, 2},
-                                               {"VSLIDEUP_VI|VSLIDE1UP_VX|VFSLIDE1UP_VF", 2, 2},
-                                               {"(C_)?MUL", 0, 3}};
+  static const std::vector<Correction> onK1 = {
+      {"V(ADD|SUB|RSUB)_V[VXI]", 1},
+      {"VFW(ADD|SUB)_V[VF]", 2},
+      {"VLSEG2E[0-9]+_V", 12.2, 6.4},
+      {"VLSEG3E[0-9]+_V", 20.3, 8.3},
+      {"VLSEG4E[0-9]+_V", 24.3, 10.5},
+      {"VSSEG2E[0-9]+_V", 6, 2.3},
+      {"VSSEG[34]E[0-9]+_V", 12, 4},
+      {"VMV_S_X|VFMV_S_F|VFMV_F_S", 0.5},
+      {"VMV_X_S", 0.75, 2},
+      {"VMV1R_V", 0, 2},
+      {"VSLIDEUP_VI|VSLIDE1UP_VX|VFSLIDE1UP_VF", 2, 2},
+      {"(C_)?MUL", 0, 3},
+      // LLVM takes a load's throughput for its latency. See docs/benchmarks.md.
+      {.opcodes = "VLE[0-9]+_V|VL[1248]RE[0-9]+_V", .perRegister = 3, .least = 2, .latency = -1},
+      // A pointer chase takes two cycles a step (ThomasKaiser/sbc-bench).
+      {.opcodes = "(C_)?F?L[BHWD]U?(SP)?", .latency = 2},
+      // MCA finishes instructions in order, but a store has no result to wait for.
+      {.opcodes = "(C_)?F?S[BHWD](SP)?", .latency = 1}};
 
   static const std::vector<Core> all = {
       {.name = "spacemit-x60",

@@ -44,14 +44,15 @@ struct Tuning {
   MatmulTuning matmul;
 };
 
-/// The throughput of some instructions on silicon, where LLVM's model is over 25% off.
+/// The throughput or the latency of some instructions on silicon, where LLVM's model is over 25% off.
 struct Correction {
   /// A regular expression that matches whole LLVM opcode names.
   std::string opcodes;
   /// The cycles per register of the register group, and their minimum.
   double perRegister = 0;
   double least = 1;
-  /// If set, the cycles from when the unit is free again until the result can be used.
+  /// If set, the throughput stays. The result is ready after this many cycles more than those of the
+  /// registers, but not before `least`.
   std::optional<double> latency;
 };
 

@@ -40,6 +40,13 @@ public:
     figure = fits ? static_cast<T>(given) : figure;
   }
 
+  void flag(llvm::StringRef key, bool &setting) {
+    if (const json::Value *value = find(key)) {
+      require(value->getAsBoolean().has_value(), key, "true or false");
+      setting = value->getAsBoolean().value_or(setting);
+    }
+  }
+
   /// A misspelt key explains a missing one, so it comes first.
   void refuseOtherKeys() {
     if (!object) {
@@ -93,10 +100,8 @@ llvm::Expected<Memory> parseMemory(llvm::StringRef text, const Memory &base) {
   keys.require(llvm::isPowerOf2_64(memory.lineBytes), "lineBytes", "a power of two");
   keys.number("sharpness", memory.sharpness, 0.1, 1000);
   keys.number("storeMiss", memory.storeMiss, 0, mostCycles);
-  if (const json::Value *streams = keys.find("streamsPastCaches")) {
-    keys.require(streams->getAsBoolean().has_value(), "streamsPastCaches", "true or false");
-    memory.streamsPastCaches = streams->getAsBoolean().value_or(false);
-  }
+  keys.flag("streamsPastCaches", memory.streamsPastCaches);
+  keys.flag("prefetchesAcrossGaps", memory.prefetchesAcrossGaps);
   if (const json::Value *caches = keys.find("caches")) {
     const json::Array *list = caches->getAsArray();
     keys.require(list && list->size() <= mostCaches, "caches",
@@ -118,11 +123,13 @@ std::string spell(const Memory &memory) {
                                   {"fetch", cache.fetch},
                                   {"writeBack", cache.writeBack},
                                   {"latency", cache.latency}});
-  return llvm::formatv("{0}", json::Value(json::Object{{"lineBytes", memory.lineBytes},
-                                                       {"caches", std::move(caches)},
-                                                       {"sharpness", memory.sharpness},
-                                                       {"storeMiss", memory.storeMiss},
-                                                       {"streamsPastCaches", memory.streamsPastCaches}}));
+  return llvm::formatv("{0}",
+                       json::Value(json::Object{{"lineBytes", memory.lineBytes},
+                                                {"caches", std::move(caches)},
+                                                {"sharpness", memory.sharpness},
+                                                {"storeMiss", memory.storeMiss},
+                                                {"streamsPastCaches", memory.streamsPastCaches},
+                                                {"prefetchesAcrossGaps", memory.prefetchesAcrossGaps}}));
 }
 
 } // namespace loupe

@@ -30,6 +30,8 @@ struct Memory {
   double storeMiss = 0;
   /// Streamed stores fetch no line, but in a loop that also streams loads, only keep pace with those.
   bool streamsPastCaches = false;
+  /// The prefetcher follows a load that reads several lines, skips some, and reads on.
+  bool prefetchesAcrossGaps = true;
 };
 
 /// From the JSON of `--memory`. What it leaves out is as in `base`.

@@ -141,14 +141,20 @@ private:
 
   void addLoop(std::vector<CodeLoop> &loops, llvm::ArrayRef<int> members, int64_t tripsPerRun) {
     CodeLoop loop = {.tripsPerRun = tripsPerRun};
+    int firstLine = INT_MAX, lastLine = 0;
     for (const int index : members) {
+      if (const int line = instructions[index].line; line > 0) {
+        firstLine = std::min(firstLine, line);
+        lastLine = std::max(lastLine, line);
+      }
       lines[index].loop = static_cast<int>(loops.size());
       loop.trips = std::max<int64_t>(loop.trips, std::llround(call.executions[index]));
-      if (const auto remark = remarks.find(instructions[index].line); remark != remarks.end())
-        loop.remark = remark->second;
     }
-    if (llvm::any_of(members, [&](int index) { return isVector(instructions[index]); }))
-      loop.remark.clear();
+    // The op that a remark names may have left no instruction.
+    if (const auto remark = remarks.lower_bound(firstLine);
+        remark != remarks.end() && remark->first <= lastLine &&
+        llvm::none_of(members, [&](int index) { return isVector(instructions[index]); }))
+      loop.remark = remark->second;
     loops.push_back(std::move(loop));
   }
 

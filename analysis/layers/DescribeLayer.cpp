@@ -1,5 +1,6 @@
 #include "analysis/layers/DescribeLayer.h"
 
+#include "analysis/layers/LayerMarks.h"
 #include "support/text/Numbers.h"
 
 #include <mlir/Dialect/Arith/IR/Arith.h>
@@ -83,6 +84,16 @@ std::optional<double> boundOf(Value value, bool isLower, Value &other) {
   return std::nullopt;
 }
 
+/// Whether it scales integers by a fixed-point multiplier, and narrows them.
+bool requantizes(linalg::LinalgOp op) {
+  Block &body = *op.getBlock();
+  const auto scales = [](Operation &it) { return it.getName().getStringRef() == "tosa.apply_scale"; };
+  return op.getNumReductionLoops() == 0 &&
+         (llvm::any_of(body, scales) ||
+          (!body.getOps<arith::MulIOp>().empty() && !body.getOps<arith::ShRSIOp>().empty() &&
+           !body.getOps<arith::TruncIOp>().empty()));
+}
+
 /// "relu", "add", "batch norm", or the body's ops.
 std::string bodyWord(linalg::LinalgOp op) {
   Block &body = *op.getBlock();
@@ -102,6 +113,12 @@ std::string bodyWord(linalg::LinalgOp op) {
       names.insert(plainName(&each));
   if (names.size() > 1)
     names.remove("cast");
+  if (names.empty() && op.getNumDpsInputs() == 1 && op.getNumDpsInits() == 1)
+    if (const SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+        maps[0].isPermutation() && maps[1].isPermutation() && maps[0] != maps[1])
+      return "transpose";
+  if (requantizes(op))
+    return "requantize";
   if (names.empty())
     return !op.hasSingleReductionLoop() && op.getNumDpsInputs() == 1 &&
                    op.getRank(op.getDpsInputOperand(0)) < op.getNumLoops()
@@ -153,19 +170,24 @@ void describeStructured(Layer &layer, linalg::LinalgOp op) {
 
 } // namespace
 
+std::string resultLabelOf(Operation *op, const SourceMap &source) {
+  const std::string result = op->getNumResults() > 0 ? source.nameOf(op->getResult(0)) : "";
+  return result.size() > 1 && !llvm::isDigit(result[1]) ? StringRef(result).split('#').first.str() : "";
+}
+
 void describeLayer(Layer &layer, ArrayRef<Operation *> ops, const SourceMap &source) {
   Operation *op = ops.front();
   layer.op = source.spellingOf(op);
   layer.label = source.labelOf(op);
+  if (readLayerMark(op, layer))
+    return;
   if (ops.size() > 1 || isa<FunctionOpInterface>(op)) {
     layer.kind = "scalar ops";
     layer.detail = ops.size() > 1 ? counted(std::ssize(ops), "op") : "";
     return;
   }
-  // A printer's `%3` names nothing.
-  if (const std::string result = op->getNumResults() > 0 ? source.nameOf(op->getResult(0)) : "";
-      layer.label.empty() && result.size() > 1 && !llvm::isDigit(result[1]))
-    layer.label = StringRef(result).split('#').first;
+  if (layer.label.empty())
+    layer.label = resultLabelOf(op, source);
   layer.kind = isa<LoopLikeOpInterface>(op) ? "loop" : StringRef(layer.op).rsplit('.').second;
   layer.shapes = shapesOf(op);
   if (auto structured = dyn_cast<linalg::LinalgOp>(op); structured && structured.getShapesToLoopsMap())

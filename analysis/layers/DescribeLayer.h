@@ -6,6 +6,9 @@
 
 namespace loupe::analysis {
 
+/// The name of the op's result. It is empty for a printer's `%3`, which names nothing.
+std::string resultLabelOf(mlir::Operation *op, const SourceMap &source);
+
 void describeLayer(Layer &layer, llvm::ArrayRef<mlir::Operation *> ops, const SourceMap &source);
 
 } // namespace loupe::analysis

@@ -21,6 +21,22 @@ int64_t bytesIn(Value value) {
   return isa<TensorType, BaseMemRefType>(value.getType()) ? cost::bytesOf(value.getType()).value_or(0) : 0;
 }
 
+/// An element-wise op on tensors is lowered to overwrite its first operand of the result's type.
+OpOperand *overwrittenOperand(OpResult result) {
+  for (OpOperand &operand : result.getOwner()->getOpOperands())
+    if (operand.get().getType() == result.getType())
+      return &operand;
+  return nullptr;
+}
+
+bool isLastUse(OpOperand &use) {
+  Operation *op = use.getOwner();
+  return llvm::all_of(use.get().getUsers(), [&](Operation *user) {
+    return user == op ||
+           (user->getBlock() == op->getBlock() && user->isBeforeInBlock(op) && !isSupport(user));
+  });
+}
+
 /// Whether it is worked out in place, in the caller's memory.
 bool isInArgument(Value value) {
   while (auto result = dyn_cast<OpResult>(value)) {
@@ -29,7 +45,9 @@ bool isInArgument(Value value) {
       tied = op.getTiedOpOperand(result);
     else if (auto loop = dyn_cast<LoopLikeOpInterface>(result.getOwner()))
       tied = loop.getTiedLoopInit(result);
-    if (!tied || !tied->get().hasOneUse())
+    else if (result.getOwner()->hasTrait<OpTrait::Elementwise>())
+      tied = overwrittenOperand(result);
+    if (!tied || !isLastUse(*tied))
       return false;
     value = tied->get();
   }

@@ -15,8 +15,8 @@
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
 #include <mlir/Dialect/SCF/IR/SCF.h>
 #include <mlir/Dialect/Tensor/IR/Tensor.h>
-#include <mlir/Dialect/Vector/IR/VectorOps.h>
 #include <mlir/Dialect/Traits.h>
+#include <mlir/Dialect/Vector/IR/VectorOps.h>
 #include <mlir/IR/Matchers.h>
 #include <mlir/IR/TypeUtilities.h>
 
@@ -135,8 +135,8 @@ public:
         moving = std::max(moving, (1 - size / distinct) * (read * cache.fetch + written * cache.writeBack) /
                                       static_cast<double>(core.memory.lineBytes));
     return Work{std::llround(operations), std::llround(read + written),
-                static_cast<int64_t>(resultBits / core.arithmeticBits),
-                static_cast<int64_t>(std::min(moving, largestCount))};
+                std::llround(std::ceil(resultBits / core.arithmeticBits)),
+                std::llround(std::ceil(std::min(moving, largestCount)))};
   }
 
 private:

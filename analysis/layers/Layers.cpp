@@ -2,6 +2,7 @@
 
 #include "analysis/compare/Subsequence.h"
 #include "analysis/layers/DescribeLayer.h"
+#include "analysis/layers/LayerMarks.h"
 #include "analysis/lowering/Lowering.h"
 
 #include <mlir/Dialect/Bufferization/IR/Bufferization.h>
@@ -116,7 +117,7 @@ bool Layering::isModel() const {
   SmallVector<Operation *> proper;
   bool hasUnknown = false;
   for (const auto &[layer, each] : llvm::zip_equal(layers, ops)) {
-    if (isLayer(each.front()) && !layer.groupRow)
+    if ((isLayer(each.front()) || markedLength(each) > 0) && !layer.groupRow)
       proper.push_back(each.front());
     hasUnknown |= !llvm::all_of(each, std::mem_fn(&Operation::isRegistered));
   }
@@ -143,10 +144,15 @@ bool isSupport(Operation *op) {
 Layering layersOf(FunctionText function) {
   Layering layering;
   bool afterScalar = false;
-  for (Operation *op : workingOps(function)) {
-    const bool scalar = !isLayer(op);
-    if (!std::exchange(afterScalar, scalar) || !scalar ||
-        layering.ops.back().back()->getParentOp() != op->getParentOp()) {
+  const SmallVector<Operation *> working = workingOps(function);
+  size_t markedEnd = 0;
+  for (const auto [index, op] : llvm::enumerate(working)) {
+    const bool continuesMark = index < markedEnd;
+    if (!continuesMark)
+      markedEnd = index + markedLength(ArrayRef(working).drop_front(index));
+    const bool scalar = index >= markedEnd && !isLayer(op);
+    if (!continuesMark && (!std::exchange(afterScalar, scalar) || !scalar ||
+                           layering.ops.back().back()->getParentOp() != op->getParentOp())) {
       layering.layers.push_back(
           {.line = function.source->rangeOf(op)->line, .row = static_cast<int>(layering.ops.size())});
       layering.ops.emplace_back();
@@ -155,7 +161,7 @@ Layering layersOf(FunctionText function) {
   }
   for (auto [layer, ops] : llvm::zip_equal(layering.layers, layering.ops)) {
     describeLayer(layer, ops, *function.source);
-    if (isa<linalg::FillOp>(ops.front()))
+    if (ops.size() == 1 && isa<linalg::FillOp>(ops.front()))
       layer.groupRow = layer.row + 1;
   }
   return layering;

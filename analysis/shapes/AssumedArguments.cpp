@@ -55,6 +55,19 @@ int64_t valueForRole(Value argument, int64_t size) {
 
 } // namespace
 
+bool fitsArgument(const ArgumentPin &pin, Value argument) {
+  const Type type = argument.getType();
+  if (pin.data && pin.shape->empty())
+    return type.isIntOrIndexOrFloat() || (isa<ShapedType>(type) && shapeOfArgument(argument).empty());
+  if (type.isIntOrIndex())
+    return pin.integerOfWidth(type.isIndex() ? 64 : type.getIntOrFloatBitWidth()).has_value();
+  if (isa<FloatType>(type))
+    return pin.real.has_value();
+  const auto vector = dyn_cast<VectorType>(type);
+  return pin.shape &&
+         succeeded(verifyCompatibleShape(*pin.shape, vector ? vector.getShape() : shapeOfArgument(argument)));
+}
+
 int64_t sizeToEnterLoops(FunctionOpInterface function) {
   constexpr int64_t widestStep = 1 << 16;
   int64_t widest = 0;

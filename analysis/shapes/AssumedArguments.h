@@ -22,6 +22,9 @@ struct AssumedArgument {
   bool pinned = false;
 };
 
+/// Whether the estimate or the check can give the argument this value or shape.
+bool fitsArgument(const ArgumentPin &pin, mlir::Value argument);
+
 /// One for each argument. Sizes agree with each other and with the static ones, as the ops demand. The rest
 /// are `size`.
 std::vector<AssumedArgument> assumeArguments(mlir::FunctionOpInterface function, const PinnedArguments &pins,

@@ -1,6 +1,7 @@
 #include "engine/cost/CostUnits.h"
 
 #include "analysis/layers/LayerCosts.h"
+#include "analysis/layers/LayerMarks.h"
 #include "analysis/layers/LayerMemory.h"
 #include "analysis/lowering/Extract.h"
 #include "engine/steps/Pipeline.h"
@@ -108,6 +109,8 @@ void CostUnits::splitIntoLayers() {
     analysis::IsolatedLayer isolated = analysis::isolate(ops, dead);
     SmallVector<Operation *> used;
     isolated.function->walk([&](Operation *op) {
+      // Layers that differ only in their names share one estimate.
+      analysis::removeLayerMarks(op);
       if (Operation *written = isolated.originals.lookup(op); written && op->getNumRegions() == 0)
         written->getAttrDictionary().walk([&](SymbolRefAttr use) {
           if (Operation *symbol = tables.lookupNearestSymbolFrom(version.function->op->getParentOp(), use))

@@ -4,6 +4,7 @@
 #include "engine/compare/DrawGraphs.h"
 #include "engine/cost/EstimateCosts.h"
 #include "engine/select/SelectTransforms.h"
+#include "engine/serve/UnusedPins.h"
 #include "engine/steps/PassList.h"
 #include "engine/steps/Plan.h"
 #include "engine/steps/Schedule.h"
@@ -174,6 +175,7 @@ void Job::finish(Subjects &subjects, const VerbStages &stages) {
   if (report.failure || (wanted.code && !emitCodeOfOnly(*this, subjects.whole)))
     return;
 
+  warnOfUnusedPins(request.arguments, subjects.whole, report);
   auto all = llvm::to_vector(llvm::make_pointer_range(subjects.whole));
   for (std::vector<ComparedFunction> &step : subjects.bySteps)
     llvm::append_range(all, llvm::make_pointer_range(step));

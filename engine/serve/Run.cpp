@@ -1,4 +1,5 @@
 // Applies steps to the input, and compares the result with the input, or with what another build makes of it.
+#include "engine/cost/DefaultLayoutLoss.h"
 #include "engine/document/Bytecode.h"
 #include "engine/select/CompareVariants.h"
 #include "engine/serve/Job.h"
@@ -74,7 +75,8 @@ void serveRun(Job &job) {
                     .moveInto(report.rewrittenBytecode)))
     return;
   job.finish(subjects,
-             {.check = [&](const CheckContext &context) { checkResults(subjects.whole, results, context); },
+             {.afterCost = [&] { findDefaultLayoutLosses(subjects.whole, results.effects, job.costContext()); },
+.check = [&](const CheckContext &context) { checkResults(subjects.whole, results, context); },
               .variants =
                   [&] {
                     compareVariants({*job.input, job.input, results.ran, results.effects}, subjects.whole,

@@ -2,6 +2,7 @@
 
 #include "engine/compare/Changes.h"
 #include "engine/edit/Revise.h"
+#include "engine/steps/MarkRewrite.h"
 #include "engine/steps/RestrictToFunctions.h"
 #include "engine/steps/Schedule.h"
 #include "engine/steps/UnaffectedFunctions.h"
@@ -136,6 +137,7 @@ private:
       return llvm::createStringError(llvm::formatv("{0}:{1}:{2}: {3} failed: {4}", input.name(), site.line,
                                                    site.range.column, transform.name, cause));
     }
+    markRewrite(*draft, *applied.input, found.op);
     for (const mlir::DenseResourceElementsAttr resource : outcome->resources)
       if (const llvm::StringRef key = resource.getRawHandle().getKey();
           !definesResource(input, id.part, key) && newResources.emplace(id.part, key).second)

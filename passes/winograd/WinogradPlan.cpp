@@ -55,8 +55,10 @@ ByDim<int64_t> WinogradPlan::sizes(const Convolution &convolution, Stage stage) 
 
 std::pair<std::optional<Dim>, int64_t> WinogradPlan::blockingFor(const Convolution &convolution,
                                                                  bool isFolded) const {
-  // About what a second cache holds. But a block must fill the registers of the matmul.
-  const int64_t blockElements = (int64_t{512} << 10) * 8 / core->vectorBits * lanesPerRegister;
+  // About what the second cache holds. But a block must fill the registers of the matmul.
+  const llvm::ArrayRef<Cache> nearest = llvm::ArrayRef(core->memory.caches).take_front(2);
+  const int64_t blockBytes = nearest.empty() ? int64_t{1} << 30 : nearest.back().bytes;
+  const int64_t blockElements = blockBytes * 8 / core->vectorBits * lanesPerRegister;
   const int64_t blockLanes = core->tuning.matmul.registersPerGroup * lanesPerRegister;
   constexpr int64_t fewestTiles = 24;
   const ByDim<int64_t> all = sizes(convolution, Stage::Output);

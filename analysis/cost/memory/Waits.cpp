@@ -23,9 +23,9 @@ double joinedRun(llvm::ArrayRef<uint64_t> addresses, uint64_t own, double run, d
 }
 
 /// The share of its lines that follow the one before.
-double streamedShare(const Stream &stream, int64_t lineBytes) {
+double streamedShare(const Stream &stream, const Memory &memory) {
   const Access &access = stream.access;
-  const auto line = static_cast<double>(lineBytes);
+  const auto line = static_cast<double>(memory.lineBytes);
   auto run = static_cast<double>(access.bytes);
   double span = run, pieces = 1;
   int64_t rows = 1;
@@ -35,7 +35,8 @@ double streamedShare(const Stream &stream, int64_t lineBytes) {
                  more = static_cast<double>(movement.count - 1);
     if (stride < joinedRun(*stream.alike, access.address, run, line) + line)
       run += stride * more;
-    else if (!stream.transfer->isStore && stride < span + longestStride * line)
+    else if (!stream.transfer->isStore && stride < span + longestStride * line &&
+             (memory.prefetchesAcrossGaps || run <= line))
       pieces *= 1 + more;
     else if (movement.count <= mostRows / rows)
       rows *= movement.count;
@@ -93,7 +94,7 @@ std::vector<double> waitsOf(llvm::ArrayRef<Stream> streams, llvm::ArrayRef<Scope
         !llvm::is_contained({Transfer::Kind::Contiguous, Transfer::Kind::Registers}, stream.transfer->kind);
     streamed.push_back(storesPieces || stream.transfer->kind == Transfer::Kind::FirstFault
                            ? 0
-                           : streamedShare(stream, memory.lineBytes));
+                           : streamedShare(stream, memory));
     ScopeTime &time = times[stream.access.scope];
     (isStore ? time.stored : time.loaded) += streamed.back() * stream.misses.front();
   }

@@ -1,6 +1,7 @@
 #include "analysis/cost/pipeline/Timing.h"
 
 #include <llvm/ADT/Sequence.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/MC/MCInstrAnalysis.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/MCA/Context.h>
@@ -37,30 +38,33 @@ llvm::MCInst withDataWideIndices(llvm::MCInst access, int vectorType, const llvm
 
 /// The registers in the group that an instruction works on. A load or a store names its own element width.
 double registersOf(llvm::StringRef opcode, int vectorType) {
+  if (opcode.starts_with("VL") && llvm::isDigit(opcode[2]))
+    return opcode[2] - '0';
   if (vectorType < 0)
     return 1;
   const auto [factor, isFraction] = llvm::RISCVVType::decodeVLMUL(llvm::RISCVVType::getVLMUL(vectorType));
   unsigned width = llvm::RISCVVType::getSEW(vectorType);
   const double perBit = (isFraction ? 1.0 / factor : factor) / width;
-  if (opcode.contains("SEG"))
+  if (opcode.contains("SEG") || opcode.starts_with("VLE"))
     opcode.rsplit('E').second.consumeInteger(10, width);
   return perBit * width;
 }
 
-/// Holds the instruction's units for as long as gives one in `cycles`.
-void setThroughput(mca::InstrDesc &description, double cycles, const llvm::MCSubtargetInfo &subtarget) {
-  const double modelled = llvm::MCSchedModel::getReciprocalThroughput(
-      subtarget, *subtarget.getSchedModel().getSchedClassDesc(description.SchedClassID));
+void setLatency(mca::InstrDesc &description, double cycles) {
+  description.MaxLatency = std::llround(cycles);
+  for (mca::WriteDescriptor &write : description.Writes)
+    write.Latency = description.MaxLatency;
+}
+
+/// Holds the instruction's units for as long as gives one in `cycles`, where the model gives one in
+/// `modelled`.
+void setThroughput(mca::InstrDesc &description, double cycles, double modelled) {
   for (auto &[unit, usage] : description.Resources)
     usage.CS.setEnd(std::max<int64_t>(std::llround(usage.size() * cycles / modelled), 1));
   // The model makes many a result wait until the unit is free.
   constexpr double pipelineDepth = 4;
-  if (description.MaxLatency <= modelled) {
-    description.MaxLatency =
-        std::llround(std::max(cycles, std::min<double>(description.MaxLatency, pipelineDepth)));
-    for (mca::WriteDescriptor &write : description.Writes)
-      write.Latency = description.MaxLatency;
-  }
+  if (description.MaxLatency <= modelled)
+    setLatency(description, std::max(cycles, std::min<double>(description.MaxLatency, pipelineDepth)));
 }
 
 /// Feeds MCA the excerpt. Each instruction is described once for each vector type that it runs under.
@@ -125,11 +129,17 @@ private:
   void correct(const mca::InstrDesc &description, llvm::StringRef opcode, int vectorType) {
     if (!seen.insert(&description).second)
       return;
-    for (const auto &[pattern, correction] : corrections)
-      if (pattern.match(opcode))
-        setThroughput(const_cast<mca::InstrDesc &>(description),
-                      std::max(correction->least, correction->perRegister * registersOf(opcode, vectorType)),
-                      subtarget);
+    auto &corrected = const_cast<mca::InstrDesc &>(description);
+    const double modelled = llvm::MCSchedModel::getReciprocalThroughput(
+        subtarget, *subtarget.getSchedModel().getSchedClassDesc(description.SchedClassID));
+    for (const auto &[pattern, correction] : corrections) {
+      if (!pattern.match(opcode))
+        continue;
+      const double cycles =
+          std::max(correction->least, correction->perRegister * registersOf(opcode, vectorType) +
+                                          correction->latency.value_or(0));
+      correction->latency ? setLatency(corrected, cycles) : setThroughput(corrected, cycles, modelled);
+    }
   }
 
   const MachineCode &code;

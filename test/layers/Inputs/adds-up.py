@@ -23,6 +23,10 @@ text = Path(sys.argv[1]).read_text()
 side = profile(text)
 cycles = side["cost"]["cycles"]
 assert sum(layer["cycles"] for layer in side["layers"]) == cycles
+assert sum(cause["cycles"] for cause in side["cost"]["causes"]) == cycles
+for layer in side["layers"]:
+    assert sum(cause["cycles"] for cause in layer["causes"]) == layer["cycles"], layer
+    assert 0 < layer["limitCycles"] == max(layer["work"]["computeCycles"], layer["work"]["memoryCycles"]) <= layer["cycles"], layer
 
 by_layer = collections.Counter()
 for line in side["cost"]["assembly"]:

@@ -1,0 +1,73 @@
+#include "analysis/layers/LayerMarks.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <mlir/IR/Builders.h>
+
+using namespace mlir;
+
+namespace loupe::analysis {
+namespace {
+
+constexpr StringLiteral firstMark = "loupe.layer";
+constexpr StringLiteral lastMark = "loupe.layer_end";
+
+constexpr std::array<std::pair<StringLiteral, std::string Layer::*>, 4> markedFields = {
+    {{"name", &Layer::label},
+     {"kind", &Layer::kind},
+     {"detail", &Layer::detail},
+     {"shapes", &Layer::shapes}}};
+
+/// MLIR prints other characters than ASCII as escapes, which nobody could read.
+constexpr std::array<std::pair<StringLiteral, StringLiteral>, 4> asciiSpellings = {
+    {{"×", "*"}, {"→", "->"}, {" · ", " @ "}, {"…", "..."}}};
+
+std::string respelled(std::string text, bool toAscii) {
+  for (const auto &[symbol, ascii] : asciiSpellings) {
+    const StringRef from = toAscii ? symbol : ascii, to = toAscii ? ascii : symbol;
+    for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
+      text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+} // namespace
+
+void markLayer(ArrayRef<Operation *> ops, const Layer &layer) {
+  Builder builder(ops.front()->getContext());
+  NamedAttrList fields;
+  for (const auto &[key, field] : markedFields)
+    if (!(layer.*field).empty())
+      fields.append(key, builder.getStringAttr(respelled(layer.*field, /*toAscii=*/true)));
+  ops.front()->setDiscardableAttr(firstMark, builder.getDictionaryAttr(fields));
+  if (ops.size() > 1)
+    ops.back()->setDiscardableAttr(lastMark, builder.getUnitAttr());
+}
+
+void removeLayerMarks(Operation *op) {
+  op->removeDiscardableAttr(firstMark);
+  op->removeDiscardableAttr(lastMark);
+}
+
+size_t markedLength(ArrayRef<Operation *> ops) {
+  const auto starts = [](Operation *op) { return op->hasAttrOfType<DictionaryAttr>(firstMark); };
+  if (!starts(ops.front()))
+    return 0;
+  for (size_t index = 1;
+       index < ops.size() && !starts(ops[index]) && ops[index]->getBlock() == ops.front()->getBlock();
+       ++index)
+    if (ops[index]->hasAttr(lastMark))
+      return index + 1;
+  return 1;
+}
+
+bool readLayerMark(Operation *op, Layer &layer) {
+  const auto fields = op->getAttrOfType<DictionaryAttr>(firstMark);
+  if (!fields || !fields.getAs<StringAttr>("kind"))
+    return false;
+  for (const auto &[key, field] : markedFields)
+    if (const auto text = fields.getAs<StringAttr>(key); text && (layer.*field).empty() && llvm::all_of(text.getValue(), llvm::isPrint))
+      layer.*field = respelled(text.str(), /*toAscii=*/false);
+  return true;
+}
+
+} // namespace loupe::analysis
