@@ -4,7 +4,6 @@
 #include "analysis/check/instrument/Adapters.h"
 #include "analysis/check/instrument/Coverage.h"
 #include "analysis/check/instrument/Declarations.h"
-#include "analysis/check/instrument/FixedVectors.h"
 #include "analysis/check/instrument/Harness.h"
 #include "analysis/check/instrument/ParallelLoops.h"
 #include "analysis/check/instrument/SeededWeights.h"
@@ -12,6 +11,7 @@
 #include "analysis/check/verdict/DifferentialTest.h"
 #include "analysis/lowering/AsWritten.h"
 #include "analysis/lowering/Extract.h"
+#include "analysis/lowering/FixedVectors.h"
 #include "analysis/lowering/Lowering.h"
 #include "analysis/lowering/OpenMp.h"
 #include "support/Limits.h"
@@ -55,6 +55,14 @@ llvm::Error refuseIncomplete(FunctionOpInterface function, ModuleOp extracted) {
                 : llvm::Error::success();
 }
 
+/// Drawing the inputs would show it too, but only after a long compilation.
+llvm::Error refuseLargeArguments(const Signature &signature) {
+  int64_t bytes = 0;
+  for (const Parameter &it : signature.arguments)
+    bytes += ShapedType::isStaticShape(it.shape) ? elementCount(it.shape) * it.element.stride() : 0;
+  return bytes > limits::checkedBytes ? argumentsTooLarge() : llvm::Error::success();
+}
+
 /// One side, from its text to its machine code.
 class Side final : public CompiledSide {
 public:
@@ -86,7 +94,7 @@ public:
     options = how;
     parallelLoops = markParallelLoops(*module);
     blockFolding(*module, /*ofIntegers=*/true);
-    llvm::Error error = lowerToLlvmDialect(*module);
+    llvm::Error error = lowerKeepingWrittenFlags(*module);
     if (!error)
       error = compileForHost(*module, Variant::Plain, options).moveInto(programs[Variant::Plain]);
     return error ? cannotRun(name, std::move(error)) : llvm::Error::success();
@@ -121,6 +129,8 @@ llvm::Expected<Check> compileAndTest(FunctionOpInterface before, FunctionOpInter
   llvm::Expected<Signature> signature = sharedSignature(original.function(), changed.function());
   if (!signature)
     return signature.takeError();
+  if (llvm::Error error = refuseLargeArguments(*signature))
+    return error;
   Traits traits(*original.module, *changed.module);
   const SmallVector<Block *> branches = changedBranches(*original.module, *changed.module);
   std::vector<Caveat> caveats = giveWeightsValues(*original.module, *changed.module);

@@ -1,5 +1,8 @@
 #include "analysis/lowering/AsWritten.h"
 
+#include "analysis/lowering/Lowering.h"
+
+#include <mlir/Dialect/LLVMIR/LLVMDialect.h>
 #include <mlir/Dialect/Linalg/Transforms/Transforms.h>
 #include <mlir/Dialect/Vector/IR/VectorOps.h>
 #include <mlir/Interfaces/ViewLikeInterface.h>
@@ -77,6 +80,21 @@ bool removeFoldBarriers(ModuleOp module, bool onlyTensors) {
     cast.erase();
   });
   return found;
+}
+
+llvm::Error lowerKeepingWrittenFlags(ModuleOp module) {
+  DenseSet<Location> written;
+  module.walk([&](arith::ArithIntegerOverflowFlagsInterface op) {
+    if (op.hasNoSignedWrap() || op.hasNoUnsignedWrap())
+      written.insert(op.getLoc());
+  });
+  if (llvm::Error error = lowerToLlvmDialect(module))
+    return error;
+  module.walk([&](LLVM::IntegerOverflowFlagsInterface op) {
+    if (!written.contains(op.getLoc()))
+      op.setOverflowFlags(LLVM::IntegerOverflowFlags::none);
+  });
+  return llvm::Error::success();
 }
 
 void interleaveSums(ModuleOp module) {

@@ -1,7 +1,8 @@
-"""Plants one change in an example or in its rewrite. The result check must call the mutant `different`.
+"""Plants one change in an example, or in what a transform makes of it. The check must call the mutant `different`.
 
-A mutant is left out only where it is shown to be equivalent: both sides compile to the same optimized code, or
-`ARGUED_EQUIVALENT` has the reason.
+A transform's output is compared with the example as written, under that transform's contract. One example is a
+network. A mutant is left out only where it is shown to be equivalent: it compiles to the same optimized code as the
+text that it was made from, or `ARGUED_EQUIVALENT` has the reason.
 """
 
 import argparse
@@ -20,6 +21,17 @@ from random import Random
 
 EXAMPLES = Path(__file__).parents[2] / "resources" / "examples"
 LEAST_CAUGHT = 0.98
+EXACT, REORDERS, APPROXIMATES = ("--tolerance", "0"), (), ("--fast-math",)
+# The flags with which `diff` judges by each transform's contract.
+CONTRACTS: dict[str, tuple[str, ...]] = {
+    "pooling": EXACT,
+    "expand-index": EXACT,
+    "zero-trip-check": EXACT,
+    "cancel-transposes": EXACT,
+    "convolution": REORDERS,
+    "matmul": REORDERS,
+    "winograd": APPROXIMATES,
+}
 OPERATORS = [
     ["arith.addf", "arith.subf", "arith.mulf", "arith.maximumf", "arith.minimumf"],
     ["arith.addi", "arith.subi", "arith.muli", "arith.shli", "arith.shrsi", "arith.shrui", "arith.andi", "arith.ori"],
@@ -102,9 +114,18 @@ KINDS = [operator, predicate, constant, index, bound, operand]
 
 
 @dataclass(frozen=True)
+class Source:
+    """The mutant of `text` is compared with `original`."""
+
+    original: Path
+    text: str
+    transform: str = ""
+
+
+@dataclass(frozen=True)
 class Tester:
     loupe: Path
-    sources: dict[Path, str]
+    sources: list[Source]
     seed: int
 
     def code_of(self, text: str) -> str:
@@ -117,33 +138,41 @@ class Tester:
         """Draws until a mutant is valid MLIR that compiles."""
         random = Random(f"{self.seed} {number}")
         while True:
-            (path, text), kind = random.choice(list(self.sources.items())), random.choice(KINDS)
+            source, kind = random.choice(self.sources), random.choice(KINDS)
+            path, text = source.original, source.text
             if not (change := kind(random, text)):
                 continue
             mutant = text[: change.begin] + change.text + text[change.end :]
-            command = [str(self.loupe), "diff", str(path), "-", "--no-cost", "--json", "-"]
+            command = [str(self.loupe), "diff", str(path), "-", "--no-cost", "--json", "-", *CONTRACTS.get(source.transform, ())]
             run = subprocess.run(command, input=mutant, capture_output=True, text=True, check=False)
             if run.returncode == 3:
                 return kind.__name__, "different"
-            functions = json.loads(run.stdout)["functions"] if run.returncode == 0 else []
-            if functions and "could not lower" not in functions[0]["check"]["detail"]:
+            report = json.loads(run.stdout) if run.returncode in (0, 5) else {"functions": [], "diagnostics": []}
+            details = [function["check"]["detail"] for function in report["functions"]]
+            if details and not report["diagnostics"] and "could not lower" not in "".join(details):
                 break
         line = text.count("\n", 0, change.begin)
         was, now = (version.splitlines()[line].strip() for version in (text, mutant))
         if (path.name, now) in ARGUED_EQUIVALENT or ((code := self.code_of(text)) and code == self.code_of(mutant)):
             return kind.__name__, "equivalent"
-        print(f"Mutant {number}, {path.name}:{line + 1}: {functions[0]['check']['detail']}\n- {was}\n+ {now}", flush=True)
+        print(f"Mutant {number}, {path.name} {source.transform}, line {line + 1}: {details}\n- {was}\n+ {now}", flush=True)
         return kind.__name__, "missed"
 
 
-def write_sources(loupe: Path, folder: Path) -> dict[Path, str]:
-    """Without comments, so that each change is one of the code."""
-    sources = {}
+def write_sources(loupe: Path, folder: Path) -> list[Source]:
+    """Comments are left out, so that each change is one of the code."""
+    sources = []
     for example in sorted(EXAMPLES.glob("*.mlir")):
-        rewritten = subprocess.check_output([loupe, "run", example, "--no-cost", "--no-check", "-o", "-"], text=True)
-        for name, text in ((example.name, example.read_text()), (f"rewritten-{example.name}", rewritten)):
-            sources[folder / name] = re.sub(r"//.*", "", text)
-            (folder / name).write_text(sources[folder / name])
+        path, text = folder / example.name, re.sub(r"//.*", "", example.read_text())
+        path.write_text(text)
+        sources.append(Source(path, text))
+        for transform, flags in CONTRACTS.items():
+            command: list[str | Path] = [loupe, "run", path, "-t", transform, "--no-cost", "--no-check", "-o", "-"]
+            if (rewritten := subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL)) != text:
+                # A mutant's `different` says nothing unless the output itself passes.
+                command = [loupe, "diff", path, "-", "--no-cost", *flags]
+                subprocess.run(command, input=rewritten, stdout=subprocess.DEVNULL, text=True, check=True)
+                sources.append(Source(path, rewritten, transform))
     return sources
 
 

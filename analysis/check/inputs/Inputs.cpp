@@ -92,8 +92,7 @@ public:
       bytes += elementCount(input.values.shape) * parameter.element.stride();
       if (bytes >
           (edges && !sizes.empty() && source.pinned.empty() ? largestEdgeInput : limits::checkedBytes))
-        return llvm::createStringError(
-            llvm::formatv("its arguments are larger than the limit of {0} MiB", limits::checkedBytes >> 20));
+        return argumentsTooLarge();
       layOut(parameter, input);
       if (const auto pin = source.pinned.find(index); pin != source.pinned.end() && pin->second.data) {
         if (llvm::Error error = takeArray(index, parameter, pin->second, input.values))
@@ -279,6 +278,10 @@ private:
 };
 
 } // namespace
+
+llvm::Error argumentsTooLarge() {
+  return llvm::createStringError(llvm::formatv("its arguments are larger than the limit of {0} MiB", limits::checkedBytes >> 20));
+}
 
 std::vector<PlannedRun> InputSource::plan() const {
   const bool drawsNothing =

@@ -9,6 +9,8 @@
 
 namespace loupe::analysis::check {
 
+llvm::Error argumentsTooLarge();
+
 struct InputSource {
   /// Each further attempt at a run is tamer, for when the original rejects the one before.
   static constexpr int attempts = 4;

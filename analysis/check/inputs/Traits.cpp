@@ -1,7 +1,6 @@
 #include "analysis/check/inputs/Traits.h"
 
 #include "analysis/check/inputs/Signature.h"
-#include "analysis/check/instrument/Overflow.h"
 
 #include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/Linalg/IR/Linalg.h>
@@ -142,7 +141,8 @@ Traits::Traits(ModuleOp original, ModuleOp changed) {
     hasLoopsOrAllocations |= isa<LoopLikeOpInterface, CallOpInterface>(op) || op->getNumSuccessors() > 0 ||
                              llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType, BaseMemRefType>);
     spreadsNaNs |= op->getName().stripDialect().starts_with("winograd_");
-    assumesNoOverflow |= promisesNoOverflow(op);
+    if (auto flagged = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op))
+      assumesNoOverflow |= flagged.hasNoSignedWrap() || flagged.hasNoUnsignedWrap();
     if (auto flagged = dyn_cast<arith::ArithFastMathInterface>(op); flagged && flagged.getFastMathFlagsAttr())
       assumesFinite |= !bitEnumContainsAll(harmless, flagged.getFastMathFlagsAttr().getValue());
   });

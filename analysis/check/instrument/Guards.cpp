@@ -2,7 +2,6 @@
 
 #include "analysis/check/inputs/Signature.h"
 #include "analysis/check/instrument/Hooks.h"
-#include "analysis/check/instrument/Overflow.h"
 
 #include <llvm/ADT/TypeSwitch.h>
 #include <mlir/Dialect/Affine/IR/AffineOps.h>
@@ -46,7 +45,6 @@ public:
       : module(module), builder(module.getContext()), countForLoops(countForLoops) {}
 
   Guards run() {
-    spellOutFlaggedTensorOps(module);
     SmallVector<Operation *> ops;
     module.getBody()->walk([&](Operation *op) { ops.push_back(op); });
     freesBuffers = llvm::any_of(ops, llvm::IsaPred<memref::DeallocOp>);
@@ -59,8 +57,6 @@ public:
       builder.setInsertionPoint(op);
       guardOperands();
       defineResult();
-      if (promisesNoOverflow(op))
-        guards.holdsJunk |= poisonOnOverflow(cast<arith::ArithIntegerOverflowFlagsInterface>(op));
     }
     module.walk([&](cf::AssertOp assertion) { turnIntoFault(assertion); });
     return std::move(guards);
@@ -235,7 +231,6 @@ private:
     const Type type = undefined.getType();
     if (!elementOf(getElementTypeOrSelf(type)))
       return;
-    guards.holdsJunk = true;
     builder.setInsertionPointAfter(current);
     Value junk = createJunk(builder, here(), getElementTypeOrSelf(type));
     if (isa<RankedTensorType, MemRefType>(type)) {
@@ -259,7 +254,6 @@ private:
     for (auto [lane, source] : llvm::enumerate(shuffle.getMask()))
       mask.push_back(source == vector::ShuffleOp::kPoisonIndex ? type.getDimSize(0)
                                                                : static_cast<int64_t>(lane));
-    guards.holdsJunk = true;
     builder.setInsertionPointAfter(shuffle);
     const Value junk = vector::BroadcastOp::create(builder, here(), type,
                                                    createJunk(builder, here(), type.getElementType()));

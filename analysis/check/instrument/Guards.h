@@ -22,7 +22,6 @@ struct Guards {
   std::vector<std::string> faults;
   /// By argument: values that are likely to pass the guards on it.
   std::map<unsigned, Interval> safeValues;
-  bool holdsJunk = false;
 };
 
 /// For a module from `extractFunction`. `while` loops and branches always count their steps;

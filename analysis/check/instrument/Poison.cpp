@@ -43,6 +43,18 @@ Value *isInexact(IRBuilder<> &builder, Instruction &instruction) {
   return builder.CreateICmpNE(builder.CreateFreeze(back), instruction.getOperand(0));
 }
 
+/// Whether the instruction, done in twice the width, gives another number.
+Value *overflows(IRBuilder<> &builder, Instruction &instruction, bool isSigned) {
+  Type *narrow = instruction.getOperand(0)->getType();
+  const auto widen = [&](Value *value) {
+    return builder.CreateIntCast(value, narrow->getWithNewBitWidth(2 * narrow->getScalarSizeInBits()), isSigned);
+  };
+  Value *exact = widen(instruction.getOperand(0));
+  if (auto *binary = dyn_cast<BinaryOperator>(&instruction))
+    exact = builder.CreateBinOp(binary->getOpcode(), exact, widen(binary->getOperand(1)));
+  return builder.CreateICmpNE(builder.CreateFreeze(exact), widen(&instruction));
+}
+
 /// Whether an operand or the result is a NaN or an infinity that the op's flags rule out.
 Value *breaksFastMath(IRBuilder<> &builder, Instruction &instruction) {
   SmallVector<Value *> values(instruction.operand_values());
@@ -87,6 +99,9 @@ Value *poisonMadeBy(IRBuilder<> &builder, Instruction &instruction) {
     made = builder.CreateIsNotNull(builder.CreateAnd(instruction.getOperand(0), instruction.getOperand(1)));
   if (isa<PossiblyExactOperator>(instruction) && instruction.isExact())
     made = either(builder, made, isInexact(builder, instruction));
+  for (const bool isSigned : {true, false})
+    if (isa<OverflowingBinaryOperator, TruncInst>(instruction) && (isSigned ? instruction.hasNoSignedWrap() : instruction.hasNoUnsignedWrap()))
+      made = either(builder, made, overflows(builder, instruction, isSigned));
   return isa_and_present<Constant>(made) && cast<Constant>(made)->isNullValue() ? nullptr : made;
 }
 

@@ -148,9 +148,10 @@ private:
 
   void makeRun(const PlannedRun &planned, int number) {
     // Without arguments, another attempt would be the same run.
-    const int attempts = inputs.signature.arguments.empty() ? 1
-                         : planned.isOrdinary()             ? InputSource::attempts
-                                                            : 2;
+    const int attempts = inputs.signature.arguments.empty()         ? 1
+                         : planned.isOrdinary()                     ? InputSource::attempts
+                         : planned.inputClass == InputClass::Finite ? 2
+                                                                    : 3;
     Attempt result = Attempt::Discarded;
     // A tamer input may be valid, or may define what this one leaves wholly undefined.
     for (int attempt = 0; attempt < attempts && result != Attempt::Compared && !isDecided && !isOutOfTime;
@@ -268,6 +269,12 @@ private:
     return Attempt::Discarded;
   }
 
+  /// Printed floats have been widened, whatever type they had.
+  static Element elementOf(const Round &round, size_t array) {
+    return array + 1 == round.before.arrays.size() ? Element{Element::F32, 32}
+                                                   : round.before.arrays[array].element;
+  }
+
   double toleranceOf(Element element) const {
     return settings.tolerance.value_or(toleranceFor(settings.contract, element, inputs.traits));
   }
@@ -306,8 +313,7 @@ private:
         const auto [scale, isNew] = scales.try_emplace(it.array);
         if (isNew)
           scale->second = settings.tolerance ? scaleOf(round, it.array) : largestIn(array);
-        // Printed floats have been widened, whatever type they had.
-        const Element element = it.array > printed ? Element{Element::F32, 32} : array.element;
+        const Element element = elementOf(round, it.array);
         const double size = settings.tolerance ? scale->second : std::abs(array.floatAt(it.index));
         roundsDifferently |= it.distance > 0 && it.distance <= std::sqrt(epsilonOf(element)) * scale->second;
         if (it.distance > 0 && it.distance <= toleranceOf(element) * size)
@@ -326,7 +332,8 @@ private:
     if (!roundsDifferently || (settings.tolerance && round.plan.isOrdinary()))
       return;
     std::vector<Mismatch> &mismatches = round.mismatches;
-    if (ruleOf(round.plan) == Rule::Relax && llvm::any_of(mismatches, [](const Mismatch &it) { return std::isinf(it.distance); }))
+    if (ruleOf(round.plan) == Rule::Relax &&
+        llvm::any_of(mismatches, [](const Mismatch &it) { return std::isinf(it.distance); }))
       return;
     size_t atFirst = 0;
     for (int seed = 1; seed <= noisyRuns && !isOutOfTime; ++seed) {
@@ -424,7 +431,7 @@ private:
           const double largest = std::max(largestIn(array), medianLargest.empty() ? 0 : medianLargest[index]))
         if (distance / largest > check.largestError) {
           check.largestError = distance / largest;
-          check.tolerance = toleranceOf(array.element);
+          check.tolerance = toleranceOf(elementOf(round, index));
         }
   }
 

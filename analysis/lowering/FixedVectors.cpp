@@ -1,4 +1,4 @@
-#include "analysis/check/instrument/FixedVectors.h"
+#include "analysis/lowering/FixedVectors.h"
 
 #include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/LLVMIR/LLVMDialect.h>
@@ -7,7 +7,7 @@
 
 using namespace mlir;
 
-namespace loupe::analysis::check {
+namespace loupe::analysis {
 namespace {
 
 /// On RISC-V, `vscale` counts these.
@@ -79,4 +79,4 @@ void fixVectorLength(ModuleOp module, int vectorBits) {
                                         /*replaceTypes=*/true);
 }
 
-} // namespace loupe::analysis::check
+} // namespace loupe::analysis

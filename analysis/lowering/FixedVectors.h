@@ -2,9 +2,9 @@
 
 #include <mlir/IR/BuiltinOps.h>
 
-namespace loupe::analysis::check {
+namespace loupe::analysis {
 
 /// Gives scalable vectors the length that they have on a core, so that any host can run them.
 void fixVectorLength(mlir::ModuleOp module, int vectorBits);
 
-} // namespace loupe::analysis::check
+} // namespace loupe::analysis
