@@ -23,6 +23,7 @@ public:
 
   std::vector<Cause> largestFirst() const {
     std::vector<Cause> causes;
+    causes.reserve(byKind.size());
     for (const auto &[kind, entry] : byKind)
       causes.push_back(entry.first);
     std::ranges::stable_sort(causes, std::greater(), &Cause::cycles);
@@ -64,6 +65,7 @@ std::vector<LineCycles> cyclesByLine(const Cost &cost, llvm::ArrayRef<int> own) 
       if (cycles != 0)
         byLine[cost.assembly[index].line][kind] += cycles;
   std::vector<LineCycles> lines;
+  lines.reserve(byLine.size());
   for (const auto &[line, kinds] : byLine)
     lines.push_back({line, llvm::sum_of(llvm::make_second_range(kinds)), largestIn(kinds)});
   return lines;
@@ -108,6 +110,7 @@ bool hottestBlockIsVector(const Cost &cost, llvm::ArrayRef<int> own) {
     if (line.text.ends_with(':'))
       cycles = vectorCycles = 0;
     cycles += line.cycles;
+    // A load or a store of whole registers may come before any LMUL is set.
     vectorCycles += line.lmul > 0 || llvm::StringRef(line.text).contains("r.v ") ? line.cycles : 0;
     if (cycles > most) {
       most = cycles;

@@ -249,13 +249,21 @@ private:
       multiplyAdd(elementsOf(op->getOperand(1)) / extent(1, 0));
     else if (name == "tosa.depthwise_conv2d")
       multiplyAdd(extent(1, 0) * extent(1, 1));
+    else if (name == "tosa.transpose_conv2d")
+      operations = NAN;
+    else if (const auto window = op->getAttrOfType<DenseI64ArrayAttr>("kernel"))
+      countElementwise(op, outputs * static_cast<double>(llvm::product_of(window.asArrayRef())));
+    // It takes a maximum, a difference, an `exp`, a sum and a quotient.
+    else if (isa<linalg::SoftmaxOp>(op))
+      compute(5 * outputs, 5 * outputs, narrowestBits(op->getOperand(0)));
     else if (reduces)
       countElementwise(op, times * elementsOf(op->getOperand(0)));
     else if (op->hasTrait<OpTrait::Elementwise>() || op->hasTrait<OpTrait::ResultsBroadcastableShape>() ||
              name == "tosa.clamp")
       countElementwise(op, outputs);
     // A slice, a gather or a strided window reads only some of its operand.
-    for (const Value operand : op->getOperands())
+    for (const Value operand :
+         isa<linalg::SoftmaxOp>(op) ? op->getOperands().take_front() : op->getOperands())
       read(operand, reduces || name == "tosa.matmul" ? times * elementsOf(operand)
                                                      : std::min(times * elementsOf(operand), outputs));
     for (const Value result : op->getResults())
@@ -276,7 +284,9 @@ private:
   }
 
   void count(Operation *op, double times) {
-    if (++visited > mostCountedOps || !op->isRegistered())
+    // Blocks may form a loop, and LLVM's ops have no arrays to count.
+    if (++visited > mostCountedOps || !op->isRegistered() || !op->getParentRegion()->hasOneBlock() ||
+        op->getName().getDialectNamespace() == "llvm")
       operations = NAN;
     if (std::isnan(operations) || isSupport(op))
       return;
@@ -323,7 +333,17 @@ private:
           if (Operation *masked = it.getMaskableOp())
             count(masked, times);
         })
-        .Case([&](RegionBranchOpInterface) {})
+        .Case([&](scf::ExecuteRegionOp it) {
+          for (Operation &inner : it.getRegion().getOps())
+            count(&inner, times);
+        })
+        .Case([&](RegionBranchOpInterface) {
+          // A branch around a few ops can be left out, but not one around whole loops.
+          op->walk([&](Operation *inner) {
+            if (isa<LoopLikeOpInterface, linalg::LinalgOp, CallOpInterface>(inner))
+              operations = NAN;
+          });
+        })
         .Case([&](tensor::ExtractSliceOp) {})
         .Default([&](Operation *) {
           if (llvm::any_of(op->getResults(), isArray))
