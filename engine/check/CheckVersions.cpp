@@ -4,6 +4,8 @@
 #include "engine/check/ElidedWeights.h"
 #include "support/process/SharedFlag.h"
 
+#include <mlir/Interfaces/CallInterfaces.h>
+
 namespace loupe::engine {
 namespace {
 
@@ -65,10 +67,20 @@ struct SlicedCheck {
   std::vector<const Check *> verdictOf;
 };
 
+/// A slice inside a branch does not show that a pass has moved a division out of it.
+bool hasFenceUnderControl(FunctionOpInterface function) {
+  const auto isNestedFence = [&](Operation *op) {
+    return WalkResult(
+        failure(op->getNumSuccessors() > 0 || (isa<CallOpInterface>(op) && op->getParentOp() != function)));
+  };
+  return function->walk(isNestedFence).wasInterrupted();
+}
+
 /// The user's tolerance and arrays are about the function, and say nothing of its layers.
 bool isCheckedByLayers(const VersionPair &pair) {
   return !pair.usesChanged && pair.settings.tolerance.value_or(0) == 0 && pair.settings.arguments.empty() &&
          !pair.before.text().function.isExternal() && !pair.after.text().function.isExternal() &&
+         (pair.keepsLayers || !hasFenceUnderControl(pair.before.function->op)) &&
          analysis::layersOf(pair.before.text()).isModel();
 }
 

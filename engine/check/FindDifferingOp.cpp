@@ -66,8 +66,11 @@ OpOfSides foldedInto(const OpOfSides &user, const analysis::Pairing &pairing) {
   return user;
 }
 
+/// The vector index ops are lowered before a probe could be put behind them.
 bool canProbe(const OpOfSides &ops) {
-  return ops[0] && ops[1] && ops[0]->getResultTypes() == ops[1]->getResultTypes() &&
+  return llvm::all_of(ops,
+                      [](Operation *it) { return it && it->getName().getDialectNamespace() != "affvec"; }) &&
+         ops[0]->getResultTypes() == ops[1]->getResultTypes() &&
          llvm::all_of(ops, analysis::check::hasPrintableResults);
 }
 
