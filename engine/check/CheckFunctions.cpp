@@ -122,6 +122,7 @@ private:
                      const ComparedFunction &subject, const AppliedSteps &steps) {
     const Request &request = context.request;
     analysis::CheckSettings settings{.contract = steps.empty() ? foreignContract() : FloatContract::Exact,
+                                     .tolerance = request.tolerance,
                                      .arguments = request.arguments,
                                      .vectorBits = context.core.vectorBits,
                                      .onlyRun = request.onlyRun,
@@ -130,7 +131,7 @@ private:
       settings.contract = std::max(settings.contract, contractOf(step));
       settings.isKnownToRound |= isTransform(step) && contractOf(step) != FloatContract::Exact;
     }
-    if ((settings.tolerance = request.tolerance))
+    if (request.tolerance)
       settings.contract = request.tolerance == 0 ? FloatContract::Exact
                                                  : std::max(settings.contract, FloatContract::Reorders);
     const bool keepsLayers = !steps.empty() && llvm::all_of(steps, isTransform);

@@ -18,7 +18,8 @@ ROOT = Path(__file__).resolve().parents[2]
 def check_seconds(program: Path, model: Path) -> tuple[float, str]:
     """Also gives the verdict and its detail."""
     seconds, detail = 0.0, ""
-    for sign, flags in ((-1, ["--no-check"]), (1, [])):
+    for sign in (-1, 1):
+        flags = ["--no-check"] if sign < 0 else []
         start = time.perf_counter()
         command: list[str | Path] = [program, "run", model, "--no-cost", "--json", "-", *flags]
         output = subprocess.check_output(command, stderr=subprocess.DEVNULL)

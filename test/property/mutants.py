@@ -21,17 +21,7 @@ from random import Random
 
 EXAMPLES = Path(__file__).parents[2] / "resources" / "examples"
 LEAST_CAUGHT = 0.98
-EXACT, REORDERS, APPROXIMATES = ("--tolerance", "0"), (), ("--fast-math",)
-# The flags with which `diff` judges by each transform's contract.
-CONTRACTS: dict[str, tuple[str, ...]] = {
-    "pooling": EXACT,
-    "expand-index": EXACT,
-    "zero-trip-check": EXACT,
-    "cancel-transposes": EXACT,
-    "convolution": REORDERS,
-    "matmul": REORDERS,
-    "winograd": APPROXIMATES,
-}
+TRANSFORMS = ["pooling", "expand-index", "zero-trip-check", "cancel-transposes", "convolution", "matmul", "winograd"]
 OPERATORS = [
     ["arith.addf", "arith.subf", "arith.mulf", "arith.maximumf", "arith.minimumf"],
     ["arith.addi", "arith.subi", "arith.muli", "arith.shli", "arith.shrsi", "arith.shrui", "arith.andi", "arith.ori"],
@@ -121,6 +111,15 @@ class Source:
     text: str
     transform: str = ""
 
+    def checks(self, loupe: Path, text: str) -> list[dict[str, str]]:
+        """Empty if the text is not valid, or does not differ from the original."""
+        command: list[str | Path] = [loupe, "diff", self.original, "-", "--no-cost", "--json", "-"]
+        if self.transform:
+            command = [loupe.with_name("check-as-transform"), self.transform, self.original, "-"]
+        output = subprocess.run(command, input=text, capture_output=True, text=True, check=False).stdout
+        report = json.loads(output) if output else None
+        return [function["check"] for function in report["functions"]] if report and not report["diagnostics"] else []
+
 
 @dataclass(frozen=True)
 class Tester:
@@ -143,13 +142,10 @@ class Tester:
             if not (change := kind(random, text)):
                 continue
             mutant = text[: change.begin] + change.text + text[change.end :]
-            command = [str(self.loupe), "diff", str(path), "-", "--no-cost", "--json", "-", *CONTRACTS.get(source.transform, ())]
-            run = subprocess.run(command, input=mutant, capture_output=True, text=True, check=False)
-            if run.returncode == 3:
+            checks = source.checks(self.loupe, mutant)
+            if any(check["verdict"] == "different" for check in checks):
                 return kind.__name__, "different"
-            report = json.loads(run.stdout) if run.returncode in (0, 5) else {"functions": [], "diagnostics": []}
-            details = [function["check"]["detail"] for function in report["functions"]]
-            if details and not report["diagnostics"] and "could not lower" not in "".join(details):
+            if (details := "; ".join(check["detail"] for check in checks)) and "could not lower" not in details:
                 break
         line = text.count("\n", 0, change.begin)
         was, now = (version.splitlines()[line].strip() for version in (text, mutant))
@@ -166,13 +162,12 @@ def write_sources(loupe: Path, folder: Path) -> list[Source]:
         path, text = folder / example.name, re.sub(r"//.*", "", example.read_text())
         path.write_text(text)
         sources.append(Source(path, text))
-        for transform, flags in CONTRACTS.items():
+        for transform in TRANSFORMS:
             command: list[str | Path] = [loupe, "run", path, "-t", transform, "--no-cost", "--no-check", "-o", "-"]
             if (rewritten := subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL)) != text:
-                # A mutant's `different` says nothing unless the output itself passes.
-                command = [loupe, "diff", path, "-", "--no-cost", *flags]
-                subprocess.run(command, input=rewritten, stdout=subprocess.DEVNULL, text=True, check=True)
                 sources.append(Source(path, rewritten, transform))
+                # A mutant's `different` says nothing unless the output itself passes.
+                assert {check["verdict"] for check in sources[-1].checks(loupe, rewritten)} == {"same"}
     return sources
 
 

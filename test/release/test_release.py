@@ -32,6 +32,9 @@ def broken_promises(old, new, path="report", exact=True):
         if exact or None not in (old, new):
             yield f"{path} was {old!r:.80}, and is {new!r:.80}"
     elif isinstance(old, dict) and (key != "ops" or path.endswith("before.ops")):
+        # As CHANGELOG.md says, a pass of the check's own lowering is no longer called `same`.
+        if any(caveat["kind"] == "shared-lowering" for caveat in new.get("caveats", [])):
+            exact = False
         for name, value in old.items():
             if name in new:
                 yield from broken_promises(value, new[name], f"{path}.{name}", exact)

@@ -188,6 +188,7 @@ std::vector<PlannedRun> planRuns(const Signature &signature, const Traits &trait
     }
 
   std::vector<PlannedRun> runs;
+  runs.reserve(ordinary + edges);
   using enum Values;
   // The shift keeps these from always meeting the same sizes.
   constexpr std::array turns = {Mixed, Positive, Wide, Negative, Mixed, Wide};
@@ -197,6 +198,10 @@ std::vector<PlannedRun> planRuns(const Signature &signature, const Traits &trait
   if (drawsNothing)
     return runs;
   addEdges(signature, 0, edges, /*seeksCoverage=*/false, runs);
+  // The second turn of infinities is dense, so that two of them meet in one window.
+  if (!isLarge && edges == edgeCount && takesFloats(signature))
+    addEdges(signature, edgeCount + static_cast<int>(Infinities) - static_cast<int>(OneLarge), 1,
+             /*seeksCoverage=*/false, runs);
   addLoneNaNs(signature, runs);
   if (traits.work <= 10 * largeWork)
     addNeutralArrays(signature, runs);

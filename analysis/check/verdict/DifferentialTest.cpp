@@ -6,6 +6,7 @@
 #include "support/Limits.h"
 
 #include <llvm/ADT/BitVector.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 
 #include <cmath>
 #include <csignal>
@@ -358,9 +359,8 @@ private:
 
   /// Runs the original again with other junk. The elements that change with it are undefined.
   Attempt dropUndefined(Round &round) {
-    std::vector<llvm::BitVector> undefined;
-    for (const Array &array : round.before.arrays)
-      undefined.emplace_back(array.size());
+    auto undefined =
+        llvm::map_to_vector(round.before.arrays, [](const Array &it) { return llvm::BitVector(it.size()); });
     for (const Junk junk : {Junk::Low, Junk::High, Junk::NotANumber, Junk::Zero}) {
       const Outcome again = junk == round.junk ? round.before : runOriginal(round, junk);
       bool isValid = again.ending == Ending::Finished;
