@@ -254,6 +254,7 @@ void PreviewSession::runCheck() {
   extras.cancel();
   active().results.checked = nullptr;
   checkWanted = true;
+  checkedParts = {};
   cancelled = false;
   update();
 }
@@ -285,8 +286,14 @@ void PreviewSession::showDifference() {
        ++each.functionIndex)
     if (const Check check = each.check(); check.verdict == Verdict::Different) {
       showFunction(each.functionIndex);
-      if (check.line)
-        setFocus(shown.focusOnLine(beforeSide, *check.line), this);
+      const DifferingOp op = check.op.value_or(DifferingOp());
+      if (!op.line && op.afterLine) {
+        setFocus(shown.focusOnLine(afterSide, *op.afterLine), this);
+      } else if (const std::optional<int> line = op.line ? op.line : check.line) {
+        // A baseline's graph lacks the ops as they were written.
+        showComparison(shown.function()->comparisons.size() - 1);
+        setFocus(shown.focusOnLine(beforeSide, *line), this);
+      }
       return;
     }
 }

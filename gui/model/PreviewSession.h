@@ -88,6 +88,7 @@ public:
   /// Runs the user's code.
   void runCheck();
   bool isChecking() const { return checkWanted; }
+  StageProgress checkProgress() const { return checkedParts; }
   void setVariantsWanted(bool wanted);
   bool hasVariants() const;
 
@@ -175,6 +176,7 @@ private:
   bool applied = false;
   bool cancelled = false;
   bool checkWanted = false;
+  StageProgress checkedParts;
   bool variantsWanted = false;
   QTimer typingPause;
   QFileSystemWatcher schedules;

@@ -147,8 +147,13 @@ void PreviewSession::advanceExtras() {
     return;
   auto askFor = [this](Wanted wanted, ReportPtr Results::*slot) {
     extras.ask(questionFor(current, wanted), [=, this](const Answer &answer) {
-      if (!answer.last)
+      if (!answer.last) {
+        if (wanted.check && answer.report->pending.front() == Stage::Check) {
+          checkedParts = answer.report->progress;
+          emit changed();
+        }
         return;
+      }
       active().results.*slot = answer.report;
       checkWanted = false;
       update();
@@ -305,7 +310,7 @@ void PreviewSession::collect(const std::function<void(Report)> &receive) {
 
 QString PreviewSession::activity() const {
   if (checkWanted)
-    return tr("Running both sides…");
+    return tr("Running both sides… %1").arg(qs(view::countOf(checkedParts))).trimmed();
   if (previews.isBusy() && state.state == Status::Fresh)
     return shown.awaits(Stage::Graphs) ? tr("Laying out the graphs…") : tr("Estimating cycles…");
   if (previews.isBusy())

@@ -57,11 +57,15 @@ std::pair<QString, Tone> verdictOf(const PreviewSession &session) {
     return {qs(function.missingCosts.front()), Tone::Unknown};
   }
   if (session.isChecking())
-    return {QObject::tr("Checking…"), Tone::Muted};
+    return {QObject::tr("Checking… %1").arg(qs(view::countOf(session.checkProgress()))).trimmed(),
+            Tone::Muted};
   if (preview.hasCheck()) {
     const Check check = preview.check();
     const view::Toned sentence = view::checkSentence(check);
-    const QString sign = sentence.tone == Tone::Good ? "✓ " : sentence.tone == Tone::Bad ? "✕ " : "";
+    const QString sign = sentence.tone == Tone::Good    ? "✓ "
+                         : sentence.tone == Tone::Bad   ? "✕ "
+                         : sentence.tone == Tone::Mixed ? "⚠ "
+                                                        : "";
     const QString input = check.input.empty() ? "" : QObject::tr("\nInput: %1").arg(qs(check.input));
     const QString command =
         check.command.empty() ? "" : QObject::tr("\nTo repeat it: %1").arg(qs(check.command));

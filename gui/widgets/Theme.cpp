@@ -1,5 +1,6 @@
 #include "gui/widgets/Theme.h"
 
+#include "viz/writers/Drawing.h"
 #include <QSvgRenderer>
 #include <QtWidgets>
 
@@ -124,11 +125,7 @@ QColor colourOf(const viz::Colour &colour, double opacity) {
   return result;
 }
 
-QColor colourOf(Tone tone) {
-  using namespace viz::palette;
-  // These are in the order of `Tone`.
-  return colourOf(std::array{ink, soft, added, removed, changed, changed, soft}[static_cast<size_t>(tone)]);
-}
+QColor colourOf(Tone tone) { return colourOf(viz::inkOf(tone)); }
 
 QFont codeFont() {
   QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);

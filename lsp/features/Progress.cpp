@@ -1,5 +1,7 @@
 #include "lsp/features/Progress.h"
 
+#include "viz/model/Verdict.h"
+
 namespace loupe::lsp {
 
 struct Progress::State {
@@ -31,6 +33,13 @@ Progress::Progress(ServerState &session, Call &call, std::string title)
   else if (session.editor.progress)
     session.connection.request("window/workDoneProgress/create", json::Object{{"token", state->token}},
                                begin);
+}
+
+void Progress::report(const StageProgress &parts) {
+  const std::lock_guard lock(state->mutex);
+  if (const std::string count = view::countOf(parts); state->begun && !state->ended && !count.empty())
+    state->send(
+        json::Object{{"kind", "report"}, {"message", count}, {"percentage", 100 * parts.done / parts.total}});
 }
 
 void Progress::end() {

@@ -10,6 +10,8 @@ public:
   Progress(ServerState &session, Call &call, std::string title);
   ~Progress() { end(); }
 
+  /// Shows how many parts are done, if the stage counts them.
+  void report(const StageProgress &parts);
   void end();
 
 private:

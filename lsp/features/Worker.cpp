@@ -1,6 +1,5 @@
 #include "lsp/features/Worker.h"
 
-#include "lsp/features/Progress.h"
 #include "viz/model/Phrases.h"
 
 #include <llvm/Support/Path.h>
@@ -61,11 +60,17 @@ Request Engine::requestFor(Verb verb, const RequestContext &subject) const {
 
 Report Engine::ask(const Request &request, const Client::StageHandler &onStage) {
   const JobQueue::Clock::time_point start = JobQueue::Clock::now();
-  Report report = client.ask(request, onStage, stop);
+  const auto onEach = [&](const Report &stage) {
+    if (progress)
+      progress->report(stage.progress);
+    if (onStage)
+      onStage(stage);
+  };
+  Report report = client.ask(request, onEach, stop);
   // A worker that fails at once may have been dying of something else.
   const bool diedAtOnce = report.failure && report.failure->kind == FailureKind::Worker &&
                           JobQueue::Clock::now() - start < std::chrono::seconds(5);
-  return diedAtOnce ? client.ask(request, onStage, stop) : std::move(report);
+  return diedAtOnce ? client.ask(request, onEach, stop) : std::move(report);
 }
 
 llvm::Expected<std::shared_ptr<const Catalog>> Engine::catalog() {
@@ -199,7 +204,7 @@ void Worker::answerWithProgress(CallPtr call, std::string title, Answer answer) 
         if (call->cancelled())
           return;
         const std::stop_callback onCancel(call->cancellation(), [&] { stop.request_stop(); });
-        Engine engine(session, client, stop.get_token());
+        Engine engine(session, client, stop.get_token(), progress.get());
         llvm::Expected<json::Value> result = answer(engine);
         progress->end();
         call->reply(std::move(result));

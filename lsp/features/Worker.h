@@ -3,6 +3,7 @@
 
 #include "client/Client.h"
 #include "lsp/JobQueue.h"
+#include "lsp/features/Progress.h"
 #include "lsp/features/Target.h"
 
 namespace loupe::lsp {
@@ -17,8 +18,8 @@ public:
     std::shared_ptr<const Report> listing;
   };
 
-  Engine(ServerState &session, Client &client, std::stop_token stop)
-      : session(session), client(client), stop(std::move(stop)) {}
+  Engine(ServerState &session, Client &client, std::stop_token stop, Progress *progress = nullptr)
+      : session(session), client(client), stop(std::move(stop)), progress(progress) {}
 
   llvm::Expected<std::shared_ptr<const Catalog>> catalog();
   /// The sites and diagnostics. Text with errors is no failure here.
@@ -40,6 +41,7 @@ private:
   ServerState &session;
   Client &client;
   std::stop_token stop;
+  Progress *progress;
 };
 
 class Worker {

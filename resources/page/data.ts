@@ -1,6 +1,6 @@
 // What viz/page/PageData.cpp writes, once unpacked. Every sentence and figure is made there; the script only shows them.
 
-export type Tone = "neutral" | "good" | "bad" | "unknown" | "busy";
+export type Tone = "neutral" | "good" | "bad" | "mixed" | "unknown" | "busy";
 export type Stage = "edit" | "graphs" | "cost" | "check" | "variants";
 export type Change = "kept" | "changed" | "added" | "removed";
 /** One half of a comparison, whose "before" is its base side. */
@@ -150,6 +150,8 @@ export interface View {
   repeatCommand: string;
   /** Of the first layer whose value differs. */
   differingRow: number | null;
+  /** The first changed op whose value differs. */
+  differingOp: [Half, line: number] | null;
   /** On what it uses, where that changed. */
   uses: string[];
   /** The before side is the first, and the after side the last. */
@@ -202,6 +204,8 @@ export interface PageData {
   cpu: string;
   caveat: string;
   pending: Stage[];
+  /** "12 of 33" for the first pending stage, or empty. */
+  progress: string;
   sentence: string;
   figures: Figure[];
   footnotes: string[];

@@ -5,7 +5,7 @@ import { type Child, html, withCommas } from "./dom";
 
 /** A tone is a sign as well as a colour. */
 export function toned(text: string, tone: Tone): HTMLElement {
-  const sign = { good: "✓", bad: "✕", unknown: "?", busy: "", neutral: undefined }[tone];
+  const sign = { good: "✓", bad: "✕", mixed: "!", unknown: "?", busy: "", neutral: undefined }[tone];
   const mark = sign !== undefined && html("span", { class: "tone-sign", "aria-hidden": "true" }, sign);
   return html("span", `tone-${tone}`, mark, text);
 }

@@ -76,7 +76,16 @@ function showReport(): void {
 function openOnDifference(): void {
   const differing = placeOfDifference(data);
   if (!differing) return;
+  // The op's line is one of the whole change. The selection then follows the op into the step at fault.
+  const whole = data.steps[differing.step - 1]?.whole ?? differing.function;
+  const op = data.views[whole]?.differingOp;
+  if (op) {
+    go(linkTo({ step: 0, function: whole }));
+    workspace.showLine(...op);
+  }
   go(linkTo(differing));
+  if (view?.differingOp) return workspace.showLine(...view.differingOp);
+  if (op && workspace.revealSelection()) return;
   const row = view?.differingRow ?? data.views[data.steps[place.step - 1]?.whole ?? -1]?.differingRow;
   if (typeof row === "number") workspace.showLayer(row);
 }

@@ -74,9 +74,9 @@ export class Masthead {
     this.stale,
   );
 
-  show({ subject, pending: [stage], views, canApply }: PageData): void {
+  show({ subject, pending: [stage], progress, views, canApply }: PageData): void {
     this.subject.textContent = this.subject.title = subject;
-    setChildren(this.busy, stage && toned(stageWords[stage], "busy"));
+    setChildren(this.busy, stage && toned(`${stageWords[stage]} ${progress}`.trim(), "busy"));
     this.isEmpty = views.length === 0;
     this.setStale(undefined);
     for (const each of this.editorButtons.slice(0, 2)) each.hidden = views[0]?.profiled ?? false;

@@ -92,10 +92,21 @@ export class Workspace {
     if (this.content) this.select(selectLayer(this.graph, this.content.sides, row));
   }
 
+  /** Selects the op on a line of the function as written, or of the after side. */
+  showLine(half: Half, line: number): void {
+    this.setBase("before");
+    this.select(selectLine(this.graph, half, line), "outside");
+  }
+
+  /** Returns whether anything is selected. */
+  revealSelection(): boolean {
+    if (this.selection) this.select(this.selection, "outside");
+    return this.selection !== undefined;
+  }
+
   /** The view must be one whose before side is the input. */
   showInputLine(line: number): void {
-    this.setBase("before");
-    this.select(selectLine(this.graph, "before", line), "outside");
+    this.showLine("before", line);
     this.bringIntoView();
   }
 

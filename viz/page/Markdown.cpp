@@ -71,7 +71,9 @@ std::string sectionOf(const ReportView &report, const FunctionView &function) {
   std::string text;
   if (report.functions.size() > 1)
     text += "#### " + code(function.name) + "\n\n" +
-            prose(function.report->profiled ? function.headline.text : function.check.text) + "\n\n";
+            (function.report->profiled ? prose(function.headline.text)
+                                       : signOf(function.check.tone) + prose(function.check.text)) +
+            "\n\n";
   if (function.report->profiled)
     return text + table(function.layers, functionTableBytes) + table(function.kinds, listBytes) +
            sentenceList(function.missingCosts) + sentenceList(function.assumptions);

@@ -80,13 +80,14 @@ std::string prose(std::string_view text) {
   return llvm::join(words, " ");
 }
 
-std::string toned(std::string_view text, Tone tone) {
-  const char *sign = tone == Tone::Good                             ? "✅ "
-                     : tone == Tone::Bad                            ? "❌ "
-                     : tone == Tone::Unknown || tone == Tone::Mixed ? "⚠️ "
-                                                                    : "";
-  return sign + ("**" + prose(text) + "**");
+std::string signOf(Tone tone) {
+  return tone == Tone::Good                             ? "✅ "
+         : tone == Tone::Bad                            ? "❌ "
+         : tone == Tone::Unknown || tone == Tone::Mixed ? "⚠️ "
+                                                        : "";
 }
+
+std::string toned(std::string_view text, Tone tone) { return signOf(tone) + "**" + prose(text) + "**"; }
 
 std::string table(const Table &table, size_t bytes) {
   std::vector<std::string> rule;

@@ -14,6 +14,8 @@ std::string code(std::string_view text);
 std::string prose(std::string_view text);
 /// In bold, with a sign that tells a gain from a loss.
 std::string toned(std::string_view text, view::Tone tone);
+/// An emoji and a space, or nothing.
+std::string signOf(view::Tone tone);
 
 // These give whole blocks. They leave out, and count, the rows that would pass `bytes`.
 std::string table(const view::Table &table, size_t bytes);

@@ -22,7 +22,7 @@ using namespace view;
 
 Value toneName(Tone tone) {
   return std::array{
-      "neutral", "neutral", "good", "bad", "unknown", "unknown", "busy"}[static_cast<size_t>(tone)];
+      "neutral", "neutral", "good", "bad", "mixed", "unknown", "busy"}[static_cast<size_t>(tone)];
 }
 
 template <typename Items> Array arrayOf(const Items &items, auto convert) {
@@ -45,6 +45,14 @@ Value siteData(const SiteNote &site) {
                 {"sentences", validUtf8(site.sentences)},
                 {"gain", validUtf8(site.gain.text)},
                 {"gainTone", toneName(site.gain.tone)}};
+}
+
+Value differingOpData(const Check &check) {
+  if (check.op && check.op->line)
+    return Array{"before", *check.op->line};
+  if (check.op && check.op->afterLine)
+    return Array{"after", *check.op->afterLine};
+  return nullptr;
 }
 
 Value tableData(const Table &table) {
@@ -100,6 +108,7 @@ public:
       out.attribute("caveat", validUtf8(estimateCaveat));
       out.attribute("pending",
                     arrayOf(report.pending, [](Stage stage) { return validUtf8(loupe::nameOf(stage)); }));
+      out.attribute("progress", countOf(report.progress));
       out.attribute("sentence", validUtf8(summary.sentence));
       out.attribute("figures", arrayOf(summary.figures, figureData));
       out.attribute("footnotes", arrayOf(summary.footnotes, validUtf8));
@@ -153,6 +162,7 @@ private:
                {"differingInput", validUtf8(own.check.input)},
                {"repeatCommand", validUtf8(own.check.command)},
                {"differingRow", differing == own.before.layers.end() ? Value(nullptr) : differing->row},
+               {"differingOp", differingOpData(own.check)},
                {"uses", arrayOf(function.uses, validUtf8)},
                {"sides", arrayOf(function.sides, [&](const SideView &side) { return sideData(side); })},
                {"comparisons",

@@ -25,14 +25,16 @@ std::string functionTitle(const view::FunctionView &function, const Comparison &
   return asCaption(function.name) + ": " + function.side(comparison.base).label + " → after";
 }
 
-std::vector<std::string> functionCaption(const view::FunctionView &function, const Comparison &comparison) {
-  std::vector<std::string> lines{printable(function.headline.text)};
-  llvm::append_range(lines, function.baselines);
-  llvm::transform(function.uses, std::back_inserter(lines), asCaption);
+std::vector<view::Toned> functionCaption(const view::FunctionView &function, const Comparison &comparison) {
+  std::vector<view::Toned> lines{{printable(function.headline.text)}};
+  for (const std::string &baseline : function.baselines)
+    lines.push_back({baseline, view::Tone::Muted});
+  for (const std::string &use : function.uses)
+    lines.push_back({asCaption(use), view::Tone::Muted});
   if (function.report->check.verdict != Verdict::Unchecked)
-    lines.push_back(asCaption(function.check.text));
+    lines.push_back({asCaption(function.check.text), function.check.tone});
   if (!comparison.graph)
-    lines.push_back(asCaption("No graph: " + comparison.graphError));
+    lines.push_back({asCaption("No graph: " + comparison.graphError), view::Tone::Muted});
   return lines;
 }
 

@@ -13,7 +13,7 @@ std::vector<std::pair<GraphSide, std::string>> panelsOf(const view::FunctionView
 std::string functionTitle(const view::FunctionView &function, const Comparison &comparison);
 
 /// The headline, then what else a reader must know: the check's verdict, or why a figure is missing.
-std::vector<std::string> functionCaption(const view::FunctionView &function, const Comparison &comparison);
+std::vector<view::Toned> functionCaption(const view::FunctionView &function, const Comparison &comparison);
 
 /// The caption of a report in which no function changed.
 std::string emptyReportCaption(const view::ReportView &report);

@@ -80,8 +80,9 @@ private:
 
   void addFunction(const view::FunctionView &function, const std::string &id) {
     const Comparison &comparison = function.report->comparisons[function.opening];
-    std::vector<std::string> caption = functionCaption(function, comparison);
-    caption.insert(caption.begin(), functionTitle(function, comparison));
+    std::vector<std::string> caption = {functionTitle(function, comparison)};
+    for (const view::Toned &line : functionCaption(function, comparison))
+      caption.push_back(line.text);
     openCluster(id, caption);
     // This invisible node orders the two sides, and keeps Graphviz from dropping an empty cluster.
     statement(id + " [style=invis, shape=point, ordering=out]");

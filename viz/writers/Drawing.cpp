@@ -33,6 +33,12 @@ Shapes drawBox(Box box, const NodeStyle &style, bool folded, double heat = 0) {
 
 } // namespace
 
+const Colour &inkOf(view::Tone tone) {
+  using namespace palette;
+  // These are in the order of `Tone`.
+  return *std::array{&ink, &soft, &added, &removed, &changed, &changed, &soft}[static_cast<size_t>(tone)];
+}
+
 Paint edgePaint(const Edge &edge) {
   return {.stroke = edge.change == Change::Kept ? &palette::edge : styleOf(edge.change).paint.stroke,
           .strokeWidth = 1.2,

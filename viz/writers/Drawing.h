@@ -63,6 +63,7 @@ constexpr const NodeStyle &styleOf(const Node &node) {
 inline std::string cssClassOf(const NodeStyle &style) {
   return llvm::join(llvm::split(style.name, ' '), "-");
 }
+const Colour &inkOf(view::Tone tone);
 Paint edgePaint(const Edge &edge);
 Paint regionPaint(Change change);
 

@@ -122,7 +122,7 @@ private:
   void addFunction(const view::FunctionView &function, const Comparison &comparison) {
     addProse(functionTitle(function, comparison), 20, palette::ink, /*bold=*/true);
     for (const auto &[index, line] : llvm::enumerate(functionCaption(function, comparison)))
-      addProse(line, index == 0 ? 16 : 13, index == 0 ? palette::ink : palette::soft);
+      addProse(line.text, index == 0 ? 16 : 13, inkOf(line.tone));
     y += 12;
     if (!comparison.graph)
       return;
