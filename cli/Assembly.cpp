@@ -43,6 +43,27 @@ private:
   std::set<std::string> names;
 };
 
+std::string instructionsOf(const SideReport &side, const Cost &cost, bool isAfter, UniqueLabels &labels) {
+  std::map<size_t, std::string> hotLoops;
+  for (const Layer &layer : side.layers)
+    if (layer.hotLoop)
+      hotLoops.try_emplace(layer.hotLoop->begin,
+                           view::layerName(layer) + ". " + view::notesOn(layer, isAfter).hotLoop);
+  std::string text;
+  const std::vector<double> heat = view::heatOfAssembly(cost);
+  for (const auto &[index, line] : llvm::enumerate(cost.assembly)) {
+    if (const auto loop = hotLoops.find(index); loop != hotLoops.end())
+      text += "# " + printable(loop->second) + "\n";
+    std::string code = labels.rename(line.text);
+    if (llvm::isSpace(code.front()))
+      code = llvm::formatv("{0,-44} # {1,-26} {2,18} {3}", code,
+                           llvm::formatv("×{0}, line {1}", withCommas(line.executions), line.line).str(),
+                           counted(line.cycles, "cycle"), view::barOf(heat[index], 8));
+    text += llvm::StringRef(code).rtrim().str() + "\n";
+  }
+  return text;
+}
+
 } // namespace
 
 std::string assemblyListing(const view::ReportView &report) {
@@ -60,13 +81,7 @@ std::string assemblyListing(const view::ReportView &report) {
       text += shown.hasTotals ? counted(side.cost->cycles, "cycle") + ", " +
                                     counted(side.cost->instructions, "instruction") + "\n"
                               : "the after side, with other code for some layers\n";
-      for (const AssemblyLine &line : side.cost->assembly) {
-        const std::string code = labels.rename(line.text);
-        text += llvm::isSpace(code.front()) ? llvm::formatv("{0,-44} # ×{1}, line {2}\n", code,
-                                                            withCommas(line.executions), line.line)
-                                                  .str()
-                                            : code + "\n";
-      }
+      text += instructionsOf(side, *side.cost, shown.name == afterSide, labels);
     }
   return text;
 }

@@ -75,6 +75,8 @@ const std::vector<Flag> flags = {
 
   {"Measure", 0, "cpu", "NAME", ForAll, "the core to estimate for and to tune for (spacemit-x60)",
    [](Options &it, StringRef value) { it.request.cpu = value; return true; }},
+  {"", 0, "clock", "MHZ", ForEstimated, "for times; by default, that of the core's measured chip",
+   [](Options &it, StringRef value) { return readShare(value, it.request.clock) && it.request.clock >= 0.001; }},
   {"", 0, "arg", "INDEX=VALUE", ForEstimated, "pin a scalar (0=100), a shape (1=1x8x64) or an array (2=@x.npy)",
    [](Options &it, StringRef value) { it.pins.push_back(value.str()); return true; }},
   {"", 0, "lowering", "PIPELINE", ForEstimated, "your own passes, which run on each side before it is estimated",

@@ -15,7 +15,7 @@ using Rows = std::vector<std::vector<Styled>>;
 
 /// The terminal cuts long lists short. The JSON has every entry.
 constexpr size_t mostLines = 12;
-constexpr size_t mostLayers = 30;
+constexpr size_t mostLayers = 12;
 
 Style styleOf(view::Tone tone) {
   constexpr std::array styles = {Style::Plain,   Style::Faint,   Style::Good, Style::Bad,
@@ -69,9 +69,9 @@ void printVariants(llvm::raw_ostream &out, const view::Table &variants) {
   printLines(out, notes, Style::Faint);
 }
 
-/// Prints the first `count` rows, without the columns named in `omitted`.
+/// Prints the first `count` rows, without the columns named in `omitted`, and each of `notes` under its row.
 void printRows(llvm::raw_ostream &out, const view::Table &table, size_t count,
-               llvm::ArrayRef<std::string_view> omitted = {}) {
+               llvm::ArrayRef<std::string_view> omitted = {}, llvm::ArrayRef<std::string> notes = {}) {
   Rows rows(1 + std::min(count, table.rows.size()));
   std::vector<bool> flushLeft;
   // Reasons run long, so they go last.
@@ -87,12 +87,21 @@ void printRows(llvm::raw_ostream &out, const view::Table &table, size_t count,
     for (auto [row, cells] : llvm::zip(llvm::drop_begin(rows), table.rows))
       row.push_back({cells[index].text, styleOf(cells[index].tone)});
   }
-  printTable(out, rows, flushLeft);
+  std::vector<Styled> under(1);
+  for (const std::string &note : notes)
+    under.push_back({note, Style::Faint});
+  printTable(out, rows, flushLeft, under);
 }
 
 void printLayers(llvm::raw_ostream &out, const view::FunctionView &function, size_t count,
-                 llvm::ArrayRef<std::string_view> omitted) {
-  printRows(out, function.layers, std::min(count, mostLayers), omitted);
+                 std::vector<std::string_view> omitted) {
+  // The cause stands under its row, unless the lines above the table have already given it.
+  llvm::append_values(omitted, "op", "main cause", "main cause now", view::explanationTitle);
+  std::vector<std::string> notes;
+  if (function.layerRows.size() > 1)
+    for (const view::LayerRow &row : function.layerRows)
+      notes.push_back(row.notes.causeSentence());
+  printRows(out, function.layers, std::min(count, mostLayers), omitted, notes);
   if (count > mostLayers)
     out << Styled{"… and " + counted(static_cast<int64_t>(count - mostLayers), "more layer") +
                       ". --json and --html have them all.",
@@ -113,6 +122,7 @@ void printFunction(llvm::raw_ostream &out, const view::FunctionView &function, c
   out << Styled{function.name, Style::Strong} << Styled{changedThrough(report) + ": "}
       << styled(function.headline) << '\n';
   printLines(out, function.rewrites);
+  printLines(out, function.causes);
   if (!function.peakRise.empty())
     out << "  " << Styled{function.peakRise + ".", Style::Warning} << '\n';
   for (const auto &[sentence, use] : llvm::zip_equal(function.uses, report.changedUses)) {
@@ -130,7 +140,7 @@ void printFunction(llvm::raw_ostream &out, const view::FunctionView &function, c
     out << "    To repeat it: " << Styled{report.check.command} << '\n';
   out << '\n';
   if (report.isModel && wanted.cost && function.changedLayers > 0) {
-    printLayers(out, function, function.changedLayers, {"op", "shapes"});
+    printLayers(out, function, function.changedLayers, {"shapes"});
     out << '\n';
   }
   printFigures(out, function);
@@ -145,6 +155,10 @@ void printFunction(llvm::raw_ostream &out, const view::FunctionView &function, c
   out << (notes.empty() ? "" : "\n");
   printLines(out, notes, Style::Faint);
   out << '\n';
+}
+
+std::string timeOf(const Cost &cost, const Report &report) {
+  return report.clock ? ", " + view::millisecondsOf(cost.cycles, report.clock) + " ms" : "";
 }
 
 void printSites(llvm::raw_ostream &out, const Report &report) {
@@ -190,8 +204,11 @@ void printProfile(llvm::raw_ostream &out, const view::ReportView &report) {
     out << "No function in " << Styled{report.title} << " has a body.\n";
   for (const view::FunctionView &function : report.functions) {
     const std::optional<Cost> &cost = function.report->before.cost;
-    out << Styled{function.name, Style::Strong} << ": " << (cost ? counted(cost->cycles, "cycle") + ". " : "")
-        << styled(function.headline) << "\n\n";
+    out << Styled{function.name, Style::Strong} << ": "
+        << (cost ? counted(cost->cycles, "cycle") + timeOf(*cost, report.source) + ". " : "")
+        << styled(function.headline) << '\n';
+    printLines(out, function.causes);
+    out << '\n';
     printLayers(out, function, function.layerRows.size(), {});
     if (function.kinds.rows.size() > 1) {
       out << '\n';

@@ -33,14 +33,14 @@ llvm::raw_ostream &operator<<(llvm::raw_ostream &out, const Styled &cell) {
 }
 
 void printTable(llvm::raw_ostream &out, const std::vector<std::vector<Styled>> &rows,
-                const std::vector<bool> &flushLeft) {
+                const std::vector<bool> &flushLeft, const std::vector<Styled> &notes) {
   std::vector<size_t> widths;
   for (const std::vector<Styled> &row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
     for (auto [width, cell] : llvm::zip(widths, row))
       width = std::max(width, widthOf(cell));
   }
-  for (const std::vector<Styled> &row : rows) {
+  for (const auto &[index, row] : llvm::enumerate(rows)) {
     size_t pending = 0;
     for (auto [column, cell] : llvm::enumerate(row)) {
       const size_t slack = widths[column] - widthOf(cell);
@@ -51,6 +51,8 @@ void printTable(llvm::raw_ostream &out, const std::vector<std::vector<Styled>> &
       pending += left ? slack : 0;
     }
     out << '\n';
+    if (index < notes.size() && !notes[index].text.empty())
+      out.indent(4) << notes[index] << '\n';
   }
 }
 

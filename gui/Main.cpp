@@ -31,6 +31,7 @@ void declareOptions(QCommandLineParser &parser) {
       {"tool", "Your own opt, to read the text and run the passes.", "PROGRAM"},
       {"fast-math", "Let Apply the Best approximate, as Winograd does."},
       {"cpu", "The core to estimate cycles for.", "NAME"},
+      {"clock", "The clock for times, in place of the measured chip's.", "MHZ"},
       {"arg", "Pin an argument's value or shape. May be repeated.", "INDEX=VALUE"},
       {"tolerance", "The check's float tolerance, as a share of the largest result.", "T"},
       {"load-dialect-plugin", "Load a dialect plugin. May be repeated.", "FILE"},
@@ -87,6 +88,9 @@ QString usageError(const QCommandLineParser &parser) {
     return "--size is WIDTHxHEIGHT, such as 1366x768";
   if (parser.isSet("tolerance") && (!(parser.value("tolerance").toDouble(&isNumber) >= 0) || !isNumber))
     return "--tolerance is a number of at least 0";
+  if (const double clock = parser.value("clock").toDouble();
+      parser.isSet("clock") && (!qIsFinite(clock) || clock < 0.001))
+    return "--clock is in MHz, such as 1600";
   for (PinnedArguments pins; const std::string &pin : valuesOf(parser, "arg"))
     if (llvm::Error error = addPin(pins, pin))
       return qs(llvm::toString(std::move(error)));
@@ -101,6 +105,8 @@ Request requestOf(const QCommandLineParser &parser, const Settings &settings) {
     llvm::cantFail(addPin(request.arguments, pin));
   if (parser.isSet("tolerance"))
     request.tolerance = parser.value("tolerance").toDouble();
+  if (parser.isSet("clock"))
+    request.clock = parser.value("clock").toDouble();
   request.fastMath = parser.isSet("fast-math");
   request.extensions = {valuesOf(parser, "load-dialect-plugin"), valuesOf(parser, "load-pass-plugin"),
                         valuesOf(parser, "irdl-file")};

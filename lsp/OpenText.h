@@ -35,6 +35,13 @@ struct LayerHint {
   std::string tooltip;
 };
 
+/// What the editor shows of a profile.
+struct ProfileNotes {
+  std::vector<LayerHint> hints;
+  /// The Markdown for a hover on each line, counted from 1.
+  std::map<int64_t, std::string> hovers;
+};
+
 struct OpenText {
   OpenText(std::string uri, int64_t version, TextBuffer text)
       : uri(std::move(uri)), version(version), text(std::move(text)) {}
@@ -48,7 +55,7 @@ struct OpenText {
   /// The worker's results for this version are cached for as long as the version lives.
   Memo<Report> sitesByCore;
   Memo<std::string> lensTitles;
-  Memo<std::vector<LayerHint>> hintsByCore;
+  Memo<ProfileNotes> notesByCore;
 };
 using OpenTextPtr = std::shared_ptr<OpenText>;
 

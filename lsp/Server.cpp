@@ -2,7 +2,7 @@
 
 #include "lsp/features/CodeActions.h"
 #include "lsp/features/CodeLenses.h"
-#include "lsp/features/InlayHints.h"
+#include "lsp/features/ProfileNotes.h"
 #include "lsp/features/Walkthroughs.h"
 
 namespace loupe::lsp {
@@ -29,8 +29,10 @@ json::Object capabilitiesFor(const Editor &editor) {
   if (editor.actionLiterals)
     capabilities["codeActionProvider"] = json::Object{
         {"codeActionKinds", json::Array{quickFixKind, rewriteKind, previewKind}}, {"resolveProvider", true}};
-  if (editor.showsHints)
+  if (editor.showsHints) {
     capabilities["inlayHintProvider"] = true;
+    capabilities["hoverProvider"] = true;
+  }
   // VS Code lets only one extension register a command, and the official one may run this server too.
   if (editor.previewCommand.empty())
     capabilities["executeCommandProvider"] =
@@ -141,7 +143,7 @@ llvm::Error Server::onRequest(Message &message) {
   static const std::map<std::string, Handler> handlers{
       {"initialize", &Server::initialize},
       {"shutdown", &Server::shutdown},
-      {"textDocument/hover", onDocument(&Server::forwardToStock)},
+      {"textDocument/hover", onDocument(&Server::hover)},
       {"textDocument/definition", onDocument(&Server::forwardToStock)},
       {"textDocument/references", onDocument(&Server::forwardToStock)},
       {"textDocument/completion", onDocument(&Server::forwardToStock)},
@@ -222,6 +224,23 @@ llvm::Error Server::shutdown(Message &message) {
   for (JobQueue *queue : queues())
     queue->close();
   message.call->reply(nullptr);
+  return llvm::Error::success();
+}
+
+llvm::Error Server::hover(Message &message, const RequestContext &subject) {
+  // The user may have turned the hints off. A later hover then has the causes.
+  if (session.editor.showsHints)
+    hints.add(subject.document, [subject](Engine &engine) {
+      if (!subject.document->superseded)
+        llvm::consumeError(profileNotes(engine, subject).takeError());
+    });
+  const auto amend = [subject, position = positionAt(message.params, "position")](json::Value theirs) {
+    return position ? withCauses(std::move(theirs), subject, *position) : std::move(theirs);
+  };
+  if (session.editor.wantsStockFeatures || !session.editor.showsHints)
+    stock.forward(subject.document, std::move(message), amend);
+  else
+    message.call->reply(amend(nullptr));
   return llvm::Error::success();
 }
 

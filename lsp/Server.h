@@ -33,6 +33,7 @@ private:
 
   llvm::Error initialize(Message &message);
   llvm::Error shutdown(Message &message);
+  llvm::Error hover(Message &message, const RequestContext &subject);
   llvm::Error forwardToStock(Message &message, const RequestContext &subject);
   llvm::Error convertToBytecode(Message &message, const RequestContext &subject);
   llvm::Error convertFromBytecode(Message &message);

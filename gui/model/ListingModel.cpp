@@ -25,6 +25,7 @@ void ListingModel::showDiff(std::shared_ptr<const Comparison> comparison) {
     return;
   beginResetModel();
   diff = std::move(comparison);
+  heat.clear();
   int highest = 0;
   widest = 0;
   if (diff)
@@ -42,15 +43,29 @@ void ListingModel::showAssembly(std::shared_ptr<const Cost> cost, const std::str
   beginResetModel();
   assembly = std::move(cost);
   assemblySide = side;
-  int64_t highest = 0;
+  heat = assembly ? view::heatOfAssembly(*assembly) : std::vector<double>();
+  int64_t highest = 0, slowest = 0;
   widest = 0;
   if (assembly)
     for (const AssemblyLine &line : assembly->assembly) {
       highest = std::max(highest, line.executions);
+      slowest = std::max(slowest, line.cycles);
       widest = std::max(widest, static_cast<int>(line.text.size()) + mnemonicWidth);
     }
   numberWidth = static_cast<int>(withCommas(highest).size()) + 1;
+  cyclesWidth = static_cast<int>(withCommas(slowest).size()) + 2;
   endResetModel();
+}
+
+void ListingModel::shadeDiff(const view::FunctionView &function) {
+  heat.clear();
+  for (int row = 0; row < rowCount(); ++row) {
+    const auto [side, line] = lineAt(row);
+    const bool hasSide = llvm::is_contained(view::sidesOf(*function.report), side) || side == afterSide;
+    heat.push_back(hasSide ? function.badgeOfLine(side, line).heat : 0);
+  }
+  if (rowCount() > 0)
+    emit dataChanged(index(0), index(rowCount() - 1), {HeatRole});
 }
 
 void ListingModel::setFocus(const Focus &focus) {
@@ -82,18 +97,26 @@ QModelIndex ListingModel::firstFocused() const {
   return {};
 }
 
-int ListingModel::firstChange() const {
+QModelIndex ListingModel::focusedInHotLoop() const {
+  for (int row = hotLoop.begin; row < std::min(hotLoop.end, rowCount()); ++row)
+    if (isFocused(row))
+      return index(std::max(hotLoop.begin, row - 1));
+  return {};
+}
+
+int ListingModel::openingRow() const {
   for (int row = 0; diff && row < rowCount(); ++row)
     if (diff->diff[row].kind == DiffKind::Added || diff->diff[row].kind == DiffKind::Removed)
-      return row;
-  return 0;
+      return std::max(0, row - 2);
+  return hotLoop.begin;
 }
 
 QString ListingModel::gutterOf(int row) const {
   if (assembly) {
     const AssemblyLine &line = assembly->assembly[row];
     const bool label = line.text.ends_with(':');
-    return (label ? QString() : qs(withCommas(line.executions)) + "×").rightJustified(numberWidth);
+    return (label ? QString() : qs(withCommas(line.executions)) + "×").rightJustified(numberWidth) +
+           (label ? QString() : qs(withCommas(line.cycles))).rightJustified(cyclesWidth);
   }
   const DiffLine &line = diff->diff[row];
   auto number = [&](int value) {
@@ -124,6 +147,8 @@ QVariant ListingModel::data(const QModelIndex &index, int role) const {
     return static_cast<int>(assembly ? DiffKind::Same : diff->diff[row].kind);
   case FocusedRole:
     return isFocused(row);
+  case HeatRole:
+    return row < std::ssize(heat) ? heat[row] : 0.0;
   default:
     return {};
   }

@@ -160,6 +160,30 @@ Focus Preview::focusOnSource(int line) const {
   return focusOnLine(beforeSide, forwardThrough(toBefore, {line, line}).first);
 }
 
+std::optional<size_t> Preview::layerIn(const Focus &focus) const {
+  if (!function())
+    return std::nullopt;
+  const std::vector<view::LayerRow> &rows = functionView()->layerRows;
+  for (const view::SideView &side : functionView()->sides)
+    for (const Layer &layer : side.report->layers)
+      for (const LineSpan span : focus.on(side.name).spans())
+        if (span.first <= layer.range.endLine && layer.range.line <= span.last)
+          if (const auto row =
+                  std::ranges::find(rows, layer.row, [](const auto &it) { return it.layer->row; });
+              row != rows.end())
+            return row - rows.begin();
+  return std::nullopt;
+}
+
+view::Badge Preview::badgeAtSource(int line) const {
+  const LineSpan before = forwardThrough(toBefore, {line, line});
+  // A line that an earlier step rewrote has no cycles of its own.
+  const std::optional<size_t> index = functionAtSource(line);
+  if (!index || before.first != before.last)
+    return {};
+  return results.report->shown.functions[*index].badgeOfLine(beforeSide, before.first);
+}
+
 std::optional<size_t> Preview::functionAtSource(int line) const {
   if (!results.report)
     return std::nullopt;

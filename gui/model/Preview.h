@@ -57,6 +57,10 @@ struct Preview {
   Focus focusOnLayer(int row) const;
   Focus focusOnLine(const std::string &side, int line) const;
   Focus focusOnSource(int line) const;
+  /// Returns the layer that the selection starts in, as an index into `FunctionView::layerRows`.
+  std::optional<size_t> layerIn(const Focus &focus) const;
+  /// The cycles of a line of the editor's text.
+  view::Badge badgeAtSource(int line) const;
   /// The changed function that a line of the editor's text is in.
   std::optional<size_t> functionAtSource(int line) const;
 };

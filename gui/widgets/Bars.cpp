@@ -155,6 +155,8 @@ QWidget *makeVerdictBar(PreviewSession &session) {
   verdict->setObjectName("verdict");
   auto *notes = new ToneLabel;
   notes->setObjectName("accounts");
+  auto *causes = new ToneLabel;
+  causes->setObjectName("causes");
 
   auto *bar = new QWidget;
   auto *layout = new QGridLayout(bar);
@@ -162,7 +164,8 @@ QWidget *makeVerdictBar(PreviewSession &session) {
   layout->setVerticalSpacing(2);
   layout->addWidget(headlineLabel, 0, 0);
   layout->addWidget(verdict, 1, 0);
-  layout->addWidget(notes, 2, 0);
+  layout->addWidget(causes, 2, 0);
+  layout->addWidget(notes, 3, 0);
   layout->addWidget(functions, 0, 1, 2, 1, Qt::AlignTop);
   layout->setColumnStretch(0, 1);
 
@@ -187,6 +190,7 @@ QWidget *makeVerdictBar(PreviewSession &session) {
         view::onlySite(*report, [&](int line) { return session.sourceLineOf(line, session.currentStep()); });
     headlineLabel->say(qs(shown.headline.text + (site.empty() ? "" : " · " + site)),
                        session.isStale() ? Tone::Muted : shown.headline.tone);
+    causes->say(qs(llvm::join(shown.causes, " ")), session.isStale() ? Tone::Muted : Tone::Neutral);
     const view::Summary &summary = report->shown.summary;
     notes->say(qs(
         llvm::join(llvm::concat<const std::string>(shown.uses, summary.idleSteps, summary.inventory), " ")));

@@ -12,17 +12,16 @@ namespace loupe::gui {
 namespace {
 
 /// Each share has a pattern as well, so that colour is never the only cue.
-void fillShare(QPainter &painter, const QRectF &rect, size_t index) {
-  using namespace viz::palette;
-  static constexpr std::pair<viz::Colour, Qt::BrushStyle> looks[] = {{permute, Qt::NoBrush},
-                                                                     {memory, Qt::BDiagPattern},
-                                                                     {arithmetic, Qt::Dense6Pattern},
-                                                                     {scalar, Qt::HorPattern},
-                                                                     {waits, Qt::VerPattern}};
-  const auto &[colour, pattern] = looks[index % std::size(looks)];
-  painter.fillRect(rect, colourOf(colour));
-  painter.fillRect(rect, QBrush(colourOf(white, 0.5), pattern));
+void fillShare(QPainter &painter, const QRectF &rect, CauseKind kind) {
+  static constexpr Qt::BrushStyle patterns[] = {Qt::Dense6Pattern, Qt::BDiagPattern, Qt::FDiagPattern,
+                                                Qt::NoBrush,       Qt::HorPattern,   Qt::DiagCrossPattern,
+                                                Qt::CrossPattern,  Qt::VerPattern};
+  const auto index = static_cast<size_t>(kind);
+  painter.fillRect(rect, colourOf(viz::palette::causes[index]));
+  painter.fillRect(rect, QBrush(colourOf(viz::palette::white, 0.5), patterns[index]));
 }
+
+constexpr size_t keysInRow = 3;
 
 } // namespace
 
@@ -35,12 +34,13 @@ void CycleChart::showFunction(const view::FunctionView *function) {
         bars.push_back({capitalized(qs(side.label)), cost->cycles, side.shares});
         QStringList parts;
         for (const view::Share &share : side.shares)
-          parts.append(qs(withCommas(share.cycles) + " " + share.name));
+          parts.append(qs(withCommas(share.cycles) + " " + view::causeName(share.kind)));
         tip.append(bars.back().label + ": " + parts.join(", "));
       }
   setToolTip(tip.join('\n'));
   setAccessibleDescription(toolTip());
-  setFixedHeight(static_cast<int>(bars.size() + 1) * rowHeight());
+  const size_t keyRows = bars.empty() ? 0 : llvm::divideCeil(bars.front().shares.size(), keysInRow);
+  setFixedHeight(static_cast<int>(bars.size() + keyRows) * rowHeight());
   setHidden(bars.empty());
   update();
 }
@@ -65,9 +65,9 @@ void CycleChart::paintEvent(QPaintEvent *) {
   for (const Bar &bar : bars) {
     painter.drawText(row, Qt::AlignVCenter, bar.label);
     double left = labelWidth;
-    for (const auto &[index, share] : llvm::enumerate(bar.shares)) {
+    for (const view::Share &share : bar.shares) {
       const double length = perCycle * static_cast<double>(share.cycles);
-      fillShare(painter, {left, row.top() + 2, length, row.height() - 4}, index);
+      fillShare(painter, {left, row.top() + 2, length, row.height() - 4}, share.kind);
       left += length;
     }
     painter.drawText(row.adjusted(left + 6, 0, 0, 0), Qt::AlignVCenter, figureOf(bar.cycles));
@@ -75,9 +75,11 @@ void CycleChart::paintEvent(QPaintEvent *) {
   }
   painter.setPen(colourOf(Tone::Muted));
   for (const auto &[index, share] : llvm::enumerate(bars.front().shares)) {
-    fillShare(painter, {row.left(), row.center().y() - 5, 10, 10}, index);
-    painter.drawText(row.adjusted(14, 0, 0, 0), Qt::AlignVCenter, qs(share.name));
-    row.setLeft(row.left() + metrics.horizontalAdvance(qs(share.name)) + 24);
+    const QRectF key = row.translated(static_cast<int>(index % keysInRow * (width() / keysInRow)), 0);
+    fillShare(painter, {key.left(), key.center().y() - 5, 10, 10}, share.kind);
+    painter.drawText(key.adjusted(14, 0, 0, 0), Qt::AlignVCenter, qs(view::causeName(share.kind)));
+    if ((index + 1) % keysInRow == 0)
+      row.translate(0, rowHeight());
   }
 }
 

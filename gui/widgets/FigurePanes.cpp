@@ -164,7 +164,16 @@ QWidget *makeProfilePane(PreviewSession &session) {
   table->setSortingEnabled(true);
   auto *pane = new QTabWidget;
   pane->setDocumentMode(true);
-  pane->addTab(table, QObject::tr("Layers"));
+  auto *notes = new ToneLabel;
+  notes->setObjectName("layerNotes");
+  notes->setMargin(4);
+  notes->say("");
+  QObject::connect(&session, &PreviewSession::focusChanged, pane, [=, &session] {
+    const std::optional<size_t> selected = session.preview().layerIn(session.focus());
+    notes->say(selected ? qs(session.preview().functionView()->layerRows[*selected].notes.causeSentence())
+                        : "");
+  });
+  pane->addTab(stacked({table, notes}, table), QObject::tr("Layers"));
   pane->addTab(makeTable("kinds", kinds), QObject::tr("By Kind"));
 
   const auto layerAt = [=, &session](int row) -> const Layer & {
@@ -174,11 +183,9 @@ QWidget *makeProfilePane(PreviewSession &session) {
   const auto showFocus = [=, &session] {
     const QScopedValueRollback guard(*following, true);
     table->selectionModel()->clear();
-    const LineSet &lines = session.focus().on(beforeSide);
-    for (int row = 0; row < model->rowCount() && !lines.empty() && session.preview().function(); ++row)
-      if (const Range &range = layerAt(row).range; llvm::any_of(lines.spans(), [&](LineSpan span) {
-            return span.first <= range.endLine && range.line <= span.last;
-          }))
+    const std::optional<size_t> selected = session.preview().layerIn(session.focus());
+    for (int row = 0; selected && row < model->rowCount(); ++row)
+      if (model->item(row)->data(RowRole).toULongLong() == *selected)
         return table->setCurrentIndex(model->index(row, 0));
   };
   onNewFigures(session, pane, &Results::report, [=](const Preview &preview) {

@@ -26,12 +26,14 @@ public:
                         : kind == DiffKind::Removed ? colourOf(viz::palette::removedFill)
                                                     : option.palette.alternateBase().color();
     painter->fillRect(kind == DiffKind::Same ? gutter : option.rect, tint);
+    const double heat = index.data(ListingModel::HeatRole).toDouble();
+    painter->fillRect(gutter, shadeOf(heat));
     if (index.data(ListingModel::FocusedRole).toBool() || option.state.testFlag(QStyle::State_Selected)) {
       painter->fillRect(option.rect.adjusted(gutter.width(), 0, 0, 0), colourOf(viz::palette::accentFill));
       painter->fillRect(gutter.adjusted(gutter.width() - 3, 0, 0, 0), colourOf(viz::palette::accent));
     }
     painter->setFont(option.font);
-    painter->setPen(colourOf(Tone::Muted));
+    painter->setPen(colourOf(heat > 0.3 ? Tone::Neutral : Tone::Muted));
     painter->drawText(gutter.adjusted(4, 0, 0, 0), Qt::AlignVCenter, gutterText);
 
     QTextLayout layout(index.data().toString(), option.font);
@@ -75,7 +77,7 @@ public:
       setColumnWidth(0, width);
       // Later, as the rows have no places yet.
       QTimer::singleShot(0, this, [this] {
-        scrollTo(lines.index(std::max(0, lines.firstChange() - 2)), PositionAtTop);
+        scrollTo(lines.index(lines.openingRow()), PositionAtTop);
         scrollToFocus();
       });
     });
@@ -137,15 +139,18 @@ protected:
     scrollToFocus();
   }
 
-private:
+public:
   void scrollToFocus() {
     if (!isVisible())
       return;
-    if (const QModelIndex row = lines.firstFocused();
-        row.isValid() && !viewport()->rect().intersects(visualRect(row)))
+    if (const QModelIndex hot = lines.focusedInHotLoop(); hot.isValid())
+      scrollTo(hot, PositionAtTop);
+    else if (const QModelIndex row = lines.firstFocused();
+             row.isValid() && !viewport()->rect().intersects(visualRect(row)))
       scrollTo(row, PositionAtCenter);
   }
 
+private:
   PreviewSession &session;
 };
 
@@ -158,25 +163,48 @@ QWidget *paneOf(ListingView *listing, const QWidgetList &header = {}) {
   return pane;
 }
 
+/// Returns the side's slowest layer in the selected row, or of all where nothing is selected.
+const Layer *layerToOpen(const PreviewSession &session, const SideReport &side) {
+  const std::optional<size_t> index = session.preview().layerIn(session.focus());
+  if (!index)
+    return view::slowestLayer(side);
+  const Layer *slowest = nullptr;
+  for (const Layer &layer : side.layers)
+    if (layer.row == session.preview().functionView()->layerRows[*index].layer->row &&
+        (!slowest || layer.cycles > slowest->cycles))
+      slowest = &layer;
+  return slowest;
+}
+
 } // namespace
 
 QWidget *makeDiffPane(PreviewSession &session) {
   auto *listing = new ListingView(session, Language::Mlir);
   listing->setObjectName("diff");
   listing->setAccessibleName(QObject::tr("IR diff"));
-  QObject::connect(&session, &PreviewSession::changed, listing,
-                   [listing, &session] { listing->lines.showDiff(session.preview().comparison()); });
+  QObject::connect(
+      &session, &PreviewSession::changed, listing,
+      [listing, &session, last = std::pair<ReportPtr, std::shared_ptr<const Comparison>>()]() mutable {
+        const Preview &preview = session.preview();
+        listing->lines.showDiff(preview.comparison());
+        if (const std::pair shown(preview.results.report, preview.comparison());
+            std::exchange(last, shown) != shown && preview.function())
+          listing->lines.shadeDiff(*preview.functionView());
+      });
   return paneOf(listing);
 }
 
 QWidget *makeAssemblyPane(PreviewSession &session) {
   auto *listing = new ListingView(session, Language::Assembly);
+  listing->setToolTip(QObject::tr("Before each instruction: how often it runs in one call, and its cycles"));
   listing->setObjectName("assembly");
   listing->setAccessibleName(QObject::tr("Assembly"));
   auto *sides = new QComboBox;
   sides->setObjectName("assemblySide");
   sides->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   auto *note = new ToneLabel;
+
+  note->setObjectName("assemblyNote");
 
   auto *top = new QHBoxLayout(new QWidget);
   top->setContentsMargins(4, 2, 4, 2);
@@ -198,9 +226,13 @@ QWidget *makeAssemblyPane(PreviewSession &session) {
     const std::string side = function ? function->sides[sides->currentIndex()].name : afterSide;
     const SideReport *report = function ? function->side(side).report : nullptr;
     const bool known = report && report->cost;
+    const Layer *layer = known ? layerToOpen(session, *report) : nullptr;
+    listing->lines.setHotLoop(layer ? layer->hotLoop : std::nullopt);
     listing->lines.showAssembly(
         known ? std::shared_ptr<const Cost>(preview.results.report, &*report->cost) : nullptr, side);
-    if (known)
+    if (layer && layer->hotLoop)
+      note->say(qs(view::layerName(*layer) + ". " + view::notesOn(*layer).hotLoop));
+    else if (known)
       note->say(
           QObject::tr("%1 run on %2")
               .arg(qs(counted(report->cost->instructions, "instruction")), qs(preview.results.report->cpu)),
@@ -211,6 +243,12 @@ QWidget *makeAssemblyPane(PreviewSession &session) {
       note->say(report ? QObject::tr("Not compiled yet.") : "", Tone::Muted);
   };
   QObject::connect(&session, &PreviewSession::changed, pane, show);
+  QObject::connect(&session, &PreviewSession::focusChanged, pane, [=](const QObject *origin) {
+    if (origin == listing)
+      return;
+    show();
+    listing->scrollToFocus();
+  });
   QObject::connect(sides, &QComboBox::activated, pane, show);
   return pane;
 }

@@ -5,6 +5,7 @@
 #include "gui/widgets/FigurePanes.h"
 #include "gui/widgets/GraphPane.h"
 #include "gui/widgets/ListingPanes.h"
+#include "gui/widgets/RooflinePane.h"
 #include "gui/widgets/SitesPane.h"
 #include "gui/widgets/SourcePane.h"
 #include "gui/widgets/WelcomePage.h"
@@ -89,11 +90,12 @@ void MainWindow::makePanes() {
            dock("costPane", tr("Cost"), makeCostPane(work)),
            dock("opsPane", tr("Op Counts"), makeOpCountPane(work)),
            dock("variantsPane", tr("Variants"), makeVariantsPane(work)),
-           dock("profilePane", tr("Profile"), makeProfilePane(work))};
+           dock("profilePane", tr("Profile"), makeProfilePane(work)),
+           dock("rooflinePane", tr("Roofline"), new RooflinePane(work))};
   connect(&work, &PreviewSession::changed, this, [this, shown = false]() mutable {
     if (!std::exchange(shown, work.showsProfile()) && shown && inWorkspace &&
         !commands.graphsOnly->isChecked())
-      bringForward(docks.profile);
+      showProfilePanes();
   });
   // Variants take many times the work of a preview, so they wait until they are looked at.
   connect(docks.variants, &QDockWidget::visibilityChanged, this,
@@ -115,6 +117,7 @@ void MainWindow::arrangePanes() {
   tabifyDockWidget(docks.diff, docks.profile);
   tabifyDockWidget(docks.cost, docks.ops);
   tabifyDockWidget(docks.cost, docks.variants);
+  tabifyDockWidget(docks.cost, docks.roofline);
   for (QDockWidget *dock : docks.all())
     dock->show();
   docks.diff->raise();
@@ -137,7 +140,7 @@ void MainWindow::showWorkspace() {
   arrangePanes();
   restoreState(settings.panes, Settings::formatVersion);
   if (work.showsProfile())
-    bringForward(docks.profile);
+    showProfilePanes();
   sourcePane->setFocus();
   showTitle();
   updateCommands();
@@ -157,6 +160,11 @@ void MainWindow::bringForward(QDockWidget *dock) {
   commands.graphsOnly->setChecked(false);
   dock->show();
   dock->raise();
+}
+
+void MainWindow::showProfilePanes() {
+  bringForward(docks.roofline);
+  bringForward(docks.profile);
 }
 
 void MainWindow::showTitle() {

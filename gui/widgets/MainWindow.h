@@ -41,6 +41,7 @@ private:
   void makeStatusBar();
 
   void bringForward(QDockWidget *dock);
+  void showProfilePanes();
   void makeCommands();
   void makeFileMenu();
   void makeEditMenu();
@@ -66,9 +67,11 @@ private:
   GraphPane *graphPane = nullptr;
   QToolBar *toolBar = nullptr;
   struct {
-    QDockWidget *sites, *source, *diff, *assembly, *cost, *ops, *variants, *profile;
+    QDockWidget *sites, *source, *diff, *assembly, *cost, *ops, *variants, *profile, *roofline;
 
-    auto all() const { return std::array{sites, source, diff, assembly, cost, ops, variants, profile}; }
+    auto all() const {
+      return std::array{sites, source, diff, assembly, cost, ops, variants, profile, roofline};
+    }
   } docks{};
   struct {
     QAction *open, *save, *undo, *redo, *back, *forward, *addStep, *removeStep, *check, *apply, *cancel,

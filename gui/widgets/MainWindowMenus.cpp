@@ -165,7 +165,7 @@ void MainWindow::makeTransformMenu() {
           [this] { work.runCheck(); }));
   when(always, menu->addAction(tr("Pro&file"), tr("Ctrl+Shift+P"), this, [this] {
     work.choose({.profile = true});
-    bringForward(docks.profile);
+    showProfilePanes();
   }));
   when(always, menu->addAction(tr("Pass &Pipeline…"), tr("Ctrl+P"), this, [this] {
     bringForward(docks.sites);

@@ -43,6 +43,7 @@ SourceEditor::SourceEditor(EditedFile &source, PreviewSession &session)
   });
   connect(&source, &EditedFile::replaced, this, &SourceEditor::adoptText);
   connect(&session, &PreviewSession::changed, this, &SourceEditor::showListing);
+  connect(&session, &PreviewSession::changed, gutter, qOverload<>(&QWidget::update));
   connect(&session, &PreviewSession::focusChanged, this, &SourceEditor::showFocus);
   adoptText(false);
 }
@@ -183,7 +184,9 @@ void SourceEditor::paintGutter() {
   forVisibleBlocks([&](const QTextBlock &block, double top, double) {
     const int line = block.blockNumber() + 1;
     const QRectF row(0, top, gutter->width() - 5, fontMetrics().height());
-    painter.setPen(colourOf(line == cursorLine ? Tone::Neutral : Tone::Muted));
+    const double heat = badgeAt(line).heat;
+    painter.fillRect(row.adjusted(0, 0, 5, 0), shadeOf(heat));
+    painter.setPen(colourOf(line == cursorLine || heat > 0.3 ? Tone::Neutral : Tone::Muted));
     painter.drawText(row, Qt::AlignRight, QString::number(line));
     const auto mark = marks.find(line);
     if (mark == marks.end())
@@ -203,6 +206,10 @@ void SourceEditor::paintGutter() {
 
 QPoint SourceEditor::markPosition(int line) const {
   return {markWidth / 2, cursorRect(QTextCursor(document()->findBlockByNumber(line - 1))).center().y()};
+}
+
+view::Badge SourceEditor::badgeAt(int line) const {
+  return session.status().state == Status::Fresh ? session.preview().badgeAtSource(line) : view::Badge();
 }
 
 SourceEditor::Marks SourceEditor::marksAt(QPoint point) const {
@@ -248,6 +255,8 @@ bool SourceEditor::viewportEvent(QEvent *event) {
   QString tip = source.elidedRuns().describe(cursorForPosition(pastCharacter).charFormat());
   if (tip.isEmpty())
     tip = tipFor({.diagnostic = marksAt(help->pos()).diagnostic});
+  if (tip.isEmpty())
+    tip = qs(badgeAt(cursorForPosition(help->pos()).blockNumber() + 1).text);
   QToolTip::showText(help->globalPos(), plainTip(tip), viewport());
   return true;
 }

@@ -39,6 +39,7 @@ private:
   void colourVisibleLines();
   void placeGutter();
   void paintGutter();
+  view::Badge badgeAt(int line) const;
   Marks marksAt(QPoint point) const;
   QString tipFor(const Marks &lineMarks) const;
   template <typename Visit> void forVisibleBlocks(Visit visit);

@@ -127,6 +127,8 @@ QColor colourOf(const viz::Colour &colour, double opacity) {
 
 QColor colourOf(Tone tone) { return colourOf(viz::inkOf(tone)); }
 
+QColor shadeOf(double heat) { return colourOf(viz::palette::heat, 0.55 * heat); }
+
 QFont codeFont() {
   QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
   font.setFamilies({font.family(), "monospace"});

@@ -17,6 +17,8 @@ void applyTheme(ThemeChoice choice);
 
 QColor colourOf(const viz::Colour &colour, double opacity = 1);
 QColor colourOf(Tone tone);
+/// The shade of a `view::Badge::heat`.
+QColor shadeOf(double heat);
 QFont codeFont();
 
 /// One of resources/icons/actions.svg, in the colour of the text.

@@ -154,10 +154,15 @@ void StockFeatures::answer(CallPtr call, const OpenTextPtr &document,
       document);
 }
 
-void StockFeatures::forward(const OpenTextPtr &document, Message message) {
+void StockFeatures::forward(const OpenTextPtr &document, Message message,
+                            std::function<json::Value(json::Value)> amend) {
   answer(std::move(message.call), document,
-         [this, document, method = message.method, params = *message.params.getAsObject()](const auto &stop) {
-           return server.ask(document, method, params, stop);
+         [this, document, amend = std::move(amend), method = message.method,
+          params = *message.params.getAsObject()](const auto &stop) {
+           llvm::Expected<json::Value> theirs = server.ask(document, method, params, stop);
+           if (theirs && amend)
+             *theirs = amend(std::move(*theirs));
+           return theirs;
          });
 }
 

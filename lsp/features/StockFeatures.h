@@ -16,8 +16,9 @@ public:
   void diagnose(const RequestContext &subject);
   void close(const OpenText &document);
 
-  /// Hover, definition, references, completion and symbols.
-  void forward(const OpenTextPtr &document, Message message);
+  /// Hover, definition, references, completion and symbols. `amend` may add to the answer.
+  void forward(const OpenTextPtr &document, Message message,
+               std::function<json::Value(json::Value)> amend = {});
   void toBytecode(const OpenTextPtr &document, CallPtr call);
   void fromBytecode(std::string uri, CallPtr call);
   /// Gives `next` the quick fixes that add `expected-error` comments, for the parameters of a code action

@@ -1,6 +1,6 @@
 // The IR diff and the RVV assembly.
 
-import type { Comparison, DiffLine, Half, PageData, Side } from "./data";
+import type { Comparison, DiffLine, Half, Instruction, PageData, Side } from "./data";
 import { Switch, capitalized, html, withCommas } from "./dom";
 import { highlightAssembly, highlightMlir } from "./highlight";
 import { Listing } from "./listing";
@@ -8,7 +8,19 @@ import { type Selection, halves } from "./selection";
 
 type PickLine = (half: Half, line: number) => void;
 
-const numberCell = (number: number): HTMLElement => html("span", "number", number > 0 && String(number));
+function shaded(element: HTMLElement, heat: number): HTMLElement {
+  if (heat > 0) element.style.setProperty("--share", String(heat));
+  return element;
+}
+
+/** Returns what makes the cell of a line's number, which is shaded by the line's cycles. */
+function numberCells({ lineCosts }: Side): (line: number) => HTMLElement {
+  const costs = new Map(lineCosts.map(([line, title, heat]) => [line, { title, heat }]));
+  return (line) => {
+    const { title, heat } = costs.get(line) ?? { title: "", heat: 0 };
+    return shaded(html("span", { class: "number", ...(title && { title }) }, line > 0 && String(line)), heat);
+  };
+}
 
 export class DiffPanel {
   readonly listing = new Listing("diff-lines", "IR diff");
@@ -25,7 +37,13 @@ export class DiffPanel {
   constructor(private readonly pick: PickLine) {}
 
   /** Without `labels`, there is one side, and this is its text. */
-  show({ diff, changes }: Comparison, labels: Record<Half, string> | undefined, keepPlace: boolean): void {
+  show(
+    { diff, changes }: Comparison,
+    sides: Record<Half, Side>,
+    labels: Record<Half, string> | undefined,
+    keepPlace: boolean,
+  ): void {
+    const [beforeCell, afterCell] = [numberCells(sides.before), numberCells(sides.after)];
     this.lines = diff;
     this.title.textContent = labels ? "IR diff" : "IR";
     this.note.textContent = labels ? `${labels.before} → ${labels.after}: ${changes}` : "";
@@ -38,8 +56,8 @@ export class DiffPanel {
           const sign = html("span", "sign", { same: "", added: "+", removed: "−" }[kind]);
           return [
             kind,
-            numberCell(before),
-            numberCell(after),
+            beforeCell(before),
+            afterCell(after),
             sign,
             html("code", "", ...highlightMlir(text)),
           ];
@@ -51,7 +69,12 @@ export class DiffPanel {
       },
       keepPlace,
     );
-    if (!keepPlace) this.listing.reveal((index) => ["added", "removed"].includes(diff[index]?.[0] ?? ""));
+    if (keepPlace) return;
+    // With one side there is no change to open on, so it opens on the slowest line.
+    const [slowest] = sides.before.lineCosts.find(([, , heat]) => heat === 1) ?? [];
+    this.listing.reveal((index) =>
+      labels ? ["added", "removed"].includes(diff[index]?.[0] ?? "") : diff[index]?.[1] === slowest,
+    );
   }
 
   mark(selection: Selection | undefined): void {
@@ -70,18 +93,23 @@ export class AssemblyPanel {
   readonly listing = new Listing("assembly-lines", "RVV assembly");
   private readonly halfSwitch = new Switch<Half>("Side of the assembly", (half) => {
     this.showHalf(half, false);
-    this.listing.reveal();
+    this.revealIn(this.row);
   });
   private readonly note = html("span", "note");
+  private readonly hotLoop = html("p", { id: "hot-loop" });
   readonly element = html(
     "section",
     { id: "assembly", class: "card", "aria-label": "RVV assembly" },
     html("header", "", html("h2", "", "RVV assembly"), this.halfSwitch.element, this.note),
+    this.hotLoop,
     this.listing.element,
   );
   private content: { data: PageData; sides: Record<Half, Side> } | undefined;
   private half: Half = "after";
   private selection: Selection | undefined;
+  /** The layer that the selection was last in. */
+  private row: number | undefined;
+  private hasCode = false;
 
   constructor(private readonly pick: PickLine) {}
 
@@ -99,11 +127,11 @@ export class AssemblyPanel {
   }
 
   /** Changes sides if only the other has instructions for the selection. */
-  reveal(): void {
+  reveal(row: number | undefined): void {
     const counts = this.selectedCounts();
     const other = this.half === "after" ? "before" : "after";
     if (!counts[this.half] && counts[other]) this.showHalf(other, false);
-    this.listing.reveal();
+    this.revealIn(row);
   }
 
   /** For each half that has assembly. */
@@ -111,6 +139,18 @@ export class AssemblyPanel {
     const count = (half: Half): number | undefined =>
       this.content?.sides[half].cost?.lines.filter((line) => this.isSelected(half, line)).length;
     return { before: count("before"), after: count("after") };
+  }
+
+  /** Opens on the layer's hot loop if the selection has a part in it, and else on the selection's first line. */
+  private revealIn(row: number | undefined): void {
+    this.row = row;
+    const cost = this.content?.sides[this.half].cost;
+    if (!cost || !this.selection) return;
+    const [, begin, end, sentence] = cost.hotLoops.find(([each]) => each === row) ?? [0, 0, 0, ""];
+    const first = cost.lines.slice(begin, end).findIndex((line) => this.isSelected(this.half, line));
+    this.hotLoop.textContent = first < 0 ? "" : sentence;
+    if (first < 0) this.listing.reveal();
+    else this.listing.scrollTo(begin + Math.max(0, first - 1));
   }
 
   private isSelected(half: Half, line: number): boolean {
@@ -128,7 +168,10 @@ export class AssemblyPanel {
     this.halfSwitch.element.hidden = sides.before === sides.after;
     const { cost, costError } = sides[half];
     const lines = data.listings[cost?.listing ?? -1];
+    const hadCode = this.hasCode;
+    this.hasCode = lines !== undefined;
     if (!cost || !lines) {
+      this.hotLoop.textContent = "";
       return this.listing.show(
         data.pending.includes("cost") ? "Generating code…" : `No assembly: ${costError}`,
         false,
@@ -138,7 +181,7 @@ export class AssemblyPanel {
       {
         count: lines.length,
         make: (index) => {
-          const [text, executions] = lines[index] as [string, number];
+          const [text, executions, cycles, heat] = lines[index] as Instruction;
           const isInstruction = /^\s/.test(text);
           return [
             isInstruction && executions === 0 ? "idle" : "",
@@ -146,6 +189,10 @@ export class AssemblyPanel {
               "span",
               { class: "runs", title: "How often it runs in one call" },
               isInstruction && `${withCommas(executions)}×`,
+            ),
+            shaded(
+              html("span", { class: "cycles", title: "Its cycles in one call" }, isInstruction && withCommas(cycles)),
+              heat / 100,
             ),
             html("code", "", ...highlightAssembly(text)),
             html("span", "origin", Boolean(cost.lines[index]) && `line ${cost.lines[index]}`),
@@ -155,5 +202,9 @@ export class AssemblyPanel {
       },
       keepPlace,
     );
+    if (keepPlace && hadCode) return;
+    const [, begin, , sentence] = cost.hotLoops[0] ?? [0, 0, 0, ""];
+    this.hotLoop.textContent = sentence;
+    this.listing.scrollTo(begin);
   }
 }

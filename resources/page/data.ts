@@ -99,8 +99,22 @@ export interface Layers {
   table: Table;
   /** For each row of the table. The line is in the input. */
   rows: [row: number, line: number][];
+  /** For each row of the table: its cause, its limit and its hot loop. */
+  notes: [title: string, sentences: string[]][];
   kinds: Table;
 }
+
+/** What viz/writers/Roofline.h draws. The numbers `frame`, `dot` and `ring` are indices into `PageData.drawings`. */
+export interface Roofline {
+  width: number;
+  height: number;
+  frame: number;
+  points: { row: number; line: number; tooltip: string; dot: number; ring: number }[];
+  caption: string;
+}
+
+/** `heat` is its cycles as a percentage of those of its layer's slowest instruction. */
+export type Instruction = [text: string, executions: number, cycles: number, heat: number];
 
 export interface Side {
   /** "before", "after", or the name of a baseline. */
@@ -108,13 +122,17 @@ export interface Side {
   label: string;
   cost: {
     cycles: number;
-    shares: [name: string, cycles: number][];
+    shares: [kind: string, name: string, cycles: number][];
+    /** Slowest layer first. `begin` and `end` are indices into the listing. */
+    hotLoops: [row: number, begin: number, end: number, sentence: string][];
     /** An index into `PageData.listings`. */
     listing: number;
     /** For each line of the listing, the first line of the op that it was made from, or 0. */
     lines: number[];
   } | null;
   costError: string;
+  /** `heat` is a line's cycles as a fraction of the slowest line's. */
+  lineCosts: [line: number, text: string, heat: number][];
   /** The lines of each layer. */
   spans: [row: number, first: number, last: number][];
 }
@@ -162,6 +180,9 @@ export interface View {
   /** It is shown as it stands, and has only one side. */
   profiled: boolean;
   layers: Layers | null;
+  roofline: Roofline | null;
+  /** Where a change in cycles came from, and what is slowest now. */
+  causes: string[];
   assumptions: string[];
   costs: Table;
   ops: Table;
@@ -221,5 +242,6 @@ export interface PageData {
   steps: Step[];
   views: View[];
   graphs: Graph[];
-  listings: [text: string, executions: number][][];
+  drawings: Drawing[];
+  listings: Instruction[][];
 }

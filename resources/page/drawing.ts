@@ -8,7 +8,7 @@ export type Look = Change | "removed-transpose";
 
 export const lookOf = (node: GraphNode): Look => (node.removedTranspose ? "removed-transpose" : node.change);
 
-function build([tag, attributes, content]: Drawing, extra: Record<string, string | number> = {}): SVGElement {
+export function build([tag, attributes, content]: Drawing, extra: Record<string, string | number> = {}): SVGElement {
   const children = typeof content === "string" ? [content] : content.map((child) => build(child));
   return svg(tag, { ...attributes, ...extra }, ...children);
 }

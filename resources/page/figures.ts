@@ -52,11 +52,11 @@ function drawChart(sides: Side[]): Child {
   const most = Math.max(1, ...costed.map(({ cost }) => cost.cycles));
   const rows = costed.map(({ label, cost }) => {
     const segments = cost.shares
-      .filter(([, cycles]) => cycles > 0)
-      .map(([share, cycles]) => {
+      .filter(([, , cycles]) => cycles > 0)
+      .map(([kind, name, cycles]) => {
         const segment = html("span", {
-          class: `share-${share}`,
-          title: `${share}: ${withCommas(cycles)}`,
+          class: `share-${kind}`,
+          title: `${name}: ${withCommas(cycles)}`,
         });
         segment.style.width = `${(100 * cycles) / most}%`;
         return segment;
@@ -66,11 +66,11 @@ function drawChart(sides: Side[]): Child {
       "",
       html("th", { scope: "row" }, label),
       html("td", "bar", html("div", "", ...segments)),
-      ...cost.shares.map(([, cycles]) => html("td", "", withCommas(cycles))),
+      ...cost.shares.map(([, , cycles]) => html("td", "", withCommas(cycles))),
     );
   });
-  const keys = (costed[0]?.cost.shares ?? []).map(([share]) =>
-    html("th", { scope: "col" }, html("span", `key share-${share}`), share),
+  const keys = (costed[0]?.cost.shares ?? []).map(([kind, name]) =>
+    html("th", { scope: "col" }, html("span", `key share-${kind}`), name),
   );
   const head = html("tr", "", html("th", { scope: "col" }, "Side"), html("th", "bar", "Cycles"), ...keys);
   return html("div", "table chart", html("table", "", html("thead", "", head), html("tbody", "", ...rows)));

@@ -82,6 +82,12 @@ export class Listing {
     }
   }
 
+  /** Puts a row at the top. */
+  scrollTo(index: number): void {
+    this.moveCursor(index, 0);
+    this.element.scrollTop = this.made.get(index)?.offsetTop ?? 0;
+  }
+
   /** For printing. */
   fillAll(): void {
     this.chunks.forEach((_, chunk) => this.fill(chunk));

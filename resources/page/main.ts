@@ -7,7 +7,7 @@ import { drawFigures } from "./figures";
 import { Masthead } from "./masthead";
 import { Steps, linkTo, placeOf, placeOfDifference, placeOfLoss } from "./steps";
 import { unpack } from "./unpack";
-import { drawDifference, drawRefusals, drawUses, drawVariantsLink, drawVerdict } from "./verdict";
+import { drawCauses, drawDifference, drawRefusals, drawUses, drawVariantsLink, drawVerdict } from "./verdict";
 import { Workspace } from "./workspace";
 
 const keyHelp = [
@@ -60,10 +60,12 @@ function showPlace(keepPlace: boolean): void {
     drawDifference(whole ?? view),
     others.length > 0 && html("div", "on-paper", ...others.map(drawDifference)),
     !step && drawUses(whole),
+    drawCauses(view),
     drawVariantsLink(view),
   );
   workspace.show(data, view, view === previous || (keepPlace && view?.name === previous?.name));
-  setChildren(figures, ...(view ? drawFigures(data, view) : []), drawRefusals(data));
+  const roofline = view?.roofline && !view.layers && workspace.roofline.element;
+  setChildren(figures, ...(view ? drawFigures(data, view) : []), roofline, drawRefusals(data));
 }
 
 function showReport(): void {

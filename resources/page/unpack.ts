@@ -20,12 +20,12 @@ interface PackedDrawings extends Record<"edges" | "regions", BySide<number | nul
 type PackedGraph = [layout: Graph, opsOfEachNode: PackedPair[][], insides: PackedGraph[], PackedDrawings];
 
 /** The text of each `DiffLine` is an index into `texts` too. */
-export interface PackedData extends Omit<PageData, "graphs" | "listings"> {
+export interface PackedData extends Omit<PageData, "graphs" | "drawings" | "listings"> {
   texts: string[];
   /** A group comes after its children. */
   elements: [tag: Drawing[0], attributes: Drawing[1], content: string | number[]][];
   graphs: PackedGraph[];
-  listings: [text: number, executions: number][][];
+  listings: [text: number, executions: number, cycles: number, heat: number][][];
 }
 
 function bySide<From, To>(values: BySide<From> | undefined, convert: (value: From) => To): Record<GraphSide, To> {
@@ -78,6 +78,7 @@ export function unpack(source: PackedData | string): PageData {
   return {
     ...data,
     graphs: graphs.map(unpackGraph),
-    listings: listings.map((lines) => lines.map(([text, executions]) => [textAt(text), executions])),
+    drawings,
+    listings: listings.map((lines) => lines.map(([text, ...figures]) => [textAt(text), ...figures])),
   };
 }

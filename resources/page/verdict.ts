@@ -45,6 +45,11 @@ export function drawUses(view: View | undefined): Child {
   return view?.uses.length ? html("p", { id: "uses" }, view.uses.join(" ")) : undefined;
 }
 
+/** A profile has its causes among the main figures. */
+export function drawCauses(view: View | undefined): Child {
+  return view?.causes.length && !view.profiled ? html("p", { id: "causes" }, view.causes.join(" ")) : undefined;
+}
+
 export function drawRefusals({ refusals, views }: PageData): Child {
   if (refusals.length === 0) return undefined;
   const details = html(

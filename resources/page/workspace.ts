@@ -7,10 +7,11 @@ import { GraphPanel } from "./graphPanel";
 import { Inspector } from "./inspector";
 import { LayersPanel } from "./layersPanel";
 import { overlaid, withLayerOpen } from "./reshape";
+import { RooflinePanel } from "./rooflinePanel";
 import { type Picked, type Selection, carrySelection, layerOf, selectLayer, selectLine } from "./selection";
 
 type Base = Comparison["base"];
-type Origin = "graph" | "diff" | "assembly" | "layers" | "outside";
+type Origin = "graph" | "diff" | "assembly" | "layers" | "roofline" | "outside";
 
 export class Workspace {
   private readonly baseSwitch = new Switch<Base>("Before side", (base) => this.setBase(base));
@@ -18,7 +19,9 @@ export class Workspace {
     (selection, picked) => this.selectInGraph(selection, picked),
     (node) => this.toggleLayer(node),
   );
-  private readonly layers = new LayersPanel((row, line) => this.selectRow(row, line));
+  private readonly layers = new LayersPanel((row, line) => this.selectRow("layers", row, line));
+  /** It stands in the workspace only beside a table of layers. */
+  readonly roofline = new RooflinePanel((row, line) => this.selectRow("roofline", row, line));
   private readonly graphPanel = new GraphPanel(this.baseSwitch.element, this.inspector.element, {
     select: (selection, picked) => this.selectInGraph(selection, picked),
     toggleLayer: (node) => this.toggleLayer(node),
@@ -65,6 +68,8 @@ export class Workspace {
     this.element.classList.toggle("with-layers", view.layers !== null);
     this.element.classList.toggle("profiled", view.profiled);
     this.layers.show(view, keepPlace);
+    this.roofline.show(data, view);
+    if (view.layers) this.layers.element.after(this.roofline.element);
 
     const bases = view.comparisons.map(({ base }): [Base, string] => [
       base,
@@ -83,7 +88,7 @@ export class Workspace {
       const content = { graph: graph ?? reason, overlay, labels, hasTransposes, profiled, leadingLayer };
       this.graphPanel.show(content, keepPlace);
     }
-    this.diff.show(comparison, view.profiled ? undefined : labels, keepPlace);
+    this.diff.show(comparison, sides, view.profiled ? undefined : labels, keepPlace);
     this.assembly.show(data, sides, keepPlace);
     if (!waiting) this.select(this.selection && graph && carrySelection(this.selection, graph));
   }
@@ -137,10 +142,10 @@ export class Workspace {
     this.graphPanel.lookAtTopOf(layer);
   }
 
-  private selectRow(row: number, inputLine: number): void {
+  private selectRow(origin: Origin, row: number, inputLine: number): void {
     if (!this.content) return;
     const selection = selectLayer(this.graph, this.content.sides, row);
-    this.select(selection, "layers");
+    this.select(selection, origin);
     this.onPick({ ...this.content, selection, inputLine });
   }
 
@@ -169,13 +174,14 @@ export class Workspace {
     if (!this.content) return;
     this.selection = selection;
     for (const panel of [this.graphPanel, this.diff, this.assembly]) panel.mark(selection);
-    const row = selection && this.content.view.layers ? layerOf(selection, this.content.sides) : undefined;
+    const row = selection && layerOf(selection, this.content.sides);
+    this.roofline.mark(row);
     this.layers.mark(row, origin !== undefined && origin !== "layers");
     const node = this.graph?.nodes[selection?.node ?? -1];
     this.inspector.show(selection, node, this.content.labels, this.assembly.selectedCounts());
     if (!origin) return;
     if (origin !== "graph") this.graphPanel.reveal();
     if (origin !== "diff") this.diff.listing.reveal();
-    if (origin !== "assembly") this.assembly.reveal();
+    if (origin !== "assembly") this.assembly.reveal(row);
   }
 }

@@ -111,7 +111,7 @@ private slots:
       user.wait();
       QCOMPARE(user.session().status().state, Status::Fresh);
       QVERIFY(!user.find<QAbstractButton>("apply")->isEnabled());
-      QVERIFY(user.find<QAbstractButton>("apply")->toolTip().contains("printed anew"));
+      QVERIFY(user.find<QAbstractButton>("apply")->toolTip().contains("reprinted by"));
       user.window.close();
     }
     QCOMPARE(Settings::load().tool, "fir-opt-22");

@@ -2,6 +2,7 @@
 #include "gui/model/ListingModel.h"
 #include "gui/model/SitesModel.h"
 
+#include "gui/widgets/RooflinePane.h"
 #include "test/gui/Suites.h"
 #include "test/gui/User.h"
 #include "viz/model/Phrases.h"
@@ -294,9 +295,10 @@ private slots:
     QVERIFY(user.rowWith("costs", "Multiplications") >= 0);
     user.click("check");
     user.wait();
-    QVERIFY2(user.label("verdict").contains("Same results") &&
-                 user.label("verdict").contains("tolerance 0.05"),
+    QVERIFY2(user.label("verdict").startsWith("⚠ Same results, with a caveat") &&
+                 user.label("verdict").contains("NaNs spread"),
              qPrintable(user.label("verdict")));
+    QCOMPARE(user.find<ToneLabel>("verdict")->tone(), Tone::Mixed);
   }
 
   void everyFunctionAndStepIsAccountedFor() {
@@ -355,7 +357,7 @@ private slots:
     QVERIFY(verdict->text().contains("no-such-pass") && !user.find<QWidget>("apply")->isEnabled());
   }
 
-  void theCheckLeadsToTheLayerThatDiffers() {
+  void theCheckLeadsToTheOpThatDiffers() {
     User user;
     user.open(folder.write("casts.mlir", R"(func.func @fine(%n: index) -> index {
   %zero = arith.constant 0 : index
@@ -374,7 +376,45 @@ func.func @cut(%n: index) -> index {
     user.wait();
     QVERIFY2(user.label("verdict").startsWith("✕ DIFFERENT results: result 0"),
              qPrintable(user.label("verdict")));
-    QCOMPARE(user.editor()->textCursor().blockNumber() + 1, 7);
+    QCOMPARE(user.editor()->textCursor().blockNumber() + 1, 8);
+    QVERIFY(user.label("verdict").contains("arith.index_cast, on line 8"));
+  }
+
+  void theCheckCountsItsLayers() {
+    User user;
+    user.open(folder.write("network.mlir", example("network")));
+    user.session().choose({{transformStep("convolution")}});
+    user.wait();
+    QStringList seen;
+    const QObject listener;
+    connect(&user.session(), &PreviewSession::changed, &listener, [&] { seen << user.label("verdict"); });
+    user.click("check");
+    user.wait();
+    QVERIFY2(!seen.filter(QRegularExpression(R"(^Checking… \d+ of \d+$)")).isEmpty(),
+             qPrintable(seen.join('\n')));
+  }
+
+  void aDotOfTheRooflineLeadsToItsLayersHotLoop() {
+    User user;
+    user.open(folder.write("network.mlir", example("network")));
+    QVERIFY(user.label("causes").contains("of its limit"));
+    auto *roofline = user.find<RooflinePane>("roofline");
+    QVERIFY(roofline->isVisible());
+    const std::vector<viz::RooflinePoint> points = roofline->drawing().points;
+    const auto stem =
+        std::ranges::find_if(points, [](const auto &it) { return it.tooltip.starts_with("stem"); });
+    QVERIFY(stem != points.end());
+    QTest::mouseClick(roofline, Qt::LeftButton, {}, rectOf(stem->box).center().toPoint());
+    QCOMPARE(user.find<QTreeView>("layers")->currentIndex().data().toString(), "stem");
+    const view::LayerRow &row = user.session().preview().functionView()->layerRows[stem->index];
+    QCOMPARE(user.label("layerNotes"), qs(row.notes.causeSentence()));
+    QCOMPARE(user.editor()->textCursor().blockNumber() + 1,
+             user.session().focus().source.spans().front().first);
+
+    user.press("Alt+4");
+    QVERIFY(user.label("assemblyNote").startsWith("stem. Hot loop"));
+    auto *assembly = user.find<QAbstractItemView>("assembly");
+    QVERIFY(eventually([&] { return assembly->indexAt({5, 5}).row() == row.layer->hotLoop->begin; }));
   }
 
   void theBestIsChosenForASite() {

@@ -34,9 +34,31 @@ class Layers(unittest.TestCase):
                 self.assertEqual(hint["position"], {"line": layer["line"] - 1, "character": 2})
                 self.assertIn(f"{layer['cycles']:,} cycles", hint["tooltip"])
             (slowest,) = hints(buffer, 20, 21)
-            self.assertRegex(slowest["label"], r"^[\d.]+ M cycles · \d\d%$")
+            self.assertRegex(slowest["label"], r"^[\d.]+ M cycles · \d\d% · [a-z ]+$")
             buffer.replace("return %scores", "return %nothing")
             self.assertEqual(hints(buffer), [])
+
+    def test_a_slow_line_has_a_hint_and_its_hover_gives_the_cause(self):
+        text = (Path(__file__).parent / "../faults/Inputs/cost/spilling-matmul.mlir").read_text()
+        with Editor(capabilities=WITH_HINTS) as editor:
+            buffer = editor.open(text)
+            (hint,) = hints(buffer, 15, 16)
+            self.assertRegex(hint["label"], r"^[█▏▎▍▌▋▊▉]+ \d+% · [a-z ]+$")
+            hover = editor.ask("textDocument/hover", buffer.at("vector.contract", 2))["contents"]["value"]
+            ours, stock = hover.split("\n---\n", 1)
+            self.assertRegex(ours, r"(?s)^This line: .* ms .*16×64 block needs 128 vector registers.*Hot loop")
+            self.assertIn("vector.contract", stock)
+
+    def test_the_check_reports_its_progress_as_a_count(self):
+        with Editor() as editor:
+            target = {"uri": editor.open(example("network")).uri, "check": True}
+            editor.ask("mlirLoupe/preview", {**target, "workDoneToken": "w", "partialResultToken": "p"})
+            report = editor.take_params("$/progress", lambda each: each["value"].get("kind") == "report")
+            self.assertEqual(report["token"], "w")
+            self.assertRegex(report["value"]["message"], r"^\d+ of \d+$")
+            editor.take_params(
+                "$/progress", lambda each: each["token"] == "p" and " of " in json.loads(each["value"]["data"])["progress"]
+            )
 
     def test_an_edit_estimates_only_what_it_changed(self):
         with Editor(capabilities=WITH_HINTS) as editor:

@@ -174,6 +174,12 @@ test("MLIR Loupe in VS Code", async (context) => {
     await clickLine("vector.transpose");
     await openFile("network.mlir");
     await line(/cycles\s·\s[\d.]+%.*%stem\s=/).waitFor();
+    await eventually(async () => {
+      await clickLine("%stem =");
+      await runCommand("Show or Focus Hover");
+      await page.locator(".monaco-hover", { hasText: /of its limit/ }).first().waitFor(soon);
+    });
+    await page.keyboard.press("Escape");
     await runCommand("MLIR Loupe: Profile the File");
     await panel.locator("h1", { hasText: "slowest layer is conv" }).waitFor();
     await panel.locator("#busy:empty").waitFor({ state: "attached" });

@@ -4,6 +4,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <cmath>
+
 namespace loupe::view {
 namespace {
 
@@ -11,9 +13,28 @@ struct FigureRow {
   std::string label;
   std::function<Cell(const SideReport &)> cellOf;
   bool fewerIsBetter = true;
+  std::string (*spellChange)(int64_t) = signedDelta;
 };
 
 Cell missingCell(std::string reason) { return {.text = "–", .reason = std::move(reason)}; }
+
+/// A cell's number is an integer, so a time is kept in picoseconds.
+FigureRow timeFigure() {
+  return {"Milliseconds",
+          [](const SideReport &side) {
+            if (!side.cost || !side.cost->seconds)
+              return missingCell(side.costError);
+            return Cell{.text = threeDigits(*side.cost->seconds * 1e3),
+                        .number = std::llround(std::min(*side.cost->seconds * 1e12, 9e18))};
+          },
+          true,
+          [](int64_t change) {
+            return (change < 0   ? "−"
+                    : change > 0 ? "+"
+                                 : "") +
+                   threeDigits(std::abs(static_cast<double>(change)) / 1e9);
+          }};
+}
 
 /// Every figure of a side. One that is added here, or that a transform declares, shows in every front end.
 std::vector<FigureRow> figuresOf(const FunctionReport &function) {
@@ -26,6 +47,9 @@ std::vector<FigureRow> figuresOf(const FunctionReport &function) {
     figures.push_back({label, [field](const SideReport &side) {
                          return side.cost ? numberCell(*side.cost.*field) : missingCell(side.costError);
                        }});
+  if (llvm::any_of(std::array{&function.before, &function.after},
+                   [](const SideReport *it) { return it->cost && it->cost->seconds; }))
+    figures.insert(figures.begin() + 1, timeFigure());
   for (const Metric &metric : function.after.metrics)
     figures.push_back({capitalized(metricName(function, metric)), [&metric](const SideReport &side) {
                          const auto own = std::ranges::find(side.metrics, metric.name, &Metric::name);
@@ -54,7 +78,7 @@ Table withChanges(const FunctionReport &function, const std::string &corner,
     const std::optional<int64_t> after = row.back().number;
     for (size_t column = 1; column < sides.size(); ++column)
       if (const std::optional<int64_t> base = row[column].number; base && after)
-        row.push_back({.text = signedDelta(*after - *base),
+        row.push_back({.text = figure.spellChange(*after - *base),
                        .tone = figure.fewerIsBetter ? toneOfChange(*base, *after) : Tone::Neutral,
                        .number = *after - *base});
       else
@@ -125,12 +149,19 @@ Table variantTable(const FunctionReport &function) {
   return table;
 }
 
-std::vector<Share> sharesOf(const Cost &cost) {
-  return {{"permute", cost.shares.permute},
-          {"memory", cost.shares.memory},
-          {"arithmetic", cost.shares.arithmetic},
-          {"scalar", cost.shares.scalar},
-          {"waits", cost.shares.waits}};
+std::vector<Share> sharesOf(const Cost &cost, const FunctionReport &function) {
+  std::map<CauseKind, int64_t> cycles;
+  for (const std::string &side : totalledSidesOf(function))
+    if (const std::optional<Cost> &other = sideOf(function, side).cost)
+      for (const Cause &cause : other->causes)
+        cycles[cause.kind] = 0;
+  for (const Cause &cause : cost.causes)
+    cycles[cause.kind] = cause.cycles;
+  std::vector<Share> shares;
+  shares.reserve(cycles.size());
+  for (const auto &[kind, count] : cycles)
+    shares.push_back({kind, count});
+  return shares;
 }
 
 } // namespace loupe::view

@@ -18,10 +18,10 @@ std::string placeOf(const FunctionReport &function, const VariantRow &variant);
 Table variantTable(const FunctionReport &function);
 
 struct Share {
-  std::string name;
+  CauseKind kind = CauseKind::Arithmetic;
   int64_t cycles = 0;
 };
-/// The shares add up to `Cost::cycles`.
-std::vector<Share> sharesOf(const Cost &cost);
+/// Has each cause that any side of the function has. They add up to `Cost::cycles`.
+std::vector<Share> sharesOf(const Cost &cost, const FunctionReport &function);
 
 } // namespace loupe::view

@@ -25,6 +25,14 @@ Cell changeCell(std::optional<int64_t> before, std::optional<int64_t> after) {
           .number = *after - *before};
 }
 
+Cell limitCell(const LayerRow &row) {
+  if (row.notes.shareOfLimit.empty())
+    return {};
+  const double share = static_cast<double>(row.latest->limitCycles.value_or(0)) /
+                       static_cast<double>(row.latest->cycles.value_or(1));
+  return {.text = row.notes.shareOfLimit, .number = std::llround(1e6 * share)};
+}
+
 std::string fillWords(const LayerRow &row) { return row.withFill ? " with its fill" : ""; }
 
 /// The transform that would help, or why none does.
@@ -129,6 +137,12 @@ std::vector<LayerRow> layerRowsOf(const FunctionReport &function) {
       if (row.withFill)
         byRow.erase(own.front());
     }
+  for (const Layer &layer : later.layers)
+    if (const auto row = byRow.find(layer.row);
+        row != byRow.end() && (!row->second.latest || layer.cycles > row->second.latest->cycles)) {
+      row->second.latest = &layer;
+      row->second.notes = notesOn(layer, !function.profiled);
+    }
   const auto found = llvm::make_second_range(byRow);
   std::vector<LayerRow> rows(found.begin(), found.end());
   std::ranges::stable_sort(rows, std::greater(), [](const LayerRow &row) {
@@ -140,7 +154,8 @@ std::vector<LayerRow> layerRowsOf(const FunctionReport &function) {
   return rows;
 }
 
-Table layerTable(const FunctionReport &function, llvm::ArrayRef<LayerRow> rows, llvm::ArrayRef<Site> sites) {
+Table layerTable(const FunctionReport &function, llvm::ArrayRef<LayerRow> rows, llvm::ArrayRef<Site> sites,
+                 std::optional<double> clock) {
   std::vector<const Site *> own;
   for (const Site &site : sites)
     if (site.functionId == function.id)
@@ -162,16 +177,20 @@ Table layerTable(const FunctionReport &function, llvm::ArrayRef<LayerRow> rows, 
       [](auto &row, auto &layer) { return cyclesCell(row.before, layer); });
   if (!function.profiled)
     add({"after"}, [](auto &row, auto &layer) { return cyclesCell(row.after, layer); });
+  if (clock)
+    add({.title = function.profiled ? "ms" : "ms after", .isName = true}, [&](auto &row, auto &) {
+      return Cell{.text = row.after ? millisecondsOf(*row.after, clock) : "", .number = row.after};
+    });
   addBaselineColumns(table, function, rows);
   add({function.profiled ? "share" : "share before"},
       [&](auto &row, auto &) { return shareCell(row.before, total); });
+  add({function.profiled ? "of limit" : "of limit now"}, [](auto &row, auto &) { return limitCell(row); });
+  add(words(function.profiled ? "main cause" : "main cause now"),
+      [](auto &row, auto &) { return Cell{row.notes.mainCause}; });
   add(words("kind"), [](auto &row, auto &layer) { return Cell{layerKind(layer) + fillWords(row)}; });
-  if (function.profiled) {
-    add(words("hot loop"), [](auto &row, auto &layer) {
-      return Cell{row.before.value_or(0) == 0 ? "" : layer.vector ? "vector" : "scalar"};
-    });
+  if (function.profiled)
     add(words("transform"), [&](auto &, auto &layer) { return adviceCell(layer, own); });
-  }
+  add(words(explanationTitle), [](auto &row, auto &) { return Cell{row.notes.explanation}; });
   add({"line"},
       [](auto &, auto &layer) { return Cell{.text = std::to_string(layer.line), .number = layer.line}; });
   add(words("op"), [](auto &, auto &layer) { return Cell{.text = layer.op, .isName = true}; });

@@ -3,6 +3,7 @@
 
 #include "report/Report.h"
 #include "report/RowCycles.h"
+#include "viz/model/Causes.h"
 #include "viz/model/Table.h"
 
 #include <llvm/ADT/ArrayRef.h>
@@ -17,12 +18,18 @@ struct LayerRow {
   std::optional<int64_t> after;
   /// The rewrite absorbed the fill of the layer's output, so `before` includes the fill, which has no row.
   bool withFill = false;
+  /// The slowest layer of this row on the last side, and the words on it. Null if the row is gone.
+  const Layer *latest = nullptr;
+  LayerNotes notes;
 };
 
 /// Lists the changed layers first, largest change first, and then the others, slowest first.
 std::vector<LayerRow> layerRowsOf(const FunctionReport &function);
 
-Table layerTable(const FunctionReport &function, llvm::ArrayRef<LayerRow> rows, llvm::ArrayRef<Site> sites);
+/// The title of the column that holds `LayerNotes::explanation`.
+inline constexpr const char *explanationTitle = "why, and what would help";
+Table layerTable(const FunctionReport &function, llvm::ArrayRef<LayerRow> rows, llvm::ArrayRef<Site> sites,
+                 std::optional<double> clock);
 /// The before side's cycles by kind of op.
 Table kindTable(const FunctionReport &function);
 

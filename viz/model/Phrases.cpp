@@ -1,9 +1,11 @@
 #include "viz/model/Phrases.h"
 
 #include "report/EnumNames.h"
+#include "viz/model/Causes.h"
 #include "viz/model/Layers.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Format.h>
 #include <llvm/Support/FormatVariadic.h>
 
 #include <cmath>
@@ -105,6 +107,19 @@ std::string roughly(int64_t number) {
   return withCommas(number);
 }
 
+std::string threeDigits(double number) {
+  if (number >= 99.95 || number <= 0)
+    return withCommas(std::llround(number));
+  const int decimals = 2 - static_cast<int>(std::floor(std::log10(number)));
+  std::string text;
+  llvm::raw_string_ostream(text) << llvm::format("%.*f", decimals, number);
+  return llvm::StringRef(text).rtrim('0').rtrim('.').str();
+}
+
+std::string millisecondsOf(int64_t cycles, std::optional<double> clock) {
+  return clock ? threeDigits(static_cast<double>(cycles) / (*clock * 1e3)) : "";
+}
+
 bool avoidsTransposes(const FunctionReport &function) {
   return function.written().removedTransposes < function.removedTransposes;
 }
@@ -172,7 +187,7 @@ static Toned profileHeadline(const FunctionReport &function, std::string_view cp
   const auto estimated = llvm::count_if(side.layers, [](const Layer &it) { return it.cycles.has_value(); });
   if (estimated == 0)
     return {counted(std::ssize(side.layers), "layer")};
-  const Layer &slowest = *std::ranges::max_element(side.layers, {}, &Layer::cycles);
+  const Layer &slowest = *slowestLayer(side);
   return {llvm::formatv(
       "{0}{1} with {2} of {3} cycles in {4} on {5}", side.cost ? "Slowest: " : "Slowest of those estimated: ",
       layerTitle(slowest), percentOf(*slowest.cycles, cycles.total), roughly(cycles.total),
@@ -210,6 +225,13 @@ Toned headline(const FunctionReport &function, std::string_view cpu) {
   if (function.check.verdict == Verdict::Different && line.tone == Tone::Good)
     line.tone = Tone::Neutral;
   return line;
+}
+
+std::string slowestRemaining(const FunctionReport &function) {
+  const Layer *slowest = slowestLayer(function.after);
+  if (!function.isModel || !function.after.cost || !slowest)
+    return "";
+  return layerTitle(*slowest) + ", with " + percentOf(*slowest->cycles, function.after.cost->cycles);
 }
 
 std::string reasonOf(const Site &site, std::string_view cpu) {

@@ -43,6 +43,11 @@ std::string percentOf(int64_t part, int64_t whole);
 /// "2.9 G", "41 M" or "12,345".
 std::string roughly(int64_t number);
 
+/// "0.00105", "3.92", "18" or "1,394".
+std::string threeDigits(double number);
+/// "3.92" for a clock in MHz, or empty without one.
+std::string millisecondsOf(int64_t cycles, std::optional<double> clock);
+
 /// Whether the removed transposes were only in a baseline.
 bool avoidsTransposes(const FunctionReport &function);
 /// "3 transposes removed", "3 transposes avoided", or empty.
@@ -66,6 +71,9 @@ std::string ownChange(const FunctionReport &function);
 
 /// "3 transposes avoided · 16× fewer cycles than stock, 2× fewer cycles than as written on spacemit-x60".
 Toned headline(const FunctionReport &function, std::string_view cpu);
+
+/// "conv1 (conv 7×7 /2, 3→64), with 12%", for the slowest layer of a model's after side; or empty.
+std::string slowestRemaining(const FunctionReport &function);
 
 /// Returns a clause that says why the transform did not rewrite the site.
 std::string reasonOf(const Site &site, std::string_view cpu);

@@ -121,6 +121,8 @@ Summary summarizeOne(const Report &report, const FunctionReport &function) {
   else
     summary.sentence = name + " " + effect + ". Its results " +
                        (isPending(report, Stage::Check) ? "are being checked." : "were not checked.");
+  if (const std::string slowest = slowestRemaining(function); !slowest.empty())
+    summary.sentence += " Its slowest layer is now " + slowest + ".";
   if (const std::string rise = peakRise(function); !rise.empty())
     summary.sentence += " Its " + rise + ".";
   return summary;
@@ -198,38 +200,43 @@ Summary summarizeProfile(const Report &report) {
   const int64_t total = RowCycles(side).total;
   const bool waiting = isPending(report, Stage::Cost);
   Summary summary{.subject = nameOf(function.name, function.id)};
-  const Layer &slowest = *std::ranges::max_element(side.layers, {}, &Layer::cycles);
-  if (!slowest.cycles) {
+  if (!slowestLayer(side)) {
     summary.sentence =
         summary.subject + (waiting ? " is being estimated." : " has no estimate: " + side.costError + ".");
     return summary;
   }
+  const Layer &slowest = *slowestLayer(side);
   summary.sentence = llvm::formatv(
       "{0} takes {1}{2} cycles on {3}{4}. Its slowest layer{5} is {6}, with {7}.", summary.subject,
       side.cost ? "" : "at least ", roughly(total), report.cpu + assumedMark(function),
       report.functions.size() > 1 ? ", the most of " + counted(std::ssize(report.functions), "function") : "",
       side.cost ? "" : " with an estimate", layerTitle(slowest), percentOf(*slowest.cycles, total));
-  int64_t scalar = 0;
   int64_t saved = 0;
   int64_t helped = 0;
   const auto sites = llvm::to_vector(llvm::make_pointer_range(report.sites));
   for (const Layer &layer : side.layers) {
-    scalar += layer.vector ? 0 : layer.cycles.value_or(0);
     if (const Site *site = bestSiteIn(layer, sites);
         site && site->cycles && site->cycles->after < site->cycles->before) {
       saved += site->cycles->before - site->cycles->after;
       ++helped;
     }
   }
+  const std::string time =
+      report.clock ? millisecondsOf(total, report.clock) + " ms at " + threeDigits(*report.clock) + " MHz, "
+                   : "";
   summary.figures = {
       {side.cost ? "Cycles" : "Cycles of the layers that have an estimate", withCommas(total),
-       side.cost || waiting ? "in " + counted(std::ssize(side.layers), "layer") : side.costError,
+       side.cost || waiting ? time + "in " + counted(std::ssize(side.layers), "layer") : side.costError,
        side.cost ? Tone::Neutral
        : waiting ? Tone::Busy
                  : Tone::Unknown},
       {"Slowest layer", layerName(slowest),
-       layerKind(slowest) + " · " + cyclesAndShare(*slowest.cycles, total)},
-      {"In scalar loops", percentOf(scalar, total), "of the cycles"}};
+       layerKind(slowest) + " · " + cyclesAndShare(*slowest.cycles, total)}};
+  const LayerNotes notes = notesOn(slowest);
+  if (!notes.mainCause.empty())
+    summary.figures.push_back({"Its main cause", notes.mainCause, notes.explanation});
+  if (!notes.limit.empty())
+    summary.figures.push_back({"Its share of the limit", notes.shareOfLimit, notes.limit});
   if (helped > 0)
     summary.figures.push_back(
         {"Transforms would save", percentOf(saved, total), "in " + counted(helped, "layer"), Tone::Good});
@@ -308,8 +315,12 @@ Figure cycleFigure(const Report &report, const FunctionReport &function, const s
     return {label, "No estimate", (before.cost ? after : before).costError, Tone::Unknown};
   }
 
+  const std::string times = report.clock ? " (" + millisecondsOf(before.cost->cycles, report.clock) + " → " +
+                                               millisecondsOf(after.cost->cycles, report.clock) + " ms)"
+                                         : "";
   return {label, amountChange(before.cost->cycles, after.cost->cycles),
-          fromTo(before.cost->cycles, after.cost->cycles) + " on " + report.cpu + assumedMark(function),
+          fromTo(before.cost->cycles, after.cost->cycles) + " on " + report.cpu + assumedMark(function) +
+              times,
           toneOfChange(before.cost->cycles, after.cost->cycles)};
 }
 

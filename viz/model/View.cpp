@@ -12,6 +12,14 @@ SideView sideViewOf(const FunctionReport &function, const std::string &name) {
       .name = name, .label = sideLabel(function, name), .report = &report, .rows = RowCycles(report)};
   side.hasTotals = llvm::is_contained(totalledSidesOf(function), name);
   side.title = side.label;
+  for (const Layer &layer : report.layers)
+    for (const LineCycles &line :
+         layer.hotLoop ? llvm::ArrayRef(layer.lines) : llvm::ArrayRef<LineCycles>()) {
+      // Layers share the lines of a function that they all call.
+      LineCycles &sum = side.lines[line.line];
+      sum = {line.line, sum.cycles + line.cycles, line.cycles > sum.cycles ? line.cause : sum.cause};
+      side.mostInLine = std::max(side.mostInLine, sum.cycles);
+    }
   if (!side.hasTotals)
     return side;
   side.title += " · " + counted(opCount(report), "op");
@@ -19,7 +27,7 @@ SideView sideViewOf(const FunctionReport &function, const std::string &name) {
     side.title += " · " + withCommas(metric.value) + " " + metricName(function, metric);
   if (report.cost) {
     side.title += " · " + counted(report.cost->cycles, "cycle") + assumedMark(function);
-    side.shares = sharesOf(*report.cost);
+    side.shares = sharesOf(*report.cost, function);
   }
   return side;
 }
@@ -35,6 +43,36 @@ std::vector<std::string> gathered(llvm::ArrayRef<SideView> sides, size_t all,
   for (const auto &[note, those] : labels)
     notes.push_back(note + (those.size() == all ? "" : " (" + llvm::join(those, ", ") + ")"));
   return notes;
+}
+
+std::vector<std::string> causeSentences(const FunctionReport &function) {
+  const SideReport &last = sideOf(function, afterSide);
+  const Layer *slowest = slowestLayer(last);
+  LayerNotes notes = slowest ? notesOn(*slowest, !function.profiled) : LayerNotes();
+  if (function.profiled)
+    return notes.sentences();
+  std::vector<std::string> sentences;
+  // A layer with no loop is too short for its causes to matter.
+  if (last.cost && !std::exchange(notes.hotLoop, "").empty()) {
+    sentences = notes.sentences();
+    sentences.front().insert(0, last.layers.size() > 1 ? "Now, in " + layerName(*slowest) + ", " : "Now ");
+  }
+  if (const std::string change = causesOfChange(function); !change.empty())
+    sentences.insert(sentences.begin(), change);
+  return sentences;
+}
+
+/// An op with a region counts only for its first line, because the ops inside it have nodes of their own.
+double heatOfOps(const Node &node, const SideView &side, bool isAfter) {
+  std::set<int> lines;
+  for (const OpPair &pair : node.ops)
+    if (const std::optional<OpView> &op = isAfter ? pair.after : pair.before)
+      lines.insert(op->range.line);
+  int64_t cycles = 0;
+  for (const int line : lines)
+    if (const auto found = side.lines.find(line); found != side.lines.end())
+      cycles += found->second.cycles;
+  return cycles <= 0 ? 0 : std::min(1.0, static_cast<double>(cycles) / static_cast<double>(side.mostInLine));
 }
 
 Cell cellOf(const Figure &figure) {
@@ -107,9 +145,11 @@ const SideView &FunctionView::side(std::string_view sideName) const {
 }
 
 Badge FunctionView::badgeOf(const Node &node, std::string_view sideName, std::string_view base) const {
+  if (node.layers.empty())
+    return {.heat = node.removedTranspose ? 0 : heatOfOps(node, side(sideName), sideName == afterSide)};
   const RowCycles &own = side(sideName).rows;
   const std::optional<int64_t> cycles = own.of(node.layers);
-  if (node.layers.empty() || !cycles)
+  if (!cycles)
     return {};
   std::optional<int64_t> earlier;
   if (sideName == afterSide && node.change != Change::Kept)
@@ -124,11 +164,23 @@ Badge FunctionView::badgeOf(const Node &node, std::string_view sideName, std::st
           std::min(1.0, static_cast<double>(*cycles) / static_cast<double>(most))};
 }
 
-FunctionView viewOf(const FunctionReport &function, std::string_view cpu, llvm::ArrayRef<Site> sites) {
+Badge FunctionView::badgeOfLine(std::string_view sideName, int line) const {
+  const SideView &own = side(sideName);
+  const auto found = own.lines.find(line);
+  if (found == own.lines.end() || found->second.cycles <= 0)
+    return {};
+  const LineCycles &its = found->second;
+  return {cyclesAndShare(its.cycles, own.rows.total) + ", most in " + causeName(its.cause),
+          static_cast<double>(its.cycles) / static_cast<double>(own.mostInLine)};
+}
+
+FunctionView viewOf(const FunctionReport &function, std::string_view cpu, std::optional<double> clock,
+                    llvm::ArrayRef<Site> sites) {
   assert(!function.comparisons.empty() && function.comparisons.back().base == beforeSide);
   FunctionView view{.report = &function,
                     .name = nameOf(function.name, function.id),
                     .headline = headline(function, cpu),
+                    .causes = causeSentences(function),
                     .peakRise = capitalized(peakRise(function)),
                     .isAssumed = !assumedMark(function).empty(),
                     .check = checkSentence(function.check),
@@ -137,13 +189,15 @@ FunctionView viewOf(const FunctionReport &function, std::string_view cpu, llvm::
                     .variants = variantTable(function),
                     .layerRows = layerRowsOf(function),
                     .kinds = kindTable(function)};
+  if (const std::string slowest = slowestRemaining(function); !slowest.empty())
+    view.headline.text += " · slowest now: " + slowest;
   // A baseline covers only some layers. If other layers changed too, the view opens on the whole change.
   const auto leader =
       std::ranges::find(function.baselines, function.comparisons.front().base, &Baseline::name);
   if (leader != function.baselines.end() &&
       (!leader->leads || (function.isModel && !coversAllChanges(function, *leader->side))))
     view.opening = function.comparisons.size() - 1;
-  view.layers = layerTable(function, view.layerRows, sites);
+  view.layers = layerTable(function, view.layerRows, sites, clock);
   view.changedLayers = std::ranges::count(view.layerRows, true, &LayerRow::changed);
   view.ops = opTable(function, view.changedOps);
   llvm::transform(function.changedUses, std::back_inserter(view.uses), useSentence);
@@ -170,7 +224,7 @@ ReportView::ReportView(const Report &report)
       functionTable(functionTableOf(report)), walkthrough(walkthroughOf(report)),
       passes(passTableOf(report, walkthrough)) {
   for (const FunctionReport &function : report.functions)
-    functions.push_back(viewOf(function, report.cpu,
+    functions.push_back(viewOf(function, report.cpu, report.clock,
                                function.profiled ? llvm::ArrayRef(report.sites) : llvm::ArrayRef<Site>()));
   for (const WalkthroughStep &entry : walkthrough)
     for (const Rewrite &rewrite : entry.rewrites)

@@ -22,12 +22,15 @@ struct SideView {
   /// Empty without a cost, or without totals.
   std::vector<Share> shares;
   RowCycles rows;
+  /// The source lines of the layers that have a loop, and the most cycles of any of them.
+  std::map<int, LineCycles> lines;
+  int64_t mostInLine = 0;
 };
 
-/// The last line of a node that holds layers.
+/// The cycles of a node or a source line. A node has a text only if it holds layers.
 struct Badge {
   std::string text;
-  /// Its cycles as a share of the slowest layer's, up to 1.
+  /// Its cycles as a share of the slowest layer's or line's, up to 1.
   double heat = 0;
 };
 
@@ -35,6 +38,8 @@ struct FunctionView {
   const FunctionReport *report = nullptr;
   std::string name;
   Toned headline;
+  /// Where a gain or a loss came from, and what the slowest layer of the last side spends its cycles on.
+  std::vector<std::string> causes;
   std::string peakRise;
   /// The function's cycles depend on assumed sizes.
   bool isAssumed = false;
@@ -70,9 +75,12 @@ struct FunctionView {
   const SideView &side(std::string_view sideName) const;
   /// On the after side, a layer that changed has its gain over `base` in place of its share.
   Badge badgeOf(const Node &node, std::string_view sideName, std::string_view base) const;
+  /// "2.7 M cycles · 44%, most in spills". It is empty for a line that has no cycles.
+  Badge badgeOfLine(std::string_view sideName, int line) const;
 };
 
-FunctionView viewOf(const FunctionReport &function, std::string_view cpu, llvm::ArrayRef<Site> sites = {});
+FunctionView viewOf(const FunctionReport &function, std::string_view cpu, std::optional<double> clock = {},
+                    llvm::ArrayRef<Site> sites = {});
 
 /// The view points into the report, which must outlive it.
 struct ReportView {

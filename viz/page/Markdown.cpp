@@ -74,6 +74,7 @@ std::string sectionOf(const ReportView &report, const FunctionView &function) {
             (function.report->profiled ? prose(function.headline.text)
                                        : signOf(function.check.tone) + prose(function.check.text)) +
             "\n\n";
+  text += sentenceList(function.causes);
   if (function.report->profiled)
     return text + table(function.layers, functionTableBytes) + table(function.kinds, listBytes) +
            sentenceList(function.missingCosts) + sentenceList(function.assumptions);

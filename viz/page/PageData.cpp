@@ -3,6 +3,7 @@
 #include "support/text/Shorten.h"
 #include "viz/page/Html.h"
 #include "viz/writers/Json.h"
+#include "viz/writers/Roofline.h"
 #include "viz/writers/Writers.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -31,6 +32,8 @@ template <typename Items> Array arrayOf(const Items &items, auto convert) {
     array.push_back(convert(item));
   return array;
 }
+
+double hundredths(double number) { return std::round(100 * number) / 100; }
 
 Value figureData(const Figure &figure) {
   return Object{{"label", validUtf8(figure.label)},
@@ -133,7 +136,8 @@ public:
 private:
   Value stepData(const WalkthroughStep &step) {
     const bool ownView = step.own && report.steps.size() > 1;
-    const int view = ownView ? addView(viewOf(*step.own, report.cpu), step.readsInput) : step.whole;
+    const int view =
+        ownView ? addView(viewOf(*step.own, report.cpu, report.clock), step.readsInput) : step.whole;
     return Object{{"title", validUtf8(step.title)},
                   {"spec", validUtf8(step.spec)},
                   {"function", validUtf8(step.function)},
@@ -153,29 +157,31 @@ private:
   int addView(const FunctionView &function, bool readsInput) {
     const FunctionReport &own = *function.report;
     const auto differing = std::ranges::find(own.before.layers, own.check.line, &Layer::line);
-    views.push_back(
-        Object{{"name", validUtf8(function.name)},
-               {"line", own.line},
-               {"readsInput", readsInput},
-               {"isLoss", isLoss(own)},
-               {"difference", own.check.verdict == Verdict::Different ? validUtf8(function.check.text) : ""},
-               {"differingInput", validUtf8(own.check.input)},
-               {"repeatCommand", validUtf8(own.check.command)},
-               {"differingRow", differing == own.before.layers.end() ? Value(nullptr) : differing->row},
-               {"differingOp", differingOpData(own.check)},
-               {"uses", arrayOf(function.uses, validUtf8)},
-               {"sides", arrayOf(function.sides, [&](const SideView &side) { return sideData(side); })},
-               {"comparisons",
-                arrayOf(own.comparisons, [&](const auto &each) { return comparisonData(function, each); })},
-               {"opening", function.opening},
-               {"profiled", own.profiled},
-               {"layers", own.isModel || own.profiled ? layersData(function) : nullptr},
-               {"assumptions",
-                arrayOf(llvm::concat<const std::string>(function.assumptions, function.missingBaselines),
-                        validUtf8)},
-               {"costs", tableData(function.figuresBySide)},
-               {"ops", tableData(function.ops)},
-               {"variants", tableData(function.variants)}});
+    views.push_back(Object{
+        {"name", validUtf8(function.name)},
+        {"line", own.line},
+        {"readsInput", readsInput},
+        {"isLoss", isLoss(own)},
+        {"difference", own.check.verdict == Verdict::Different ? validUtf8(function.check.text) : ""},
+        {"differingInput", validUtf8(own.check.input)},
+        {"repeatCommand", validUtf8(own.check.command)},
+        {"differingRow", differing == own.before.layers.end() ? Value(nullptr) : differing->row},
+        {"differingOp", differingOpData(own.check)},
+        {"causes", arrayOf(function.causes, validUtf8)},
+        {"roofline", rooflineData(function)},
+        {"uses", arrayOf(function.uses, validUtf8)},
+        {"sides", arrayOf(function.sides, [&](const SideView &side) { return sideData(function, side); })},
+        {"comparisons",
+         arrayOf(own.comparisons, [&](const auto &each) { return comparisonData(function, each); })},
+        {"opening", function.opening},
+        {"profiled", own.profiled},
+        {"layers", own.isModel || own.profiled ? layersData(function) : nullptr},
+        {"assumptions",
+         arrayOf(llvm::concat<const std::string>(function.assumptions, function.missingBaselines),
+                 validUtf8)},
+        {"costs", tableData(function.figuresBySide)},
+        {"ops", tableData(function.ops)},
+        {"variants", tableData(function.variants)}});
     return static_cast<int>(views.size()) - 1;
   }
 
@@ -183,27 +189,68 @@ private:
     return Object{{"table", tableData(function.layers)},
                   {"rows", arrayOf(function.layerRows,
                                    [](const LayerRow &it) { return Array{it.layer->row, it.layer->line}; })},
+                  {"notes", arrayOf(function.layerRows,
+                                    [&](const LayerRow &it) {
+                                      return Array{validUtf8(layerTitle(*it.layer)),
+                                                   arrayOf(it.notes.sentences(), validUtf8)};
+                                    })},
                   {"kinds", tableData(function.kinds)}};
   }
 
-  Value sideData(const SideView &view) {
+  Value rooflineData(const FunctionView &function) {
+    constexpr double width = 340, height = 250;
+    const Roofline roofline = drawRoofline(function, report.ceilings, width, height);
+    if (roofline.points.empty())
+      return nullptr;
+    const auto pointData = [&](const RooflinePoint &point) {
+      const Layer &layer = *function.layerRows[point.index].layer;
+      return Object{{"row", layer.row},
+                    {"line", layer.line},
+                    {"tooltip", validUtf8(point.tooltip)},
+                    {"dot", groupData(point.shapes, "dot")},
+                    {"ring", groupData({drawRing(point)}, "ring")}};
+    };
+    return Object{{"width", width},
+                  {"height", height},
+                  {"frame", groupData(roofline.frame, "axes")},
+                  {"points", arrayOf(roofline.points, pointData)},
+                  {"caption", roofline.caption}};
+  }
+
+  Value sideData(const FunctionView &function, const SideView &view) {
     const SideReport &side = *view.report;
     Object data{{"name", view.name}, {"label", view.label}, {"cost", nullptr}, {"costError", ""}};
     data["spans"] =
         arrayOf(side.layers, [](const Layer &it) { return Array{it.row, it.range.line, it.range.endLine}; });
+    data["lineCosts"] = arrayOf(llvm::make_first_range(view.lines), [&](int line) {
+      const Badge badge = function.badgeOfLine(view.name, line);
+      return Array{line, badge.text, hundredths(badge.heat)};
+    });
     if (!side.cost) {
       data["costError"] = validUtf8(side.costError);
       return data;
     }
     const Cost &cost = *side.cost;
-    Array listing = arrayOf(cost.assembly, [&](const AssemblyLine &line) {
-      return Array{textIndex(line.text), line.executions};
-    });
-    data["cost"] =
-        Object{{"cycles", cost.cycles},
-               {"shares", arrayOf(view.shares, [](const Share &it) { return Array{it.name, it.cycles}; })},
-               {"listing", listings.add(llvm::formatv("{0}", Value(std::move(listing))))},
-               {"lines", arrayOf(cost.assembly, [](const AssemblyLine &line) { return line.line; })}};
+    Array listing;
+    const std::vector<double> heats = heatOfAssembly(cost);
+    for (const auto &[line, heat] : llvm::zip_equal(cost.assembly, heats))
+      listing.push_back(Array{textIndex(line.text), line.executions, line.cycles, std::lround(100 * heat)});
+    auto slowestFirst = llvm::to_vector(llvm::make_pointer_range(side.layers));
+    std::ranges::stable_sort(slowestFirst, std::greater(), &Layer::cycles);
+    Array hotLoops;
+    for (const Layer *layer : slowestFirst)
+      if (layer->hotLoop)
+        hotLoops.push_back(
+            Array{layer->row, layer->hotLoop->begin, layer->hotLoop->end, notesOn(*layer).hotLoop});
+    data["cost"] = Object{
+        {"cycles", cost.cycles},
+        {"shares", arrayOf(view.shares,
+                           [](const Share &it) {
+                             return Array{validUtf8(loupe::nameOf(it.kind)), causeName(it.kind), it.cycles};
+                           })},
+        {"hotLoops", std::move(hotLoops)},
+        {"listing", listings.add(llvm::formatv("{0}", Value(std::move(listing))))},
+        {"lines", arrayOf(cost.assembly, [](const AssemblyLine &line) { return line.line; })}};
     return data;
   }
 
@@ -249,7 +296,7 @@ private:
       const Badge badge = badgeOn(side, node, function, base);
       return Array{groupData(drawNode(side, node, graph, badge),
                              "node " + (isGhostOn(side, node, graph) ? "ghost" : cssClassOf(styleOf(node)))),
-                   validUtf8(badge.text), std::round(100 * badge.heat) / 100};
+                   validUtf8(badge.text), hundredths(badge.heat)};
     };
     // The page adds an edge's points itself, since opening a layer bends the edges around it.
     const auto edgeData = [&](GraphSide side, const Edge &edge) {
@@ -277,6 +324,7 @@ private:
       return Array{textIndex(op->value), textIndex(op->op), textIndex(op->type), textIndex(op->text),
                    op->range.line,       op->range.column,  op->range.endLine};
     };
+    const Value drawing = drawingData(graph, function, base);
     Array ops;
     for (Node &node : graph.nodes)
       ops.push_back(arrayOf(std::exchange(node.ops, {}), [&](const OpPair &pair) {
@@ -286,7 +334,7 @@ private:
     for (Graph &inside : std::exchange(graph.insides, {}))
       insides.push_back(graphJson(std::move(inside), function, base));
     return llvm::formatv("[{0},{1},[{2}],{3}]", graphForPage(graph), Value(std::move(ops)),
-                         llvm::join(insides, ","), drawingData(graph, function, base));
+                         llvm::join(insides, ","), drawing);
   }
 
   size_t textIndex(std::string_view text) { return texts.add(llvm::formatv("{0}", Value(validUtf8(text)))); }

@@ -16,7 +16,7 @@ Shape centredText(Point middle, std::string_view text, const Colour *ink, bool b
 
 Box centred(const Box &box) { return {-box.width / 2, -box.height / 2, box.width, box.height}; }
 
-/// `heat` is the node's cycles as a fraction of the slowest layer's.
+/// `heat` is the node's cycles as in `view::Badge`.
 Shapes drawBox(Box box, const NodeStyle &style, bool folded, double heat = 0) {
   Shapes shapes;
   if (folded)
@@ -123,7 +123,8 @@ std::vector<LegendEntry> legendOf(const Graph &graph, bool withNodeStyles) {
     if (withNodeStyles &&
         llvm::any_of(graph.nodes, [&](const Node &node) { return &styleOf(node) == &style; }))
       legend.emplace_back(style.name, drawSample(style));
-  if (llvm::any_of(graph.nodes, [](const Node &node) { return !node.layers.empty(); }))
+  if (!graph.regions.empty() ||
+      llvm::any_of(graph.nodes, [](const Node &node) { return !node.layers.empty(); }))
     legend.emplace_back("more orange, more cycles",
                         drawBox(sampleBox, styleOf(Change::Kept), false, /*heat=*/1));
   if (llvm::any_of(graph.nodes, [](const Node &node) { return !node.group.empty(); }))

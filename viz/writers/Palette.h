@@ -47,18 +47,19 @@ inline constexpr Colour symbol{"symbol", 0xa0246e, 0xff9bce};
 inline constexpr Colour type{"type", 0x0a6b6b, 0x5fd0c5};
 inline constexpr Colour literal{"literal", 0x953800, 0xffa657};
 
-// The chart of where the cycles go.
-inline constexpr Colour permute{"permute", 0xd1452f, 0xd1452f};
-inline constexpr Colour memory{"memory", 0x2f7ed8, 0x2f7ed8};
-inline constexpr Colour arithmetic{"arithmetic", 0x2c9a63, 0x2c9a63};
-inline constexpr Colour scalar{"scalar", 0x8c959f, 0x6e7681};
-inline constexpr Colour waits{"waits", 0x8250df, 0x8250df};
+// The chart of where the cycles go. These are in the order of `CauseKind`, and have its names.
+inline constexpr Colour causes[] = {
+    {"arithmetic", 0x2c9a63, 0x2c9a63},   {"loads-stores", 0x2f7ed8, 0x2f7ed8},
+    {"spills", 0xbf3989, 0xdb61a2},       {"permutes", 0xd1452f, 0xd1452f},
+    {"scalar", 0x8c959f, 0x6e7681},       {"library-calls", 0x9a6700, 0xbb8009},
+    {"dependencies", 0x1b7c83, 0x2aa1a8}, {"waits", 0x8250df, 0x8250df}};
 
-inline constexpr Colour all[] = {
-    page,       card,    raised,      rule,      ink,           soft,       white,       accent,
-    accentFill, edge,    region,      kept,      keptFill,      changed,    changedFill, added,
-    addedFill,  removed, removedFill, transpose, transposeFill, heat,       op,          value,
-    symbol,     type,    literal,     permute,   memory,        arithmetic, scalar,      waits};
+inline constexpr Colour all[] = {page,        card,      raised,        rule,      ink,       soft,
+                                 white,       accent,    accentFill,    edge,      region,    kept,
+                                 keptFill,    changed,   changedFill,   added,     addedFill, removed,
+                                 removedFill, transpose, transposeFill, heat,      op,        value,
+                                 symbol,      type,      literal,       causes[0], causes[1], causes[2],
+                                 causes[3],   causes[4], causes[5],     causes[6], causes[7]};
 
 } // namespace palette
 } // namespace loupe::viz

@@ -1,7 +1,8 @@
 // A model by its layers.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { cachedRun, example, loupe, press, selectedRows, viewBoxes, withPage } from "./harness.mjs";
+import { fileURLToPath } from "node:url";
+import { cachedRun, example, loupe, press, saved, selectedRows, viewBoxes, withPage } from "./harness.mjs";
 
 const row = (page, name) =>
   page.locator("#layers tbody tr", { has: page.getByRole("button", { name, exact: true }) });
@@ -44,5 +45,61 @@ test("a rewritten layer is one node with its gain, and opens in place", async ()
     assert.ok(next.y > frame.y + frame.height);
     await after("batched matmul").dblclick();
     assert.equal(await after("batched matmul").count(), 0);
+  });
+});
+
+const topOfAssembly = (page) =>
+  page.locator("#assembly-lines").evaluate((list) => {
+    const top = [...list.querySelectorAll(".row")].find((each) => each.offsetTop >= list.scrollTop - 1);
+    return Number(top.id.split("-").at(-1));
+  });
+
+test("a dot of the roofline selects its layer, which opens on its hot loop", async () => {
+  const { url, report } = loupe(["profile", example("network")]);
+  const { hotLoop } = report.functions[0].before.layers.find(({ label }) => label === "stem");
+  await withPage(url, async (page) => {
+    assert.match(await page.locator("#layer-notes").textContent(), /^conv .*% .*of its limit.*Hot loop/);
+    await page.locator("#roofline .dot", { hasText: "stem" }).click();
+    assert.equal(await row(page, "stem").getAttribute("aria-current"), "true");
+    assert.match(await page.locator(".node.selected").textContent(), /stem/);
+    assert.match(await page.locator("#layer-notes").textContent(), /^stem /);
+    assert.ok((await page.locator("#hot-loop").textContent()).includes(`${hotLoop.trips.toLocaleString("en-US")} trips`));
+    assert.equal(await topOfAssembly(page), hotLoop.begin);
+    assert.equal(await page.locator("#roofline .ring").count(), 1);
+    await page.keyboard.press("Escape");
+    assert.equal(await page.locator("#roofline .ring").count(), 0);
+  });
+});
+
+test("a kernel opens on its cause and its hot loop, with its slowest line shaded", async () => {
+  const { url, report } = loupe(["profile", fileURLToPath(new URL("../../faults/Inputs/cost/spilling-matmul.mlir", import.meta.url))]);
+  await withPage(url, async (page) => {
+    assert.match(await page.locator("#verdict").textContent(), /ms at 1,600 MHz.*% spills.*16×64 block.*× fewer/);
+    assert.equal(await topOfAssembly(page), report.functions[0].before.layers[0].hotLoop.begin);
+    const slowest = page.locator('#diff-lines .number[style="--share: 1;"]').first();
+    const [{ line }] = report.functions[0].before.layers[0].lines.toSorted((one, other) => other.cycles - one.cycles);
+    assert.equal(await slowest.textContent(), String(line));
+    assert.equal(await page.locator('.pane:visible .node [fill="var(--heat)"][fill-opacity="0.5"]').count(), 1);
+    assert.match(await slowest.getAttribute("title"), /most in spills/);
+    assert.ok((await page.locator("#assembly-lines .cycles[style]").count()) > 0);
+  });
+});
+
+test("a caveat is amber, and a difference opens on its op", async () => {
+  await withPage(cachedRun(example("winograd"), "-t", "winograd").url, async (page) => {
+    assert.equal(await page.locator(".figure[data-tone=mixed] .value").first().textContent(), "!Same, with a caveat");
+  });
+  const kernel = (op) => `func.func @f(%x: memref<8xf32>) {
+  affine.for %i = 0 to 8 {
+    %v = affine.load %x[%i] : memref<8xf32>
+    %square = arith.${op} %v, %v : f32
+    affine.store %square, %x[%i] : memref<8xf32>
+  }
+  return
+}`;
+  const files = ["mulf", "addf"].map((op) => saved(`${op}.mlir`, kernel(op)));
+  await withPage(loupe(["diff", ...files, "--no-cost"], { status: 3 }).url, async (page) => {
+    const rows = await selectedRows(page, "diff-lines");
+    assert.ok(rows.length > 0 && rows.every((text) => text.includes("%square = ")), String(rows));
   });
 });

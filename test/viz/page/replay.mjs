@@ -14,7 +14,8 @@ test("a log opens on its table of passes, whose rows lead to their steps", () =>
   withPage(loupe(["replay", logWith("cse")]).url, async (page) => {
     const row = (text) => page.locator("#passes tbody tr", { hasText: text }).first();
     assert.match(await row("tosa-optional-decompositions").textContent(), /3 changed nothing/);
-    assert.match(await row("convert-func-to-llvm").textContent(), /\d,\d{3}.*Same/);
+    // The check lowers both sides with this pass, so it can't judge it.
+    assert.match(await row("convert-func-to-llvm").textContent(), /\d,\d{3}.*Not checked/);
     await row("lower-affine").getByRole("link").click();
     assert.match(await page.locator(".step:visible").textContent(), /affine\.for.*scf\.for.*Same results/);
     assert.ok(await page.locator("#passes").isHidden());
