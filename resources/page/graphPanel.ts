@@ -110,6 +110,7 @@ export class GraphPanel {
       if (event.key === "Enter")
         this.goToHit(following(this.hits, this.currentHit(), event.shiftKey ? -1 : 1));
     });
+    this.listenForDoubleClicks();
   }
 
   show(content: GraphContent, keepPlace: boolean): void {
@@ -208,6 +209,16 @@ export class GraphPanel {
     "0": () => this.camera.fit(),
   };
 
+  /** The first click may open the inspector over its node, so that the second one lands on the inspector. */
+  private listenForDoubleClicks(): void {
+    let clicked: GraphNode | undefined;
+    this.element.addEventListener("click", ({ detail, target }) => {
+      const index = (target as Element).closest<SVGElement>("[data-node]")?.dataset.node;
+      if (detail === 1) clicked = this.graph?.nodes[Number(index)];
+    });
+    this.element.addEventListener("dblclick", () => clicked && this.actions.toggleLayer(clicked));
+  }
+
   private makePane(side: GraphSide): {
     side: GraphSide;
     element: HTMLElement;
@@ -223,11 +234,6 @@ export class GraphPanel {
     canvas.addEventListener("click", (event) => {
       const node = (event.target as Element).closest<SVGElement>("[data-node]");
       if (node) this.selectNode(Number(node.dataset.node), true);
-    });
-    canvas.addEventListener("dblclick", (event) => {
-      const index = (event.target as Element).closest<SVGElement>("[data-node]")?.dataset.node;
-      const node = this.graph?.nodes[Number(index)];
-      if (node) this.actions.toggleLayer(node);
     });
     canvas.addEventListener("keydown", (event) => {
       const arrows: Record<string, [number, number]> = {

@@ -36,10 +36,13 @@ class WindowTest : public QObject {
       if (!expected[side].isObject())
         continue;
       ++column;
-      int costRow = 0;
-      for (const char *figure : {"cycles", "coreCycles", "peakBytes", "instructions", "permutes"})
+      const QJsonValue cost = expected[side]["cost"];
+      QCOMPARE(user.cell("costs", 0, column), qs(withCommas(cost["cycles"].toInteger(-1))));
+      QVERIFY(std::abs(user.cell("costs", 1, column).toDouble() / cost["seconds"].toDouble() - 1000) < 5);
+      int costRow = 2;
+      for (const char *figure : {"coreCycles", "peakBytes", "instructions", "permutes"})
         QCOMPARE(user.cell("costs", costRow++, column),
-                 qs(withCommas(expected[side]["cost"][figure].toInteger(-1))));
+                 qs(withCommas(cost[figure].toInteger(-1))));
       QJsonObject counts;
       for (int row = 0; !user.cell("opCounts", row, 0).isEmpty(); ++row)
         if (const qint64 count = user.cell("opCounts", row, column).remove(',').toLongLong())

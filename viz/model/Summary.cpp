@@ -315,8 +315,8 @@ Figure cycleFigure(const Report &report, const FunctionReport &function, const s
     return {label, "No estimate", (before.cost ? after : before).costError, Tone::Unknown};
   }
 
-  const std::string times = report.clock ? " (" + millisecondsOf(before.cost->cycles, report.clock) + " → " +
-                                               millisecondsOf(after.cost->cycles, report.clock) + " ms)"
+  const std::string times = report.clock ? ", " + millisecondsOf(before.cost->cycles, report.clock) + " → " +
+                                               millisecondsOf(after.cost->cycles, report.clock) + " ms"
                                          : "";
   return {label, amountChange(before.cost->cycles, after.cost->cycles),
           fromTo(before.cost->cycles, after.cost->cycles) + " on " + report.cpu + assumedMark(function) +

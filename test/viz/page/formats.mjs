@@ -66,6 +66,7 @@ test("the Markdown has the report's figures in a table, and a folded diff", () =
   const figures = ["cycles", "coreCycles", "peakBytes", "instructions", "permutes"].map((name) =>
     report.functions[0].stock.cost[name].toLocaleString("en-US"),
   );
+  figures.splice(1, 0, Number((1000 * report.functions[0].stock.cost.seconds).toPrecision(3)));
   assert.match(markdown, new RegExp(`^\\| stock \\| \\d+ \\| ${figures.join(" \\| ")} \\|$`, "m"));
   assert.match(
     markdown,

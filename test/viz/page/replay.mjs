@@ -16,8 +16,9 @@ test("a log opens on its table of passes, whose rows lead to their steps", () =>
     assert.match(await row("tosa-optional-decompositions").textContent(), /3 changed nothing/);
     // The check lowers both sides with this pass, so it can't judge it.
     assert.match(await row("convert-func-to-llvm").textContent(), /\d,\d{3}.*Not checked/);
+    assert.ok((await page.locator("#passes .tone-good", { hasText: "Same" }).count()) > 0);
     await row("lower-affine").getByRole("link").click();
-    assert.match(await page.locator(".step:visible").textContent(), /affine\.for.*scf\.for.*Same results/);
+    assert.match(await page.locator(".step:visible").textContent(), /affine\.for.*scf\.for.*lowers both sides with lower-affine/);
     assert.ok(await page.locator("#passes").isHidden());
   }));
 
