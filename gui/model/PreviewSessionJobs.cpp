@@ -200,7 +200,11 @@ void PreviewSession::list(size_t index) {
 
 void PreviewSession::pickFirstSite() {
   const Report &listing = *steps.front().listing;
-  if (listing.inventory.size() == 1 && listing.inventory.front().isModel) {
+  const bool isAsOpened = !document.text()->isUndoAvailable() && !document.text()->isRedoAvailable();
+  // A text that is being typed may yet get a site.
+  const bool offersNothing =
+      isAsOpened && listing.sites.empty() && listing.offers.empty() && !listing.hasErrors();
+  if (listing.inventory.size() == 1 && (listing.inventory.front().isModel || offersNothing)) {
     steps.front().choice = {.profile = true};
     picksSite = false;
     return;
@@ -211,7 +215,7 @@ void PreviewSession::pickFirstSite() {
   steps.front().choice = choiceFor(listing, *site);
   picksSite = false;
   // The cursor is left alone once the user has begun to type.
-  if (!document.text()->isUndoAvailable() && !document.text()->isRedoAvailable())
+  if (isAsOpened)
     setFocus({.source = LineSet({{site->range.line, site->range.endLine}})}, this);
 }
 

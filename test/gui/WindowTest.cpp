@@ -38,11 +38,12 @@ class WindowTest : public QObject {
       ++column;
       const QJsonValue cost = expected[side]["cost"];
       QCOMPARE(user.cell("costs", 0, column), qs(withCommas(cost["cycles"].toInteger(-1))));
-      QVERIFY(std::abs(user.cell("costs", 1, column).toDouble() / cost["seconds"].toDouble() - 1000) < 5);
-      int costRow = 2;
+      int costRow = 1;
+      // Only a core with a known clock has times.
+      if (const QJsonValue seconds = cost["seconds"]; seconds.isDouble())
+        QVERIFY(std::abs(user.cell("costs", costRow++, column).toDouble() / seconds.toDouble() - 1000) < 5);
       for (const char *figure : {"coreCycles", "peakBytes", "instructions", "permutes"})
-        QCOMPARE(user.cell("costs", costRow++, column),
-                 qs(withCommas(cost[figure].toInteger(-1))));
+        QCOMPARE(user.cell("costs", costRow++, column), qs(withCommas(cost[figure].toInteger(-1))));
       QJsonObject counts;
       for (int row = 0; !user.cell("opCounts", row, 0).isEmpty(); ++row)
         if (const qint64 count = user.cell("opCounts", row, column).remove(',').toLongLong())
@@ -395,6 +396,14 @@ func.func @cut(%n: index) -> index {
     user.wait();
     QVERIFY2(!seen.filter(QRegularExpression(R"(^Checking… \d+ of \d+$)")).isEmpty(),
              qPrintable(seen.join('\n')));
+  }
+
+  void aKernelWithNoSiteOpensOnItsCause() {
+    User user;
+    user.open(qEnvironmentVariable("LOUPE_SOURCE_DIR") + "/test/faults/Inputs/cost/spilling-matmul.mlir");
+    QVERIFY2(user.label("causes").contains("spills: the 16×64 block"), qPrintable(user.label("causes")));
+    QVERIFY(user.session().preview().badgeAtSource(16).heat > 0.2);
+    QCOMPARE(user.session().preview().badgeAtSource(5).heat, 0);
   }
 
   void aDotOfTheRooflineLeadsToItsLayersHotLoop() {

@@ -156,12 +156,14 @@ std::string causesOfChange(const FunctionReport &function) {
   for (const auto &[kind, rise] : largestFirst)
     if (std::abs(rise) >= least)
       (rise < 0 ? saved : added).push_back(roughly(std::abs(rise)) + " in " + causeName(kind));
+  const std::string base =
+      hasBaseline(function) && !function.isModel ? " against " + sideLabel(function, beforeSide) : "";
   std::vector<std::string> sentences;
   if (!saved.empty())
-    sentences.push_back("Cycles saved: " + listed(saved) + ".");
+    sentences.push_back("Cycles saved" + base + ": " + listed(saved) + ".");
   if (!added.empty())
     sentences.insert(isLoss(function) ? sentences.begin() : sentences.end(),
-                     "Cycles added: " + listed(added) + ".");
+                     "Cycles added" + base + ": " + listed(added) + ".");
   return llvm::join(sentences, " ");
 }
 
