@@ -43,6 +43,10 @@ void markLayer(ArrayRef<Operation *> ops, const Layer &layer) {
     ops.back()->setDiscardableAttr(lastMark, builder.getUnitAttr());
 }
 
+bool isLayerMark(NamedAttribute attribute) {
+  return attribute.getName() == firstMark || attribute.getName() == lastMark;
+}
+
 void removeLayerMarks(Operation *op) {
   op->removeDiscardableAttr(firstMark);
   op->removeDiscardableAttr(lastMark);
@@ -65,7 +69,8 @@ bool readLayerMark(Operation *op, Layer &layer) {
   if (!fields || !fields.getAs<StringAttr>("kind"))
     return false;
   for (const auto &[key, field] : markedFields)
-    if (const auto text = fields.getAs<StringAttr>(key); text && (layer.*field).empty() && llvm::all_of(text.getValue(), llvm::isPrint))
+    if (const auto text = fields.getAs<StringAttr>(key);
+        text && (layer.*field).empty() && llvm::all_of(text.getValue(), llvm::isPrint))
       layer.*field = respelled(text.str(), /*toAscii=*/false);
   return true;
 }

@@ -11,6 +11,7 @@ namespace loupe::analysis {
 /// `ops` are the working ops that the layer became, in order.
 void markLayer(llvm::ArrayRef<mlir::Operation *> ops, const Layer &layer);
 void removeLayerMarks(mlir::Operation *op);
+bool isLayerMark(mlir::NamedAttribute attribute);
 
 /// How many of the ops, from the first on, are one marked layer. 0 if the first starts none.
 size_t markedLength(llvm::ArrayRef<mlir::Operation *> ops);

@@ -102,7 +102,10 @@ uint64_t hashOf(ArrayRef<Operation *> ops, DenseMap<Value, unsigned> numbers, Ar
   };
   for (Operation *top : ops)
     top->walk<WalkOrder::PreOrder>([&](Operation *op) {
-      hash = llvm::hash_combine(hash, op->getName(), op->getRawDictionaryAttrs(), op->hashProperties());
+      hash = llvm::hash_combine(hash, op->getName(), op->hashProperties());
+      for (const NamedAttribute attribute : op->getRawDictionaryAttrs())
+        if (!isLayerMark(attribute))
+          hash = llvm::hash_combine(hash, attribute);
       add(op->getOperands());
       add(op->getResults());
       for (mlir::Region &region : op->getRegions())

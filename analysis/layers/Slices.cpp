@@ -5,6 +5,7 @@
 #include "analysis/layers/Layers.h"
 #include "analysis/lowering/Lowering.h"
 
+#include <mlir/Dialect/Bufferization/IR/Bufferization.h>
 #include <mlir/Dialect/Linalg/IR/Linalg.h>
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
 #include <mlir/IR/BuiltinDialect.h>
@@ -30,7 +31,13 @@ bool canRun(Operation *op) {
           (llvm::all_of(op->getOperandTypes(), isPlain) && llvm::all_of(op->getResultTypes(), isPlain)));
 }
 
+/// A tensor's buffer counts as an allocation, so that what is written to it is compared.
+bool touchesMemory(Operation *op) { return !isMemoryEffectFree(op) || isa<bufferization::ToBufferOp>(op); }
+
 bool isFence(Operation *top) {
+  // Passes merge and move constants freely.
+  if (top->hasTrait<OpTrait::ConstantLike>())
+    return false;
   return top->hasTrait<OpTrait::IsTerminator>() ||
          top->walk([](Operation *op) { return canRun(op) ? WalkResult::advance() : WalkResult::interrupt(); })
              .wasInterrupted();
@@ -121,7 +128,7 @@ private:
   static Ops effectsUpTo(Block::iterator &at, Block &block) {
     Ops effects;
     for (; at != block.end() && !isFence(&*at); ++at)
-      if (!isMemoryEffectFree(&*at))
+      if (touchesMemory(&*at))
         effects.push_back(&*at);
     return effects;
   }
@@ -216,7 +223,8 @@ private:
         return isa<memref::DeallocOp>(user) && llvm::is_contained(ops, user);
       };
       return llvm::filter_to_vector(ops, [&](Operation *op) {
-        return isa<memref::AllocOp, memref::AllocaOp>(op) && llvm::none_of(op->getUsers(), frees);
+        return isa<memref::AllocOp, memref::AllocaOp, bufferization::ToBufferOp>(op) &&
+               llvm::none_of(op->getUsers(), frees);
       });
     };
     const Ops was = buffersOf(effects[0]), is = buffersOf(effects[1]);
@@ -247,7 +255,7 @@ private:
     if (shared.contains(before) || shared.contains(after))
       return shared.lookup(before) == shared.lookup(after);
     const auto was = dyn_cast<OpResult>(before), is = dyn_cast<OpResult>(after);
-    if (!was || !is || was.getResultNumber() != is.getResultNumber() || !isMemoryEffectFree(was.getOwner()))
+    if (!was || !is || was.getResultNumber() != is.getResultNumber() || touchesMemory(was.getOwner()))
       return false;
     const std::pair ops(was.getOwner(), is.getOwner());
     if (equalOps.try_emplace(ops, false).second) {
@@ -286,7 +294,7 @@ private:
 
   static bool canRecompute(Value value) {
     Operation *source = value.getDefiningOp();
-    return source && isMemoryEffectFree(source) && !isFence(source);
+    return source && !touchesMemory(source) && !isFence(source);
   }
 
   /// The last input that only one side takes, and that it can compute. The other side has folded it in.
@@ -325,8 +333,8 @@ private:
                 Operation *fence) {
     const auto last = llvm::find_if_not(llvm::reverse(sides[0].ops), isSupport);
     Slice slice;
- slice.outputs = outputs;
- slice.subject = last == sides[0].ops.rend() ? fence : *last;
+    slice.outputs = outputs;
+    slice.subject = last == sides[0].ops.rend() ? fence : *last;
     DenseMap<Value, unsigned> numbers;
     for (auto [side, ops] : llvm::zip_equal(sides, slice.ops)) {
       ops = side.ops.takeVector();
