@@ -267,6 +267,7 @@ std::vector<std::string> assumptionsOf(const Cost &cost) {
       "A call to {0} is assumed to take as long as the same math on doubles took on the SpacemiT K1."};
   static_assert(formats.size() == namesOf(Assumption::Kind()).size());
   std::vector<std::string> sentences;
+  sentences.reserve(cost.assumptions.size());
   for (const Assumption &each : cost.assumptions)
     sentences.push_back(llvm::formatv(/*Validate=*/false, formats[each.kind], each.subject, each.number));
   return sentences;

@@ -77,7 +77,7 @@ std::string textOf(const Caveat &caveat) {
   case AgainstEarlierStep:
     return "against an earlier step's output";
   case StepByStep:
-    return "each of " + counted(count, "step") + " keeps them";
+    return counted(count, "step") + " compared one by one";
   }
   return "";
 }
