@@ -123,8 +123,8 @@ void printFunction(llvm::raw_ostream &out, const view::FunctionView &function, c
       << styled(function.headline) << '\n';
   printLines(out, function.rewrites);
   printLines(out, function.causes);
-  if (!function.peakRise.empty())
-    out << "  " << Styled{function.peakRise + ".", Style::Warning} << '\n';
+  for (const std::string &warning : function.warnings)
+    out << "  " << Styled{warning, Style::Warning} << '\n';
   for (const auto &[sentence, use] : llvm::zip_equal(function.uses, report.changedUses)) {
     out << "  " << Styled{sentence} << '\n';
     if (!use.before.empty())

@@ -154,6 +154,17 @@ std::string peakRise(const FunctionReport &function) {
   return "peak memory rises from " + roughBytes(before) + " to " + roughBytes(after);
 }
 
+std::vector<std::string> warningsOf(const FunctionReport &function) {
+  std::vector<std::string> sentences;
+  if (const std::string rise = peakRise(function); !rise.empty())
+    sentences.push_back("Its " + rise + ".");
+  if (const std::optional<CycleChange> &loss = function.defaultLayoutLoss)
+    sentences.push_back("Under MLIR's default bufferization it takes " +
+                        amountChange(loss->before, loss->after) +
+                        " cycles than as written, because its arguments then have unknown strides.");
+  return sentences;
+}
+
 std::string metricName(const FunctionReport &function, const Metric &metric) {
   return metric.name + (function.isModel ? " in what changed" : "");
 }

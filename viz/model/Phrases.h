@@ -58,6 +58,8 @@ inline constexpr const char *assumedWords = " at assumed sizes";
 std::string assumedMark(const FunctionReport &function);
 /// "peak memory rises from 1.2 MB to 39 MB", or empty unless it rises by a tenth and a kilobyte.
 std::string peakRise(const FunctionReport &function);
+/// Sentences on what the change costs besides cycles, or under another lowering.
+std::vector<std::string> warningsOf(const FunctionReport &function);
 /// Qualifies the name in a model, because a metric covers only the rewritten layers.
 std::string metricName(const FunctionReport &function, const Metric &metric);
 

@@ -123,8 +123,8 @@ Summary summarizeOne(const Report &report, const FunctionReport &function) {
                        (isPending(report, Stage::Check) ? "are being checked." : "were not checked.");
   if (const std::string slowest = slowestRemaining(function); !slowest.empty())
     summary.sentence += " Its slowest layer is now " + slowest + ".";
-  if (const std::string rise = peakRise(function); !rise.empty())
-    summary.sentence += " Its " + rise + ".";
+  for (const std::string &warning : warningsOf(function))
+    summary.sentence += " " + warning;
   return summary;
 }
 

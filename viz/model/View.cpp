@@ -181,7 +181,7 @@ FunctionView viewOf(const FunctionReport &function, std::string_view cpu, std::o
                     .name = nameOf(function.name, function.id),
                     .headline = headline(function, cpu),
                     .causes = causeSentences(function),
-                    .peakRise = capitalized(peakRise(function)),
+                    .warnings = warningsOf(function),
                     .isAssumed = !assumedMark(function).empty(),
                     .check = checkSentence(function.check),
                     .figures = figureTable(function),

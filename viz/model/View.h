@@ -40,7 +40,7 @@ struct FunctionView {
   Toned headline;
   /// Where a gain or a loss came from, and what the slowest layer of the last side spends its cycles on.
   std::vector<std::string> causes;
-  std::string peakRise;
+  std::vector<std::string> warnings;
   /// The function's cycles depend on assumed sizes.
   bool isAssumed = false;
   Toned check;
