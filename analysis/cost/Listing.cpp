@@ -47,7 +47,9 @@ public:
 
   void build(Cost &cost) {
     std::vector<bool> isClaimed(instructions.size());
-    for (const Scope &scope : call.path.pattern.scopes) {
+    const std::vector<Scope> &scopes = call.path.pattern.scopes;
+    std::map<int, std::vector<int>> bodies;
+    for (const auto &[number, scope] : llvm::enumerate(scopes)) {
       // A function has a scope at each place that calls it.
       std::vector<int> members;
       for (const auto &[begin, end] : scope.blocks)
@@ -58,15 +60,32 @@ public:
           }
       std::ranges::sort(members);
       classify(members);
-      if (scope.trips > 1 && !members.empty())
-        addLoop(cost.loops, members, scope.trips);
+      // An inner loop that makes one trip is part of the body of the loop around it.
+      int owner = static_cast<int>(number);
+      while (scopes[owner].trips <= 1 && scopes[owner].parent >= 0 &&
+             sharesFunction(scopes[owner], scopes[scopes[owner].parent]))
+        owner = scopes[owner].parent;
+      llvm::append_range(bodies[owner], members);
     }
+    for (const auto &[owner, members] : bodies)
+      if (scopes[owner].trips > 1 && !members.empty())
+        addLoop(cost.loops, members, scopes[owner].trips);
     for (const Access &access : call.path.pattern.accesses)
       describeAccess(access);
     list(cost);
   }
 
 private:
+  bool sharesFunction(const Scope &inner, const Scope &outer) const {
+    return !inner.blocks.empty() && !outer.blocks.empty() &&
+           llvm::any_of(call.code.functions, [&](const MachineFunction &function) {
+             const auto holds = [&](const Scope &it) {
+               return function.begin <= it.blocks.begin()->first && it.blocks.begin()->first < function.end;
+             };
+             return holds(inner) && holds(outer);
+           });
+  }
+
   bool callsLibrary(const Instruction &instruction) const {
     return llvm::is_contained({Action::Call, Action::TailCall}, instruction.action) &&
            call.path.uncountedCallees.contains(instruction.target);

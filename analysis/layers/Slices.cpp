@@ -8,6 +8,8 @@
 #include <mlir/Dialect/Bufferization/IR/Bufferization.h>
 #include <mlir/Dialect/Linalg/IR/Linalg.h>
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
+#include <mlir/Dialect/SCF/IR/SCF.h>
+#include <mlir/Dialect/Vector/IR/VectorOps.h>
 #include <mlir/IR/BuiltinDialect.h>
 #include <mlir/IR/Matchers.h>
 #include <mlir/Interfaces/CallInterfaces.h>
@@ -32,7 +34,15 @@ bool canRun(Operation *op) {
 }
 
 /// A tensor's buffer counts as an allocation, so that what is written to it is compared.
-bool touchesMemory(Operation *op) { return !isMemoryEffectFree(op) || isa<bufferization::ToBufferOp>(op); }
+bool touchesMemory(Operation *top) {
+  const auto findEffect = [](Operation *op) {
+    // MLIR says that a gather reads memory, also where it reads a tensor.
+    const bool isPure = isa<scf::ForOp, scf::IfOp>(op) || isMemoryEffectFree(op) ||
+                        (isa<vector::GatherOp>(op) && isa<TensorType>(op->getOperand(0).getType()));
+    return WalkResult(failure(!isPure || isa<bufferization::ToBufferOp>(op)));
+  };
+  return top->walk(findEffect).wasInterrupted();
+}
 
 bool isFence(Operation *top) {
   // Passes merge and move constants freely.
