@@ -36,8 +36,11 @@ test("edits in VS Code", async (context) => {
     // A save is seen to end only in a file that has changes.
     await keys("Space", "Backspace");
     await page.locator(".tab.dirty").waitFor();
-    await keys("Control+s");
-    await page.locator(".tab.dirty").waitFor({ state: "detached" });
+    await eventually(async () => {
+      await focusEditor();
+      await keys("Control+s");
+      await page.locator(".tab.dirty").waitFor({ state: "detached", ...soon });
+    });
     return readFileSync(inWorkspace(name), "utf8");
   };
   const headlineSays = (text) => panel.locator("h1", { hasText: text }).waitFor(soon);

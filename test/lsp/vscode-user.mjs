@@ -34,7 +34,13 @@ export async function startUser(context, files) {
   const clickLine = (text) => eventually(() => pointAndClick(line(text)));
   const button = (name) => panel.getByRole("button", { name, exact: true });
   // Apply asks first, unless the check has found the same results.
-  const answer = (name) => page.locator(".monaco-dialog-box").getByRole("button", { name, exact: true }).click();
+  const answer = async (name) => {
+    const dialog = page.locator(".monaco-dialog-box");
+    await dialog.getByRole("button", { name, exact: true }).click();
+    await dialog.waitFor({ state: "detached" });
+    // A page gets its focus back a little later, and would take it from wherever the test has gone by then.
+    await pause(600);
+  };
   const notification = (text) => page.locator(".notification-list-item", { hasText: text }).first().waitFor();
   const screenshot = (name) => page.screenshot({ path: path.join(bin, `../screenshots/vscode-${name}.png`) });
 
