@@ -74,14 +74,15 @@ void serveRun(Job &job) {
                                applyEdits(job.input->text(), report.edits), request.input.bytes)
                     .moveInto(report.rewrittenBytecode)))
     return;
-  job.finish(subjects,
-             {.afterCost = [&] { findDefaultLayoutLosses(subjects.whole, results.effects, job.costContext()); },
-.check = [&](const CheckContext &context) { checkResults(subjects.whole, results, context); },
-              .variants =
-                  [&] {
-                    compareVariants({*job.input, job.input, results.ran, results.effects}, subjects.whole,
-                                    job.costContext());
-                  }});
+  job.finish(
+      subjects,
+      {.afterCost = [&] { findDefaultLayoutLosses(subjects.whole, results.effects, job.costContext()); },
+       .check = [&](const CheckContext &context) { checkResults(subjects.whole, results, context); },
+       .variants =
+           [&] {
+             compareVariants({*job.input, job.input, results.ran, results.effects}, subjects.whole,
+                             job.costContext());
+           }});
 }
 
 } // namespace loupe::engine

@@ -280,7 +280,8 @@ private:
 } // namespace
 
 llvm::Error argumentsTooLarge() {
-  return llvm::createStringError(llvm::formatv("its arguments are larger than the limit of {0} MiB", limits::checkedBytes >> 20));
+  return llvm::createStringError(
+      llvm::formatv("its arguments are larger than the limit of {0} MiB", limits::checkedBytes >> 20));
 }
 
 std::vector<PlannedRun> InputSource::plan() const {

@@ -148,10 +148,10 @@ Traits::Traits(ModuleOp original, ModuleOp changed) {
   });
   for (ModuleOp module : {original, changed})
     module.walk([&](Operation *op) {
- mixesZeros |= mayGiveEitherZero(op);
- for (const StringRef prefix : {"math.", "complex.", "llvm.intr.", "linalg.winograd_"})
-   hasExpandedOps |= op->getName().getStringRef().starts_with(prefix);
-});
+      mixesZeros |= mayGiveEitherZero(op);
+      for (const StringRef prefix : {"math.", "complex.", "llvm.intr.", "linalg.winograd_"})
+        hasExpandedOps |= op->getName().getStringRef().starts_with(prefix);
+    });
   const Constants before(original), after(changed);
   integers = changedFirst(before.integers, after.integers);
   floats = changedFirst(before.floats, after.floats);

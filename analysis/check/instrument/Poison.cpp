@@ -47,7 +47,8 @@ Value *isInexact(IRBuilder<> &builder, Instruction &instruction) {
 Value *overflows(IRBuilder<> &builder, Instruction &instruction, bool isSigned) {
   Type *narrow = instruction.getOperand(0)->getType();
   const auto widen = [&](Value *value) {
-    return builder.CreateIntCast(value, narrow->getWithNewBitWidth(2 * narrow->getScalarSizeInBits()), isSigned);
+    return builder.CreateIntCast(value, narrow->getWithNewBitWidth(2 * narrow->getScalarSizeInBits()),
+                                 isSigned);
   };
   Value *exact = widen(instruction.getOperand(0));
   if (auto *binary = dyn_cast<BinaryOperator>(&instruction))
@@ -100,7 +101,8 @@ Value *poisonMadeBy(IRBuilder<> &builder, Instruction &instruction) {
   if (isa<PossiblyExactOperator>(instruction) && instruction.isExact())
     made = either(builder, made, isInexact(builder, instruction));
   for (const bool isSigned : {true, false})
-    if (isa<OverflowingBinaryOperator, TruncInst>(instruction) && (isSigned ? instruction.hasNoSignedWrap() : instruction.hasNoUnsignedWrap()))
+    if (isa<OverflowingBinaryOperator, TruncInst>(instruction) &&
+        (isSigned ? instruction.hasNoSignedWrap() : instruction.hasNoUnsignedWrap()))
       made = either(builder, made, overflows(builder, instruction, isSigned));
   return isa_and_present<Constant>(made) && cast<Constant>(made)->isNullValue() ? nullptr : made;
 }
