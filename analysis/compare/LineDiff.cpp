@@ -17,7 +17,7 @@ constexpr size_t maxDiffLineBytes = 400;
 class ElidedLines {
 public:
   explicit ElidedLines(const TextLines &lines)
-      : lines(lines), text(lines.at(0).data(), lines.at(lines.size() - 1).end()),
+      : lines(lines), text(lines.at(0).begin(), lines.at(lines.size() - 1).end()),
         elisions(dataElisionsIn(text)) {}
 
   std::string at(int position) const {

@@ -25,8 +25,10 @@ public:
   void skip() {
     for (int depth = 0;;) {
       const StringRef token = next();
-      if (token.empty() || (depth += StringRef("<[({").contains(token.front()) -
-                                     StringRef(">])}").contains(token.front())) <= 0)
+      if (token.empty())
+        return;
+      depth += StringRef("<[({").contains(token.front()) - StringRef(">])}").contains(token.front());
+      if (depth <= 0)
         return;
     }
   }
@@ -44,7 +46,7 @@ public:
     skip();
     if (peek() == "<" || (first.starts_with("%") && peek().starts_with("#")))
       skip();
-    return {first.data(), static_cast<size_t>(offset() - offsetOf(first))};
+    return {first.begin(), static_cast<size_t>(offset() - offsetOf(first))};
   }
 
   Pieces commaSeparated() {

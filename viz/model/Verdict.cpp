@@ -24,7 +24,7 @@ std::string errorOf(const Check &check) {
 }
 
 std::string runsOf(const Check &check) {
-  const std::string runs = counted(check.runs, "run");
+  std::string runs = counted(check.runs, "run");
   if (check.layers < 2)
     return runs;
   return "at least " + runs + " of each of " + counted(check.layers, "changed layer") +
