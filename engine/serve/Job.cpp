@@ -197,7 +197,7 @@ void Job::finish(Subjects &subjects, const VerbStages &stages) {
     // A model's report takes time to send, so progress gets at most a tenth of the time.
     using Clock = std::chrono::steady_clock;
     constexpr std::chrono::milliseconds leastPause{300};
-    Clock::time_point next = Clock::now() + leastPause;
+    Clock::time_point next;
     stages.check({request, core, [&](int done, int total) {
                     if (const Clock::time_point now = Clock::now(); now > next) {
                       report.progress = {done, total};
