@@ -199,7 +199,7 @@ void Job::finish(Subjects &subjects, const VerbStages &stages) {
     constexpr std::chrono::milliseconds leastPause{300};
     Clock::time_point next;
     stages.check({request, core, [&](int done, int total) {
-                    if (const Clock::time_point now = Clock::now(); now > next) {
+                    if (const Clock::time_point now = Clock::now(); done < total && now > next) {
                       report.progress = {done, total};
                       send();
                       next = Clock::now() + std::max<Clock::duration>(leastPause, 10 * (Clock::now() - now));

@@ -30,10 +30,9 @@ test("edits in VS Code", async (context) => {
     for (const name of names) await page.keyboard.press(name);
   };
   const goToLine = (number) => keys("Control+Home", ...Array(number - 1).fill("ArrowDown"));
-  // After a dialog, the text may have the focus while the page's group is the active one. A click does not mend that.
   const focusEditor = async () => {
     await clickLine("func.func");
-    if (!(await editor.evaluate((group) => group.classList.contains("active")))) await runCommand("View: Focus First Editor Group");
+    await user.activateEditor();
   };
   const saved = async (name) => {
     await focusEditor();

@@ -57,6 +57,10 @@ export async function startUser(context, files) {
       await page.locator(".quick-input-box input").fill(name, soon);
       await pick(name).click(soon);
     });
+  // After a dialog, the text may have the focus while the page's group is the active one. A click does not mend that.
+  const activateEditor = async () => {
+    if (!(await editor.evaluate((group) => group.classList.contains("active")))) await runCommand("View: Focus First Editor Group");
+  };
   const logged = [];
   page.on("console", (message) => message.type() === "error" && logged.push(message.text()));
   let failed = false;
@@ -75,7 +79,7 @@ export async function startUser(context, files) {
   const lens = (text) => page.locator(".codelens-decoration a", { hasText: text });
   const notifications = () => page.locator(".notification-list-item").allTextContents();
   return {
-    ...{ page, home, inWorkspace, panel, editor, line, pointAndClick, clickLine, button, answer, lens },
+    ...{ page, home, inWorkspace, panel, editor, line, pointAndClick, clickLine, button, answer, activateEditor, lens },
     ...{ notification, notifications, screenshot, pick, runCommand, openFile, step },
   };
 }

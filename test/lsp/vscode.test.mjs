@@ -49,6 +49,7 @@ test("MLIR Loupe in VS Code", async (context) => {
     });
   const savedTextBecomes = (expected) =>
     eventually(async () => {
+      await user.activateEditor();
       await page.keyboard.press("Control+s");
       assert.equal(readFileSync(inWorkspace("pooling.mlir"), "utf8"), expected);
     });
