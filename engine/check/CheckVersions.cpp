@@ -130,7 +130,7 @@ ChildJob checkJob(const VersionPair &pair, const analysis::Slice *slice, analysi
         sides[side] = prepareToCompile(*version);
         continue;
       }
-      placeOps(*version);
+      placeOps(*version, slice->ops[side]);
       IRMapping copies;
       sides[side] = slice->build(static_cast<int>(side), copies);
       settings.probed[side] = copies.lookupOrNull(settings.probed[side]);

@@ -20,6 +20,9 @@ struct ElidedWeight {
 /// By their type, in the order of the text.
 llvm::MapVector<Type, std::vector<ElidedWeight>> elidedWeightsOf(const FunctionVersion &version) {
   llvm::MapVector<Type, std::vector<ElidedWeight>> weights;
+  // Each layer's check asks, and a search of the text is much quicker than a walk.
+  if (!StringRef(version.document->text()).contains("__elided__"))
+    return weights;
   for (Operation *symbol : analysis::symbolsUsedBy({version.function->op}))
     symbol->walk([&](Operation *op) {
       for (const NamedAttribute attribute : op->getAttrDictionary())

@@ -8,8 +8,12 @@ namespace loupe::engine {
 using namespace mlir;
 
 void placeOps(const FunctionVersion &version) {
-  for (Operation *symbol : analysis::symbolsUsedBy({version.function->op}))
-    symbol->walk<WalkOrder::PreOrder>([&](Operation *op) {
+  placeOps(version, analysis::symbolsUsedBy({version.function->op}));
+}
+
+void placeOps(const FunctionVersion &version, ArrayRef<Operation *> ops) {
+  for (Operation *top : ops)
+    top->walk<WalkOrder::PreOrder>([&](Operation *op) {
       const std::optional<Range> range = version.document->rangeOf(op);
       op->setLoc(range ? FileLineColLoc::get(op->getContext(), "input", range->line, range->column)
                        : op->getParentOp()->getLoc());

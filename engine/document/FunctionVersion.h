@@ -17,6 +17,8 @@ struct FunctionVersion {
 /// Sets the location of each op of the function, and of the symbols that it uses, to its place in the text.
 /// This changes the shared IR, so call it in a child process.
 void placeOps(const FunctionVersion &version);
+/// The same for some ops of the function alone.
+void placeOps(const FunctionVersion &version, llvm::ArrayRef<mlir::Operation *> ops);
 
 /// Calls `placeOps`, and lowers the vector index ops, which MLIR's own passes don't know.
 mlir::FunctionOpInterface prepareToCompile(const FunctionVersion &version);
