@@ -14,8 +14,8 @@ using namespace std::chrono_literals;
 Progress::Progress() : thread([this](const std::stop_token &stop) { show(stop); }) {}
 
 void Progress::show(const std::stop_token &stop) const {
-  constexpr std::array doing = {"Reading and rewriting", "Laying out graphs", "Estimating cost",
-                                "Checking results", "Comparing variants"};
+  constexpr std::array doing = {"Reading and rewriting", "Laying out graphs",  "Estimating cost",
+                                "Checking results",      "Comparing variants", "Compiling"};
   constexpr const char *clearLine = "\r\033[K";
   const bool terminal = llvm::errs().is_displayed();
   const auto start = std::chrono::steady_clock::now();

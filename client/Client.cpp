@@ -2,6 +2,7 @@
 
 #include "client/Files.h"
 #include "report/Stages.h"
+#include "report/Timings.h"
 #include "report/channel/Channel.h"
 #include "support/Limits.h"
 #include "support/process/SharedLog.h"
@@ -46,7 +47,9 @@ struct Client::Worker : Subprocess {
   /// Stores the last answer in `report`. On failure, returns a message, which is empty if the worker died.
   std::optional<std::string> converse(const Request &request, const StageHandler &onStage,
                                       std::optional<Report> &report) {
-    if (llvm::errorToBool(sendRequest(socket, request)))
+    Request sent = request;
+    sent.wanted.codeKeys = request.timings || request.wanted.benchmark;
+    if (llvm::errorToBool(sendRequest(socket, sent)))
       return "";
     // Later stages run in children of the worker, which holds them to their own limits.
     if (!isReadableWithin(socket, limits::editTime))
@@ -54,6 +57,8 @@ struct Client::Worker : Subprocess {
                            limits::editTime.count());
     while (std::optional<Report> stage = llvm::expectedToOptional(receiveReport(socket))) {
       report = std::move(stage);
+      if (request.timings)
+        applyTimings(*report, *request.timings);
       if (report->pending.empty())
         return std::nullopt;
       if (onStage)
@@ -116,6 +121,8 @@ Report Client::ask(const Request &request, const StageHandler &onStage, const st
     return refuse(stopped ? FailureKind::Cancelled : FailureKind::Worker, reason);
   for (Stage stage : std::exchange(report->pending, {}))
     explainMissing(*report, stage, reason);
+  if (request.timings)
+    applyTimings(*report, *request.timings);
   if (stopped)
     report->failure = Failure{FailureKind::Cancelled, reason};
   return std::move(*report);

@@ -73,6 +73,8 @@ struct Core {
   std::vector<Correction> corrections;
   /// Names a defect of LLVM's scheduling model that makes the core's estimates unreliable. May be empty.
   std::string flaw;
+  /// The user's changes to its extensions, as for `llc -mattr`.
+  std::string features;
 };
 
 /// Returns the cores whose vector unit LLVM has a scheduling model for, the featured ones first.

@@ -159,7 +159,7 @@ struct Cost {
   int64_t cycles = 0;
   /// The cycles if every access hit the L1 cache.
   int64_t coreCycles = 0;
-  /// The most bytes that the function's own buffers hold at once, if each is freed after its last use.
+  /// The most bytes that the function's own buffers hold at once.
   int64_t peakBytes = 0;
   /// These two count executions, not lines of assembly.
   int64_t instructions = 0;
@@ -181,8 +181,13 @@ struct EmittedCode {
   /// A shell script of stock tools, from MLIR text to assembly.
   std::string commands;
   std::string llvmIr;
-  /// The bytes of an ELF object.
+  /// The bytes of an ELF object or program.
   std::string object;
+  /// The object's C declarations, or why C can't call it.
+  std::string header;
+  std::string headerError;
+  /// Clauses on what the code fails to do.
+  std::vector<std::string> warnings;
 };
 
 /// What is kept of an estimate, for all code with the same key.

@@ -6,6 +6,7 @@
 #include "report/Cost.h"
 #include "report/FunctionId.h"
 #include "report/Graph.h"
+#include "report/Measurement.h"
 #include "support/text/Text.h"
 
 #include <algorithm>
@@ -150,6 +151,8 @@ struct Layer {
   bool assumed = false;
   /// Why there are no cycles; empty while they are still to come.
   std::string error;
+  /// Its time within a call of its function, where the user's timings have its code.
+  std::optional<Measurement> measured;
 };
 
 /// The estimate of one version of a function, in all and by layer.
@@ -160,9 +163,19 @@ struct FunctionCost {
   std::vector<Layer> layers;
 };
 
+/// Hashes of a side's code and of all that it is compiled with. A timing holds only for an equal key.
+struct CodeKeys {
+  std::string whole;
+  /// One for each layer, or none if the layers can't be timed.
+  std::vector<std::string> layers;
+};
+
 struct SideReport : FunctionCost {
   std::map<std::string, int64_t> ops;
   std::vector<Metric> metrics;
+  /// Empty unless `Wanted::codeKeys`.
+  CodeKeys keys;
+  std::optional<Measurement> measured;
 };
 
 /// The after side as it would be if a reference implementation, such as MLIR's own vectorizer, had rewritten
@@ -262,6 +275,8 @@ struct FunctionReport {
   /// Set where the transforms gain, but lose if MLIR's default bufferization gives the arguments unknown
   /// strides. These are the function's cycles in that case.
   std::optional<CycleChange> defaultLayoutLoss;
+  /// Set where a timing fits any of its code.
+  std::optional<BoardRun> board;
 
   /// Returns the comparison with the before side.
   const Comparison &written() const { return comparisons.back(); }
@@ -304,7 +319,7 @@ struct Step {
 };
 
 /// The stages are listed in the order in which their answers arrive.
-enum class Stage { Edit, Graphs, Cost, Check, Variants };
+enum class Stage { Edit, Graphs, Cost, Check, Variants, Code };
 
 /// How many parts of the running stage are done. Both are 0 where it does not count them.
 struct StageProgress {
@@ -370,8 +385,14 @@ struct Report {
   std::optional<std::string> decodedText;
   /// The output as bytecode, where it was wanted. Not in the JSON.
   std::optional<std::string> rewrittenBytecode;
-  /// The code of the selected function's after side. It is not in the JSON.
+  /// The answers to `Wanted::code`, `Wanted::object` and `Wanted::benchmark`. They are not in the JSON.
   std::optional<EmittedCode> code;
+  std::optional<EmittedCode> object;
+  std::optional<EmittedCode> benchmark;
+  /// Why a benchmark that was wanted could not be built, or could not be run on the board. A clause.
+  std::string benchmarkError;
+  /// Where the user's timings were taken, whether or not any of them fits.
+  std::optional<Chip> chip;
 
   const Diagnostic *firstError() const {
     const auto error = std::ranges::find(diagnostics, Severity::Error, &Diagnostic::severity);

@@ -4,12 +4,15 @@
 #include "report/Arguments.h"
 #include "report/Steps.h"
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace loupe {
+
+struct Timings;
 
 inline constexpr std::string_view defaultCpu = "spacemit-x60";
 
@@ -72,6 +75,11 @@ struct Wanted {
   bool code = false;
   /// `Check::savedInputs`.
   bool failingInputs = false;
+  /// `Report::object` and `Report::benchmark`, which come in the last stage.
+  bool object = false;
+  bool benchmark = false;
+  /// `SideReport::keys`. The client asks for them when a request has timings or wants a benchmark.
+  bool codeKeys = false;
 };
 
 struct Request {
@@ -87,6 +95,14 @@ struct Request {
   bool followsSteps = false;
   Selection selection;
   std::string cpu{defaultCpu};
+  /// Extensions to add to the core or to take from it, as for `llc -mattr`.
+  std::string features;
+  /// The name of the function in `Report::object`. Empty for its own.
+  std::string symbol;
+  /// How long a benchmark takes samples, unless it is told otherwise when it is run.
+  double benchmarkSeconds = 10;
+  /// The client applies these to each answer. The worker never sees them.
+  std::shared_ptr<const Timings> timings;
   /// In MHz. It turns cycles into times, and changes no cycles.
   std::optional<double> clock;
   PinnedArguments arguments;

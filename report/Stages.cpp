@@ -60,6 +60,8 @@ void elideDataInMessages(Report &report) {
 }
 
 void explainMissing(Report &report, Stage stage, const std::string &reason) {
+  if (stage == Stage::Code)
+    report.benchmarkError = reason;
   for (FunctionReport &function : report.functions) {
     explainIn(function, stage, reason);
     if (stage == Stage::Check)

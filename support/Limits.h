@@ -23,6 +23,10 @@ inline constexpr std::chrono::seconds toolTime{60};
 inline constexpr std::chrono::seconds layoutTime{30};
 inline constexpr std::chrono::seconds costTime{120};
 inline constexpr std::chrono::seconds checkTime{120};
+/// Bounds the compilation of one whole function, for an object or a benchmark.
+inline constexpr std::chrono::seconds codeTime{900};
+/// Bounds a benchmark's copy to the board and its run there, besides the time that it is told to take.
+inline constexpr std::chrono::seconds boardTime{3600};
 
 /// What one start of the user's own `opt` may print, besides 16 times its input.
 inline constexpr int64_t toolOutputBytes = 256 * mebibyte;

@@ -1,5 +1,5 @@
-// Lists every field of each struct that passes between the worker and a front end. The public JSON has a list
-// of its own, in viz/writers/Json.cpp.
+// Lists each field that passes between the worker and a front end. Timings never do. The public JSON has a
+// list of its own, in viz/writers/Json.cpp.
 #pragma once
 
 #include "report/EnumNames.h"
@@ -29,11 +29,12 @@ STRUCT(NumpyData, FIELD(kind), FIELD(width), FIELD(bytes))
 STRUCT(ArgumentPin, FIELD(text), FIELD(integer), FIELD(real), FIELD(shape), FIELD(data))
 STRUCT(Extensions, FIELD(dialectPlugins), FIELD(passPlugins), FIELD(irdlFiles))
 STRUCT(Wanted, FIELD(graphs), FIELD(cost), FIELD(check), FIELD(variants), FIELD(steps), FIELD(bytecode),
-       FIELD(baselines), FIELD(callers), FIELD(assembly), FIELD(code), FIELD(failingInputs))
+       FIELD(baselines), FIELD(callers), FIELD(assembly), FIELD(code), FIELD(failingInputs), FIELD(object), FIELD(benchmark),
+       FIELD(codeKeys))
 STRUCT(Request, FIELD(verb), FIELD(input), FIELD(other), FIELD(steps), FIELD(selection), FIELD(isolateCrashes),
        FIELD(cpu), FIELD(clock), FIELD(arguments), FIELD(lowering), FIELD(memory), FIELD(memoryFile), FIELD(choosesByRule), FIELD(fastMath),
        FIELD(onlyRun), FIELD(tolerance), FIELD(wanted), FIELD(openGroups), FIELD(extensions), FIELD(folder),
-       FIELD(tool), FIELD(beforeTool), FIELD(followsSteps))
+       FIELD(tool), FIELD(beforeTool), FIELD(followsSteps), FIELD(features), FIELD(symbol), FIELD(benchmarkSeconds))
 
 STRUCT(Point, FIELD(x), FIELD(y))
 STRUCT(Box, FIELD(x), FIELD(y), FIELD(width), FIELD(height))
@@ -58,7 +59,8 @@ STRUCT(AssemblyLine, FIELD(text), FIELD(line), FIELD(executions), FIELD(cycles),
 STRUCT(Assumption, FIELD(kind), FIELD(subject), FIELD(number))
 STRUCT(Cost, FIELD(cycles), FIELD(coreCycles), FIELD(peakBytes), FIELD(instructions), FIELD(permutes), FIELD(shares), FIELD(assumptions),
        FIELD(causes), FIELD(seconds), FIELD(assumed), FIELD(assembly), FIELD(loops))
-STRUCT(EmittedCode, FIELD(commands), FIELD(llvmIr), FIELD(object))
+STRUCT(EmittedCode, FIELD(commands), FIELD(llvmIr), FIELD(object), FIELD(header), FIELD(headerError), FIELD(warnings))
+STRUCT(CodeKeys, FIELD(whole), FIELD(layers))
 STRUCT(CachedCost, FIELD(key), FIELD(cost), FIELD(lines))
 STRUCT(Caveat, FIELD(kind), FIELD(count), FIELD(subject))
 STRUCT(DifferingOp, FIELD(name), FIELD(line), FIELD(afterLine))
@@ -85,7 +87,7 @@ STRUCT(Metric, FIELD(name), FIELD(value))
 STRUCT(Layer, FIELD(line), FIELD(op), FIELD(label), FIELD(kind), FIELD(detail), FIELD(shapes), FIELD(range), FIELD(row),
        FIELD(changed), FIELD(groupRow), FIELD(differsFromAfter), FIELD(stages), FIELD(cycles), FIELD(causes), FIELD(work),
        FIELD(limitCycles), FIELD(hotLoop), FIELD(lines), FIELD(vector), FIELD(assumed), FIELD(error))
-STRUCT(SideReport, FIELD(ops), FIELD(cost), FIELD(costError), FIELD(metrics), FIELD(layers))
+STRUCT(SideReport, FIELD(ops), FIELD(cost), FIELD(costError), FIELD(metrics), FIELD(layers), FIELD(keys))
 STRUCT(Baseline, FIELD(name), FIELD(description), FIELD(side), FIELD(error), FIELD(leads))
 STRUCT(DiffLine, FIELD(kind), FIELD(beforeLine), FIELD(afterLine), FIELD(text))
 STRUCT(Comparison, FIELD(base), FIELD(kept), FIELD(changed), FIELD(added), FIELD(removed),
@@ -104,7 +106,7 @@ STRUCT(Failure, FIELD(kind), FIELD(message))
 STRUCT(Report, FIELD(version), FIELD(file), FIELD(otherFile), FIELD(cpu), FIELD(memory), FIELD(clock), FIELD(ceilings), FIELD(failure), FIELD(diagnostics),
        FIELD(catalog), FIELD(sites), FIELD(inventory), FIELD(functions), FIELD(steps), FIELD(idleSteps),
        FIELD(edits), FIELD(pending), FIELD(code), FIELD(isReplay), FIELD(tool), FIELD(beforeTool), FIELD(offers),
-       FIELD(textLoss), FIELD(progress))
+       FIELD(textLoss), FIELD(progress), FIELD(object), FIELD(benchmark), FIELD(benchmarkError))
 // clang-format on
 
 #undef FIELD
