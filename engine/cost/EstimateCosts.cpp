@@ -3,6 +3,7 @@
 #include "analysis/codegen/Emit.h"
 #include "engine/PackedJob.h"
 #include "engine/steps/Pipeline.h"
+#include "support/process/Throttle.h"
 
 #include <mlir/Support/DebugStringHelper.h>
 
@@ -10,8 +11,6 @@
 
 namespace loupe::engine {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 class Estimator {
 public:
@@ -88,12 +87,11 @@ private:
       context.cache.add({unit.key, std::move(*cost), unit.lines});
     else
       failed[unit.key] = {unit.lines, llvm::toString(cost.takeError())};
-    // Reporting progress takes time too, so it gets at most a tenth of the time.
-    if (const Clock::time_point now = Clock::now(); onProgress && unit.layer && now > nextProgress) {
-      fillAll();
-      onProgress();
-      nextProgress = Clock::now() + std::max<Clock::duration>(firstPause, 10 * (Clock::now() - now));
-    }
+    if (onProgress && unit.layer)
+      throttle.runIfDue([&] {
+        fillAll();
+        onProgress();
+      });
   }
 
   void fillAll() {
@@ -108,11 +106,9 @@ private:
         });
   }
 
-  static constexpr std::chrono::milliseconds firstPause{300};
-
   const CostContext &context;
   llvm::function_ref<void()> onProgress;
-  Clock::time_point nextProgress = Clock::now() + firstPause;
+  Throttle throttle;
   std::deque<Side> sides;
   /// Failures stay out of the cache, as a time limit may be passed by chance. Each has the lines of its unit.
   llvm::StringMap<std::pair<std::vector<int>, std::string>> failed;

@@ -10,6 +10,7 @@
 #include "engine/steps/Schedule.h"
 #include "report/RowCycles.h"
 #include "report/Stages.h"
+#include "support/process/Throttle.h"
 
 namespace loupe::engine {
 namespace {
@@ -194,16 +195,11 @@ void Job::finish(Subjects &subjects, const VerbStages &stages) {
       stages.afterCost();
   });
   add(Stage::Check, wanted.check && stages.check, [&] {
-    // A model's report takes time to send, so progress gets at most a tenth of the time.
-    using Clock = std::chrono::steady_clock;
-    constexpr std::chrono::milliseconds leastPause{300};
-    Clock::time_point next;
+    Throttle throttle(/*firstPause=*/{});
     stages.check({request, core, [&](int done, int total) {
-                    if (const Clock::time_point now = Clock::now(); done < total && now > next) {
-                      report.progress = {done, total};
-                      send();
-                      next = Clock::now() + std::max<Clock::duration>(leastPause, 10 * (Clock::now() - now));
-                    }
+                    report.progress = {done, total};
+                    if (done < total)
+                      throttle.runIfDue([&] { send(); });
                   }});
     report.progress = {};
   });
