@@ -17,11 +17,7 @@ namespace loupe::analysis {
 namespace {
 
 /// The estimate does not look into it, so layers that differ only in their weights are equal.
-bool isWeight(Operation *op) {
-  ElementsAttr elements;
-  return matchPattern(op, m_Constant(&elements)) && isa<TensorType>(elements.getType()) &&
-         (!isa<DenseElementsAttr>(elements) || elements.getNumElements() > cost::largestVisibleConstant);
-}
+bool isWeight(Operation *op) { return weightOf(op, cost::largestVisibleConstant) != nullptr; }
 
 class Isolator {
 public:
@@ -49,9 +45,7 @@ public:
 
 private:
   void copy(Operation *op) {
-    SetVector<Value> inputs(llvm::from_range, op->getOperands());
-    getUsedValuesDefinedAbove(op->getRegions(), inputs);
-    for (const Value input : inputs) {
+    for (const Value input : inputsOf(op)) {
       Operation *source = input.getDefiningOp();
       if (copies.contains(input))
         continue;
@@ -107,6 +101,19 @@ private:
 };
 
 } // namespace
+
+SetVector<Value> inputsOf(Operation *op) {
+  SetVector<Value> inputs(llvm::from_range, op->getOperands());
+  getUsedValuesDefinedAbove(op->getRegions(), inputs);
+  return inputs;
+}
+
+ElementsAttr weightOf(Operation *op, int64_t fewElements) {
+  ElementsAttr elements;
+  const bool isLarge = matchPattern(op, m_Constant(&elements)) && isa<TensorType>(elements.getType()) &&
+                       (!isa<DenseElementsAttr>(elements) || elements.getNumElements() > fewElements);
+  return isLarge ? elements : nullptr;
+}
 
 IsolatedLayer isolate(ArrayRef<Operation *> ops, const DenseSet<Operation *> &dead) {
   return Isolator(ops, dead).run();

@@ -16,6 +16,12 @@ struct IsolatedLayer {
   uint32_t freshArguments = 0;
 };
 
+/// Its operands, and the values that its regions take from outside.
+llvm::SetVector<mlir::Value> inputsOf(mlir::Operation *op);
+
+/// The value of a constant tensor, unless that is dense and has at most `fewElements`. Null for other ops.
+mlir::ElementsAttr weightOf(mlir::Operation *op, int64_t fewElements);
+
 /// `ops` are neighbours at the top of a function, but for support ops. Those are copied along. What other
 /// layers give becomes an argument, which may be overwritten only if nothing later needs it.
 IsolatedLayer isolate(llvm::ArrayRef<mlir::Operation *> ops, const llvm::DenseSet<mlir::Operation *> &dead);

@@ -2,6 +2,9 @@
 
 #include "analysis/layers/Layers.h"
 
+#include <mlir/Dialect/Linalg/IR/Linalg.h>
+#include <mlir/Dialect/MemRef/IR/MemRef.h>
+
 #include <set>
 
 using namespace mlir;
@@ -49,6 +52,28 @@ std::map<Connection, SmallVector<Value>> connectionsOf(Block &block, const Layer
   return found;
 }
 
+struct LayerStarts {
+  SmallVector<int64_t> layers;
+  SmallVector<size_t> indices;
+};
+
+/// An allocation or a fill goes with the layer after it, and any other op of no layer with the one before.
+LayerStarts layerStartsIn(ArrayRef<Operation *> ops, const LayerNumbers &layers) {
+  LayerStarts starts;
+  size_t start = 0;
+  for (const auto &[index, op] : llvm::enumerate(ops)) {
+    if (isa<memref::AllocOp, memref::AllocaOp, linalg::FillOp>(op))
+      continue;
+    if (starts.layers.empty() ||
+        (!isSupport(op) && layers.lookup_or(op, starts.layers.back()) != starts.layers.back())) {
+      starts.layers.push_back(layers.lookup(op));
+      starts.indices.push_back(start);
+    }
+    start = index + 1;
+  }
+  return starts;
+}
+
 } // namespace
 
 DenseMap<Value, Value> layerBoundaries(Block &before, Block &after, const LayerNumbers &layers) {
@@ -59,6 +84,20 @@ DenseMap<Value, Value> layerBoundaries(Block &before, Block &after, const LayerN
         twins != others.end() && values.size() == 1 && twins->second.size() == 1)
       pairs[values.front()] = twins->second.front();
   return pairs;
+}
+
+std::vector<OpsOfSides> effectsByLayer(const OpsOfSides &effects, const LayerNumbers &layers) {
+  std::array starts = {layerStartsIn(effects[0], layers), layerStartsIn(effects[1], layers)};
+  if (starts[0].layers != starts[1].layers || starts[0].layers.empty())
+    return {effects};
+  std::vector<OpsOfSides> groups(starts[0].layers.size());
+  for (const int side : {0, 1}) {
+    SmallVector<size_t> &indices = starts[side].indices;
+    indices.push_back(effects[side].size());
+    for (auto [index, group] : llvm::enumerate(groups))
+      group[side].assign(effects[side].begin() + indices[index], effects[side].begin() + indices[index + 1]);
+  }
+  return groups;
 }
 
 } // namespace loupe::analysis

@@ -1,4 +1,4 @@
-// The values at which both versions of a function can be cut into layers.
+// The places at which both versions of a function can be cut into layers.
 #pragma once
 
 #include "analysis/layers/Slices.h"
@@ -9,5 +9,9 @@ namespace loupe::analysis {
 /// goes to the same layers. Nothing says that the two are equal.
 llvm::DenseMap<mlir::Value, mlir::Value> layerBoundaries(mlir::Block &before, mlir::Block &after,
                                                          const LayerNumbers &layers);
+
+/// Layers on memrefs pass no values, so this splits the ops that touch memory. It gives one group unless both
+/// sides have the same layers in the same order.
+std::vector<OpsOfSides> effectsByLayer(const OpsOfSides &effects, const LayerNumbers &layers);
 
 } // namespace loupe::analysis

@@ -1,6 +1,7 @@
 #include "analysis/layers/Slices.h"
 
 #include "analysis/compare/Subsequence.h"
+#include "analysis/layers/Isolate.h"
 #include "analysis/layers/LayerBoundaries.h"
 #include "analysis/layers/Layers.h"
 #include "analysis/lowering/Lowering.h"
@@ -8,12 +9,8 @@
 #include <mlir/Dialect/Bufferization/IR/Bufferization.h>
 #include <mlir/Dialect/Linalg/IR/Linalg.h>
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
-#include <mlir/Dialect/SCF/IR/SCF.h>
-#include <mlir/Dialect/Vector/IR/VectorOps.h>
 #include <mlir/IR/BuiltinDialect.h>
-#include <mlir/IR/Matchers.h>
 #include <mlir/Interfaces/CallInterfaces.h>
-#include <mlir/Transforms/RegionUtils.h>
 
 using namespace mlir;
 
@@ -33,24 +30,29 @@ bool canRun(Operation *op) {
           (llvm::all_of(op->getOperandTypes(), isPlain) && llvm::all_of(op->getResultTypes(), isPlain)));
 }
 
-/// A tensor's buffer counts as an allocation, so that what is written to it is compared.
-bool touchesMemory(Operation *top) {
-  const auto findEffect = [](Operation *op) {
-    // MLIR says that a gather reads memory, also where it reads a tensor.
-    const bool isPure = isa<scf::ForOp, scf::IfOp>(op) || isMemoryEffectFree(op) ||
-                        (isa<vector::GatherOp>(op) && isa<TensorType>(op->getOperand(0).getType()));
-    return WalkResult(failure(!isPure || isa<bufferization::ToBufferOp>(op)));
-  };
-  return top->walk(findEffect).wasInterrupted();
+/// What its regions do is left out. MLIR says that a gather from a tensor reads memory, but a tensor never
+/// changes. A tensor's buffer counts as an allocation, so that what is written to it is compared.
+bool hasOwnEffect(Operation *op) {
+  auto described = dyn_cast<MemoryEffectOpInterface>(op);
+  if (!described)
+    return !op->hasTrait<OpTrait::HasRecursiveMemoryEffects>();
+  SmallVector<MemoryEffects::EffectInstance> effects;
+  described.getEffects(effects);
+  return isa<bufferization::ToBufferOp>(op) || !llvm::all_of(effects, [](const auto &it) {
+           return isa<MemoryEffects::Read>(it.getEffect()) && it.getValue() &&
+                  isa<TensorType>(it.getValue().getType());
+         });
 }
 
-bool isFence(Operation *top) {
-  // Passes merge and move constants freely.
-  if (top->hasTrait<OpTrait::ConstantLike>())
-    return false;
-  return top->hasTrait<OpTrait::IsTerminator>() ||
-         top->walk([](Operation *op) { return canRun(op) ? WalkResult::advance() : WalkResult::interrupt(); })
-             .wasInterrupted();
+/// The ops of both functions that pass the test, or that hold an op that does.
+DenseSet<Operation *> opsHolding(Block &before, Block &after, function_ref<bool(Operation *)> test) {
+  DenseSet<Operation *> found;
+  for (Block *entry : {&before, &after})
+    entry->getParent()->walk([&](Operation *op) {
+      if (found.contains(op) || test(op))
+        found.insert_range(std::array{op, op->getParentOp()});
+    });
+  return found;
 }
 
 /// Of an op without its operands and what its regions hold.
@@ -61,12 +63,6 @@ uint64_t shellOf(Operation *op) {
   for (Block *successor : op->getSuccessors())
     hash = llvm::hash_combine(hash, std::distance(successor->getParent()->begin(), successor->getIterator()));
   return hash;
-}
-
-SetVector<Value> inputsOf(Operation *op) {
-  SetVector<Value> inputs(llvm::from_range, op->getOperands());
-  getUsedValuesDefinedAbove(op->getRegions(), inputs);
-  return inputs;
 }
 
 /// Whether a loop or branch that MLIR understands leads to the op.
@@ -91,24 +87,23 @@ bool isUniform(Value value) {
 }
 
 /// Layers that differ only in such constants are equal, and seeded arguments try more than one value of them.
-ElementsAttr weightOf(Operation &op) {
-  constexpr int64_t leastElements = 17;
-  ElementsAttr elements;
-  const bool isWeight = matchPattern(&op, m_Constant(&elements)) &&
-                        isa<RankedTensorType>(elements.getType()) &&
-                        elements.getNumElements() >= leastElements && !isa<SplatElementsAttr>(elements) &&
-                        (isa<FloatType>(elements.getElementType()) ||
-                         (elements.getElementType().isInteger(8) && elements.getShapedType().getRank() > 1));
-  return isWeight ? elements : nullptr;
+/// A rewrite may rely on a splat, and most integers are indices or shifts, of which not every value is valid.
+bool mayBeSeeded(ElementsAttr weight) {
+  return weight && !isa<SplatElementsAttr>(weight) &&
+         (isa<FloatType>(weight.getElementType()) ||
+          (weight.getElementType().isInteger(8) && weight.getShapedType().getRank() > 1));
 }
 
 class Slicer {
 public:
   Slicer(Block &before, Block &after, const LayerNumbers &layers)
-      : layers(layers), boundaries(layerBoundaries(before, after, layers)) {
+      : layers(layers), boundaries(layerBoundaries(before, after, layers)),
+        touchingMemory(opsHolding(before, after, hasOwnEffect)),
+        unrunnable(opsHolding(before, after, std::not_fn(canRun))) {
+    constexpr int64_t fewElements = 16;
     DenseMap<Attribute, Value> weights;
     for (Operation &op : llvm::concat<Operation>(before, after))
-      if (const ElementsAttr weight = layers.empty() ? nullptr : weightOf(op))
+      if (const ElementsAttr weight = weightOf(&op, fewElements); !layers.empty() && mayBeSeeded(weight))
         shared[op.getResult(0)] = weights.try_emplace(weight, op.getResult(0)).first->second;
   }
 
@@ -126,6 +121,12 @@ public:
     return llvm::Error::success();
   }
 
+  /// Passes merge and move constants freely, so a constant is never a fence.
+  bool isFence(Operation *op) const {
+    return !op->hasTrait<OpTrait::ConstantLike>() &&
+           (op->hasTrait<OpTrait::IsTerminator>() || unrunnable.contains(op));
+  }
+
   std::vector<Slice> slices;
 
 private:
@@ -135,10 +136,10 @@ private:
   }
 
   /// Goes on to the next fence, and gives the ops on the way that touch memory.
-  static Ops effectsUpTo(Block::iterator &at, Block &block) {
+  Ops effectsUpTo(Block::iterator &at, Block &block) const {
     Ops effects;
     for (; at != block.end() && !isFence(&*at); ++at)
-      if (touchesMemory(&*at))
+      if (touchingMemory.contains(&*at))
         effects.push_back(&*at);
     return effects;
   }
@@ -146,16 +147,18 @@ private:
   llvm::Error compare(Block &before, Block &after) {
     for (Block::iterator was = before.begin(), is = after.begin();; ++was, ++is) {
       const Block::iterator first = was;
-      std::array<Ops, 2> effects = {effectsUpTo(was, before), effectsUpTo(is, after)};
+      OpsOfSides effects = {effectsUpTo(was, before), effectsUpTo(is, after)};
       const bool ends = was == before.end();
       if (ends != (is == after.end()) || (!ends && shellOf(&*was) != shellOf(&*is)))
         return changed(ends ? &*is : &*was);
       for (Operation &op : llvm::make_range(first, was))
         llvm::for_each(op.getResults(), [&](Value it) { cutAt(it); });
       shareBuffers(effects);
-      if (llvm::Error error = cutBetweenLayers(effects))
-        return error;
-      dropIfEqual(effects);
+      std::vector<OpsOfSides> groups = effectsByLayer(effects, layers);
+      for (const OpsOfSides &group : llvm::drop_end(groups))
+        if (llvm::Error error = addSlice(unlessEqual(group), {}, group[0].back()))
+          return error;
+      effects = unlessEqual(groups.back());
       std::array<SmallVector<Value>, 2> outputs;
       if (!ends)
         for (const auto &[a, b] : llvm::zip_equal(was->getOperands(), is->getOperands()))
@@ -179,55 +182,21 @@ private:
       share(before, after);
   }
 
-  /// Layers on memrefs pass no values. Each is a slice if both sides have them in one order. A fill stays
-  /// with the layer after it. This leaves the last layer in `effects`.
-  llvm::Error cutBetweenLayers(std::array<Ops, 2> &effects) {
-    std::array<std::vector<Ops>, 2> groups;
-    std::array<std::vector<int64_t>, 2> order;
-    for (const int side : {0, 1}) {
-      Ops pending;
-      for (Operation *op : effects[side]) {
-        pending.push_back(op);
-        if (isa<memref::AllocOp, memref::AllocaOp, linalg::FillOp>(op))
-          continue;
-        if (const auto layer = layers.find(op);
-            order[side].empty() ||
-            (!isSupport(op) && layer != layers.end() && layer->second != order[side].back())) {
-          order[side].push_back(layers.lookup(op));
-          groups[side].emplace_back();
-        }
-        groups[side].back().append(std::exchange(pending, {}));
-      }
-      if (!groups[side].empty())
-        groups[side].back().append(pending);
-    }
-    if (order[0] != order[1] || order[0].size() < 2)
-      return llvm::Error::success();
-    for (size_t group = 0;; ++group) {
-      effects = {groups[0][group], groups[1][group]};
-      if (group + 1 == order[0].size())
-        return llvm::Error::success();
-      dropIfEqual(effects);
-      if (llvm::Error error = addSlice(effects, {}, groups[0][group].back()))
-        return error;
-    }
-  }
-
-  void dropIfEqual(std::array<Ops, 2> &effects) {
+  /// Gives no ops if those of both sides are equal.
+  OpsOfSides unlessEqual(const OpsOfSides &effects) {
     if (llvm::all_of_zip(effects[0], effects[1],
-                         [&](Operation *a, Operation *b) { return shareIfEqual(a, b); })) {
-      effects = {};
-      return;
-    }
+                         [&](Operation *a, Operation *b) { return shareIfEqual(a, b); }))
+      return {};
     // Equal ops that come first may make buffers, which the others then fill differently.
-    for (Operation *op : llvm::concat<Operation *>(effects[0], effects[1]))
+    for (Operation *op : llvm::concat<Operation *const>(effects[0], effects[1]))
       for (const Value result : op->getResults())
         if (isa<BaseMemRefType>(result.getType()) && shared.erase(result))
           equalOps.clear();
+    return effects;
   }
 
   /// A buffer that both sides make, and that lives on, is an argument. So what they leave in it is compared.
-  void shareBuffers(std::array<Ops, 2> &effects) {
+  void shareBuffers(OpsOfSides &effects) {
     const auto buffersOf = [](const Ops &ops) {
       const auto frees = [&](Operation *user) {
         return isa<memref::DeallocOp>(user) && llvm::is_contained(ops, user);
@@ -265,7 +234,8 @@ private:
     if (shared.contains(before) || shared.contains(after))
       return shared.lookup(before) == shared.lookup(after);
     const auto was = dyn_cast<OpResult>(before), is = dyn_cast<OpResult>(after);
-    if (!was || !is || was.getResultNumber() != is.getResultNumber() || touchesMemory(was.getOwner()))
+    if (!was || !is || was.getResultNumber() != is.getResultNumber() ||
+        touchingMemory.contains(was.getOwner()))
       return false;
     const std::pair ops(was.getOwner(), is.getOwner());
     if (equalOps.try_emplace(ops, false).second) {
@@ -279,7 +249,7 @@ private:
   struct Closure {
     ArrayRef<Operation *> effects;
     /// Shared values that it has to compute all the same.
-    const DenseSet<Value> &recomputed;
+    DenseSet<Value> recomputed;
     SetVector<Operation *> ops;
     SetVector<Value> inputs;
   };
@@ -302,9 +272,19 @@ private:
     return found;
   }
 
-  static bool canRecompute(Value value) {
+  /// Computes one of the inputs, in front of the ops that use it.
+  bool recompute(Value input, Closure &closure) {
+    closure.inputs.remove(input);
+    closure.recomputed.insert(input);
+    const Ops later = closure.ops.takeVector();
+    const bool found = collect(input, closure);
+    closure.ops.insert_range(later);
+    return found;
+  }
+
+  bool canRecompute(Value value) const {
     Operation *source = value.getDefiningOp();
-    return source && !touchesMemory(source) && !isFence(source);
+    return source && !touchingMemory.contains(source) && !isFence(source);
   }
 
   /// The last input that only one side takes, and that it can compute. The other side has folded it in.
@@ -319,28 +299,29 @@ private:
     return last;
   }
 
-  llvm::Error addSlice(const std::array<Ops, 2> &effects, const std::array<SmallVector<Value>, 2> &outputs,
+  llvm::Error addSlice(const OpsOfSides &effects, const std::array<SmallVector<Value>, 2> &outputs,
                        Operation *fence) {
     if (effects[0].empty() && effects[1].empty() && outputs[0].empty())
       return llvm::Error::success();
-    for (DenseSet<Value> recomputed;;) {
-      std::array<Closure, 2> sides = {{{effects[0], recomputed}, {effects[1], recomputed}}};
-      for (auto [side, results] : llvm::zip_equal(sides, outputs))
-        if (!llvm::all_of(side.effects, [&](Operation *it) { return collect(it, side); }) ||
-            !llvm::all_of(results, [&](Value it) { return collect(it, side); }))
-          return llvm::createStringError("the change reaches across '" + fence->getName().getStringRef() +
-                                         "', which can't be run");
+    std::array<Closure, 2> sides = {{{effects[0]}, {effects[1]}}};
+    bool found = llvm::all_of_zip(sides, outputs, [&](Closure &side, ArrayRef<Value> results) {
+      const auto add = [&](auto it) { return collect(it, side); };
+      return llvm::all_of(side.effects, add) && llvm::all_of(results, add);
+    });
+    while (found) {
       const Value was = lastOneSidedInput(sides[0], sides[1]), is = lastOneSidedInput(sides[1], sides[0]);
       if (!was && !is) {
-        addSlice(sides, outputs, fence);
+        slices.push_back(sliceOf(sides, outputs, fence));
         return llvm::Error::success();
       }
-      recomputed.insert(was ? was : is);
+      found = was ? recompute(was, sides[0]) : recompute(is, sides[1]);
     }
+    return llvm::createStringError("the change reaches across '" + fence->getName().getStringRef() +
+                                   "', which can't be run");
   }
 
-  void addSlice(std::array<Closure, 2> &sides, const std::array<SmallVector<Value>, 2> &outputs,
-                Operation *fence) {
+  Slice sliceOf(std::array<Closure, 2> &sides, const std::array<SmallVector<Value>, 2> &outputs,
+                Operation *fence) const {
     const auto last = llvm::find_if_not(llvm::reverse(sides[0].ops), isSupport);
     Slice slice;
     slice.outputs = outputs;
@@ -358,11 +339,13 @@ private:
             (isUnderKnownControl(fence) || (input.getDefiningOp() && input.getDefiningOp()->isRegistered()));
       }
     }
-    slices.push_back(std::move(slice));
+    return slice;
   }
 
   const LayerNumbers &layers;
   const DenseMap<Value, Value> boundaries;
+  const DenseSet<Operation *> touchingMemory;
+  const DenseSet<Operation *> unrunnable;
   /// The values that are the same on both sides whatever the slices do, each with that of the before side.
   DenseMap<Value, Value> shared;
   DenseMap<std::pair<Operation *, Operation *>, bool> equalOps;
@@ -393,12 +376,13 @@ func::FuncOp Slice::build(int side, IRMapping &copies) const {
 
 llvm::Expected<std::vector<Slice>> slicesOf(FunctionOpInterface before, FunctionOpInterface after,
                                             const LayerNumbers &layers) {
-  if (before.isExternal() || after.isExternal() ||
-      (layers.empty() && isa<func::FuncOp>(before.getOperation()) &&
-       llvm::all_of(before.getArgumentTypes(), isPlain) &&
-       llvm::count_if(before.getFunctionBody().getOps(), [](Operation &op) { return isFence(&op); }) == 1))
-    return llvm::createStringError("the function has no ops that can't be run");
+  if (before.isExternal() || after.isExternal())
+    return llvm::createStringError("the function has no body");
   Slicer slicer(before.front(), after.front(), layers);
+  if (layers.empty() && isa<func::FuncOp>(*before) && llvm::all_of(before.getArgumentTypes(), isPlain) &&
+      llvm::count_if(before.getFunctionBody().getOps(), [&](Operation &op) { return slicer.isFence(&op); }) ==
+          1)
+    return llvm::createStringError("the function has no ops that can't be run");
   if (llvm::Error error = slicer.compare(before, after))
     return error;
   return std::move(slicer.slices);

@@ -13,9 +13,11 @@
 
 namespace loupe::analysis {
 
+using OpsOfSides = std::array<llvm::SmallVector<mlir::Operation *>, 2>;
+
 /// Each pair has the before side first.
 struct Slice {
-  std::array<llvm::SmallVector<mlir::Operation *>, 2> ops;
+  OpsOfSides ops;
   std::array<llvm::SmallVector<mlir::Value>, 2> outputs;
   /// Which argument each value of either side becomes.
   llvm::DenseMap<mlir::Value, unsigned> argumentOf;
