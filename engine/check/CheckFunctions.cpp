@@ -135,10 +135,14 @@ private:
       settings.contract = request.tolerance == 0 ? FloatContract::Exact
                                                  : std::max(settings.contract, FloatContract::Reorders);
     const bool keepsLayers = !steps.empty() && llvm::all_of(steps, isTransform);
-    queued.push_back(&all.emplace_back(
-        StepRange{{before, after, settings, keepsLayers,
-                   /*mayMergeWeights=*/!keepsLayers && request.verb != Verb::Diff, usesChanged(subject)},
-                  steps}));
+    queued.push_back(
+        &all.emplace_back(StepRange{{before,
+                                     after,
+                                     settings,
+                                     keepsLayers,
+                                     {before, after, /*mayMerge=*/!keepsLayers && request.verb != Verb::Diff},
+                                     usesChanged(subject)},
+                                    steps}));
     return all.back();
   }
 

@@ -1,7 +1,6 @@
 #include "engine/check/CheckVersions.h"
 
 #include "engine/PackedJob.h"
-#include "engine/check/ElidedWeights.h"
 #include "support/process/SharedFlag.h"
 
 #include <mlir/Interfaces/CallInterfaces.h>
@@ -33,7 +32,7 @@ analysis::LayerNumbers layerNumbersOf(const VersionPair &pair) {
 /// The slices of one pair, of which equal ones share a verdict.
 struct SlicedCheck {
   SlicedCheck(const VersionPair &pair, bool byLayers, std::vector<ChildJob> &jobs) {
-    const ElidedWeightNames names(pair.before, pair.after, pair.mayMergeWeights);
+    const auto restoreNames = pair.weightNames.apply();
     slices = llvm::expectedToOptional(
                  analysis::slicesOf(pair.before.function->op, pair.after.function->op,
                                     byLayers ? layerNumbersOf(pair) : analysis::LayerNumbers()))
@@ -49,22 +48,22 @@ struct SlicedCheck {
     }
   }
 
-  /// It notes the first slice that differs in `pair`.
-  Check merged(VersionPair &pair) const {
-    Check all{slices.empty() ? Verdict::Unchecked : Verdict::Same, ""};
+  /// Sets `merged` and `differing`, once the jobs are done.
+  void finish() {
+    merged = {slices.empty() ? Verdict::Unchecked : Verdict::Same, ""};
     for (const auto &[slice, verdict] : llvm::zip_equal(slices, verdictOf)) {
-      if (verdict->verdict == Verdict::Different && all.verdict != Verdict::Different) {
-        pair.differingSlice = slice;
-        pair.differingRun = verdict->run;
-      }
-      all.merge(*verdict);
+      if (verdict->verdict == Verdict::Different && !differing)
+        differing = &slice;
+      merged.merge(*verdict);
     }
-    return all;
   }
 
   std::vector<analysis::Slice> slices;
   std::map<uint64_t, Check> verdicts;
   std::vector<const Check *> verdictOf;
+  Check merged;
+  /// The first slice that differs.
+  const analysis::Slice *differing = nullptr;
 };
 
 /// A slice inside a branch does not show that a pass has moved a division out of it.
@@ -86,14 +85,14 @@ bool isCheckedByLayers(const VersionPair &pair) {
 
 /// The function has been run whole, as its layers did not all agree.
 void weighLayers(VersionPair &pair, const SlicedCheck &layers) {
-  Check alone = layers.merged(pair), &whole = pair.check;
+  Check alone = layers.merged, &whole = pair.check;
   if (!alone.disagrees() || whole.verdict == Verdict::Different)
     return;
   const std::optional<Range> place =
-      pair.differingSlice ? pair.before.document->rangeOf(pair.differingSlice->subject) : std::nullopt;
+      layers.differing ? pair.before.document->rangeOf(layers.differing->subject) : std::nullopt;
   alone.cause = (place ? "the layer on line " + std::to_string(place->line) : "a layer") +
                 " differs when run by itself: " + alone.cause;
-  if (pair.keepsLayers && !(pair.differingSlice && pair.differingSlice->mayRelyOnContext)) {
+  if (pair.keepsLayers && !(layers.differing && layers.differing->mayRelyOnContext)) {
     whole = alone;
   } else if (whole.verdict == Verdict::Same) {
     whole.add({Caveat::Kind::LayerDiffers, llvm::count_if(layers.verdictOf, std::mem_fn(&Check::disagrees)),
@@ -106,9 +105,8 @@ void weighLayers(VersionPair &pair, const SlicedCheck &layers) {
 
 /// The function can't be run, so only the code between its fences has been.
 void weighSlices(VersionPair &pair, const SlicedCheck &slices) {
-  Check alone = slices.merged(pair);
-  if (alone.verdict == Verdict::Unchecked ||
-      (alone.verdict == Verdict::Different && pair.differingSlice && pair.differingSlice->mayRelyOnContext)) {
+  Check alone = slices.merged;
+  if (alone.verdict == Verdict::Unchecked || (slices.differing && slices.differing->mayRelyOnContext)) {
     if (alone.disagrees() && !std::exchange(pair.check.sawDifference, true))
       pair.check.cause = "the sides disagree, and " + pair.check.cause;
     return;
@@ -123,7 +121,7 @@ ChildJob checkJob(const VersionPair &pair, const analysis::Slice *slice, analysi
                   Check &result) {
   settings.hasOpenDifference = makeSharedFlag();
   const auto work = [&pair, slice, settings]() mutable -> llvm::Expected<Check> {
-    const ElidedWeightNames names(pair.before, pair.after, pair.mayMergeWeights);
+    const auto restoreNames = pair.weightNames.apply();
     std::array<FunctionOpInterface, 2> sides;
     for (const auto &[side, version] : llvm::enumerate(std::array{&pair.before, &pair.after})) {
       if (!slice) {
@@ -140,13 +138,15 @@ ChildJob checkJob(const VersionPair &pair, const analysis::Slice *slice, analysi
     }
     return analysis::checkSame(sides[0], sides[1], settings);
   };
-  return packedJob<Check>(
+  ChildJob job = packedJob<Check>(
       "the check", limits::checkTime, work, [&result, settings](llvm::Expected<Check> check) {
         result = check ? *check : Check{Verdict::Unchecked, llvm::toString(check.takeError())};
         result.sawDifference = *settings.hasOpenDifference && result.verdict == Verdict::Unchecked;
         if (result.sawDifference)
           result.cause = "the sides disagree, and " + result.cause;
       });
+  job.forksOften = true;
+  return job;
 }
 
 void checkVersions(ArrayRef<VersionPair *> pairs, CheckProgress progress) {
@@ -172,7 +172,8 @@ void checkVersions(ArrayRef<VersionPair *> pairs, CheckProgress progress) {
   finishJobs();
 
   for (auto &[pair, sliced] : layers) {
-    pair->check = sliced.merged(*pair);
+    sliced.finish();
+    pair->check = sliced.merged;
     pair->check.layers = static_cast<int>(sliced.slices.size());
     pair->check.distinctLayers = static_cast<int>(sliced.verdicts.size());
     if (pair->check.verdict != Verdict::Same)
@@ -185,16 +186,21 @@ void checkVersions(ArrayRef<VersionPair *> pairs, CheckProgress progress) {
       slices.try_emplace(pair, *pair, /*byLayers=*/false, jobs);
   finishJobs();
 
-  for (VersionPair *pair : pairs) {
-    if (const auto found = slices.find(pair); found != slices.end())
-      weighSlices(*pair, found->second);
-    if (const auto found = layers.find(pair); found != layers.end())
-      weighLayers(*pair, found->second);
-    if (pair->check.verdict == Verdict::Same && pair->mayMergeWeights)
-      if (const int64_t merged =
-              ElidedWeightNames(pair->before, pair->after, /*mayMerge=*/true).mergedCount())
-        pair->check.add({Caveat::Kind::MergedWeights, merged});
+  for (auto &[pair, sliced] : slices) {
+    sliced.finish();
+    weighSlices(*pair, sliced);
   }
+  for (const auto &[pair, sliced] : layers)
+    weighLayers(*pair, sliced);
+  for (const auto &[pair, sliced] : llvm::concat<decltype(layers)::value_type>(layers, slices))
+    if (sliced.differing && !pair->differingSlice) {
+      pair->differingSlice = *sliced.differing;
+      pair->differingRun = sliced.merged.run;
+    }
+  for (VersionPair *pair : pairs)
+    if (const int64_t merged = pair->weightNames.mergedCount();
+        merged && pair->check.verdict == Verdict::Same)
+      pair->check.add({Caveat::Kind::MergedWeights, merged});
 }
 
 } // namespace loupe::engine

@@ -3,7 +3,7 @@
 
 #include "analysis/check/CheckSame.h"
 #include "analysis/layers/Slices.h"
-#include "engine/document/FunctionVersion.h"
+#include "engine/check/ElidedWeights.h"
 #include "support/process/ChildProcess.h"
 
 namespace loupe::engine {
@@ -14,8 +14,7 @@ struct VersionPair {
   analysis::CheckSettings settings;
   /// Transforms made the change, and those promise to keep the value of each layer.
   bool keepsLayers = false;
-  /// A pass had a part in it.
-  bool mayMergeWeights = false;
+  ElidedWeightNames weightNames;
   /// A function or a global that it uses has changed, so equal ops may give different values.
   bool usesChanged = false;
 

@@ -20,7 +20,7 @@ struct ElidedWeight {
 /// By their type, in the order of the text.
 llvm::MapVector<Type, std::vector<ElidedWeight>> elidedWeightsOf(const FunctionVersion &version) {
   llvm::MapVector<Type, std::vector<ElidedWeight>> weights;
-  // Each layer's check asks, and a search of the text is much quicker than a walk.
+  // A search of the text is much quicker than a walk.
   if (!StringRef(version.document->text()).contains("__elided__"))
     return weights;
   for (Operation *symbol : analysis::symbolsUsedBy({version.function->op}))
@@ -68,16 +68,16 @@ ElidedWeightNames::ElidedWeightNames(const FunctionVersion &before, const Functi
         llvm::all_of(twins, [&](const ElidedWeight &it) { return placeOf(it) != weights.end(); });
     for (const std::vector<ElidedWeight> *side : {&weights, &twins})
       for (const auto &[index, weight] : llvm::enumerate(*side)) {
-        renamed.emplace_back(weight.op, weight.attribute);
+        written.emplace_back(weight.op, weight.attribute);
         const size_t place = side == &twins && keepsNames ? placeOf(weight) - weights.begin() : index;
-        weight.op->setAttr(weight.attribute.getName(), weightNumbered(first + place, type));
+        named.push_back({weight.op, {weight.attribute.getName(), weightNumbered(first + place, type)}});
       }
     first += std::max(weights.size(), twins.size());
   }
 }
 
-ElidedWeightNames::~ElidedWeightNames() {
-  for (const auto &[op, attribute] : renamed)
+void ElidedWeightNames::setAll(const Attributes &attributes) {
+  for (const auto &[op, attribute] : attributes)
     op->setAttr(attribute.getName(), attribute.getValue());
 }
 

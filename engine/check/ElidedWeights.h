@@ -4,22 +4,30 @@
 
 #include "engine/document/FunctionVersion.h"
 
+#include <llvm/ADT/ScopeExit.h>
+
 namespace loupe::engine {
 
-/// Renames the weights in the shared IR of both versions while it lives.
 class ElidedWeightNames {
 public:
   /// A pass may merge weights, as it sees no difference between them. With `mayMerge`, those of a type of
   /// which some are gone keep their one name.
   ElidedWeightNames(const FunctionVersion &before, const FunctionVersion &after, bool mayMerge);
-  ElidedWeightNames(const ElidedWeightNames &) = delete;
-  ElidedWeightNames &operator=(const ElidedWeightNames &) = delete;
-  ~ElidedWeightNames();
+
+  /// The IR is shared with other checks, so the weights have their names only while the result lives.
+  [[nodiscard]] auto apply() const {
+    setAll(named);
+    return llvm::scope_exit([this] { setAll(written); });
+  }
 
   int64_t mergedCount() const { return merged; }
 
 private:
-  std::vector<std::pair<mlir::Operation *, mlir::NamedAttribute>> renamed;
+  using Attributes = std::vector<std::pair<mlir::Operation *, mlir::NamedAttribute>>;
+  static void setAll(const Attributes &attributes);
+
+  Attributes written;
+  Attributes named;
   int64_t merged = 0;
 };
 

@@ -1,11 +1,13 @@
 #include "support/process/ChildProcess.h"
 
 #include "support/Limits.h"
+#include "support/process/HugePages.h"
 #include "support/process/ProcessEnd.h"
 
 #include <llvm/Support/Chrono.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Threading.h>
+#include <llvm/Support/thread.h>
 
 #include <csignal>
 #include <fcntl.h>
@@ -57,9 +59,14 @@ struct Child {
 }
 
 void start(const ChildJob &job, std::list<Child> &running) {
+  if (job.forksOften)
+    moveHeapToHugePages();
   std::array<int, 2> ends = {-1, -1};
   const int log = memfd_create("log", MFD_CLOEXEC);
   const pid_t pid = log >= 0 && pipe2(ends.data(), O_CLOEXEC) == 0 ? fork() : -1;
+  // A new thread allocates from an arena of its own, and so splits few of the huge pages.
+  if (pid == 0 && job.forksOften)
+    llvm::thread(std::optional(limits::stackBytes), [&] { serve(job, ends[1], log); }).join();
   if (pid == 0)
     serve(job, ends[1], log);
   const std::error_code error = llvm::errnoAsErrorCode();

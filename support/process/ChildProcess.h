@@ -19,6 +19,8 @@ struct ChildJob {
   int64_t memoryLimit = 0;
   /// Runs in this process. An error is the work's own, or a clause such as "crashed (Segmentation fault)".
   std::function<void(llvm::Expected<std::string>)> done;
+  /// The work forks many times itself, so it gets this process's heap on huge pages.
+  bool forksOften = false;
 };
 
 /// Starts the jobs in order, as many at once as there are cores, and returns when all are done.
