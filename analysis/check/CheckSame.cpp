@@ -15,6 +15,7 @@
 #include "analysis/lowering/Lowering.h"
 #include "analysis/lowering/OpenMp.h"
 #include "support/Limits.h"
+#include "support/process/HugePages.h"
 
 #include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>
@@ -28,14 +29,7 @@ namespace check {
 namespace {
 
 /// Loop trips from which optimizing takes less time than it saves.
-constexpr double workWorthOptimizing = 2e6;
-
-constexpr StringLiteral originalName = "the original";
-constexpr StringLiteral changedName = "the changed function";
-
-llvm::Error cannotRun(StringRef side, llvm::Error cause) {
-  return llvm::createStringError(side + " can't be run: " + toString(std::move(cause)));
-}
+constexpr double workWorthOptimizing = 3e5;
 
 llvm::Error refuseIncomplete(FunctionOpInterface function, ModuleOp extracted) {
   if (!isa<func::FuncOp, LLVM::LLVMFuncOp>(function))
@@ -76,14 +70,14 @@ public:
 
   llvm::Error guardAndBufferize(bool countForLoops) {
     if (llvm::Error error = refuseIncomplete(written, *module))
-      return cannotRun(name, std::move(error));
+      return cannotRun(std::move(error));
     Operation *first = function();
     guards = addGuards(*module, countForLoops);
     interleaveSums(*module);
     // The size solver has yet to read the integers.
     blockFolding(*module, /*ofIntegers=*/false);
     if (llvm::Error error = bufferize(*module))
-      return cannotRun(name, std::move(error));
+      return cannotRun(std::move(error));
     // Bufferization has put the globals of its constants in front.
     if (first != &module->getBody()->front())
       first->moveBefore(&module->getBody()->front());
@@ -97,7 +91,7 @@ public:
     llvm::Error error = lowerKeepingWrittenFlags(*module);
     if (!error)
       error = compileForHost(*module, Variant::Plain, options).moveInto(programs[Variant::Plain]);
-    return error ? cannotRun(name, std::move(error)) : llvm::Error::success();
+    return error ? cannotRun(std::move(error)) : llvm::Error::success();
   }
 
   EntryPoint entry(Variant variant) override {
@@ -112,6 +106,10 @@ public:
   OwningOpRef<ModuleOp> module;
 
 private:
+  llvm::Error cannotRun(llvm::Error cause) const {
+    return llvm::createStringError(name + " can't be run: " + toString(std::move(cause)));
+  }
+
   ProgramOptions options;
   std::map<Variant, Program> programs;
 };
@@ -124,7 +122,7 @@ llvm::Expected<Check> compileAndTest(FunctionOpInterface before, FunctionOpInter
   for (Operation *op : settings.probed)
     if (op)
       printResultsOf(op);
-  Side original(before, originalName, settings), changed(after, changedName, settings);
+  Side original(before, "the original", settings), changed(after, "the changed function", settings);
   adaptToSignature(*changed.module, original.function().getFunctionType());
   llvm::Expected<Signature> signature = sharedSignature(original.function(), changed.function());
   if (!signature)
@@ -132,8 +130,8 @@ llvm::Expected<Check> compileAndTest(FunctionOpInterface before, FunctionOpInter
   if (llvm::Error error = refuseLargeArguments(*signature))
     return error;
   Traits traits(*original.module, *changed.module);
-  const SmallVector<Block *> branches = changedBranches(*original.module, *changed.module);
   std::vector<Caveat> caveats = giveWeightsValues(*original.module, *changed.module);
+  changed.watchedBlocks = watchChangedBlocks(*original.module, *changed.module);
   if (const std::vector<std::string> declared = defineDeclaredFunctions(*original.module, *changed.module);
       !declared.empty())
     caveats.push_back({Caveat::Kind::DeclaredCalls, std::ssize(declared), llvm::join(declared, ", ")});
@@ -141,7 +139,6 @@ llvm::Expected<Check> compileAndTest(FunctionOpInterface before, FunctionOpInter
   // An integer may span its whole type, and so make a `for` loop as good as endless.
   const bool takesIntegers = llvm::any_of(
       signature->arguments, [](const Parameter &argument) { return !argument.element.isFloat(); });
-  changed.watchedBlocks = watch(branches);
   if (llvm::Error error = original.guardAndBufferize(takesIntegers))
     return error;
   if (llvm::Error error = changed.guardAndBufferize(/*countForLoops=*/false))
@@ -159,6 +156,8 @@ llvm::Expected<Check> compileAndTest(FunctionOpInterface before, FunctionOpInter
     if (llvm::Error error = side->compile({optimize, /*reportsPoison=*/side == &original, noise}))
       return error;
 
+  // Compiling has split some of the huge pages that this process began with.
+  moveHeapToHugePages();
   const InputSource inputs{*signature, traits, sizeSolver, original.guards, settings.arguments};
   Check check = runDifferentialTest({original, changed, inputs, *outputs, settings, deadline});
   for (const Caveat &caveat : caveats)

@@ -4,6 +4,7 @@
 
 #include <mlir/Dialect/LLVMIR/LLVMDialect.h>
 #include <mlir/Dialect/Linalg/Transforms/Transforms.h>
+#include <mlir/Dialect/Utils/IndexingUtils.h>
 #include <mlir/Dialect/Vector/IR/VectorOps.h>
 #include <mlir/Interfaces/ViewLikeInterface.h>
 
@@ -45,6 +46,36 @@ bool invitesFold(OpOperand &operand) {
            !isa<vector::MaskOp, VectorTransferOpInterface>(user) && !isa<VectorTransferOpInterface>(source);
   return isOfDialect(user, {"arith", "complex", "index", "math"}) &&
          !isa<VectorTransferOpInterface, vector::LoadOp>(source);
+}
+
+Value transposed(OpBuilder &builder, Value tensor, ArrayRef<int64_t> order) {
+  const auto type = cast<RankedTensorType>(tensor.getType());
+  const Value empty = tensor::EmptyOp::create(builder, tensor.getLoc(), applyPermutation(type.getShape(), order),
+                                              type.getElementType());
+  return linalg::TransposeOp::create(builder, tensor.getLoc(), tensor, empty, order)->getResult(0);
+}
+
+/// Transposes the operands, so that the elements which this loop visits are adjacent.
+void makeContiguous(OpBuilder &builder, linalg::GenericOp op, unsigned loop) {
+  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  for (auto [operand, map] : llvm::zip_equal(op->getOpOperands(), maps)) {
+    const std::optional<unsigned> place = map.getResultPosition(builder.getAffineDimExpr(loop));
+    if (!place || *place + 1 == map.getNumResults())
+      continue;
+    SmallVector<int64_t> order = llvm::to_vector(llvm::seq<int64_t>(map.getNumResults()));
+    std::rotate(order.begin() + *place, order.begin() + *place + 1, order.end());
+    map = AffineMap::getPermutationMap(order, op.getContext()).compose(map);
+    builder.setInsertionPoint(op);
+    operand.set(transposed(builder, operand.get(), order));
+    if (!op.isDpsInit(&operand))
+      continue;
+    Value result = op.getTiedOpResult(&operand);
+    result.setType(operand.get().getType());
+    builder.setInsertionPointAfter(op);
+    const Value back = transposed(builder, result, invertPermutationVector(order));
+    result.replaceAllUsesExcept(back, back.getDefiningOp());
+  }
+  op.setIndexingMapsAttr(builder.getAffineMapArrayAttr(maps));
 }
 
 } // namespace
@@ -105,21 +136,35 @@ void interleaveSums(ModuleOp module) {
         isMemoryEffectFree(op) && llvm::product_of(op.getStaticLoopRanges()) >= leastTrips)
       reductions.push_back(op);
   });
+  module.getContext()->loadDialect<tensor::TensorDialect>();
   IRRewriter rewriter(module.getContext());
   for (linalg::LinalgOp op : reductions) {
     SmallVector<unsigned> order, summed;
     op.getParallelDims(order);
     op.getReductionDims(summed);
-    if (order.empty() || op.getStaticLoopRanges()[order.back()] < leastRow ||
-        !op.getIndexingMapsArray().back().isProjectedPermutation() ||
-        op.getIndexingMapsArray().back().getNumResults() != order.size())
+    const SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+    if (order.empty() || !maps.back().isProjectedPermutation() || maps.back().getNumResults() != order.size())
       continue;
-    order.insert(order.end() - 1, summed.begin(), summed.end());
+    // A loop that moves a window has no row of its own in the input. Of equal rows, the last is contiguous.
+    const auto rowOf = [&](unsigned loop) {
+      const bool movesWindow = llvm::any_of(maps, [&](AffineMap map) {
+        return map.isFunctionOfDim(loop) && !map.getResultPosition(rewriter.getAffineDimExpr(loop));
+      });
+      return std::pair(movesWindow ? std::min(op.getStaticLoopRanges()[loop], leastRow) : op.getStaticLoopRanges()[loop], loop);
+    };
+    const unsigned row = std::ranges::max(order, {}, rowOf);
+    if (rowOf(row).first < leastRow)
+      continue;
+    llvm::erase(order, row);
+    order.append(summed);
+    order.push_back(row);
     rewriter.setInsertionPoint(op);
-    const FailureOr<linalg::GenericOp> generic =
+    FailureOr<linalg::GenericOp> generic =
         isa<linalg::GenericOp>(op) ? cast<linalg::GenericOp>(*op) : linalg::generalizeNamedOp(rewriter, op);
-    if (succeeded(generic))
-      std::ignore = linalg::interchangeGenericOp(rewriter, *generic, order);
+    if (failed(generic))
+      continue;
+    makeContiguous(rewriter, *generic, row);
+    std::ignore = linalg::interchangeGenericOp(rewriter, *generic, order);
   }
 }
 

@@ -17,8 +17,8 @@ bool removeFoldBarriers(mlir::ModuleOp module, bool onlyTensors);
 /// check tests each flag that is left.
 llvm::Error lowerKeepingWrittenFlags(mlir::ModuleOp module);
 
-/// Makes a parallel loop the innermost one of each large reduction on tensors. Each sum keeps its order, and
-/// so its bits, but no longer waits for its own last term.
+/// Makes the longest parallel loop the innermost one of each large reduction on tensors. Each sum keeps its
+/// order, and so its bits, but LLVM can then compute many of them in one vector.
 void interleaveSums(mlir::ModuleOp module);
 
 } // namespace loupe::analysis

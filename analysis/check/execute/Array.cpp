@@ -9,17 +9,20 @@
 #include <bit>
 #include <charconv>
 #include <cmath>
-#include <cstring>
 
 namespace loupe::analysis::check {
 
 static_assert(std::endian::native == std::endian::little && sizeof(void *) == sizeof(int64_t));
 
 uint64_t Array::bitsAt(int64_t index) const {
-  const int64_t width = element.bytes();
   uint64_t bits = 0;
-  std::memcpy(&bits, bytes.data() + index * width, width);
+  copyElement(&bits, bytes.data() + index * element.bytes(), element.bytes());
   return bits & llvm::maskTrailingOnes<uint64_t>(element.bits);
+}
+
+void Array::setBits(int64_t index, uint64_t bits) {
+  bits &= llvm::maskTrailingOnes<uint64_t>(element.bits);
+  copyElement(bytes.data() + index * element.bytes(), &bits, element.bytes());
 }
 
 double Array::floatAt(int64_t index) const {

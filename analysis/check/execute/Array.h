@@ -6,6 +6,7 @@
 #include <llvm/Support/MathExtras.h>
 
 #include <cstdint>
+#include <cstring>
 #include <string>
 
 namespace loupe::analysis::check {
@@ -27,6 +28,11 @@ struct Element {
   bool operator==(const Element &) const = default;
 };
 
+/// A copy of a constant size is one instruction, and any other a call, so the commonest size has its own.
+inline void copyElement(void *to, const void *from, int64_t bytes) {
+  bytes == 4 ? std::memcpy(to, from, 4) : std::memcpy(to, from, bytes);
+}
+
 /// Row-major and without gaps. A scalar has an empty shape.
 struct Array {
   Element element;
@@ -44,6 +50,7 @@ struct Array {
   /// As `numpy.save` would write it. NumPy has no bf16, so that becomes f32.
   std::string asNumpy() const;
 
+  void setBits(int64_t index, uint64_t bits);
   void appendBits(uint64_t bits);
   void appendFloat(double value);
 };

@@ -6,6 +6,7 @@
 #include "analysis/check/instrument/Poison.h"
 #include "analysis/lowering/Lowering.h"
 
+#include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/ExecutionEngine/Orc/CompileUtils.h>
 #include <llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h>
 #include <llvm/ExecutionEngine/SectionMemoryManager.h>
@@ -13,7 +14,6 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
-#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -116,20 +116,10 @@ void pinSemantics(llvm::Module &module, bool reportsPoison) {
 
 /// Without a target, the passes take no instruction to be legal that a generic machine lacks.
 void runPasses(llvm::Module &module, llvm::TargetMachine *target, const std::string &pipeline) {
-  llvm::LoopAnalysisManager loops;
-  llvm::FunctionAnalysisManager functions;
-  llvm::CGSCCAnalysisManager callGraph;
-  llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder builder(target);
-  builder.registerModuleAnalyses(modules);
-  builder.registerCGSCCAnalyses(callGraph);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerLoopAnalyses(loops);
-  builder.crossRegisterProxies(loops, functions, callGraph, modules);
-
-  llvm::ModulePassManager passes;
-  llvm::cantFail(builder.parsePassPipeline(passes, "function(" + pipeline + ")"));
-  passes.run(module, modules);
+  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+  llvm::cantFail(llvm::unwrap(LLVMRunPasses(wrap(&module), ("function(" + pipeline + ")").c_str(),
+                                            reinterpret_cast<LLVMTargetMachineRef>(target), options)));
+  LLVMDisposePassBuilderOptions(options);
 }
 
 llvm::Expected<Program> load(const llvm::MemoryBuffer &code) {
@@ -190,8 +180,10 @@ llvm::Expected<Program> compileForHost(mlir::ModuleOp module, Variant variant, P
   }
   // Even the short list saves more time in code generation than it takes.
   const std::string tidy = "instsimplify,early-cse,simplifycfg,adce";
-  const std::string hoist = ",sroa,reassociate,loop-mssa(loop-rotate,licm),early-cse,simplifycfg";
-  runPasses(**translated, target->get(), tidy + (options.optimize ? hoist : ""));
+  // No float has a flag by now, so vectorizing reorders no sum.
+  const std::string loops =
+      ",sroa,reassociate,loop-mssa(loop-rotate,licm),early-cse,simplifycfg,loop-vectorize";
+  runPasses(**translated, target->get(), tidy + (options.optimize ? loops : ""));
   auto code = llvm::orc::SimpleCompiler(**target)(**translated);
   if (!code)
     return code.takeError();

@@ -8,7 +8,6 @@
 #include <array>
 #include <bitset>
 #include <chrono>
-#include <limits>
 #include <vector>
 
 namespace loupe::analysis::check {
@@ -24,8 +23,7 @@ struct Output {
   /// "result 0", "argument 2" or "global @count".
   std::string name;
   Element element;
-  /// These two only for globals.
-  Sizes shape;
+  /// Only a global has one.
   std::string symbol;
 };
 
@@ -42,7 +40,7 @@ struct Run {
   Junk junk;
   /// Each on fresh arguments; the globals carry over.
   int calls = 1;
-  int64_t stepLimit = std::numeric_limits<int64_t>::max();
+  int64_t stepLimit = INT64_MAX;
   std::chrono::milliseconds processorTime;
   std::chrono::milliseconds wallTime;
   /// For the answers of declared functions, and for the noise of a program that has any.

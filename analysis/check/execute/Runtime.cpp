@@ -84,7 +84,9 @@ GuardedBlock allocateGuarded(int64_t bytes, int64_t alignment) {
   if (mapping == MAP_FAILED)
     endRun(Ending::OutOfMemory);
   char *pages = static_cast<char *>(mapping) + guardBytes;
-  if (mprotect(pages, pageBytes, PROT_READ | PROT_WRITE) != 0)
+  // One call that brings in all the pages is much quicker than a fault for each.
+  if (pageBytes > 0 && mmap(pages, pageBytes, PROT_READ | PROT_WRITE,
+                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_POPULATE, -1, 0) == MAP_FAILED)
     endRun(Ending::OutOfMemory);
   std::memset(pages, junkByte(), pageBytes);
   // Only one end can touch a guard, so runs take turns.
@@ -213,18 +215,11 @@ void postShape(llvm::ArrayRef<int64_t> shape) {
   post(shape.data(), rank * static_cast<int64_t>(sizeof rank));
 }
 
-const Output &takeOutput() { return state.run->outputs[state.nextOutput++ % state.run->outputs.size()]; }
-
 void postOutput(int64_t rank, const int64_t *descriptor) {
-  const StridedView view(rank, descriptor, takeOutput().element);
+  const llvm::ArrayRef<Output> outputs = state.run->outputs;
+  const StridedView view(rank, descriptor, outputs[state.nextOutput++ % outputs.size()].element);
   postShape(view.shape);
   view.forEachStretch(post);
-}
-
-void postOutputAt(const char *elements) {
-  const Output &output = takeOutput();
-  postShape(output.shape);
-  post(elements, elementCount(output.shape) * output.element.stride());
 }
 
 // Printing. Numbers are kept as numbers, so that they are compared like results, and addresses are left out.
@@ -283,6 +278,16 @@ template <Element element> void printHalf(uint16_t bits) {
 
 // The symbol table
 
+/// Each also comes with the suffix `f`.
+constexpr llvm::StringLiteral mathFunctions =
+    "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp10 exp2 expm1 fabs "
+    "fdim floor fma fmax fmin fmod frexp hypot ldexp lgamma llrint llround log log10 log1p log2 lrint lround "
+    "modf nearbyint pow remainder rint round roundeven sin sincos sinh sqrt tan tanh tgamma trunc";
+/// LLVM's code calls these where the processor has no instruction.
+constexpr llvm::StringLiteral supportFunctions =
+    "memcpy memmove memset __powisf2 __powidf2 __extendhfsf2 __extendhfdf2 __truncsfhf2 __truncdfhf2 "
+    "__divti3 __udivti3 __modti3 __umodti3";
+
 /// GCC 12's support library lacks this. A bf16 is returned in the low bits of a float's register.
 template <typename Wide> float toBFloat(Wide value) {
   return std::bit_cast<float>(uint32_t{roundToBFloat(static_cast<float>(value))});
@@ -291,7 +296,6 @@ template <typename Wide> float toBFloat(Wide value) {
 struct RuntimeSymbols {
   RuntimeSymbols() {
     add(hooks::output, postOutput);
-    add(hooks::outputAt, postOutputAt);
     add(hooks::fail, +[](int64_t fault) { endRun(Ending::Fault, fault); });
     add(
         hooks::step, +[] {
@@ -321,33 +325,13 @@ struct RuntimeSymbols {
     add("calloc", allocateZeroed);
     add("aligned_alloc", allocateAligned);
     add("free", release);
-    addMath();
+    add("__truncsfbf2", toBFloat<float>);
+    add("__truncdfbf2", toBFloat<double>);
     addPrinting();
   }
 
   template <typename Function> void add(const llvm::Twine &name, Function *function) {
     addresses[name.str()] = reinterpret_cast<void *>(function);
-  }
-
-  void addMath() {
-    constexpr llvm::StringLiteral math =
-        "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp10 exp2 expm1 "
-        "fabs "
-        "fdim floor fma fmax fmin fmod frexp hypot ldexp lgamma llrint llround log log10 log1p log2 lrint "
-        "lround "
-        "modf nearbyint pow remainder rint round roundeven sin sincos sinh sqrt tan tanh tgamma trunc";
-    // What LLVM's code calls where the processor has no instruction.
-    constexpr llvm::StringLiteral support =
-        "memcpy memmove memset __powisf2 __powidf2 __extendhfsf2 __extendhfdf2 __truncsfhf2 __truncdfhf2 "
-        "__divti3 __udivti3 __modti3 __umodti3";
-    for (const llvm::StringRef name : llvm::split(math, ' ')) {
-      fromSystem.push_back(name.str());
-      fromSystem.push_back(name.str() + "f");
-    }
-    for (const llvm::StringRef name : llvm::split(support, ' '))
-      fromSystem.push_back(name.str());
-    add("__truncsfbf2", toBFloat<float>);
-    add("__truncdfbf2", toBFloat<double>);
   }
 
   void addPrinting() {
@@ -400,14 +384,15 @@ struct RuntimeSymbols {
   }
 
   llvm::StringMap<void *> addresses;
-  std::vector<std::string> fromSystem;
 };
 
 } // namespace
 
 void *findRuntimeSymbol(llvm::StringRef name) {
   static const RuntimeSymbols symbols;
-  if (llvm::is_contained(symbols.fromSystem, name))
+  const auto isMath = [&](llvm::StringRef it) { return name == it || name == it.str() + "f"; };
+  if (llvm::any_of(llvm::split(mathFunctions, ' '), isMath) ||
+      llvm::is_contained(llvm::split(supportFunctions, ' '), name))
     return dlsym(RTLD_DEFAULT, name.str().c_str());
   return symbols.addresses.lookup(name);
 }

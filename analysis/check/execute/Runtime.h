@@ -4,8 +4,6 @@
 #include "analysis/check/execute/Run.h"
 #include "support/Limits.h"
 
-#include <llvm/ADT/StringRef.h>
-
 namespace loupe::analysis::check {
 
 /// The only memory that a confined process shares, and its only way to say anything. Each run has its own.

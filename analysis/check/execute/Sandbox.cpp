@@ -68,11 +68,6 @@ void reportSignals() {
 [[noreturn]] void confineAndRun(const Run &run, Mailbox &mailbox) {
   useMailbox(mailbox);
   reportSignals();
-  // Large vectors live on the stack.
-  rlimit stack{};
-  getrlimit(RLIMIT_STACK, &stack);
-  stack.rlim_cur = std::clamp<rlim_t>(100 * limits::mebibyte, stack.rlim_cur, stack.rlim_max);
-  setrlimit(RLIMIT_STACK, &stack);
   // Processor time, so that a busy machine changes no verdict.
   const int64_t milliseconds = run.processorTime.count();
   const itimerval timer{{}, {milliseconds / 1000, milliseconds % 1000 * 1000}};

@@ -48,6 +48,13 @@ const llvm::fltSemantics &semanticsOf(Element element) {
                                            : llvm::APFloat::IEEEdouble();
 }
 
+llvm::APFloat floatOf(Element element, double value) {
+  llvm::APFloat result(value);
+  bool inexact = false;
+  result.convert(semanticsOf(element), llvm::APFloat::rmNearestTiesToEven, &inexact);
+  return result;
+}
+
 bool isModerate(double value) { return value == 0 || std::abs(std::ilogb(value)) <= 13; }
 
 int EdgeValues::runsForIntegers(const Traits &traits) {
@@ -61,9 +68,8 @@ void EdgeValues::appendNearConstant(Array &values, bool moderate) {
       last < 0 ? 0 : traits.floats[std::min(random.between(0, last), random.between(0, last))];
   if (moderate && !isModerate(constant))
     return values.appendFloat(random.eitherSign(random.size()));
-  llvm::APFloat value(constant * random.oneOf({1.0, 1.0, 1.0, 1.0, -1.0, 0.5, 1.5}));
-  bool inexact = false;
-  value.convert(semanticsOf(values.element), llvm::APFloat::rmNearestTiesToEven, &inexact);
+  llvm::APFloat value =
+      floatOf(values.element, constant * random.oneOf({1.0, 1.0, 1.0, 1.0, -1.0, 0.5, 1.5}));
   if (random.oneIn(2) && !(moderate && value.isZero()))
     value.next(/*nextDown=*/random.oneIn(2));
   values.appendBits(value.bitcastToAPInt().getZExtValue());
@@ -91,29 +97,36 @@ void EdgeValues::fillFloats(unsigned argument, int64_t count, Array &values) {
                                                                  : std::max<int64_t>(12, count / 16);
   const bool isLarge = (argument + cycle + 1) % argumentCount == 0;
   const double tiny = values.element.format == Element::F16 ? 0x1p-6 : 0x1p-9;
-  for (int64_t index = 0; index < count; ++index) {
+  const auto appendOne = [&](Array &to, int64_t odds) {
     const double ordinary = random.eitherSign(random.size());
-    const bool isSpecial = random.oneIn(rarity);
+    const bool isSpecial = odds > 0 && random.oneIn(odds);
     if (edge == Values::Constants && (isSpecial || count == 1))
-      appendNearConstant(values, /*moderate=*/true);
+      appendNearConstant(to, /*moderate=*/true);
     else if (edge == Values::Extreme && isSpecial && random.oneIn(4))
-      appendNearConstant(values, /*moderate=*/false);
+      appendNearConstant(to, /*moderate=*/false);
     else if (edge == Values::Extreme && (isSpecial || count < 256))
-      values.appendFloat(extreme(values.element));
+      to.appendFloat(extreme(values.element));
     else if (edge == Values::Infinities && isSpecial)
-      values.appendFloat(random.oneOf<double>({NAN, INFINITY, -INFINITY}));
+      to.appendFloat(random.oneOf<double>({NAN, INFINITY, -INFINITY}));
     else if (edge == Values::NaNs && isSpecial)
-      values.appendFloat(NAN);
+      to.appendFloat(NAN);
     else if (edge == Values::Ties || (edge == Values::Infinities && count < 16))
-      values.appendFloat(
+      to.appendFloat(
           random.eitherSign(random.oneOf({0.0, 0.0, 0.0, 1.0, 1.0, 0.5, 1.5, 2.0, 2.5, 3.0, 4.0})));
     else if (edge == Values::Large)
-      values.appendFloat(ordinary * (values.element.format == Element::F16                ? 32
-                                     : values.element.format == Element::F64 && cycle % 2 ? 2048
-                                                                                          : 256));
+      to.appendFloat(ordinary * (values.element.format == Element::F16                ? 32
+                                 : values.element.format == Element::F64 && cycle % 2 ? 2048
+                                                                                      : 256));
     else
-      values.appendFloat(ordinary *
-                         (edge == Values::Tiny || (edge == Values::OneLarge && !isLarge) ? tiny : 1));
+      to.appendFloat(ordinary * (edge == Values::Tiny || (edge == Values::OneLarge && !isLarge) ? tiny : 1));
+  };
+  // A sample would miss values this rare, so they are put in afterwards.
+  const bool isSparse = random.picksFromSample(count) && rarity > 12;
+  random.fill(values, count, [&] { appendOne(values, isSparse ? 0 : rarity); });
+  for (int64_t index = 0; isSparse && index < count / rarity; ++index) {
+    Array special{values.element};
+    appendOne(special, 1);
+    values.setBits(random.between(0, count - 1), special.bitsAt(0));
   }
 }
 

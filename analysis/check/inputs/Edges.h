@@ -9,6 +9,7 @@
 namespace loupe::analysis::check {
 
 const llvm::fltSemantics &semanticsOf(Element element);
+llvm::APFloat floatOf(Element element, double value);
 /// Whether sums and products of such values stay far from overflow and underflow.
 bool isModerate(double value);
 

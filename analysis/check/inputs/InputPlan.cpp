@@ -1,6 +1,7 @@
 #include "analysis/check/inputs/InputPlan.h"
 
 #include "analysis/check/inputs/Edges.h"
+#include "analysis/check/inputs/Inputs.h"
 
 #include <mlir/IR/BuiltinTypes.h>
 
@@ -20,13 +21,6 @@ constexpr double largeWork = 2e6;
 /// Arithmetic on sizes is taken not to overflow, so a size counts as narrow.
 uint64_t signOf(const Parameter &integer) {
   return uint64_t{1} << (integer.isSize ? 15 : integer.element.bits - 1);
-}
-
-APFloat floatOf(Element element, double value) {
-  APFloat result(value);
-  bool inexact = false;
-  result.convert(semanticsOf(element), APFloat::rmNearestTiesToEven, &inexact);
-  return result;
 }
 
 uint64_t bitsOf(const APFloat &value) { return value.bitcastToAPInt().getZExtValue(); }
@@ -171,8 +165,11 @@ void addEdges(const Signature &signature, int first, int count, bool seeksCovera
 
 } // namespace
 
-std::vector<PlannedRun> planRuns(const Signature &signature, const Traits &traits, bool hasUnknownSizes,
-                                 bool drawsNothing) {
+std::vector<PlannedRun> InputSource::plan() const {
+  const bool hasUnknownSizes = !sizeSolver.unknowns().empty();
+  const bool drawsNothing =
+      llvm::all_of(llvm::seq<unsigned>(signature.arguments.size()),
+                   [&](unsigned index) { return pinned.contains(index) && pinned.at(index).data; });
   constexpr int mostEdges = 64, coverageRuns = 48;
   const bool isLarge = traits.work > largeWork;
   int ordinary = isLarge           ? 3
@@ -182,7 +179,7 @@ std::vector<PlannedRun> planRuns(const Signature &signature, const Traits &trait
   // An array has room for many values in one run, and a scalar has not.
   for (const Parameter &argument : signature.arguments)
     if (!isLarge && !hasAtLeast(argument, 16)) {
-      ordinary = argument.form == Parameter::Scalar && !argument.element.isFloat() ? 12 : ordinary;
+      ordinary = argument.type.isIntOrIndex() ? 12 : ordinary;
       edges = std::clamp(argument.element.isFloat() ? 4 * edgeCount : EdgeValues::runsForIntegers(traits),
                          edges, mostEdges);
     }

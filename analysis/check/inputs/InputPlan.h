@@ -43,10 +43,6 @@ struct InjectedValue {
   unsigned argument = 0;
   uint64_t bits = 0;
   Place place = Everywhere;
-
-  bool covers(int64_t index, int64_t count) const {
-    return place == Everywhere || index == (place == First ? 0 : count - 1);
-  }
 };
 
 struct PlannedRun {
@@ -65,9 +61,5 @@ struct PlannedRun {
   /// An ordinary run that the original rejects is told of, and is tried again with tamer values.
   bool isOrdinary() const { return !isEdge() && injected.empty(); }
 };
-
-/// A run's number is its place in this list. `drawsNothing` is for a function whose arguments are all given.
-std::vector<PlannedRun> planRuns(const Signature &signature, const Traits &traits, bool hasUnknownSizes,
-                                 bool drawsNothing);
 
 } // namespace loupe::analysis::check

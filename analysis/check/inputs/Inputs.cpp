@@ -8,7 +8,6 @@
 #include <mlir/IR/TypeUtilities.h>
 
 #include <cmath>
-#include <cstring>
 
 using namespace mlir;
 
@@ -177,7 +176,7 @@ private:
 
   bool takePinned(unsigned index, const Parameter &parameter, Array &values) const {
     const auto found = source.pinned.find(index);
-    if (found == source.pinned.end() || parameter.form != Parameter::Scalar || parameter.element.parts > 1)
+    if (found == source.pinned.end() || isa<ShapedType>(parameter.type) || parameter.element.parts > 1)
       return false;
     const ArgumentPin &pin = found->second;
     if (parameter.element.isFloat() && pin.real)
@@ -194,11 +193,8 @@ private:
     values.bytes.reserve(count * parameter.element.bytes());
     if (edges && parameter.element.isFloat())
       return edges->fillFloats(index, count, values);
-    if (parameter.element.isFloat()) {
-      for (int64_t element = 0; element < count; ++element)
-        values.appendFloat(drawFloat(parameter.element));
-      return;
-    }
+    if (parameter.element.isFloat())
+      return Random::fill(values, count, [&] { values.appendFloat(drawFloat(parameter.element)); });
     std::optional<Interval> range;
     if (const auto safe = source.guards.safeValues.find(index);
         attempt > 0 && safe != source.guards.safeValues.end())
@@ -215,13 +211,11 @@ private:
   }
 
   void inject(unsigned index, Array &values) const {
-    const int64_t width = values.element.bytes();
-    for (const InjectedValue &injected : planned.injected)
-      for (int64_t element = 0, size = injected.argument == index ? values.size() : 0; element < size;
-           ++element)
-        if (const uint64_t bits = injected.bits & llvm::maskTrailingOnes<uint64_t>(values.element.bits);
-            injected.covers(element, size))
-          std::memcpy(&values.bytes[element * width], &bits, width);
+    for (const auto &[argument, bits, place] : planned.injected)
+      if (argument == index && place == InjectedValue::Everywhere)
+        llvm::for_each(llvm::seq(values.size()), [&](int64_t element) { values.setBits(element, bits); });
+      else if (argument == index && values.size() > 0)
+        values.setBits(place == InjectedValue::First ? 0 : values.size() - 1, bits);
   }
 
   /// A product has the bits of two factors, and a sum of mixed signs grows with the root of its length.
@@ -282,13 +276,6 @@ private:
 llvm::Error argumentsTooLarge() {
   return llvm::createStringError(
       llvm::formatv("its arguments are larger than the limit of {0} MiB", limits::checkedBytes >> 20));
-}
-
-std::vector<PlannedRun> InputSource::plan() const {
-  const bool drawsNothing =
-      llvm::all_of(llvm::seq<unsigned>(signature.arguments.size()),
-                   [&](unsigned index) { return pinned.contains(index) && pinned.at(index).data; });
-  return planRuns(signature, traits, !sizeSolver.unknowns().empty(), drawsNothing);
 }
 
 llvm::Expected<std::vector<Input>> InputSource::draw(const PlannedRun &run, int number, int attempt) const {

@@ -15,6 +15,7 @@ struct InputSource {
   /// Each further attempt at a run is tamer, for when the original rejects the one before.
   static constexpr int attempts = 4;
 
+  /// A run's number is its place in this list.
   std::vector<PlannedRun> plan() const;
   llvm::Expected<std::vector<Input>> draw(const PlannedRun &run, int number, int attempt) const;
   /// "%arg0 = 5, %arg1 = 2x3xf32 [0.5, …]".

@@ -17,18 +17,11 @@ std::optional<Parameter> parameterOf(Type type) {
   const std::optional<Element> element = elementOf(getElementTypeOrSelf(type));
   if (!element)
     return std::nullopt;
-  Parameter parameter{type, Parameter::Scalar, *element};
+  Parameter parameter{type, *element};
   if (auto shaped = dyn_cast<ShapedType>(type))
     parameter.shape = shaped.hasRank() ? Sizes(shaped.getShape()) : Sizes{ShapedType::kDynamic};
-
-  if (auto vector = dyn_cast<VectorType>(type)) {
-    parameter.form = Parameter::Vector;
-    return vector.isScalable() ? std::nullopt : std::optional(parameter);
-  }
-  if (isa<TensorType>(type))
-    parameter.form = Parameter::Tensor;
-  else if (isa<BaseMemRefType>(type))
-    parameter.form = Parameter::MemRef;
+  if (auto vector = dyn_cast<VectorType>(type); vector && vector.isScalable())
+    return std::nullopt;
   if (auto tensor = dyn_cast<RankedTensorType>(type); tensor && tensor.getEncoding())
     return std::nullopt;
   if (auto memref = dyn_cast<MemRefType>(type); memref && !memref.getLayout().isIdentity())
@@ -54,10 +47,11 @@ bool takesSameArgument(const Parameter &before, Type afterType) {
   const std::optional<Parameter> after = parameterOf(afterType);
   if (!after || after->element != before.element || after->shape != before.shape)
     return false;
-  if (before.form == Parameter::Tensor && after->form == Parameter::MemRef)
+  if (isa<TensorType>(before.type) && isa<BaseMemRefType>(afterType))
     return llvm::all_of(after->strides, ShapedType::isDynamic) &&
            (after->offset == 0 || ShapedType::isDynamic(after->offset));
-  return after->form == before.form && after->strides == before.strides && after->offset == before.offset;
+  const auto kindOf = [](Type it) { return std::tuple(isa<VectorType>(it), isa<TensorType>(it), isa<BaseMemRefType>(it)); };
+  return kindOf(afterType) == kindOf(before.type) && after->strides == before.strides && after->offset == before.offset;
 }
 
 /// It follows a value into the results and regions of each user, and out through terminators.
@@ -84,12 +78,6 @@ bool isUsedAsSize(Value argument) {
         follow(region.getArguments());
     }
   return false;
-}
-
-/// Shapes are compared when the two have run.
-bool givesSameResult(const Parameter &before, Type afterType) {
-  const std::optional<Parameter> after = parameterOf(afterType);
-  return after && after->element == before.element;
 }
 
 } // namespace
@@ -121,6 +109,10 @@ llvm::Expected<Signature> sharedSignature(FunctionOpInterface before, FunctionOp
   auto results = parametersOf(before.getResultTypes(), "result");
   if (!results)
     return results.takeError();
+  // Shapes are compared when the two have run.
+  const auto givesSameResult = [](const Parameter &was, Type is) {
+    return parameterOf(is) && parameterOf(is)->element == was.element;
+  };
   if (!llvm::all_of_zip(*arguments, after.getArgumentTypes(), takesSameArgument) ||
       !llvm::all_of_zip(*results, after.getResultTypes(), givesSameResult))
     return llvm::createStringError(llvm::formatv("the signatures differ: {0} became {1}",

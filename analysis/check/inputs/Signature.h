@@ -12,10 +12,7 @@
 namespace loupe::analysis::check {
 
 struct Parameter {
-  enum Form { Scalar, Vector, Tensor, MemRef };
-
   mlir::Type type;
-  Form form = Scalar;
   Element element;
   /// These three may hold `ShapedType::kDynamic`. No strides means row-major.
   Sizes shape;

@@ -43,7 +43,7 @@ bool isConditional(Block &block) {
 
 } // namespace
 
-SmallVector<Block *> changedBranches(ModuleOp original, ModuleOp changed) {
+std::vector<Caveat> watchChangedBlocks(ModuleOp original, ModuleOp changed) {
   DenseSet<llvm::hash_code> known;
   original.walk([&](Block *block) { known.insert(hashOf(*block)); });
   SetVector<Block *> blocks;
@@ -56,10 +56,6 @@ SmallVector<Block *> changedBranches(ModuleOp original, ModuleOp changed) {
     if (isConditional(*block))
       blocks.insert(block);
   });
-  return blocks.takeVector();
-}
-
-std::vector<Caveat> watch(ArrayRef<Block *> blocks) {
   std::vector<Caveat> caveats;
   for (Block *block : blocks) {
     const Location location = block->front().getLoc();

@@ -7,11 +7,8 @@
 
 namespace loupe::analysis::check {
 
-/// Those that run only on some inputs, and whose ops no block of the original has. A callee that holds a
-/// changed block counts as one.
-llvm::SmallVector<mlir::Block *> changedBranches(mlir::ModuleOp original, mlir::ModuleOp changed);
-
-/// Makes each call `hooks::reach`, and gives the caveat that holds if no run enters it.
-std::vector<Caveat> watch(llvm::ArrayRef<mlir::Block *> blocks);
+/// Each block that runs only on some inputs, and that the original lacks, calls `hooks::reach`. So does a callee
+/// that holds a changed block. Gives, by the hook's number, the caveat that holds if no run enters one.
+std::vector<Caveat> watchChangedBlocks(mlir::ModuleOp original, mlir::ModuleOp changed);
 
 } // namespace loupe::analysis::check

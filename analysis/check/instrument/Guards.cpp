@@ -200,6 +200,11 @@ private:
     known.high = std::max(known.low, std::min(known.high, safe.high));
   }
 
+  Value addFault(StringRef text) {
+    guards.faults.push_back(text.str());
+    return arith::ConstantIntOp::create(builder, here(), std::ssize(guards.faults) - 1, 64);
+  }
+
   Value addressOf(Value memory) {
     const Value address = memref::ExtractAlignedPointerAsIndexOp::create(builder, here(), memory);
     return arith::IndexCastOp::create(builder, here(), builder.getI64Type(), address);
@@ -207,10 +212,8 @@ private:
 
   /// The lowering may drop a `dealloc`, and a later read or a second `dealloc` must still show.
   void release(Value memory) {
-    callHook(
-        builder, here(), hooks::release,
-        {addressOf(memory), arith::ConstantIntOp::create(builder, here(), std::ssize(guards.faults), 64)});
-    guards.faults.push_back(faultAt(current, "frees a buffer twice"));
+    callHook(builder, here(), hooks::release,
+             {addressOf(memory), addFault(faultAt(current, "frees a buffer twice"))});
     auto type = dyn_cast<MemRefType>(memory.getType());
     if (type && elementOf(type.getElementType()))
       linalg::FillOp::create(builder, here(), createJunk(builder, here(), type.getElementType()), memory);
@@ -263,13 +266,10 @@ private:
 
   void turnIntoFault(cf::AssertOp assertion) {
     if (getConstantIntValue(assertion.getArg()).value_or(0) == 0) {
-      const Location location = assertion.getLoc();
-      builder.setInsertionPoint(assertion);
-      auto branch = scf::IfOp::create(builder, location, assertion.getArg(), /*withElseRegion=*/true);
+      builder.setInsertionPoint(current = assertion);
+      auto branch = scf::IfOp::create(builder, here(), assertion.getArg(), /*withElseRegion=*/true);
       builder.setInsertionPointToStart(branch.elseBlock());
-      callHook(builder, location, hooks::fail,
-               {arith::ConstantIntOp::create(builder, location, std::ssize(guards.faults), 64)});
-      guards.faults.push_back(assertion.getMsg().str());
+      callHook(builder, here(), hooks::fail, addFault(assertion.getMsg()));
     }
     assertion.erase();
   }

@@ -3,7 +3,7 @@
 #include "analysis/check/instrument/Guards.h"
 #include "analysis/check/instrument/Hooks.h"
 
-#include <llvm/Support/FormatVariadic.h>
+#include <mlir/Conversion/LLVMCommon/MemRefBuilder.h>
 #include <mlir/Conversion/LLVMCommon/TypeConverter.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 #include <mlir/Dialect/LLVMIR/LLVMDialect.h>
@@ -53,7 +53,7 @@ llvm::Expected<std::vector<Output>> shareGlobals(ModuleOp before, ModuleOp after
       after.push_back(op.clone());
     else if (mutableGlobalType(twin) != type)
       return llvm::createStringError("global @" + name + " is declared differently on the two sides");
-    globals.push_back({"global @" + name, *element, Sizes(type.getShape()), name});
+    globals.push_back({"global @" + name, *element, name});
   }
   return globals;
 }
@@ -84,10 +84,10 @@ public:
     for (const Value result : call->getResults())
       report(inMemory(result));
     for (auto [argument, parameter] : llvm::zip(arguments, signature.arguments))
-      if (parameter.form == Parameter::MemRef)
+      if (isa<BaseMemRefType>(parameter.type))
         report(argument);
     for (const Output &global : globals)
-      reportGlobal(module.lookupSymbol(global.symbol));
+      report(memoryOf(module.lookupSymbol(global.symbol)));
     func::ReturnOp::create(builder);
   }
 
@@ -164,12 +164,13 @@ private:
     callHook(builder, builder.getLoc(), hooks::output, {rank, descriptor});
   }
 
-  void reportGlobal(Operation *op) {
-    if (auto global = dyn_cast<memref::GlobalOp>(op))
-      report(memref::GetGlobalOp::create(builder, global.getType(), global.getSymName()));
-    else
-      callHook(builder, builder.getLoc(), hooks::outputAt,
-               {LLVM::AddressOfOp::create(builder, cast<LLVM::GlobalOp>(op))});
+  Value memoryOf(Operation *global) {
+    const MemRefType type = mutableGlobalType(global);
+    if (isa<memref::GlobalOp>(global))
+      return memref::GetGlobalOp::create(builder, type, SymbolTable::getSymbolName(global).strref());
+    const Value address = LLVM::AddressOfOp::create(builder, cast<LLVM::GlobalOp>(global));
+    return convert(MemRefDescriptor::fromStaticShape(builder, builder.getLoc(), converter, type, address),
+                   type);
   }
 
   ModuleOp module;
@@ -207,7 +208,7 @@ llvm::Expected<std::vector<Output>> addEntries(ModuleOp before, ModuleOp after, 
   for (auto [index, result] : llvm::enumerate(signature.results))
     outputs.push_back({"result " + std::to_string(index), result.element});
   for (auto [index, argument] : llvm::enumerate(signature.arguments))
-    if (argument.form == Parameter::MemRef)
+    if (isa<BaseMemRefType>(argument.type))
       outputs.push_back({"argument " + std::to_string(index), argument.element});
   llvm::append_range(outputs, *globals);
   return outputs;

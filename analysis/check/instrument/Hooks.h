@@ -9,8 +9,6 @@ namespace loupe::analysis::check::hooks {
 inline constexpr llvm::StringLiteral entry = "loupe.entry";
 /// `void(int64_t rank, void *descriptor)`.
 inline constexpr llvm::StringLiteral output = "loupe.output";
-/// `void(void *elements)`, for an output whose shape is known beforehand.
-inline constexpr llvm::StringLiteral outputAt = "loupe.output_at";
 /// `void(int64_t fault)`: ends the run.
 inline constexpr llvm::StringLiteral fail = "loupe.fail";
 /// `void()`: one trip of a loop that may never end.

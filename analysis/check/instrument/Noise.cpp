@@ -3,39 +3,15 @@
 #include "analysis/check/instrument/Hooks.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/Module.h>
 
 using namespace llvm;
 
 namespace loupe::analysis::check {
 namespace {
-
-bool rounds(const Instruction &instruction) {
-  if (!instruction.getType()->isFPOrFPVectorTy() || instruction.getType()->getScalarSizeInBits() > 64)
-    return false;
-  const auto *call = dyn_cast<CallInst>(&instruction);
-  if (!call || !call->getCalledFunction())
-    return isa<BinaryOperator>(instruction);
-  if (!isa<IntrinsicInst>(call))
-    return call->getCalledFunction()->isDeclaration() && call->arg_size() > 0;
-  using namespace Intrinsic;
-  return is_contained({Intrinsic::fma,     fmuladd,
-                       Intrinsic::sqrt,    Intrinsic::exp,
-                       Intrinsic::exp2,    Intrinsic::log,
-                       Intrinsic::log2,    Intrinsic::log10,
-                       Intrinsic::pow,     powi,
-                       Intrinsic::sin,     Intrinsic::cos,
-                       Intrinsic::tan,     Intrinsic::tanh,
-                       Intrinsic::sinh,    Intrinsic::cosh,
-                       Intrinsic::asin,    Intrinsic::acos,
-                       Intrinsic::atan,    Intrinsic::atan2,
-                       vector_reduce_fadd, vector_reduce_fmul,
-                       vp_reduce_fadd},
-                      call->getIntrinsicID());
-}
 
 bool isSum(const Instruction &instruction) {
   using namespace Intrinsic;
@@ -43,6 +19,21 @@ bool isSum(const Instruction &instruction) {
   return call ? is_contained({Intrinsic::fma, fmuladd, vector_reduce_fadd, vp_reduce_fadd},
                              call->getIntrinsicID())
               : is_contained({Instruction::FAdd, Instruction::FSub}, instruction.getOpcode());
+}
+
+bool rounds(const Instruction &instruction) {
+  constexpr StringLiteral inexact =
+      "sqrt exp exp2 log log2 log10 pow powi sin cos tan tanh sinh cosh asin acos "
+      "atan atan2 vector.reduce.fmul";
+  if (!instruction.getType()->isFPOrFPVectorTy() || instruction.getType()->getScalarSizeInBits() > 64)
+    return false;
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  if (!call || !call->getCalledFunction())
+    return isa<BinaryOperator>(instruction);
+  if (!isa<IntrinsicInst>(call))
+    return call->getCalledFunction()->isDeclaration() && call->arg_size() > 0;
+  const StringRef name = Intrinsic::getBaseName(call->getIntrinsicID()).split('.').second;
+  return isSum(instruction) || is_contained(split(inexact, ' '), name);
 }
 
 /// The step comes from a hash of the value, so it needs no state, and vectors stay vectors.

@@ -1,8 +1,6 @@
 #pragma once
 
-namespace llvm {
-class Module;
-} // namespace llvm
+#include <llvm/IR/Module.h>
 
 namespace loupe::analysis::check {
 

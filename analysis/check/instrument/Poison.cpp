@@ -18,9 +18,7 @@ namespace {
 Type *maskTypeOf(const Value &value) { return CmpInst::makeCmpResultType(value.getType()); }
 
 Value *either(IRBuilder<> &builder, Value *first, Value *second) {
-  if (first && second)
-    return builder.CreateOr(first, second);
-  return first ? first : second;
+  return !first ? second : second ? builder.CreateOr(first, second) : first;
 }
 
 /// Whether a shift stays below the width, or a float fits the integer that it is converted to.

@@ -1,5 +1,6 @@
 #include "analysis/check/instrument/SeededWeights.h"
 
+#include "analysis/check/inputs/Random.h"
 #include "analysis/check/inputs/Signature.h"
 #include "support/Limits.h"
 
@@ -8,9 +9,6 @@
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
 #include <mlir/Dialect/Tensor/IR/Tensor.h>
 #include <mlir/IR/DialectResourceBlobManager.h>
-
-#include <cmath>
-#include <random>
 
 using namespace mlir;
 
@@ -28,16 +26,14 @@ DenseElementsAttr seededValues(StringRef name, ShapedType type) {
   const double terms = sizes.size() < 2 ? 0
                                         : static_cast<double>(count) /
                                               static_cast<double>(std::max(sizes.front(), sizes.back()));
-  std::mt19937_64 random(llvm::xxh3_64bits(name) + count);
+  Random random(llvm::xxh3_64bits(name) + count);
   Array values{*element};
-  for (int64_t index = 0; index < count * element->parts; ++index) {
-    const uint64_t bits = random();
-    const double size = 0.125 + 0.875 * static_cast<double>(bits >> 11) * 0x1p-53;
+  for (int64_t index = 0; index < count * element->parts; ++index)
     if (!element->isFloat())
-      values.appendBits(element->bits == 8 ? bits % 17 - 8 : bits % 4);
+      values.appendBits(element->bits == 8 ? random.between(-8, 8) : random.between(0, 3));
     else
-      values.appendFloat(terms == 0 ? size : (bits & 1 ? 3 : -3) * size / std::sqrt(terms));
-  }
+      values.appendFloat(terms == 0 ? random.size()
+                                    : random.eitherSign(3 * random.size() / std::sqrt(terms)));
   return DenseElementsAttr::getFromRawBuffer(RankedTensorType::get(type.getShape(), type.getElementType()),
                                              ArrayRef(values.bytes.data(), values.bytes.size()));
 }

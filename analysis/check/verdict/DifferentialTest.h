@@ -13,7 +13,7 @@ struct CompiledSide {
   virtual EntryPoint entry(Variant variant) = 0;
 
   Guards guards;
-  /// From `watch` and `markParallelLoops`.
+  /// From `watchChangedBlocks` and `markParallelLoops`.
   std::vector<Caveat> watchedBlocks;
   std::vector<std::string> parallelLoops;
 };
@@ -25,6 +25,7 @@ struct DifferentialTest {
   llvm::ArrayRef<Output> outputs;
   const CheckSettings &settings;
   std::chrono::steady_clock::time_point deadline;
+  const std::vector<PlannedRun> plan = inputs.plan();
 };
 
 Check runDifferentialTest(const DifferentialTest &test);

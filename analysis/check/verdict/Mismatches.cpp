@@ -6,34 +6,6 @@
 namespace loupe::analysis::check {
 namespace {
 
-/// The noise is about ten times a real rounding, and a difference may be this many times what it did.
-constexpr double leeway = 4;
-/// Noise may leave an element nearly still by chance. Then it counts as much as its array's median, up to
-/// this many times its own.
-constexpr double mostLuck = 100;
-constexpr int64_t medianSamples = 1024;
-
-double distanceAt(const Array &left, const Array &right, int64_t index) {
-  if (identicalAt(left, right, index))
-    return 0;
-  const auto valueOf = [&](const Array &array) {
-    return array.element.isFloat()
-               ? array.floatAt(index)
-               : static_cast<double>(llvm::SignExtend64(array.bitsAt(index), array.element.bits));
-  };
-  const double distance = std::abs(valueOf(left) - valueOf(right));
-  return std::isnan(distance) ? INFINITY : std::max(distance, left.element.isFloat() ? 0.0 : 1.0);
-}
-
-double medianMove(const Array &plain, const Array &noisy) {
-  std::vector<double> moves;
-  for (int64_t index = 0; index < plain.size(); index += (plain.size() / medianSamples) | 1)
-    if (const double move = distanceAt(plain, noisy, index); move > 0 && std::isfinite(move))
-      moves.push_back(move);
-  llvm::sort(moves);
-  return moves.empty() ? 0 : moves[moves.size() / 2];
-}
-
 /// Line `wanted` of the printed output, from 0, quoted and cut short. Its numbers are left out, as they may
 /// be the user's data.
 std::string printedLine(llvm::ArrayRef<Array> printed, int64_t wanted) {
@@ -80,12 +52,16 @@ bool identicalAt(const Array &left, const Array &right, int64_t index) {
          (left.element.isFloat() && std::isnan(left.floatAt(index)) && std::isnan(right.floatAt(index)));
 }
 
-double largestIn(const Array &array) {
-  double largest = 0;
-  for (int64_t index = 0, size = array.element.isFloat() ? array.size() : 0; index < size; ++index)
-    if (const double value = std::abs(array.floatAt(index)); std::isfinite(value))
-      largest = std::max(largest, value);
-  return largest;
+double distanceAt(const Array &left, const Array &right, int64_t index) {
+  if (identicalAt(left, right, index))
+    return 0;
+  const auto valueOf = [&](const Array &array) {
+    return array.element.isFloat()
+               ? array.floatAt(index)
+               : static_cast<double>(llvm::SignExtend64(array.bitsAt(index), array.element.bits));
+  };
+  const double distance = std::abs(valueOf(left) - valueOf(right));
+  return std::isnan(distance) ? INFINITY : std::max(distance, left.element.isFloat() ? 0.0 : 1.0);
 }
 
 void forEachMismatch(const Outcome &before, const Outcome &after,
@@ -99,20 +75,6 @@ void forEachMismatch(const Outcome &before, const Outcome &after,
         if (!identicalAt(left, right, index))
           visit({array, index, distanceAt(left, right, index)});
   }
-}
-
-void dropRoundingErrors(std::vector<Mismatch> &mismatches, const Outcome &plain, const Outcome &noisy) {
-  std::vector<std::optional<double>> medians(plain.arrays.size());
-  std::erase_if(mismatches, [&](const Mismatch &mismatch) {
-    const Array &still = plain.arrays[mismatch.array], &moved = noisy.arrays[mismatch.array];
-    if (mismatch.index < 0 || still.shape != moved.shape)
-      return false;
-    std::optional<double> &median = medians[mismatch.array];
-    median = median ? *median : medianMove(still, moved);
-    const double move = distanceAt(still, moved, mismatch.index);
-    return move > 0 && std::isinf(move) == std::isinf(mismatch.distance) &&
-           mismatch.distance <= leeway * std::max(move, std::min(*median, mostLuck * move));
-  });
 }
 
 std::string nameOfArray(llvm::ArrayRef<Output> outputs, const Outcome &outcome, size_t array) {

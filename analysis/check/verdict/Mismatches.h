@@ -16,15 +16,12 @@ struct Mismatch {
 };
 
 bool identicalAt(const Array &left, const Array &right, int64_t index);
-/// The largest magnitude among its finite floats.
-double largestIn(const Array &array);
+/// As `Mismatch::distance`, and 0 where they are identical.
+double distanceAt(const Array &left, const Array &right, int64_t index);
 
 /// Visits the elements that are not identical. Any NaN is identical to any other.
 void forEachMismatch(const Outcome &before, const Outcome &after,
                      llvm::function_ref<void(const Mismatch &)> visit);
-
-/// Drops the mismatches that moved about as far between a plain and a noisy run of one side.
-void dropRoundingErrors(std::vector<Mismatch> &mismatches, const Outcome &plain, const Outcome &noisy);
 
 /// "result 0", "global @count in a second call" or "the printed output".
 std::string nameOfArray(llvm::ArrayRef<Output> outputs, const Outcome &outcome, size_t array);
