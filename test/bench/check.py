@@ -2,10 +2,12 @@
 
 The check's time is that of `run --no-cost`, less that of the same command with `--no-check`. With `--peer`, another
 build of Loupe does the same work in the same run. Each figure is one run, as a network's takes a minute in old builds.
+The time of 9 layers is the mean over ten chains, which together have the layers of the chain of 90.
 """
 
 import argparse
 import json
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -29,16 +31,26 @@ def check_seconds(program: Path, model: Path) -> tuple[float, str]:
     return seconds, detail
 
 
-def chain_of_matmuls(layers: int) -> str:
-    """Each has its own pair of widths, from a fixed range, so that a layer's work does not grow with their number."""
-    widths = [16 + (index // 20 if index % 2 else index // 2 % 10 + 10) for index in range(layers + 1)]
-    arguments, body = [f"%x0: tensor<16x{widths[0]}xf32>"], []
-    for index in range(layers):
-        source, result = (f"tensor<16x{width}xf32>" for width in widths[index : index + 2])
-        weight = f"tensor<{widths[index]}x{widths[index + 1]}xf32>"
+def width_of(value: int) -> int:
+    """Widths come from a fixed range, and no two layers have the same pair of them."""
+    return 16 + (value // 20 if value % 2 else value // 2 % 10 + 10)
+
+
+def chain_of_matmuls(layers: range) -> str:
+    arguments, body = [f"%x{layers.start}: tensor<16x{width_of(layers.start)}xf32>"], []
+    for index in layers:
+        source, result = (f"tensor<16x{width_of(value)}xf32>" for value in (index, index + 1))
+        weight = f"tensor<{width_of(index)}x{width_of(index + 1)}xf32>"
         arguments += [f"%w{index}: {weight}", f"%c{index}: {result}"]
         body.append(f"%x{index + 1} = linalg.matmul ins(%x{index}, %w{index} : {source}, {weight}) outs(%c{index} : {result}) -> {result}")
-    return f"func.func @f({', '.join(arguments)}) -> {result} {{\n" + "\n".join(body) + f"\nreturn %x{layers} : {result}\n}}\n"
+    return f"func.func @f({', '.join(arguments)}) -> {result} {{\n" + "\n".join(body) + f"\nreturn %x{layers.stop} : {result}\n}}\n"
+
+
+def chain_seconds(program: Path, layers: range) -> tuple[float, str]:
+    with tempfile.NamedTemporaryFile("w", suffix=".mlir") as file:
+        file.write(chain_of_matmuls(layers))
+        file.flush()
+        return check_seconds(program, Path(file.name))
 
 
 def main() -> int:
@@ -56,15 +68,13 @@ def main() -> int:
         beside = f"{peer:.1f} s | {peer_detail} | {peer / own:.1f}×" if peer else " | | "
         print(f"| {model.stem} | {own:.1f} s | {detail} | {beside} |", flush=True)
 
+    # A width with a tail takes more code, so the short chains are the long one's own tenths.
+    tenths, details = zip(*(chain_seconds(program, range(first, first + 9)) for first in range(0, 90, 9)), strict=True)
+    short = statistics.mean(tenths)
+    long, detail = chain_seconds(program, range(90))
     print("\n| Layers | Check | Its verdict | Against the first |\n|--:|--:|---|--:|")
-    first = 0.0
-    for layers in (9, 90):
-        with tempfile.NamedTemporaryFile("w", suffix=".mlir") as file:
-            file.write(chain_of_matmuls(layers))
-            file.flush()
-            own, detail = check_seconds(program, Path(file.name))
-        first = first or own
-        print(f"| {layers} | {own:.2f} s | {detail} | {own / first:.1f}× |")
+    print(f"| 9 | {short:.2f} s ({min(tenths):.2f}–{max(tenths):.2f}) | {'; '.join(sorted(set(details)))} | |")
+    print(f"| 90 | {long:.2f} s | {detail} | {long / short:.1f}× |")
     return 0
 
 
