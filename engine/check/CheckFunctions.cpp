@@ -237,11 +237,25 @@ private:
     return first == prefixes.begin() || first[-1]->check.verdict == Verdict::Same ? *first : nullptr;
   }
 
-  void findCause(const ComparedFunction &subject, StepRange &range) {
+  /// The last step of the range, if it differs by itself. The others change ops that are not at fault.
+  const StepRange &narrowed(const ComparedFunction &subject, const StepRange &range) {
+    const StepResults::AppliedStep *step = range.steps.back();
+    const Function *input = step->input->function(subject.report->id);
+    // Without origins, its ops could not be found in the text as written.
+    if (range.steps.size() == 1 || !input || !step->input->originOf(input->op))
+      return range;
+    const StepRange &last = enqueue({step->input, input}, range.after, subject, {step});
+    checkQueued();
+    return last.check.verdict == Verdict::Different ? last : range;
+  }
+
+  void findCause(const ComparedFunction &subject, StepRange &whole) {
     Check &check = subject.report->check;
     check.command = check.run ? commandToRepeat(context.request, *check.run) : "";
-    if (const StepRange *faulty = range.steps.empty() ? nullptr : firstAtFault(subject, range))
+    const StepRange *faulty = whole.steps.empty() ? nullptr : firstAtFault(subject, whole);
+    if (faulty)
       blame(check, faulty->steps.back()->step);
+    const StepRange &range = faulty ? narrowed(subject, *faulty) : whole;
 
     // An op of a version in between is found in the subject's own by its origin.
     const auto rangeIn = [](const FunctionVersion &shown, const FunctionVersion &own, Operation *op) {

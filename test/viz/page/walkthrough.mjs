@@ -212,6 +212,30 @@ test("the page opens on the function and the layer that differ, with the command
   });
 });
 
+test("the page opens on the differing op in a later step, though an earlier one moved its line", async () => {
+  const input = saved(
+    "later.mlir",
+    `func.func @f(%z: complex<f32>) -> complex<f32> {
+  %negated = complex.neg %z : complex<f32>
+  %again = complex.neg %z : complex<f32>
+  %sum = complex.add %negated, %again : complex<f32>
+  %power = complex.exp %sum : complex<f32>
+  %back = complex.log %power : complex<f32>
+  %square = complex.mul %back, %back : complex<f32>
+  return %square : complex<f32>
+}
+`,
+  );
+  const { url, report } = loupe(["run", input, "--passes", "cse,canonicalize", "--no-cost"], { status: 3 });
+  assert.equal(report.functions[0].check.op.line, 6);
+  await withPage(url, async (page) => {
+    assert.match(await page.locator(".step:visible").innerText(), /canonicalize/);
+    const nodes = await page.locator(".node.selected:visible").allTextContents();
+    assert.equal(nodes.length, 1);
+    assert.match(nodes[0], /complex.log/);
+  });
+});
+
 test("the variants' table has the report's figures, and marks the best on each core", async () => {
   const { url, report } = cachedRun(example("pooling"), "-t", "pooling", "--compare", "--no-check");
   const expected = report.functions[0].variants.flatMap(({ costs }) =>
