@@ -34,7 +34,8 @@ int main() {
     llvm::errs() << "mlir-loupe-worker is started by mlir-loupe, mlir-loupe-lsp and mlir-loupe-gui\n";
     return 2;
   }
-  limitMemory(limits::workerMemory);
+  // A tool that is built with a sanitizer has to start without this limit.
+  limitMemory(limits::workerMemory, /*isFinal=*/false);
   llvm::thread(std::optional(limits::stackBytes), serveRequests).detach();
 
   // However the front end ends, the socket closes, and this process group goes with it.

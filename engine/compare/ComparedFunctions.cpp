@@ -1,6 +1,7 @@
 #include "engine/compare/ComparedFunctions.h"
 
 #include "engine/compare/Changes.h"
+#include "engine/compare/ModuleChanges.h"
 
 namespace loupe::engine {
 namespace {
@@ -157,6 +158,21 @@ Diagnostic explainAbsence(const Function &function, const FileVersion &own, cons
               (partlyRead ? ", or it is in what was skipped there" : "")};
 }
 
+/// With `input`, the sides are later versions of it, and the places are its own.
+void reportModuleChanges(const FileVersion &before, const FileVersion &after, const FileVersion *input,
+                         Report &report) {
+  constexpr size_t mostListed = 20;
+  const std::vector<ModuleChange> changes = changesOutsideFunctions(before, after);
+  for (const auto &[index, change] : llvm::enumerate(ArrayRef(changes).take_front(mostListed))) {
+    const FileVersion &shown = input ? *input : change.change == Change::Added ? after : before;
+    const int64_t begin = input ? change.origin.value_or(0) : change.range.begin;
+    const size_t others = index + 1 == mostListed ? changes.size() - mostListed : 0;
+    report.diagnostics.push_back({Severity::Warning, shown.name(), shown.lines().range(begin, begin),
+                                  "outside the functions, " + change.describe() +
+                                      (others ? "; " + std::to_string(others) + " more changed" : "")});
+  }
+}
+
 std::vector<FunctionPair> admittedPairs(const FileVersion &before, const FileVersion &after,
                                         const SiteFilter &filter) {
   std::vector<FunctionPair> pairs = pairVersions(before, after);
@@ -172,6 +188,11 @@ std::vector<ComparedFunction> compareRun(const FileVersionPtr &input, const Step
   const Comparer comparer(input, results.output, admittedPairs(*input, *results.output, filter),
                           results.isReprinted() ? Sameness::OfIr : Sameness::OfText);
   report.inventory = comparer.inventory(results.unaffected);
+  // A transform changes only functions, and what they use.
+  if (!filter.functions && llvm::any_of(results.applied, [](const StepResults::AppliedStep &it) {
+        return it.step.kind != StepKind::Transform;
+      }))
+    reportModuleChanges(*input, *results.output, input.get(), report);
   const RunRecord record{*input, input, results.ran, results.effects};
   return comparer.compare(&record, wanted, report.functions);
 }
@@ -187,6 +208,8 @@ std::vector<ComparedFunction> compareBuilds(const FileVersionPtr &input, const S
   });
   const Comparer comparer(before.output, after.output, std::move(pairs), Sameness::OfIr);
   report.inventory = comparer.inventory();
+  if (!filter.functions && before.failures.empty() && after.failures.empty())
+    reportModuleChanges(*before.output, *after.output, input.get(), report);
   const EffectsByFunction effects;
   const RunRecord record{*input, input, after.ran, effects};
   std::vector<ComparedFunction> compared = comparer.compare(&record, wanted, report.functions);
@@ -227,6 +250,8 @@ std::vector<ComparedFunction> compareFiles(const FileVersionPtr &before, const F
     if (!pair.before || !pair.after)
       report.diagnostics.push_back(pair.before ? explainAbsence(*pair.before, *before, *after)
                                                : explainAbsence(*pair.after, *after, *before));
+  if (!only)
+    reportModuleChanges(*before, *after, /*input=*/nullptr, report);
   const Comparer comparer(before, after, std::move(pairs), Sameness::OfIr);
   report.inventory = comparer.inventory();
   return comparer.compare(nullptr, wanted, report.functions);

@@ -105,11 +105,16 @@ std::string shown(const std::string &definition, const std::string &other) {
 
 } // namespace
 
+std::string differingElements(Operation *was, Operation *is) {
+  std::string detail;
+  for (const NamedAttribute attribute : was->getAttrDictionary())
+    detail += differingElements(attribute.getValue(), is->getAttr(attribute.getName()));
+  return detail;
+}
+
 void UseDiffs::addSymbol(Operation *was, Operation *is) {
   ChangedUse use{isa<FunctionOpInterface>(was) ? UseKind::Callee : UseKind::Global,
-                 "@" + SymbolTable::getSymbolName(was).str()};
-  for (const NamedAttribute attribute : was->getAttrDictionary())
-    use.detail += differingElements(attribute.getValue(), is->getAttr(attribute.getName()));
+                 "@" + SymbolTable::getSymbolName(was).str(), differingElements(was, is)};
   add(std::move(use),
       analysis::diffLines({before.lines(), *before.rangeOf(was)}, {after.lines(), *after.rangeOf(is)}, 0));
 }

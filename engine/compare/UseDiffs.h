@@ -5,6 +5,9 @@
 
 namespace loupe::engine {
 
+/// How the constants that two globals hold differ. Empty unless both spell out numbers of one type.
+std::string differingElements(mlir::Operation *was, mlir::Operation *is);
+
 class UseDiffs {
 public:
   /// The lines of each changed use are appended to `diff`, under a heading.

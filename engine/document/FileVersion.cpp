@@ -77,7 +77,7 @@ FileVersion::read(const std::string &name, std::shared_ptr<const std::string> by
   }
   if (std::optional<std::string> problem = text::whyNotText(*bytes))
     return llvm::createStringError(name + " " + *problem);
-  const text::Outline outline = text::outline(*bytes);
+  const text::Outline outline = text::outline(*bytes, how.splits);
   if (outline.tooDeep) {
     const Range place = LineIndex(*bytes).range(*outline.tooDeep, *outline.tooDeep);
     return llvm::createStringError(llvm::formatv("{0}:{1}:{2}: brackets nest deeper than the limit of {3}",

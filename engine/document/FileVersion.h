@@ -28,6 +28,8 @@ public:
     /// The text is another version of this one, though not by our edits. Ops have no origin, and equal
     /// resources are shared.
     const FileVersion *like = nullptr;
+    /// Otherwise the text is one part, as it is to an `opt` without `--split-input-file`.
+    bool splits = true;
   };
 
   /// `bytes` may be bytecode. An error means that nothing could be read; otherwise see `diagnostics`.

@@ -234,7 +234,8 @@ Part readPart(MLIRContext &context, std::string_view wholeText, const text::Part
       std::erase_if(left, [&](const Edit &it) { return it.begin >= wanted.end; });
       for (Edit &omission : left)
         omission.end = std::min(omission.end, wanted.end);
-      PartReader(context, text.substr(0, wanted.end), std::move(left)).read({}, declared, wanted.verifies);
+      PartReader(context, text.substr(0, wanted.end), std::move(left))
+          .read({}, declared, wanted.verifies && options.verifies);
     };
     const std::optional<Diagnostic> crash =
         options.isolateCrashes ? findCrash(text, outline, trial) : std::nullopt;
@@ -244,7 +245,8 @@ Part readPart(MLIRContext &context, std::string_view wholeText, const text::Part
       part.diagnostics = {*crash};
       crashes = true;
     } else {
-      part = PartReader(context, text, std::move(omissions)).read(options.restoreWeights, skipped);
+      part = PartReader(context, text, std::move(omissions))
+                 .read(options.restoreWeights, skipped, options.verifies);
     }
 
     bool narrowed = false;

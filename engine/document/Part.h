@@ -86,6 +86,7 @@ struct ReadOptions {
   bool isolateCrashes = false;
   /// A function with an error is left out. Otherwise the part is not read.
   bool skips = true;
+  bool verifies = true;
   /// This field and the next are for parsing again after an edit.
   std::vector<Span> setAside;
   /// Resources and long constants are not read again either. Each stands as a `dense_resource` with no data

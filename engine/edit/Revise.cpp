@@ -168,7 +168,7 @@ llvm::Expected<Revision> revise(const FileVersionPtr &document, const Drafts &dr
   // Resources at the end are not read again, so they are not copied.
   auto newText = std::make_shared<const std::string>(
       applyEdits(oldText.substr(0, std::max(document->resourcesBegin(), edits.back().end)), edits));
-  const text::Outline outline = text::outline(*newText);
+  const text::Outline outline = text::outline(*newText, /*splits=*/document->parts().size() > 1);
   if (outline.tooDeep)
     return llvm::createStringError(
         llvm::formatv("the result nests deeper than the limit of {0}", limits::nesting));

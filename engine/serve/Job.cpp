@@ -53,9 +53,15 @@ void estimateSides(Job &job, llvm::ArrayRef<ComparedFunction *> subjects) {
   // Every step assumes the sizes that were solved on the first version of its function.
   std::map<FunctionId, const FunctionVersion *> originals;
   std::vector<CostQuery> queries;
+  std::map<FunctionId, size_t> firstQueries;
   for (ComparedFunction *subject : subjects) {
     FunctionReport &report = *subject->report;
-    CostQuery &query = queries.emplace_back(originals.try_emplace(report.id, &subject->before).first->second);
+    // A replay's rows follow from each other, so all versions of a function are estimated in one way.
+    const auto [first, isFirst] = firstQueries.try_emplace(report.id, queries.size());
+    CostQuery &query =
+        job.report.isReplay && !isFirst
+            ? queries[first->second]
+            : queries.emplace_back(originals.try_emplace(report.id, &subject->before).first->second);
     query.withAssembly = job.request.wanted.assembly;
     // Baselines tend to take longest, so they start first.
     for (auto [version, baseline] : llvm::zip_equal(subject->baselines, report.baselines))

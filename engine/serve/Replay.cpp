@@ -1,6 +1,6 @@
 // A log of passes, in which each dump that changes something is a step.
 #include "engine/serve/Job.h"
-#include "engine/steps/ReplayLog.h"
+#include "engine/steps/ReplayVerdicts.h"
 
 namespace loupe::engine {
 
@@ -37,6 +37,7 @@ void serveReplay(Job &job) {
   llvm::for_each(subjects.bySteps, dropGuessedLayers);
   job.finish(subjects, {.check = [&](const CheckContext &context) {
                checkReplay(subjects.whole, replay.results, subjects.bySteps, context);
+               dropUnfoundedDifferences(subjects.whole, replay, subjects.bySteps, context);
              }});
 }
 

@@ -3,9 +3,35 @@
 #include "engine/document/Bytecode.h"
 #include "engine/select/CompareVariants.h"
 #include "engine/serve/Job.h"
+#include "engine/steps/Plan.h"
 
 namespace loupe::engine {
 namespace {
+
+/// Without `--split-input-file`, a RUN line's passes see all parts as one module.
+bool joinPartsForRunLine(Job &job) {
+  const Request &request = job.request;
+  if (!Planner{*job.input, request.folder, job.core}.takesInputWhole(request.steps))
+    return true;
+  FileVersionPtr whole;
+  if (!job.succeeds(FailureKind::Input, FileVersion::read(request.input.name, job.received.input,
+                                                          {.context = job.workspace.context(),
+                                                           .isolateCrashes = request.isolateCrashes,
+                                                           .tool = job.tool,
+                                                           .splits = false})
+                                            .moveInto(whole)))
+    return false;
+  const Part &part = *whole->parts().front().part;
+  if (part.root && part.skipped.empty()) {
+    job.input = whole;
+    job.report.diagnostics = whole->diagnostics();
+  } else {
+    job.report.diagnostics.push_back({Severity::Warning, request.input.name, job.input->lines().range(0, 0),
+                                      "the RUN command lacks --split-input-file, but the parts are no valid "
+                                      "module together, so each is run by itself"});
+  }
+  return true;
+}
 
 /// Warns of each part on which a pass failed. It is an error if the passes got through no part.
 llvm::Error runAndReportFailures(Job &job, const StepList &list, StepResults &results) {
@@ -46,7 +72,7 @@ void serveRun(Job &job) {
   };
   StepList list, beforeList;
   StepResults results;
-  if (!job.openInput(job.tool) || !job.plan(job.tool, list) ||
+  if (!job.openInput(job.tool) || !joinPartsForRunLine(job) || !job.plan(job.tool, list) ||
       (job.beforeTool && (!job.plan(job.beforeTool, beforeList) || !job.select(beforeList))) ||
       !job.select(list) || !succeeds(runAndReportFailures(job, list, results)) ||
       !succeeds(checkToolOutput(job, results)))

@@ -57,7 +57,8 @@ llvm::Expected<PassList> passesOfFlags(llvm::ArrayRef<std::string> words, const 
       return llvm::createStringError("the file is split at '" + value +
                                      "', and Loupe splits only at // -----");
     if (name == "pass-pipeline" || name == "p") {
-      if (llvm::Error error = addPipeline(list, value, tool))
+      // The outermost anchor is the module itself, also where it is `any`.
+      if (llvm::Error error = addPipeline(list, withoutAnchor(value, "any"), tool))
         return error;
       // Each is given to the tool as a flag, where the name of an option would be taken as that option.
       for (const std::string &pass : list.passes)

@@ -41,7 +41,9 @@ llvm::Error parseInto(OpPassManager &manager, StringRef pipeline) {
   StringRef cause = StringRef(problem).split('\n').first;
   cause = cause.contains("error: ") ? cause.split("error: ").second : cause;
   return llvm::createStringError("bad pipeline: " + cause +
-                                 "; `mlir-opt --help` lists the passes and their options");
+                                 (cause.contains("does not refer to a registered pass")
+                                      ? "; if your own opt program has it, name that with --tool"
+                                      : "; `mlir-opt --help` lists the options of each pass"));
 }
 
 /// MLIR nests a pass by itself only if it is given as a flag. In a pipeline's text it does not.
@@ -125,11 +127,16 @@ StringRef bareNameOf(StringRef pass) {
   return nested.substr(nested.rfind('(') + 1);
 }
 
+StringRef withoutAnchor(StringRef pipeline, StringRef anchor) {
+  const auto [name, rest] = pipeline.trim().split('(');
+  int depth = 1;
+  const StringRef inner = rest.take_while([&](char it) { return (depth += (it == '(') - (it == ')')) > 0; });
+  return name.trim() == anchor && inner.size() + 1 == rest.size() ? inner : pipeline.trim();
+}
+
 llvm::Expected<std::vector<std::string>> flattenPipeline(StringRef pipeline) {
   registerPasses();
-  pipeline = pipeline.trim();
-  if (pipeline.starts_with("builtin.module(") && pipeline.ends_with(")"))
-    pipeline = pipeline.split('(').second.drop_back();
+  pipeline = withoutAnchor(pipeline, ModuleOp::getOperationName());
   // MLIR's own parser has the words for a bracket that is missing.
   if (OpPassManager trial; !isBalanced(pipeline))
     if (llvm::Error error = parseInto(trial, pipeline))

@@ -13,6 +13,9 @@ llvm::Expected<std::vector<std::string>> splitPipeline(llvm::StringRef pipeline)
 /// Like `splitPipeline`, but accepts passes that our MLIR does not have.
 llvm::Expected<std::vector<std::string>> flattenPipeline(llvm::StringRef pipeline);
 
+/// What `anchor(...)` holds, if that is the whole pipeline, and else the pipeline.
+llvm::StringRef withoutAnchor(llvm::StringRef pipeline, llvm::StringRef anchor);
+
 /// Makes MLIR's passes known by name, also to `transform.apply_registered_pass`.
 void registerPasses();
 

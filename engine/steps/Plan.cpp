@@ -58,7 +58,8 @@ private:
   /// Sandboxes all later steps too, because a script that one step loads can steer a later one.
   void requireSandbox(llvm::ArrayRef<std::string> scriptPaths = {}) {
     if (!sandbox)
-      sandbox = {{planner.folder.empty() ? "." : planner.folder}};
+      sandbox = {.scriptPaths = {planner.folder.empty() ? "." : planner.folder},
+                 .input = text::pathOfTest(planner.folder, planner.input.name())};
     llvm::append_range(sandbox->scriptPaths, scriptPaths);
   }
 
@@ -110,7 +111,8 @@ private:
 
   llvm::Error addRunLine(const std::string &number) {
     const FileVersion &input = planner.input;
-    const std::vector<text::RunCommand> commands = text::runCommandsIn(input.text(), planner.folder);
+    const std::vector<text::RunCommand> commands =
+        text::runCommandsIn(input.text(), planner.folder, input.name());
     size_t index = 0;
     if (!llvm::to_integer(number, index) || index < 1 || index > commands.size())
       return llvm::createStringError("there is no RUN command " + number + ": " + input.name() + " has " +
@@ -148,13 +150,26 @@ llvm::Expected<std::vector<PlannedStep>> Planner::plan(llvm::ArrayRef<StepSpec> 
   return std::move(plan.steps);
 }
 
+bool Planner::takesInputWhole(llvm::ArrayRef<StepSpec> specs) const {
+  return input.parts().size() > 1 && llvm::any_of(specs, [&](const StepSpec &spec) {
+           if (spec.kind != StepKind::RunLine)
+             return false;
+           const std::vector<text::RunCommand> commands =
+               text::runCommandsIn(input.text(), folder, input.name());
+           size_t number = 0;
+           return llvm::to_integer(spec.name, number) && number >= 1 && number <= commands.size() &&
+                  !commands[number - 1].obstacle && !commands[number - 1].splits;
+         });
+}
+
 std::vector<SuggestedStep> Planner::suggestSteps(llvm::ArrayRef<Site> sites) const {
   constexpr size_t passesShown = 3;
   std::vector<SuggestedStep> all;
-  for (const text::RunCommand &command : text::runCommandsIn(input.text(), folder)) {
+  for (const text::RunCommand &command : text::runCommandsIn(input.text(), folder, input.name())) {
     const int64_t number = std::ssize(all) + 1;
-    SuggestedStep &suggested = all.emplace_back("RUN " + std::to_string(number), runLineStep(number),
-                                                input.lines().range(command.span.begin, command.span.end));
+    SuggestedStep &suggested =
+        all.emplace_back(command.isReproducer ? "Reproducer" : "RUN " + std::to_string(number),
+                         runLineStep(number), input.lines().range(command.span.begin, command.span.end));
     llvm::Expected<PassList> list = passesOfCommand(command, tool.get());
     if (!list) {
       suggested.reason = llvm::toString(list.takeError());

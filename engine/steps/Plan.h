@@ -10,7 +10,10 @@ struct Planner {
   llvm::Expected<std::vector<PlannedStep>> plan(llvm::ArrayRef<StepSpec> specs,
                                                 std::vector<Diagnostic> &diagnostics) const;
 
-  /// The input's RUN lines, and the lowering that its TOSA ops need.
+  /// Whether the input has several parts, and one of the steps is a RUN command that does not split it.
+  bool takesInputWhole(llvm::ArrayRef<StepSpec> specs) const;
+
+  /// The input's RUN lines and reproducer, and the lowering that its TOSA ops need.
   std::vector<SuggestedStep> suggestSteps(llvm::ArrayRef<Site> sites) const;
 
   const FileVersion &input;

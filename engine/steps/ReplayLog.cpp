@@ -1,200 +1,240 @@
 #include "engine/steps/ReplayLog.h"
 
+#include "analysis/lowering/Extract.h"
 #include "engine/compare/Changes.h"
-#include "engine/text/PassLog.h"
+#include "engine/compare/ModuleChanges.h"
+#include "engine/steps/DumpReader.h"
+#include "engine/text/Explain.h"
+#include "engine/text/LogParts.h"
 
 namespace loupe::engine {
 namespace {
 
+using llvm::ArrayRef;
 using llvm::StringRef;
-using mlir::Operation;
 using text::Dump;
+using text::DumpedModule;
+using text::DumpedOp;
+using PassNames = llvm::SmallSetVector<StringRef, 2>;
 
-/// Each line but the first moves right, as the printer indents what is inside a module.
-std::string indented(StringRef ir, int by) {
-  return llvm::join(llvm::split(ir, '\n'), "\n" + std::string(by, ' '));
+bool isInliner(const Dump &dump) {
+  return dump.pass == "inline" || dump.pass == "Inliner" || dump.pass.ends_with("-inline");
 }
 
-StringRef symbolTextOf(Operation *op) {
-  const mlir::StringAttr name = symbolOf(op);
-  return name ? name.getValue() : "";
-}
-
-const Part &onlyPartOf(const FileVersion &version) { return *version.parts().front().part; }
-
-/// The ops inside the outer module that the dump may be of.
-llvm::SmallVector<Operation *> namesakesOf(const Dump &dump, const FileVersion &version) {
-  llvm::SmallVector<Operation *> found;
-  const Part &part = onlyPartOf(version);
-  Operation *top = part.top(*part.root);
-  top->walk<mlir::WalkOrder::PreOrder>([&](Operation *op) {
-    if (op != top && part.find(op) && symbolTextOf(op) == dump.symbol &&
-        version.spellingOf(op).ends_with(dump.op) && !(dump.isModule() && dump.symbol.empty()))
-      found.push_back(op);
-    return mlir::isa<mlir::FunctionOpInterface>(op) ? mlir::WalkResult::skip() : mlir::WalkResult::advance();
+/// Whether the function no longer calls one of its callees.
+bool lostCallee(FunctionPair pair) {
+  mlir::SymbolTableCollection tables;
+  const analysis::DirectUses later = analysis::directUsesOf(pair.after->op, tables);
+  return llvm::any_of(analysis::directUsesOf(pair.before->op, tables), [&](const auto &use) {
+    return mlir::isa<mlir::FunctionOpInterface>(use.second) && !later.contains(use.first);
   });
-  return found;
 }
 
-class Replayer {
+/// Follows the dumps of one part of the input.
+class PartReplayer {
 public:
-  Replayer(const std::string &name, std::string_view log, const FileVersion::Reading &how,
-           std::vector<Diagnostic> &diagnostics)
-      : name(name), lines(log), dumps(text::dumpsIn(log)), how(how), diagnostics(diagnostics) {}
-
-  llvm::Expected<Replay> run() {
-    if (dumps.empty())
-      return llvm::createStringError(name + " holds no dump of a pass; `mlir-opt --mlir-print-ir-after-all` "
-                                            "prints them to standard error");
-    for (size_t index = 0; index < dumps.size() && !toolFault; ++index) {
-      const Dump &dump = dumps[index];
-      if (dump.moment == Dump::AfterFailure)
-        warn(dump.line, "the pass " + dump.pass + " failed, so its dump is left out");
-      else if (dump.ir.empty())
-        leaveOut(dump, dump.line, "it is cut short");
-      else if (!result.start)
-        start(index);
-      else if (!inStart.contains(index))
-        follow(dump, static_cast<int>(index) + 1);
-      if (dump.moment == Dump::Before)
-        running[dump.symbol] = running[""] = dump.pass;
-      else
-        running.clear();
-    }
-    if (toolFault || !result.start)
-      return llvm::createStringError(toolFault.value_or("no dump of " + name + " can be read"));
-    return std::move(result);
+  PartReplayer(const text::LogPart &part, int index, int firstNumber, DumpReader &reader, Replay &result)
+      : part(part), index(index), firstNumber(firstNumber), reader(reader), result(result) {
+    for (const Dump &dump : part.dumps)
+      resources.insert(dump.resources.begin(), dump.resources.end());
   }
+
+  void run() {
+    for (const Dump &dump : part.dumps) {
+      if (reader.toolFault)
+        return;
+      if (dump.hasBadHeader)
+        reader.warn(dump.line, "this header names no pass, so its dump is taken as one after " + dump.pass);
+      for (const auto &[key, value] : dump.resources)
+        resources[key] = value;
+      if (dump.isOutermost || &dump == part.dumps.begin())
+        findGroup(dump);
+      if (dump.moment == Dump::AfterFailure)
+        reader.warn(dump.line, "the pass " + dump.pass + " failed, so its dump is left out");
+      else if (!dump.ir)
+        leaveOut(dump, module.root, {.range = {.line = dump.line}, .message = "it is cut short"});
+      else if (!now.version)
+        start(dump);
+      else
+        follow(dump);
+    }
+  }
+
+  /// Their versions are null if no dump could be read.
+  PartVersion first, now;
 
 private:
-  void warn(int line, std::string message) {
-    diagnostics.push_back(
-        {Severity::Warning, name, lines.range(lines.startOf(line), lines.startOf(line)), std::move(message)});
+  void findGroup(const Dump &dump) {
+    if (dump.isOutermost)
+      lastModule = &dump;
+    group.clear();
+    const Dump *next = &dump + dump.isOutermost;
+    for (; next != part.dumps.end() && !next->isOutermost; ++next)
+      if (next->ir && next->moment != Dump::AfterFailure)
+        group.push_back(next);
+    nextModule = next == part.dumps.end() ? nullptr : next;
   }
 
-  void leaveOut(const Dump &dump, int line, const std::string &cause) {
-    if (result.start && dump.moment == Dump::After)
-      unread.push_back(dump.pass);
-    if (causes.insert(cause).second)
-      warn(line, "a dump of " + dump.pass + " is left out, as is any other with this cause: " + cause);
+  void leaveOut(const Dump &dump, DumpedOp &op, const Diagnostic &error) {
+    op.unseenPasses.insert(dump.pass);
+    reader.reportUnreadable(dump, error);
   }
 
-  /// Null if the text has an error, which is then in `error`.
-  FileVersionPtr read(std::string text) {
-    FileVersion::Reading reading = how;
-    reading.like = result.results.output.get();
-    llvm::Expected<FileVersionPtr> version =
-        FileVersion::read(name, std::make_shared<std::string>(std::move(text)), reading);
+  /// Reads the module as it stood at `dump`, from the dumps that follow. What they don't show comes from
+  /// another moment, and may not fit.
+  FileVersionPtr readAt(const Dump &dump, DumpedModule &found, std::optional<int> firstLine) {
+    using enum DumpedModule::Keep;
+    std::vector<const Dump *> later(llvm::lower_bound(group, &dump), group.end());
+    const Dump *frame = nextModule ? nextModule : lastModule;
+    for (const DumpedModule::Keep keep : {All, AllButFunctions, Nothing}) {
+      found = DumpedModule::atFirstOf(later, frame, keep);
+      if (FileVersionPtr version = frame ? reader.read(found.print(resources, firstLine)) : nullptr)
+        return version;
+    }
+    // A function that can't be read must not take the others with it.
+    if (firstLine)
+      std::erase_if(later, [&](const Dump *it) { return it != &dump && !reader.canReadAlone(*it); });
+    found = DumpedModule::atFirstOf(later, firstLine ? nullptr : frame, Nothing);
+    return reader.read(found.print(resources, firstLine));
+  }
+
+  void start(const Dump &dump) {
+    module = {};
+    if (dump.isOutermost)
+      DumpedModule::replace(module.root, dump);
+    FileVersionPtr version;
+    if (dump.isOutermost)
+      version = reader.read(module.print(resources, dump.line));
+    else if (nextModule || reader.canReadAlone(dump))
+      version = readAt(dump, module, dump.line);
     if (!version) {
-      error = {.message = llvm::toString(version.takeError())};
-      if (how.tool)
-        toolFault = error.message;
-      return nullptr;
+      reader.canReadAlone(dump);
+      return reader.reportUnreadable(dump, reader.error);
     }
-    for (const Diagnostic &diagnostic : (*version)->diagnostics())
-      if (diagnostic.severity == Severity::Error || !onlyPartOf(**version).root) {
-        error = diagnostic;
-        return nullptr;
-      }
-    return *version;
+    first = now = {version, index, dump.line};
+    noteStartOfPass(dump, *module.place(dump, group).back());
   }
 
-  void start(size_t first) {
-    std::string text;
-    std::set<std::pair<StringRef, StringRef>> seen;
-    std::set<size_t> taken;
-    size_t next = first;
-    for (int line = 1; next < dumps.size() && (next == first || !dumps[next].isModule()); ++next) {
-      const Dump &dump = dumps[next];
-      if (dump.ir.empty() || dump.moment == Dump::AfterFailure || !seen.emplace(dump.op, dump.symbol).second)
-        continue;
-      text +=
-          std::string(dump.irLine - line, '\n') + (dump.isModule() ? dump.ir : "  " + indented(dump.ir, 2));
-      line = dump.irLine + static_cast<int>(StringRef(dump.ir).count('\n'));
-      taken.insert(next);
-      if (dump.isModule())
+  void follow(const Dump &dump) {
+    DumpedModule next = module;
+    std::vector<DumpedOp *> path = next.place(dump, group);
+    const bool isStale =
+        llvm::any_of(llvm::drop_end(path), [](DumpedOp *it) { return !it->unseenPasses.empty(); });
+    // The log has not shown what a pass made of the module, and one function of it may not fit the old rest.
+    if (isStale) {
+      const FileVersionPtr version = readAt(dump, next, std::nullopt);
+      if (!version) {
+        reader.canReadAlone(dump);
+        return leaveOut(dump, module.root, reader.error);
+      }
+      advance(dump, next, version);
+      return noteStartOfPass(dump, *module.place(dump, group).back());
+    }
+    if (!dump.isOutermost && path.back()->source == &dump) {
+      noteStartOfPass(dump, *path.back());
+      module = std::move(next);
+      return;
+    }
+    DumpedModule::replace(*path.back(), dump);
+    const std::string text = next.print(resources);
+    const FileVersionPtr version = text == module.print(resources) ? now.version : reader.read(text);
+    if (version) {
+      noteStartOfPass(dump, *path.back());
+      return advance(dump, next, version);
+    }
+    const Diagnostic inModule = {.range = {.line = dump.line}, .message = reader.error.message};
+    leaveOut(dump, *module.place(dump, group).back(), reader.canReadAlone(dump) ? inModule : reader.error);
+  }
+
+  void noteStartOfPass(const Dump &dump, DumpedOp &op) {
+    // The dumps up to the pass's own are those of a pipeline that it runs.
+    const bool endsInLog = dump.isOutermost && !group.empty() && nextModule &&
+                           nextModule->moment == Dump::After && nextModule->pass == dump.pass;
+    if (dump.moment == Dump::Before && !endsInLog)
+      op.unseenPasses.insert(dump.pass);
+  }
+
+  /// The dump of the inliner, if the pipeline that it runs may have printed `dump`.
+  const Dump *inlinerAround(const Dump &dump) const {
+    for (const Dump *at = &dump; at != part.dumps.begin();)
+      if (--at; at->op.isModule() && at->subject.empty()) {
+        if (at->moment == Dump::Before && isInliner(*at))
+          return at;
         break;
-    }
-    FileVersionPtr version = read(text + "\n");
-    if (const Diagnostic alone = error; !version && !dumps[first].isModule() && next < dumps.size()) {
-      version = read(text + "\n" + symbolsOf(dumps[next], seen));
-      error = alone;
-    }
-    if (!version)
-      return leaveOut(dumps[first], error.range.line > 0 ? error.range.line : dumps[first].line,
-                      error.message);
-    result.start = result.results.output = version;
-    inStart = std::move(taken);
-  }
-
-  /// Dumps of functions lack the globals that they use. The first dump of the module has them.
-  std::string symbolsOf(const Dump &module, const std::set<std::pair<StringRef, StringRef>> &present) {
-    std::string text;
-    if (const FileVersionPtr version = read(module.ir))
-      for (Operation &op : onlyPartOf(*version).top(*onlyPartOf(*version).root))
-        if (const StringRef symbol = symbolTextOf(&op);
-            !symbol.empty() && llvm::none_of(present, [&](const auto &it) { return it.second == symbol; }))
-          text += "  " + std::string(version->textOf(&op)) + "\n";
-    return text;
-  }
-
-  /// Puts the dump where its op stands, or at the end of the module.
-  Edit editFor(const Dump &dump) {
-    const FileVersion &now = *result.results.output;
-    const Part &part = onlyPartOf(now);
-    if (const auto namesakes = namesakesOf(dump, now); !namesakes.empty()) {
-      // A pass goes through the ops of one name in their order.
-      const size_t turn = turns[{dump.symbol, dump.pass, dump.moment}]++;
-      const Range range = *now.rangeOf(namesakes[turn % namesakes.size()]);
-      return {range.begin, range.end, indented(dump.ir, range.column - 1)};
-    }
-    if (dump.isModule())
-      return {0, std::ssize(now.text()), dump.ir + "\n"};
-    const int64_t end =
-        part.wrapped ? static_cast<int64_t>(startOfLine(now.text(), now.rangeOf(part.top(*part.root))->end))
-                     : std::ssize(now.text());
-    return {end, end, "  " + indented(dump.ir, 2) + "\n"};
-  }
-
-  void follow(const Dump &dump, int number) {
-    StepResults::AppliedStep applied{
-        .step = {.spec = dump.pass, .kind = StepKind::Passes, .number = number, .line = dump.line},
-        .input = result.results.output,
-        .output = result.results.output,
-        .isReprinted = true};
-    if (const Edit edit = editFor(dump); !spellsTheSame(applied.input->text(), {edit})) {
-      applied.output = read(applyEdits(applied.input->text(), {edit}));
-      if (!applied.output) {
-        const int within = error.range.line - applied.input->lines().lineAt(edit.begin);
-        const bool isInDump = within >= 0 && within <= static_cast<int>(StringRef(dump.ir).count('\n'));
-        return leaveOut(dump, isInDump ? dump.irLine + within : dump.line, error.message);
       }
-      describeChanges(applied);
-      result.results.output = applied.output;
+    const Dump *end = std::find_if(&dump, part.dumps.end(), [&](const Dump &it) {
+      return isInliner(it) || (it.op.isModule() && it.subject.empty());
+    });
+    return end != part.dumps.end() && end->moment == Dump::After && isInliner(*end) ? end : nullptr;
+  }
+
+  /// The passes that may have made the changes that `dump` shows.
+  std::string passesBehind(const Dump &dump, ArrayRef<FunctionPair> edited) {
+    const auto wasInlined = [](FunctionPair it) { return it.before && (!it.after || lostCallee(it)); };
+    if (const Dump *inliner = inlinerAround(dump); inliner && llvm::any_of(edited, wasInlined))
+      return inliner->pass;
+    PassNames passes = module.root.unseenPasses;
+    for (const FunctionPair &pair : edited)
+      for (const DumpedOp *op : module.find((pair.before ? pair.before : pair.after)->id.path))
+        passes.insert_range(op->unseenPasses);
+    if (dump.moment == Dump::After)
+      passes.insert(dump.pass);
+    else if (passes.empty() && lastModule && lastModule != &dump && lastModule->moment == Dump::Before)
+      passes.insert(lastModule->pass);
+    return passes.empty() ? "the passes before " + dump.pass : llvm::join(passes, ", ");
+  }
+
+  Doubts doubtsOn(const Dump &dump, DumpedModule &next, ArrayRef<FunctionPair> edited) {
+    Doubts doubts;
+    for (const FunctionPair &pair : edited) {
+      const Function &function = *(pair.before ? pair.before : pair.after);
+      for (const DumpedOp *op : {module.find(function.id.path).back(), next.find(function.id.path).back()})
+        if (op->isGuessed)
+          doubts[function.name] = "the log does not say which @" + function.name + " each dump shows";
+        else if (op->source && op->source->isInterrupted)
+          doubts[function.name] =
+              "other output interrupts the dump on line " + std::to_string(op->source->line);
+      if (part.ambiguous.contains(&dump))
+        doubts[function.name] = "the passes run twice, so this may be another @" + function.name +
+                                ", as in a split file, or the work of passes that the log leaves out";
+    }
+    return doubts;
+  }
+
+  void advance(const Dump &dump, DumpedModule &next, const FileVersionPtr &version) {
+    StepResults::AppliedStep applied{
+        .step = {.spec = dump.pass,
+                 .kind = StepKind::Passes,
+                 .number = firstNumber + static_cast<int>(&dump - part.dumps.begin()),
+                 .line = dump.line},
+        .isReprinted = true};
+    std::vector<FunctionPair> edited;
+    if (version != now.version) {
+      applied.input = lastOutput ? lastOutput : reader.join({now});
+      now = {version, index};
+      applied.output = lastOutput = reader.join({now});
+      edited = describeChanges(applied);
     }
     if (!applied.step.rewrites.empty()) {
-      if (dump.moment == Dump::Before)
-        applied.step.spec =
-            running.lookup(dump.symbol).empty() ? running.lookup("") : running.lookup(dump.symbol);
-      if (applied.step.spec.empty())
-        applied.step.spec = "the passes before " + dump.pass;
-      unread.push_back(applied.step.spec);
-      applied.step.title = applied.step.spec = llvm::join(unread, ", ");
+      applied.step.title = applied.step.spec = passesBehind(dump, edited);
+      result.doubts[applied.step.number] = doubtsOn(dump, next, edited);
       result.results.applied.push_back(std::move(applied));
     } else if (dump.moment == Dump::After) {
       result.results.idleSteps.push_back(std::move(applied.step));
     }
-    unread.clear();
+    module = std::move(next);
   }
 
-  static void describeChanges(StepResults::AppliedStep &applied) {
+  /// Returns the functions that were edited, added or removed.
+  static std::vector<FunctionPair> describeChanges(StepResults::AppliedStep &applied) {
     const std::vector<FunctionPair> pairs = pairVersions(*applied.input, *applied.output);
     const Changes changes(*applied.input, *applied.output, pairs, Sameness::OfIr);
-    const auto isEdited = [&](FunctionPair it) { return !it.before || !it.after || changes.isEdited(it); };
-    // Callers are named only where nothing else would be, as when a global changed.
-    const bool anyEdited = llvm::any_of(pairs, isEdited);
+    std::vector<FunctionPair> edited;
     for (const FunctionPair &pair : pairs) {
-      if (anyEdited ? !isEdited(pair) : !changes.isChanged(pair))
+      const bool isEdited = !pair.before || !pair.after || changes.isEdited(pair);
+      if (isEdited)
+        edited.push_back(pair);
+      else if (!changes.isChanged(pair))
         continue;
       const Function &function = *(pair.before ? pair.before : pair.after);
       applied.step.rewrites.push_back(
@@ -203,33 +243,62 @@ private:
            (pair.before ? applied.input : applied.output)->spellingOf(function.op).str(),
            {!pair.before  ? "The pass added this function."
             : !pair.after ? "The pass removed this function."
-                          : "The pass changed this function, or what it uses."},
+            : isEdited    ? "The pass changed this function."
+                          : "The pass changed what this function uses."},
            function.id});
     }
+    for (const ModuleChange &change : changesOutsideFunctions(*applied.input, *applied.output))
+      applied.step.rewrites.push_back(change.asRewrite(applied.step.line));
+    return edited;
   }
 
-  const std::string &name;
-  LineIndex lines;
-  std::vector<Dump> dumps;
-  FileVersion::Reading how;
-  std::vector<Diagnostic> &diagnostics;
-  Replay result;
-  std::set<size_t> inStart;
-  Diagnostic error;
-  std::optional<std::string> toolFault;
-  llvm::StringSet<> causes;
-  /// The passes since the last dump that could be read.
-  std::vector<std::string> unread;
-  /// By symbol, the pass whose dump from before it was the last. Under "", that of any symbol.
-  llvm::StringMap<std::string> running;
-  std::map<std::tuple<std::string, std::string, Dump::Moment>, size_t> turns;
+  const text::LogPart &part;
+  int index;
+  int firstNumber;
+  DumpReader &reader;
+  Replay &result;
+  /// It holds only what could be read.
+  DumpedModule module;
+  FileVersionPtr lastOutput;
+  /// A dump of one function lacks them, so they come from the nearest dump that has them.
+  text::Resources resources;
+  /// The dumps between two of the whole module. Either of those may be null.
+  std::vector<const Dump *> group;
+  const Dump *lastModule = nullptr;
+  const Dump *nextModule = nullptr;
 };
 
 } // namespace
 
 llvm::Expected<Replay> replayLog(const std::string &name, std::string_view log,
                                  const FileVersion::Reading &how, std::vector<Diagnostic> &diagnostics) {
-  return Replayer(name, log, how, diagnostics).run();
+  const std::vector<Dump> dumps = text::dumpsIn(log);
+  if (dumps.empty())
+    return llvm::createStringError(
+        name + " " +
+        text::whyNotText(log).value_or("holds no dump of a pass; `mlir-opt --mlir-print-ir-after-all` "
+                                       "prints them to standard error"));
+  DumpReader reader(name, log, how, diagnostics);
+  Replay result;
+  std::vector<PartVersion> firsts, lasts;
+  for (const text::LogPart &part : text::splitIntoParts(dumps)) {
+    if (part.isGuessed)
+      reader.warn(part.dumps.front().line,
+                  "the passes start again on other ops, so this is taken for the next part of a split file; "
+                  "if it is not, log with --mlir-print-debuginfo");
+    PartReplayer replayer(part, static_cast<int>(firsts.size()),
+                          static_cast<int>(part.dumps.begin() - dumps.data()) + 1, reader, result);
+    replayer.run();
+    if (!replayer.first.version)
+      continue;
+    firsts.push_back(replayer.first);
+    lasts.push_back(replayer.now);
+  }
+  if (reader.toolFault || firsts.empty())
+    return llvm::createStringError(reader.toolFault.value_or("no dump of " + name + " can be read"));
+  result.start = reader.join(firsts);
+  result.results.output = reader.join(lasts);
+  return result;
 }
 
 void narrow(StepResults &results, const SiteFilter &filter) {

@@ -1,6 +1,7 @@
 #include "engine/steps/RunSteps.h"
 
 #include "engine/compare/Changes.h"
+#include "engine/compare/ModuleChanges.h"
 #include "engine/edit/Revise.h"
 #include "engine/steps/MarkRewrite.h"
 #include "engine/steps/RestrictToFunctions.h"
@@ -227,6 +228,9 @@ private:
             (twin ? " rewrote ops of" : " removed") + " this function."},
            function->id});
     }
+    if (!step.filter.functions)
+      for (const ModuleChange &change : changesOutsideFunctions(*applied.input, *results.output))
+        applied.step.rewrites.push_back(change.asRewrite(input.lines().lineAt(change.origin.value_or(0))));
   }
 
   std::optional<PassFailure> tryPass(Draft &draft, const PlannedStep &step, TransformLibrary &library) const {

@@ -5,8 +5,8 @@
 
 namespace loupe::text {
 
-/// Rewords an error on an unknown dialect or an unranked tensor, and adds the fix where there is one.
-/// `diagnostic.range.begin` and the fix's edits are offsets in `text`.
+/// Rewords an error on an unknown dialect, an older syntax or an unranked tensor, and adds the fix where
+/// there is one. `diagnostic.range.begin` and the fix's edits are offsets in `text`.
 void explain(Diagnostic &diagnostic, std::string_view text);
 
 /// Why these bytes are not MLIR text, such as "is UTF-16"; nothing if they may be.

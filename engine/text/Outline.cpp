@@ -15,7 +15,9 @@ constexpr int64_t longWeights = 4096;
 
 class Scanner {
 public:
-  explicit Scanner(std::string_view text) : text(text) { result.parts.emplace_back(); }
+  Scanner(std::string_view text, bool maySplit) : text(text), maySplit(maySplit) {
+    result.parts.emplace_back();
+  }
 
   Outline scan() {
     Lexer lexer(text, 0, Lexer::KeepComments);
@@ -63,7 +65,7 @@ private:
   }
 
   void comment(size_t end) {
-    const bool splits = braces == 0 && lookingAt(marker);
+    const bool splits = maySplit && braces == 0 && lookingAt(marker);
     if (splits) {
       part().span.end = here();
       result.parts.push_back({{here(), here()}});
@@ -121,6 +123,7 @@ private:
   }
 
   std::string_view text;
+  bool maySplit;
   size_t at = 0;
   Outline result;
   std::vector<Bracket> brackets;
@@ -134,6 +137,6 @@ private:
 
 } // namespace
 
-Outline outline(std::string_view text) { return Scanner(text).scan(); }
+Outline outline(std::string_view text, bool splits) { return Scanner(text, splits).scan(); }
 
 } // namespace loupe::text

@@ -42,7 +42,7 @@ struct Outline {
   std::optional<int64_t> tooDeep;
 };
 
-/// Takes linear time, and accepts any bytes.
-Outline outline(std::string_view text);
+/// Takes linear time, and accepts any bytes. Without `splits`, a marker is a comment like any other.
+Outline outline(std::string_view text, bool splits = true);
 
 } // namespace loupe::text

@@ -1,11 +1,15 @@
 // Finds the dumps in what `--mlir-print-ir-after-all` and similar flags print, among any other output.
 #pragma once
 
-#include "engine/text/Outline.h"
+#include "engine/text/PrintedOp.h"
 
-#include <string>
+#include <map>
+#include <memory>
 
 namespace loupe::text {
+
+/// The value of each resource, by its dialect and its key.
+using Resources = std::map<std::pair<std::string, std::string>, std::string>;
 
 struct Dump {
   enum Moment { Before, After, AfterFailure };
@@ -13,17 +17,21 @@ struct Dump {
   /// As a pipeline spells it, where the log tells.
   std::string pass;
   Moment moment = After;
-  /// The log lines of the dump's header and of its IR, from 1.
+  /// The log line of the dump's header, from 1.
   int line = 0;
-  int irLine = 0;
-  /// Line for line as in the log, but with LF, and with maps in place of their aliases, as a dump of one
-  /// function has them. Empty if the log has no whole op here.
-  std::string ir;
-  /// Of the op that was dumped: `module` or `func.func`, and its name, if it has one.
-  std::string op;
-  std::string symbol;
-
-  bool isModule() const { return op == "module" || op == "builtin.module"; }
+  /// The header names no pass, so `pass` only says where it stands.
+  bool hasBadHeader = false;
+  /// With `--mlir-print-ir-module-scope`, the header names the symbol that the pass ran on.
+  std::string subject;
+  /// Line for line as in the log, but without any prefix, and with maps and locations in place of their
+  /// aliases, as a dump of one function has them. Null if the log has no whole op here.
+  std::unique_ptr<const std::string> ir;
+  PrintedOp op;
+  Resources resources;
+  /// It shows the module that holds all else.
+  bool isOutermost = false;
+  /// Other output stands between its lines, and may have swallowed one.
+  bool isInterrupted = false;
 };
 
 std::vector<Dump> dumpsIn(std::string_view log);

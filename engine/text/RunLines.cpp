@@ -1,5 +1,6 @@
 #include "engine/text/RunLines.h"
 
+#include "support/text/Lexer.h"
 #include "support/text/Text.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -87,7 +88,60 @@ bool isOpt(const Stage &stage) {
   return llvm::is_contained(pieces, "opt");
 }
 
-void readPipeline(RunCommand &command, StringRef line, StringRef folder) {
+struct TestPaths {
+  std::string folder;
+  std::string file;
+};
+
+/// Makes lit's own substitutions in one pass, as a path may hold a `%`.
+std::string substituted(StringRef word, const TestPaths &paths) {
+  const std::pair<StringRef, StringRef> values[] = {
+      {"%%", "%"},          {"%s", paths.file},          {"%/s", paths.file},  {"%{s:real}", paths.file},
+      {"%S", paths.folder}, {"%/S", paths.folder},       {"%p", paths.folder}, {"%/p", paths.folder},
+      {"%{pathsep}", ":"},  {"%{S:real}", paths.folder}, {"%{fs-sep}", "/"}};
+  std::string result;
+  while (!word.empty()) {
+    const auto *found = llvm::find_if(values, [&](const auto &it) { return word.starts_with(it.first); });
+    result += found == std::end(values) ? word.take_front() : found->second;
+    word = word.drop_front(found == std::end(values) ? 1 : found->first.size());
+  }
+  return result;
+}
+
+/// The `pipeline` of the `mlir_reproducer` resource.
+std::optional<RunCommand> reproducerIn(StringRef text) {
+  if (!text.contains("mlir_reproducer"))
+    return std::nullopt;
+  for (const Part &part : outline(text).parts)
+    for (const Span metadata : part.metadata) {
+      Lexer lexer(text.take_front(metadata.end), metadata.begin);
+      bool isInside = false;
+      for (StringRef token; !(token = lexer.next()).empty();) {
+        isInside = token == "mlir_reproducer" || (isInside && token != "}");
+        if (!isInside || token != "pipeline" || !lexer.consume(":"))
+          continue;
+        std::string flag = "--pass-pipeline=";
+        for (StringRef rest = lexer.next().trim('"'); !rest.empty(); rest = rest.substr(1)) {
+          uint8_t byte = 0;
+          const bool isEscaped = rest.size() > 1 && rest.consume_front("\\");
+          const bool isHex =
+              isEscaped && rest.size() > 1 && llvm::tryGetHexFromNibbles(rest[0], rest[1], byte);
+          flag += isHex ? static_cast<char>(byte) : rest.front();
+          rest = rest.substr(isHex);
+        }
+        return RunCommand{
+            .span = {lexer.offsetOf(token), lexer.offset()}, .arguments = {flag}, .isReproducer = true};
+      }
+    }
+  return std::nullopt;
+}
+
+bool isFlag(StringRef word, StringRef name) {
+  return word.starts_with("-") && word.ltrim('-').split('=').first == name;
+}
+
+void readPipeline(RunCommand &command, StringRef line, const TestPaths &paths,
+                  const std::optional<RunCommand> &reproducer) {
   const std::vector<Stage> stages = stagesOf(line);
   auto stage = llvm::find_if(stages, isOpt);
   if (line.size() > longestCommand)
@@ -101,18 +155,21 @@ void readPipeline(RunCommand &command, StringRef line, StringRef folder) {
     command.obstacle = "its " + stage->words.front() + " does not read this file as it stands";
   if (command.obstacle)
     return;
+  command.splits = llvm::any_of(stage->words, [](StringRef it) { return isFlag(it, "split-input-file"); });
   do {
     for (const std::string &word : llvm::drop_begin(stage->words))
-      if (word != "%s" && word != "-")
-        command.arguments.push_back(replaced(replaced(word, "%S", folder), "%p", folder));
+      if (reproducer && isFlag(word, "run-reproducer"))
+        llvm::append_range(command.arguments, reproducer->arguments);
+      else if (word != "%s" && word != "-")
+        command.arguments.push_back(substituted(word, paths));
     ++stage;
   } while (stage != stages.end() && stage->isPiped && isOpt(*stage) && !stage->namesTest());
 }
 
 class Reader {
 public:
-  Reader(std::string_view text, std::string_view folder)
-      : text(text), folder(folder.empty() ? "." : folder) {}
+  Reader(std::string_view text, TestPaths paths)
+      : text(text), paths(std::move(paths)), reproducer(reproducerIn(text)) {}
 
   std::vector<RunCommand> read() {
     for (size_t at = 0; (at = text.find("//", at)) != StringRef::npos;) {
@@ -120,11 +177,16 @@ public:
       at += comment.size();
       if (comment.ltrim("/ \t").rtrim() == "END.")
         break;
-      for (const StringRef keyword : {"RUN:", "REDEFINE:", "DEFINE:"})
-        if (const StringRef rest = comment.ltrim("/ \t"); rest.starts_with(keyword))
-          take(keyword, rest);
+      // To lit, the first keyword counts wherever it stands in the line.
+      constexpr std::array<StringRef, 3> keywords = {"RUN:", "REDEFINE:", "DEFINE:"};
+      const StringRef keyword = *llvm::min_element(
+          keywords, [&](StringRef a, StringRef b) { return comment.find(a) < comment.find(b); });
+      if (comment.contains(keyword))
+        take(keyword, comment.substr(comment.find(keyword)));
     }
     finish();
+    if (reproducer)
+      commands.push_back(*reproducer);
     return std::move(commands);
   }
 
@@ -151,7 +213,7 @@ private:
       // A definition may use those before it.
       for (const auto &[name, value] : llvm::reverse(definitions))
         line = replaced(line, name, value);
-      readPipeline(commands.emplace_back(span), line, folder);
+      readPipeline(commands.emplace_back(span), line, paths, reproducer);
     } else if (const auto [name, value] = StringRef(line).split('='); name.starts_with("%{")) {
       const auto known = llvm::find_if(definitions, [&](const auto &it) { return it.first == name.trim(); });
       (known != definitions.end() ? *known : definitions.emplace_back(name.trim(), "")).second = value.trim();
@@ -159,7 +221,8 @@ private:
   }
 
   StringRef text;
-  StringRef folder;
+  TestPaths paths;
+  std::optional<RunCommand> reproducer;
   std::vector<std::pair<std::string, std::string>> definitions;
   std::vector<RunCommand> commands;
   /// The directive whose continuation is still to come.
@@ -170,8 +233,12 @@ private:
 
 } // namespace
 
-std::vector<RunCommand> runCommandsIn(std::string_view text, std::string_view folder) {
-  return Reader(text, folder).read();
+std::string pathOfTest(std::string_view folder, std::string_view name) {
+  return std::string(folder.empty() ? "." : folder) + "/" + llvm::sys::path::filename(name).str();
+}
+
+std::vector<RunCommand> runCommandsIn(std::string_view text, std::string_view folder, std::string_view name) {
+  return Reader(text, {std::string(folder.empty() ? "." : folder), pathOfTest(folder, name)}).read();
 }
 
 std::vector<std::string> wordsOf(std::string_view flags) {

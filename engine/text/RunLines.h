@@ -1,4 +1,4 @@
-// Reads the RUN lines of a lit test. Nothing here starts anything.
+// Reads the RUN lines of a lit test, and the pipeline of a crash reproducer. Nothing here starts anything.
 #pragma once
 
 #include "engine/text/Outline.h"
@@ -14,10 +14,16 @@ struct RunCommand {
   std::vector<std::string> arguments;
   /// A clause that says why the command has no such pipeline.
   std::optional<std::string> obstacle;
+  /// Its first `opt` has `--split-input-file`.
+  bool splits = false;
+  bool isReproducer = false;
 };
 
-/// `folder` stands for `%S` and `%p`.
-std::vector<RunCommand> runCommandsIn(std::string_view text, std::string_view folder);
+/// What `%s` stands for.
+std::string pathOfTest(std::string_view folder, std::string_view name);
+
+/// `%S` stands for `folder`. A reproducer's pipeline comes last.
+std::vector<RunCommand> runCommandsIn(std::string_view text, std::string_view folder, std::string_view name);
 
 /// Splits and unquotes words as a shell does, but expands nothing.
 std::vector<std::string> wordsOf(std::string_view flags);

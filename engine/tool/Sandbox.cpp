@@ -16,6 +16,7 @@
 #include <future>
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 namespace loupe::engine {
@@ -60,6 +61,14 @@ bool loadFilter(std::promise<int> &listener) {
   // These would reach files in other ways. Programs do without them, as older kernels lack them.
   for (const int call : {SCMP_SYS(openat2), SCMP_SYS(open_by_handle_at), SCMP_SYS(io_uring_setup)})
     result = result < 0 ? result : seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), call, 0);
+  // The worker's limit on address space is a soft one.
+  result = result < 0 ? result
+                      : seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(setrlimit), 1,
+                                         scmp_arg_cmp{0, SCMP_CMP_MASKED_EQ, UINT32_MAX, RLIMIT_AS});
+  result = result < 0 ? result
+                      : seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(prlimit64), 2,
+                                         scmp_arg_cmp{1, SCMP_CMP_MASKED_EQ, UINT32_MAX, RLIMIT_AS},
+                                         scmp_arg_cmp{2, SCMP_CMP_NE, 0});
   result = result < 0 ? result : seccomp_load(filter);
   listener.set_value(result < 0 ? result : seccomp_notify_fd(filter));
   seccomp_release(filter);
@@ -177,6 +186,8 @@ llvm::Error runSandboxed(SandboxPolicy policy, llvm::function_ref<void()> work) 
       if (llvm::any_of(policy.scriptPaths,
                        [&](const std::string &root) { return liesUnder(access.path, root); }) &&
           (llvm::sys::fs::is_directory(access.path) || isScript(access.path)))
+        return 0;
+      if (llvm::sys::fs::equivalent(access.path, policy.input) && !isObjectFile(access.path))
         return 0;
       // The pass says itself that a file is missing, and libraries do without what they probe in /proc.
       if (!llvm::sys::fs::exists(access.path) || access.path.starts_with("/proc/"))

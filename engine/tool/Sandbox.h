@@ -31,6 +31,8 @@ struct SandboxPolicy {
   std::vector<std::string> scriptPaths;
   /// What a program does by itself, whatever its input. Each access is allowed that many times.
   AccessCounts startup;
+  /// The path of the input, which a RUN line may name in an option.
+  std::string input;
 };
 
 /// Whether the path is a transform script, or a folder that holds one.

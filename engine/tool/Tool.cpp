@@ -4,9 +4,12 @@
 #include "support/Limits.h"
 #include "support/text/ElideData.h"
 
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Program.h>
+
+#include <sys/resource.h>
 
 namespace loupe::engine {
 namespace {
@@ -43,6 +46,24 @@ bool holdsModule(StringRef printed) {
   return llvm::any_of(llvm::split(printed, '\n'), [](StringRef line) {
     return line.starts_with("module ") || line.starts_with("\"builtin.module\"(");
   });
+}
+
+bool namesSanitizer(llvm::Expected<ProgramOutput> &result) {
+  if (result)
+    return result->exitStatus != 0 && StringRef(result->errors).contains("Sanitizer");
+  const std::string cause = llvm::toString(result.takeError());
+  result = llvm::createStringError(cause);
+  return StringRef(cause).contains("Sanitizer");
+}
+
+/// A sanitizer reserves terabytes that it never uses, so its own limit takes the place of ours. Its search
+/// for leaks would make the tool fail at its exit, and reads files that the sandbox forbids.
+void limitSanitizers() {
+  const char *given = getenv("ASAN_OPTIONS");
+  const std::string options =
+      llvm::formatv("detect_leaks=0:mmap_limit_mb={0}:", limits::workerMemory / limits::mebibyte);
+  if (!StringRef(given).starts_with(options))
+    setenv("ASAN_OPTIONS", (options + StringRef(given)).str().c_str(), /*overwrite=*/1);
 }
 
 } // namespace
@@ -82,6 +103,32 @@ llvm::Expected<ProgramOutput> Tool::startSandboxed(const ProgramRun &run, Sandbo
   return std::move(*result);
 }
 
+llvm::Expected<ProgramOutput> Tool::start(const ProgramRun &run,
+                                          const std::optional<SandboxPolicy> &sandbox) const {
+  const auto launch = [&] { return sandbox ? startSandboxed(run, *sandbox) : runProgram(run); };
+  if (!isSanitized) {
+    llvm::Expected<ProgramOutput> result = launch();
+    if (!namesSanitizer(result))
+      return result;
+    // An input could print the same words, so a start without one decides.
+    llvm::Expected<ProgramOutput> idle =
+        runProgram({{path, "--version"}, "", run.timeLimit, run.outputLimit});
+    isSanitized = namesSanitizer(idle);
+    llvm::consumeError(idle.takeError());
+    if (!isSanitized)
+      return result;
+    llvm::consumeError(result.takeError());
+    startup.reset();
+    limitSanitizers();
+  }
+  rlimit limit{};
+  getrlimit(RLIMIT_AS, &limit);
+  const rlimit lifted{limit.rlim_max, limit.rlim_max};
+  setrlimit(RLIMIT_AS, &lifted);
+  const llvm::scope_exit restore([&] { setrlimit(RLIMIT_AS, &limit); });
+  return launch();
+}
+
 llvm::Expected<Tool::Output> Tool::run(std::string_view input, llvm::ArrayRef<std::string> given,
                                        std::optional<SandboxPolicy> sandbox) const {
   ProgramRun run = {{path},
@@ -92,7 +139,7 @@ llvm::Expected<Tool::Output> Tool::run(std::string_view input, llvm::ArrayRef<st
   // Some programs run a reproducer's pipeline without being asked.
   if (!sandbox && StringRef(input).contains("mlir_reproducer"))
     sandbox.emplace();
-  llvm::Expected<ProgramOutput> result = sandbox ? startSandboxed(run, std::move(*sandbox)) : runProgram(run);
+  llvm::Expected<ProgramOutput> result = start(run, sandbox);
   if (!result)
     return llvm::createStringError("the tool " + name + " " + llvm::toString(result.takeError()));
   if (result->exitStatus == 0 && !holdsModule(result->output))
@@ -116,7 +163,7 @@ llvm::Expected<Tool::Output> Tool::run(std::string_view input, llvm::ArrayRef<st
 llvm::Expected<Tool::Flag> Tool::kindOf(StringRef flag) const {
   if (flags.empty()) {
     llvm::Expected<ProgramOutput> help =
-        runProgram({{path, "--help-hidden"}, "", limits::toolTime, limits::toolOutputBytes});
+        start({{path, "--help-hidden"}, "", limits::toolTime, limits::toolOutputBytes}, std::nullopt);
     if (!help)
       return llvm::createStringError("the tool " + name + " " + llvm::toString(help.takeError()));
     // Options stand two blanks deep, passes six, and a pass's own options deeper.

@@ -40,12 +40,16 @@ public:
   std::string name;
 
 private:
+  llvm::Expected<ProgramOutput> start(const ProgramRun &run,
+                                      const std::optional<SandboxPolicy> &sandbox) const;
   llvm::Expected<ProgramOutput> startSandboxed(const ProgramRun &run, SandboxPolicy sandbox) const;
 
   std::string path;
   llvm::sys::TimePoint<> built;
   mutable llvm::StringMap<Flag> flags;
   mutable std::optional<AccessCounts> startup;
+  /// It is built with a sanitizer, and can't start under a limit on address space.
+  mutable bool isSanitized = false;
 };
 
 using ToolPtr = std::shared_ptr<const Tool>;

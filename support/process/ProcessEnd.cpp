@@ -26,12 +26,14 @@ std::string lastLine(int log) {
 
 } // namespace
 
-void limitMemory(int64_t bytes) {
+void limitMemory(int64_t bytes, bool isFinal) {
   int64_t pages = 0;
   std::ifstream("/proc/self/statm") >> pages;
   rlimit limit{};
   getrlimit(RLIMIT_AS, &limit);
-  limit.rlim_max = limit.rlim_cur = std::min<rlim_t>(limit.rlim_cur, pages * getpagesize() + bytes);
+  limit.rlim_cur = std::min<rlim_t>(limit.rlim_cur, pages * getpagesize() + bytes);
+  if (isFinal)
+    limit.rlim_max = limit.rlim_cur;
   setrlimit(RLIMIT_AS, &limit);
   const rlimit none{0, 0};
   setrlimit(RLIMIT_CORE, &none);

@@ -7,8 +7,9 @@
 namespace loupe {
 
 /// Lets this process grow by `bytes` of address space, or less where `ulimit` says so. Past that it exits
-/// with a status that `describeEnd` knows. Also turns core dumps off.
-void limitMemory(int64_t bytes);
+/// with a status that `describeEnd` knows. Also turns core dumps off. With `isFinal`, the limit can't be
+/// lifted again.
+void limitMemory(int64_t bytes, bool isFinal = true);
 
 /// "crashed (Segmentation fault)" or "ran out of memory", for a status from `waitpid`, with the last line of
 /// `log`: the descriptor of a file that holds the process's standard error.

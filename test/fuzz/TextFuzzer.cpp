@@ -2,8 +2,8 @@
 
 #include "engine/text/Explain.h"
 #include "engine/text/Locations.h"
+#include "engine/text/LogParts.h"
 #include "engine/text/Outline.h"
-#include "engine/text/PassLog.h"
 #include "engine/text/RunLines.h"
 #include "engine/text/Tokens.h"
 #include "lsp/text/TextBuffer.h"
@@ -78,10 +78,15 @@ void othersOutput(std::mt19937_64 &random, const std::string &source) {
   const auto requireInside = [&](text::Span span) {
     require(0 <= span.begin && span.begin <= span.end && span.end <= std::ssize(source));
   };
-  for (const text::RunCommand &command : text::runCommandsIn(source, "folder"))
+  for (const text::RunCommand &command : text::runCommandsIn(source, "folder", "test.mlir"))
     requireInside(command.span);
-  for (const text::Dump &dump : text::dumpsIn(source))
-    require(dump.ir.empty() || dump.irLine > dump.line);
+  const std::vector<text::Dump> dumps = text::dumpsIn(source);
+  size_t dumpsInParts = 0;
+  for (const text::LogPart &part : text::splitIntoParts(dumps))
+    dumpsInParts += part.dumps.size();
+  require(dumpsInParts == dumps.size());
+  for (const text::Dump &dump : dumps)
+    require(dump.op.name.empty() || dump.op.line > dump.line);
   require(text::withBlankLocations(text::forTool(source)).size() == source.size());
   const text::Unlocated bare = text::takeLocations(source, source);
   for (const auto &[offset, place] : bare.places)

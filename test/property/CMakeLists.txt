@@ -9,6 +9,7 @@ add_property_test(aliasing aliasing.py)
 add_property_test(never-slower never_slower.py)
 add_property_test(mutants mutants.py)
 add_property_test(pipelines pipelines.py)
+add_property_test(logs logs.py)
 
 add_executable(check-as-transform)
 loupe_configure(check-as-transform SOURCES CheckAsTransform.cpp PCH Mlir LINK loupe-engine loupe-writers)
