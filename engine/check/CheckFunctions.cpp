@@ -237,16 +237,16 @@ private:
     return first == prefixes.begin() || first[-1]->check.verdict == Verdict::Same ? *first : nullptr;
   }
 
-  /// The last step of the range, if it differs by itself. The others change ops that are not at fault.
-  const StepRange &narrowed(const ComparedFunction &subject, const StepRange &range) {
+  /// Null unless it differs by itself. It has fewer changed ops than the range, so the right one is found.
+  const StepRange *lastStepAlone(const ComparedFunction &subject, const StepRange &range) {
     const StepResults::AppliedStep *step = range.steps.back();
     const Function *input = step->input->function(subject.report->id);
     // Without origins, its ops could not be found in the text as written.
     if (range.steps.size() == 1 || !input || !step->input->originOf(input->op))
-      return range;
+      return nullptr;
     const StepRange &last = enqueue({step->input, input}, range.after, subject, {step});
     checkQueued();
-    return last.check.verdict == Verdict::Different ? last : range;
+    return last.check.verdict == Verdict::Different ? &last : nullptr;
   }
 
   void findCause(const ComparedFunction &subject, StepRange &whole) {
@@ -255,7 +255,8 @@ private:
     const StepRange *faulty = whole.steps.empty() ? nullptr : firstAtFault(subject, whole);
     if (faulty)
       blame(check, faulty->steps.back()->step);
-    const StepRange &range = faulty ? narrowed(subject, *faulty) : whole;
+    const StepRange *alone = faulty ? lastStepAlone(subject, *faulty) : nullptr;
+    const StepRange &range = alone ? *alone : faulty ? *faulty : whole;
 
     // An op of a version in between is found in the subject's own by its origin.
     const auto rangeIn = [](const FunctionVersion &shown, const FunctionVersion &own, Operation *op) {
