@@ -11,8 +11,8 @@ namespace {
 std::optional<std::string> lossyFlagOf(const text::Dump &dump) {
   if (dump.ir && llvm::StringRef(*dump.ir).contains("{...}"))
     return "--mlir-print-skip-regions";
-  static const llvm::Regex prettyLocation(R"((:[0-9]+:[0-9]+( to [0-9]*:[0-9]+)?|\[unknown\])$)");
-  if (dump.ir && prettyLocation.match(*dump.ir))
+  static const llvm::Regex prettyLocation(R"((:[0-9]+:[0-9]+( to [0-9]*:[0-9]+)?|[]"]| #loc[0-9]*)$)");
+  if (dump.ir && prettyLocation.match(llvm::StringRef(*dump.ir).take_back(100)))
     return "--mlir-pretty-debuginfo";
   return std::nullopt;
 }

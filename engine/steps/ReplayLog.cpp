@@ -154,32 +154,43 @@ private:
       op.unseenPasses.insert(dump.pass);
   }
 
-  /// The dump of the inliner, if the pipeline that it runs may have printed `dump`.
+  /// The inliner's own dump, if `dump` may be the first to show its work: it runs a pipeline on each
+  /// function.
   const Dump *inlinerAround(const Dump &dump) const {
-    for (const Dump *at = &dump; at != part.dumps.begin();)
-      if (--at; at->op.isModule() && at->subject.empty()) {
-        if (at->moment == Dump::Before && isInliner(*at))
-          return at;
-        break;
-      }
-    const Dump *end = std::find_if(&dump, part.dumps.end(), [&](const Dump &it) {
+    const auto endsPipeline = [](const Dump &it) {
       return isInliner(it) || (it.op.isModule() && it.subject.empty());
-    });
-    return end != part.dumps.end() && end->moment == Dump::After && isInliner(*end) ? end : nullptr;
+    };
+    if (dump.moment == Dump::Before) {
+      const auto earlier = llvm::reverse(ArrayRef(part.dumps.begin(), &dump));
+      const auto begin = llvm::find_if(earlier, endsPipeline);
+      return begin != earlier.end() && begin->moment == Dump::Before && isInliner(*begin) ? &*begin : nullptr;
+    }
+    const Dump *end = std::find_if(&dump, part.dumps.end(), endsPipeline);
+    return end != part.dumps.end() && end->moment == Dump::After && isInliner(*end) &&
+                   (end == &dump || end[-1].pass == dump.pass)
+               ? end
+               : nullptr;
   }
 
-  /// The passes that may have made the changes that `dump` shows.
-  std::string passesBehind(const Dump &dump, ArrayRef<FunctionPair> edited) {
+  /// The passes that may have made the changes between `module` and `next`.
+  std::string passesBehind(const Dump &dump, DumpedModule &next, ArrayRef<FunctionPair> edited) {
     const auto wasInlined = [](FunctionPair it) { return it.before && (!it.after || lostCallee(it)); };
     if (const Dump *inliner = inlinerAround(dump); inliner && llvm::any_of(edited, wasInlined))
       return inliner->pass;
     PassNames passes = module.root.unseenPasses;
-    for (const FunctionPair &pair : edited)
-      for (const DumpedOp *op : module.find((pair.before ? pair.before : pair.after)->id.path))
+    std::set<const Dump *> sources = {&dump};
+    for (const FunctionPair &pair : edited) {
+      const std::vector<std::string> &path = (pair.before ? pair.before : pair.after)->id.path;
+      for (const DumpedOp *op : module.find(path))
         passes.insert_range(op->unseenPasses);
-    if (dump.moment == Dump::After)
-      passes.insert(dump.pass);
-    else if (passes.empty() && lastModule && lastModule != &dump && lastModule->moment == Dump::Before)
+      // `readAt` takes functions from later dumps.
+      if (const Dump *source = next.find(path).back()->source; pair.after && source > &dump)
+        sources.insert(source);
+    }
+    for (const Dump *source : sources)
+      if (source->moment == Dump::After)
+        passes.insert(source->pass);
+    if (passes.empty() && lastModule && lastModule != &dump && lastModule->moment == Dump::Before)
       passes.insert(lastModule->pass);
     return passes.empty() ? "the passes before " + dump.pass : llvm::join(passes, ", ");
   }
@@ -216,7 +227,7 @@ private:
       edited = describeChanges(applied);
     }
     if (!applied.step.rewrites.empty()) {
-      applied.step.title = applied.step.spec = passesBehind(dump, edited);
+      applied.step.title = applied.step.spec = passesBehind(dump, next, edited);
       result.doubts[applied.step.number] = doubtsOn(dump, next, edited);
       result.results.applied.push_back(std::move(applied));
     } else if (dump.moment == Dump::After) {

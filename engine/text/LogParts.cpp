@@ -2,6 +2,7 @@
 
 #include "support/text/Lexer.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringSet.h>
@@ -37,28 +38,47 @@ bool mayDerive(const PrintedOp &later, const PrintedOp &earlier) {
          llvm::all_of(surplus, [](const auto &it) { return it.second <= 0; });
 }
 
-/// The dumps at which the order of the passes allows the pipeline to start again.
-std::vector<bool> findRestarts(ArrayRef<Dump> dumps) {
+/// The indices at which the order of the passes allows the pipeline to start again.
+std::vector<size_t> restartsAmong(ArrayRef<const Dump *> dumps) {
   llvm::StringMap<std::pair<size_t, size_t>> extents;
   for (const auto &[index, dump] : llvm::enumerate(dumps))
-    extents.try_emplace(dump.pass, index, index).first->second.second = index;
+    extents.try_emplace(dump->pass, index, index).first->second.second = index;
   size_t earliest = 1, latest = dumps.size();
   for (const auto &extent : extents) {
     earliest = std::max(earliest, extent.second.first + 1);
     latest = std::min(latest, extent.second.second);
   }
   // A part on which a pass fails lacks the later passes.
-  const auto failed = [](const Dump &it) { return it.moment == Dump::AfterFailure; };
+  const auto failed = [](const Dump *it) { return it->moment == Dump::AfterFailure; };
   const bool anyFailed = llvm::any_of(dumps, failed);
-  std::vector<bool> restarts(dumps.size());
+  std::vector<size_t> restarts;
   for (size_t index = 1; index < dumps.size(); ++index) {
-    const Dump &dump = dumps[index], &previous = dumps[index - 1];
-    restarts[index] = dump.pass == dumps.front().pass &&
-                      (dump.moment == Dump::Before) == (dumps.front().moment == Dump::Before) &&
-                      (anyFailed || (earliest <= index && index <= latest)) &&
-                      (previous.pass == dumps.back().pass || failed(previous) ||
-                       (failed(dumps.back()) && previous.pass != dump.pass));
+    const Dump *dump = dumps[index], *previous = dumps[index - 1];
+    if (dump->pass == dumps.front()->pass &&
+        (dump->moment == Dump::Before) == (dumps.front()->moment == Dump::Before) &&
+        (anyFailed || (earliest <= index && index <= latest)) &&
+        (previous->pass == dumps.back()->pass || failed(previous) ||
+         (failed(dumps.back()) && previous->pass != dump->pass)))
+      restarts.push_back(index);
   }
+  return restarts;
+}
+
+std::set<const Dump *> findRestarts(ArrayRef<Dump> dumps) {
+  std::set<const Dump *> restarts;
+  const auto all = llvm::to_vector(llvm::make_pointer_range(dumps));
+  for (const size_t index : restartsAmong(all))
+    restarts.insert(all[index]);
+  // A part lacks the passes on functions or on nested modules if it has no such op.
+  const auto anchorsOf = [](const Dump *it) {
+    return std::pair(llvm::any_of(it->op.body, std::mem_fn(&PrintedOp::isFunction)),
+                     llvm::any_of(it->op.body, std::mem_fn(&PrintedOp::isModule)));
+  };
+  const auto onModule =
+      llvm::filter_to_vector(all, [](const Dump *it) { return it->isOutermost && it->subject.empty(); });
+  for (const size_t index : restartsAmong(onModule))
+    if (anchorsOf(onModule[index]) != anchorsOf(onModule[index - 1]))
+      restarts.insert(onModule[index]);
   return restarts;
 }
 
@@ -156,7 +176,7 @@ std::vector<const Dump *> openingOf(ArrayRef<Dump> dumps) {
 } // namespace
 
 std::vector<LogPart> splitIntoParts(ArrayRef<Dump> dumps) {
-  const std::vector<bool> restarts = findRestarts(dumps);
+  const std::set<const Dump *> restarts = findRestarts(dumps);
   std::vector<LogPart> parts(1);
   PartSoFar soFar;
   size_t begin = 0;
@@ -172,7 +192,7 @@ std::vector<LogPart> splitIntoParts(ArrayRef<Dump> dumps) {
     if (soFar.excludes(dump)) {
       endPart(index);
       parts.emplace_back();
-    } else if (restarts[index] && !soFar.awaits(dump)) {
+    } else if (restarts.contains(&dump) && !soFar.awaits(dump)) {
       const std::vector<const Dump *> opening = openingOf(dumps.drop_front(index));
       std::vector<const PrintedOp *> functions;
       for (const Dump *each : opening)
