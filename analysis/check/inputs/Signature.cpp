@@ -50,8 +50,11 @@ bool takesSameArgument(const Parameter &before, Type afterType) {
   if (isa<TensorType>(before.type) && isa<BaseMemRefType>(afterType))
     return llvm::all_of(after->strides, ShapedType::isDynamic) &&
            (after->offset == 0 || ShapedType::isDynamic(after->offset));
-  const auto kindOf = [](Type it) { return std::tuple(isa<VectorType>(it), isa<TensorType>(it), isa<BaseMemRefType>(it)); };
-  return kindOf(afterType) == kindOf(before.type) && after->strides == before.strides && after->offset == before.offset;
+  const auto kindOf = [](Type it) {
+    return std::tuple(isa<VectorType>(it), isa<TensorType>(it), isa<BaseMemRefType>(it));
+  };
+  return kindOf(afterType) == kindOf(before.type) && after->strides == before.strides &&
+         after->offset == before.offset;
 }
 
 /// It follows a value into the results and regions of each user, and out through terminators.

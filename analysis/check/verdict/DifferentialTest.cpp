@@ -27,8 +27,9 @@ public:
   Check run() {
     milliseconds longest{};
     for (const auto &[number, planned] : llvm::enumerate(plan)) {
-      const bool isWanted = settings.onlyRun ? std::cmp_equal(number, *settings.onlyRun)
-                                             : !planned.seeksCoverage || reached.count() < after.watchedBlocks.size();
+      const bool isWanted = settings.onlyRun
+                                ? std::cmp_equal(number, *settings.onlyRun)
+                                : !planned.seeksCoverage || reached.count() < after.watchedBlocks.size();
       if (isDecided || ruleOf(planned) == Rule::Skip || (!isWanted && planned.seeksCoverage))
         continue;
       // A run that the deadline cuts short would leave no verdict at all.
