@@ -5,8 +5,6 @@
 
 #include <mlir/IR/BuiltinTypes.h>
 
-#include <cmath>
-
 using llvm::APFloat;
 
 namespace loupe::analysis::check {

@@ -7,8 +7,6 @@
 #include <llvm/Support/FormatVariadic.h>
 #include <mlir/IR/TypeUtilities.h>
 
-#include <cmath>
-
 using namespace mlir;
 
 namespace loupe::analysis::check {
