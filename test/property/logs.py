@@ -106,7 +106,7 @@ func.func @caller$(%x: i32) -> i32 {
 RESOURCE = '\n{-# dialect_resources: { builtin: { bias: "0x0400000001000000020000000300000004000000" } } #-}'
 ANYWHERE = ["canonicalize", "cse", "sccp", "loop-invariant-code-motion", "control-flow-sink", "convert-elementwise-to-linalg"]
 ON_MODULES = ["inline", "symbol-dce"]
-LOWERINGS = [
+LOWERINGS: list[list[str]] = [
     [],
     [],
     ["func.func(convert-scf-to-cf)"],
