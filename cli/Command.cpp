@@ -7,6 +7,7 @@
 #include "cli/Terminal.h"
 #include "client/Client.h"
 #include "client/Files.h"
+#include "viz/model/Measurements.h"
 #include "viz/page/Html.h"
 #include "viz/page/Markdown.h"
 #include "viz/writers/Json.h"
@@ -31,16 +32,18 @@ llvm::Error write(const std::string &path, llvm::ArrayRef<std::string_view> piec
   return llvm::Error::success();
 }
 
-/// The largest rise in cycles of any function, as a percentage of the function as written; 0 if none rose.
-double worstRegression(const Report &report) {
-  double worst = 0;
-  for (const FunctionReport &function : report.functions) {
-    if (!function.before.cost || !function.after.cost)
-      continue;
-    const auto before = static_cast<double>(std::max<int64_t>(1, function.before.cost->cycles));
-    worst = std::max(worst, 100 * (static_cast<double>(function.after.cost->cycles) - before) / before);
-  }
-  return worst;
+void warn(const std::string &message) { llvm::errs() << "mlir-loupe: warning: " << Styled{message} << '\n'; }
+
+/// Whoever may read the file may also run it.
+llvm::Error makeExecutable(const std::string &path) {
+  namespace fs = llvm::sys::fs;
+  const llvm::ErrorOr<fs::perms> access = fs::getPermissions(path);
+  if (path == "-" || !access || !fs::is_regular_file(path))
+    return llvm::Error::success();
+  if (const std::error_code error =
+          fs::setPermissions(path, *access | static_cast<fs::perms>((*access & fs::all_read) >> 2)))
+    return llvm::createStringError("cannot make " + path + " executable: " + error.message());
+  return llvm::Error::success();
 }
 
 class Command {
@@ -65,8 +68,17 @@ public:
 
     if (request.verb == Verb::Run && request.wanted.variants &&
         llvm::all_of(report.functions, [](const FunctionReport &it) { return it.variants.empty(); }))
-      llvm::errs()
-          << "mlir-loupe: warning: --compare has nothing to compare, as no transform rewrote a site\n";
+      warn("--compare has nothing to compare, as no transform rewrote a site");
+    for (const std::optional<EmittedCode> *code : {&report.object, &report.benchmark})
+      if (*code)
+        llvm::for_each((*code)->warnings, warn);
+    // With no function to time, there is nothing that a board could add.
+    if (report.functions.empty() && options.benchmark.empty() && !request.wanted.object)
+      report.benchmarkError.clear();
+    if (report.benchmark && !options.board.destination.empty()) {
+      llvm::errs() << "Measuring on " << options.board.destination << "…\n";
+      measureOnBoard(report, options.board, request.benchmarkSeconds);
+    }
 
     const view::ReportView shown(report);
     if (!options.writesToStandardOutput())
@@ -74,6 +86,8 @@ public:
       : request.verb == Verb::Profile ? printProfile(llvm::outs(), shown)
                                       : printSummary(llvm::outs(), shown, request);
     ExitStatus status = judge();
+    if (!report.benchmarkError.empty())
+      status = fail(status == ResultsDiffer ? ResultsDiffer : BadInput, report.benchmarkError);
     llvm::Error error = writeReports(shown);
     if (!error && !options.inPlace && !options.output.empty())
       error = write(options.output, outputPieces());
@@ -108,6 +122,12 @@ private:
         return llvm::createStringError("cannot read " + request.memoryFile + ": " +
                                        board.getError().message());
       request.memory = (*board)->getBuffer();
+    }
+    if (!options.timings.empty()) {
+      llvm::Expected<Timings> timings = readTimings(options.timings);
+      if (!timings)
+        return timings.takeError();
+      request.timings = std::make_shared<Timings>(std::move(*timings));
     }
     // The output has the input's format, unless its name says otherwise.
     const llvm::StringRef output = options.output;
@@ -156,12 +176,13 @@ private:
   }
 
   ExitStatus judgeCycles() const {
-    if (const double rise = worstRegression(report); rise > *options.allowedRegression)
-      return fail(Regression, llvm::formatv("cycles rose by {0:F1}%, more than the {1}% allowed", rise,
-                                            llvm::format("%g", *options.allowedRegression)));
+    if (const view::Regression worst = view::worstRegression(report);
+        worst.percent > *options.allowedRegression)
+      return fail(Regression, llvm::formatv("{0} rose by {1:F1}%, more than the {2}% allowed", worst.subject,
+                                            worst.percent, llvm::format("%g", *options.allowedRegression)));
     for (const FunctionReport &function : report.functions)
       for (const SideReport *side : {&function.before, &function.after})
-        if (!side->cost)
+        if (!side->cost && !view::isMeasured(function))
           return fail(BadInput, "cannot tell whether " + view::nameOf(function.name, function.id) +
                                     " regressed: " + side->costError);
     for (const InventoryEntry &entry : report.inventory)
@@ -175,19 +196,31 @@ private:
     using Writer = std::string (*)(const view::ReportView &);
     const Writer listJson = [](const view::ReportView &it) { return viz::writeListingJson(it.source); };
     const Writer fullJson = [](const view::ReportView &it) { return viz::writeJson(it.source); };
+    const Writer program = [](const view::ReportView &it) { return it.source.benchmark->object; };
+    // A worker that dies while it compiles leaves a report without code.
+    const auto ifCompiled = [&](const std::string &path) { return report.object ? path : ""; };
+    const bool hasHeader = report.object && report.object->headerError.empty();
     for (const auto &[path, writer] :
          {std::pair(options.json, request.verb == Verb::List ? listJson : fullJson),
           {options.svg, [](const view::ReportView &it) { return viz::writeSvg(it); }},
           {options.dot, viz::writeDot},
           {options.assembly, assemblyListing},
-          {options.llvmIr, [](const view::ReportView &it) { return it.source.code->llvmIr; }},
-          {options.object, [](const view::ReportView &it) { return it.source.code->object; }},
+          {ifCompiled(options.llvmIr), [](const view::ReportView &it) { return it.source.object->llvmIr; }},
+          {hasHeader ? options.header : "",
+           [](const view::ReportView &it) { return it.source.object->header; }},
+          {report.benchmark ? options.benchmark : "", program},
+          {ifCompiled(options.object), [](const view::ReportView &it) { return it.source.object->object; }},
           {options.commands, [](const view::ReportView &it) { return it.source.code->commands; }},
           {options.html, viz::writeHtml},
           {options.markdown, viz::writeMarkdown}})
       if (!path.empty())
         if (llvm::Error error = write(path, {writer(shown)}))
           return error;
+    if (llvm::Error error = report.benchmark && !options.benchmark.empty() ? makeExecutable(options.benchmark)
+                                                                           : llvm::Error::success())
+      return error;
+    if (report.object && !hasHeader && !options.header.empty())
+      return llvm::createStringError("cannot write " + options.header + ": " + report.object->headerError);
     return saveFailingInputs();
   }
 

@@ -5,6 +5,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Regex.h>
 
 #include <cmath>
 #include <filesystem>
@@ -75,6 +76,8 @@ const std::vector<Flag> flags = {
 
   {"Measure", 0, "cpu", "NAME", ForAll, "the core to estimate for and to tune for (spacemit-x60)",
    [](Options &it, StringRef value) { it.request.cpu = value; return true; }},
+  {"", 0, "mattr", "FEATURES", ForEstimated, "as llc's, for the estimate and all emitted code: -zicond,+zvl512b",
+   [](Options &it, StringRef value) { it.request.features += (it.request.features.empty() ? "" : ",") + value.str(); return !value.empty(); }},
   {"", 0, "clock", "MHZ", ForEstimated, "for times; by default, that of the core's measured chip",
    [](Options &it, StringRef value) { return readShare(value, it.request.clock) && it.request.clock >= 0.001; }},
   {"", 0, "arg", "INDEX=VALUE", ForEstimated, "pin a scalar (0=100), a shape (1=1x8x64) or an array (2=@x.npy)",
@@ -95,8 +98,17 @@ const std::vector<Flag> flags = {
    [](Options &it, StringRef) { it.request.wanted.check = false; return true; }},
   {"", 0, "compare", "", ForRun, "every variant at each site, on each of three cores",
    [](Options &it, StringRef) { return it.request.wanted.variants = true; }},
-  {"", 0, "fail-on-regression", "PERCENT", ForCompared, "exit with 4 if a function's cycles rise by more",
+  {"", 0, "fail-on-regression", "PERCENT", ForCompared, "exit with 4 if a function's cycles, or its measured time, rise by more",
    [](Options &it, StringRef value) { value.consume_back("%"); return readShare(value, it.allowedRegression); }},
+
+  {"Time on a board", 0, "board", "DESTINATION", ForEstimated, "build a benchmark, run it there through ssh, and show its timings",
+   [](Options &it, StringRef value) { it.board.destination = value; return !value.empty(); }},
+  {"", 0, "board-prefix", "WORDS", ForEstimated, "stands before the program there: 'taskset -c 0'",
+   [](Options &it, StringRef value) { it.board.prefix = value; return true; }},
+  {"", 0, "emit-benchmark", "FILE", ForEstimated, "a static RISC-V Linux program that times each layer of each side", setText<&Options::benchmark>},
+  {"", 0, "benchmark-seconds", "S", ForEstimated, "how long that program takes (10)",
+   [](Options &it, StringRef value) { double &seconds = it.request.benchmarkSeconds; return llvm::to_float(value, seconds) && seconds > 0 && seconds <= 1e6; }},
+  {"", 0, "timings", "FILE", ForEstimated, "the JSON that it printed, to show beside the estimates", setText<&Options::timings>},
 
   {"Write", 'o', "output", "FILE", ForRun, "the whole transformed file", setText<&Options::output>},
   {"", 0, "in-place", "", ForRun, "replace the input, only if the results are the same", setTrue<&Options::inPlace>},
@@ -107,6 +119,9 @@ const std::vector<Flag> flags = {
   {"", 0, "asm", "FILE", ForEstimated, "each side's RVV assembly", setText<&Options::assembly>},
   {"", 0, "emit-llvm", "FILE", ForEstimated, "the after side's LLVM IR, as it is estimated", setText<&Options::llvmIr>},
   {"", 0, "emit-object", "FILE", ForEstimated, "the same as a RISC-V object, to call from C", setText<&Options::object>},
+  {"", 0, "emit-header", "FILE", ForEstimated, "the C declarations for that object", setText<&Options::header>},
+  {"", 0, "symbol", "NAME", ForEstimated, "the name of the function in those three",
+   [](Options &it, StringRef value) { it.request.symbol = value; return llvm::Regex("^[A-Za-z_][A-Za-z0-9_]*$").match(value); }},
   {"", 0, "print-lowering", "", ForEstimated, "stock commands that make the same code",
    [](Options &it, StringRef) { it.commands = "-"; return true; }},
   {"", 0, "html", "FILE", ForEstimated, "a walkthrough for reviewers, in one file", setText<&Options::html>},
@@ -126,8 +141,9 @@ const std::vector<Flag> flags = {
 // clang-format on
 
 std::vector<StringRef> reportPaths(const Options &options) {
-  return {options.json,     options.svg,    options.dot,    options.assembly, options.html,
-          options.markdown, options.llvmIr, options.object, options.commands};
+  return {options.json,     options.svg,      options.dot,      options.assembly,
+          options.html,     options.markdown, options.llvmIr,   options.object,
+          options.commands, options.header,   options.benchmark};
 }
 
 /// Returns the files that the command reads besides its MLIR inputs.
@@ -188,7 +204,9 @@ llvm::Error checkCombinations(const Options &options) {
     return llvm::createStringError("only one file can be standard input");
   if (options.emitBytecode && options.output.empty())
     return llvm::createStringError("--emit-bytecode needs -o");
-  if (!wanted.cost && (options.allowedRegression || wanted.variants || !options.assembly.empty()))
+  const bool isTimed = !options.timings.empty() || !options.board.destination.empty();
+  if (!wanted.cost &&
+      ((options.allowedRegression && !isTimed) || wanted.variants || !options.assembly.empty()))
     return llvm::createStringError(
         "--asm, --compare and --fail-on-regression need the cost that --no-cost skips");
   const Request &request = options.request;
@@ -201,7 +219,18 @@ llvm::Error checkCombinations(const Options &options) {
     return llvm::createStringError(
         "--in-place and --compare need the input as the before side, so no --before-tool");
 
+  if (!request.symbol.empty() && !wanted.object)
+    return llvm::createStringError("--symbol needs --emit-object, --emit-header or --emit-llvm");
+  if (options.board.destination.empty() && !options.board.prefix.empty())
+    return llvm::createStringError("--board-prefix needs --board");
+  if (!options.board.destination.empty() && !options.timings.empty())
+    return llvm::createStringError("--board takes timings of its own, so no --timings");
+  if (llvm::Error error = options.board.destination.empty() ? llvm::Error::success()
+                                                            : checkDestination(options.board.destination))
+    return error;
+
   std::vector<std::string> taken = otherInputsOf(request);
+  taken.push_back(options.timings);
   const auto isTaken = [&](StringRef path) {
     return llvm::any_of(
         taken, [&](StringRef other) { return sameFile(path, other) || sameFile(outputPath(path), other); });
@@ -277,7 +306,9 @@ llvm::Expected<Options> readOptions(int argc, char **argv) {
     if (llvm::Error error = addPin(request.arguments, pin))
       return error;
   request.wanted.graphs = !options.svg.empty() || !options.dot.empty() || !options.html.empty();
-  request.wanted.code = !options.llvmIr.empty() || !options.object.empty() || !options.commands.empty();
+  request.wanted.code = !options.commands.empty();
+  request.wanted.object = !options.llvmIr.empty() || !options.object.empty() || !options.header.empty();
+  request.wanted.benchmark = !options.benchmark.empty() || !options.board.destination.empty();
   request.wanted.steps = !options.html.empty() || !options.markdown.empty();
   if (options.inPlace && (options.files.front() == "-" || !options.output.empty()))
     return llvm::createStringError("--in-place needs a file, and no -o");
@@ -328,6 +359,7 @@ Examples:
   mlir-loupe run model.mlir -o faster.mlir --html review.html
   mlir-loupe run model.mlir -t pooling:strategy=direct --svg graph.svg
   mlir-loupe run model.mlir -t winograd --compare
+  mlir-loupe run model.mlir --board user@host --emit-object model.o --emit-header model.h
   mlir-loupe run model.mlir --pipeline 'func.func(cse,canonicalize)'
   mlir-loupe run test.mlir --run-line 1 --tool new/my-opt --before-tool old/my-opt
   git show main:model.mlir | mlir-loupe diff - model.mlir --fail-on-regression 5

@@ -1,6 +1,7 @@
 // The command line, read and checked.
 #pragma once
 
+#include "client/Board.h"
 #include "report/Catalog.h"
 #include "report/Request.h"
 
@@ -34,10 +35,15 @@ struct Options {
   std::string markdown;
   std::string llvmIr;
   std::string object;
+  std::string header;
+  std::string benchmark;
   std::string failingInputs;
   /// Only ever standard output.
   std::string commands;
   std::optional<double> allowedRegression;
+  std::string timings;
+  /// Its destination is empty without `--board`.
+  Board board{.mayPrompt = true};
 
   bool writesToStandardOutput() const;
 };

@@ -133,13 +133,14 @@ void printFunction(llvm::raw_ostream &out, const view::FunctionView &function, c
       out << "    " << Styled{"+ " + use.after, Style::Faint} << '\n';
   }
   out << "  " << styled(function.check) << '\n';
+  printLines(out, function.measurements);
   for (llvm::StringRef line : llvm::split(report.check.input, '\n'))
     if (!line.empty())
       out << "    " << Styled{line.str()} << '\n';
   if (!report.check.command.empty())
     out << "    To repeat it: " << Styled{report.check.command} << '\n';
   out << '\n';
-  if (report.isModel && wanted.cost && function.changedLayers > 0) {
+  if (report.isModel && (wanted.cost || report.board) && function.changedLayers > 0) {
     printLayers(out, function, function.changedLayers, {"shapes"});
     out << '\n';
   }
@@ -205,9 +206,12 @@ void printProfile(llvm::raw_ostream &out, const view::ReportView &report) {
   for (const view::FunctionView &function : report.functions) {
     const std::optional<Cost> &cost = function.report->before.cost;
     out << Styled{function.name, Style::Strong} << ": "
-        << (cost ? counted(cost->cycles, "cycle") + timeOf(*cost, report.source) + ". " : "")
+        << (cost && !view::isMeasured(*function.report)
+                ? counted(cost->cycles, "cycle") + timeOf(*cost, report.source) + ". "
+                : "")
         << styled(function.headline) << '\n';
     printLines(out, function.causes);
+    printLines(out, function.measurements);
     out << '\n';
     printLayers(out, function, function.layerRows.size(), {});
     if (function.kinds.rows.size() > 1) {

@@ -23,5 +23,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # What dpkg-shlibdeps does not find: what Qt loads at run time, and LLVM.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, qt6-wayland, fonts-dejavu-core, libllvm22")
+# What --emit-benchmark links with, and what --board starts.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "lld-22, libc6-dev-riscv64-cross, libgcc-12-dev-riscv64-cross, openssh-client")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "mlir-22-tools, graphviz")
 include(CPack)

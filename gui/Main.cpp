@@ -32,6 +32,10 @@ void declareOptions(QCommandLineParser &parser) {
       {"fast-math", "Let Apply the Best approximate, as Winograd does."},
       {"cpu", "The core to estimate cycles for.", "NAME"},
       {"clock", "The clock for times, in place of the measured chip's.", "MHZ"},
+      {"mattr", "Extensions to add to the core or to take from it, as for llc.", "FEATURES"},
+      {"timings", "A benchmark's JSON, to show beside the estimates.", "FILE"},
+      {"board", "Where Measure runs, through ssh, for this run.", "DESTINATION"},
+      {"board-prefix", "The words before the program there.", "WORDS"},
       {"arg", "Pin an argument's value or shape. May be repeated.", "INDEX=VALUE"},
       {"tolerance", "The check's float tolerance, as a share of the largest result.", "T"},
       {"load-dialect-plugin", "Load a dialect plugin. May be repeated.", "FILE"},
@@ -91,6 +95,11 @@ QString usageError(const QCommandLineParser &parser) {
   if (const double clock = parser.value("clock").toDouble();
       parser.isSet("clock") && (!qIsFinite(clock) || clock < 0.001))
     return "--clock is in MHz, such as 1600";
+  if (parser.isSet("board-prefix") && !parser.isSet("board"))
+    return "--board-prefix needs --board";
+  if (llvm::Error error = parser.isSet("board") ? checkDestination(parser.value("board").toStdString())
+                                                : llvm::Error::success())
+    return qs(llvm::toString(std::move(error)));
   for (PinnedArguments pins; const std::string &pin : valuesOf(parser, "arg"))
     if (llvm::Error error = addPin(pins, pin))
       return qs(llvm::toString(std::move(error)));
@@ -107,6 +116,7 @@ Request requestOf(const QCommandLineParser &parser, const Settings &settings) {
     request.tolerance = parser.value("tolerance").toDouble();
   if (parser.isSet("clock"))
     request.clock = parser.value("clock").toDouble();
+  request.features = parser.values("mattr").join(',').toStdString();
   request.fastMath = parser.isSet("fast-math");
   request.extensions = {valuesOf(parser, "load-dialect-plugin"), valuesOf(parser, "load-pass-plugin"),
                         valuesOf(parser, "irdl-file")};
@@ -174,7 +184,15 @@ int main(int argc, char **argv) {
   applyTheme(!parser.isSet("theme")            ? settings.theme
              : parser.value("theme") == "dark" ? ThemeChoice::Dark
                                                : ThemeChoice::Light);
-  MainWindow window(requestOf(parser, settings), settings);
+  Request request = requestOf(parser, settings);
+  if (parser.isSet("timings")) {
+    llvm::Expected<Timings> timings = readTimings(parser.value("timings").toStdString());
+    if (!timings)
+      return fail(BadInput, qs(llvm::toString(timings.takeError())));
+    request.timings = std::make_shared<Timings>(std::move(*timings));
+  }
+  const Board board{parser.value("board").toStdString(), parser.value("board-prefix").toStdString()};
+  MainWindow window(request, settings, parser.isSet("board") ? std::optional(board) : std::nullopt);
   if (parser.isSet("size") || screenshot)
     window.resize(parser.isSet("size") ? sizeOf(parser) : QSize(1600, 1000));
   window.show();

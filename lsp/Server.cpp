@@ -121,9 +121,12 @@ void Server::onNotification(const Message &message) {
     options.fastMath =
         member(params, "settings.mlirLoupe.fastMath").getAsBoolean().value_or(options.fastMath);
     const std::string core = stringAt(params, "settings.mlirLoupe.cpu");
-    if (core.empty() || core == options.cpu)
+    const int revision = costs.revision;
+    readCostSettings(member(params, "settings.mlirLoupe"));
+    if (!core.empty() && core != options.cpu)
+      chooseCore(core);
+    else if (revision == costs.revision)
       return;
-    chooseCore(core);
     if (session.editor.refreshesLenses)
       session.connection.request("workspace/codeLens/refresh", nullptr);
     if (session.editor.refreshesHints)
@@ -177,6 +180,16 @@ void Server::textArrived(llvm::Expected<OpenTextPtr> document) {
     stock.diagnose({*document, options.cpu});
 }
 
+void Server::showError(llvm::Error error) {
+  if (error)
+    session.connection.showMessage(MessageType::Error, toString(std::move(error)));
+}
+
+void Server::readCostSettings(const json::Value &settings) {
+  showError(costs.read(settings));
+  showError(costs.followTimings());
+}
+
 void Server::chooseCore(const std::string &name) {
   options.cpu = name;
   // Listing nothing shows whether the core, the plugins and the tool can be had.
@@ -191,8 +204,9 @@ void Server::chooseCore(const std::string &name) {
 
 llvm::Expected<RequestContext> Server::subjectAt(const json::Value &params, llvm::StringRef uriPath) {
   const std::string uri = stringAt(params, uriPath);
+  showError(costs.followTimings());
   if (OpenTextPtr document = documents.find(uri))
-    return RequestContext{std::move(document), options.cpu, options.fastMath};
+    return RequestContext{std::move(document), options.cpu, options.fastMath, costs};
   return protocolError(ErrorCode::InvalidParams,
                        uri.empty() ? "'" + uriPath.str() + "' is missing" : "'" + uri + "' is not open");
 }
@@ -214,6 +228,7 @@ llvm::Error Server::initialize(Message &message) {
                    {"capabilities", capabilitiesFor(session.editor)}});
   const std::string core = stringAt(message.params, "initializationOptions.cpu");
   options.fastMath = flagAt(message.params, "initializationOptions.fastMath");
+  readCostSettings(member(message.params, "initializationOptions"));
   chooseCore(core.empty() ? options.cpu : core);
   return llvm::Error::success();
 }

@@ -48,6 +48,8 @@ private:
   llvm::Error listCores(Message &message);
 
   void textArrived(llvm::Expected<OpenTextPtr> document);
+  void showError(llvm::Error error);
+  void readCostSettings(const json::Value &settings);
   void chooseCore(const std::string &name);
   llvm::Expected<RequestContext> subjectAt(const json::Value &params, llvm::StringRef uriPath);
   llvm::Expected<Target> targetIn(const json::Value &value);
@@ -57,6 +59,7 @@ private:
   void finishLastAnswers();
 
   ServerOptions options;
+  CostSettings costs;
   ServerState session;
   Phase phase = Phase::Starting;
   OpenTexts documents;

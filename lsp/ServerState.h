@@ -1,6 +1,7 @@
 // The state that all LSP features share.
 #pragma once
 
+#include "lsp/CostSettings.h"
 #include "lsp/Protocol.h"
 #include "lsp/rpc/Connection.h"
 #include "report/Request.h"
@@ -22,6 +23,10 @@ struct RequestContext {
   OpenTextPtr document;
   std::string cpu;
   bool fastMath = false;
+  CostSettings costs;
+
+  /// What is cached of an estimate is valid for one such key.
+  std::string costKey() const { return cpu + " " + std::to_string(costs.revision); }
 };
 
 } // namespace loupe::lsp

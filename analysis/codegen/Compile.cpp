@@ -1,8 +1,8 @@
 #include "analysis/codegen/Compile.h"
 
+#include "analysis/codegen/Abi.h"
 #include "analysis/codegen/Remarks.h"
 #include "analysis/lowering/Extract.h"
-#include "support/text/ElideData.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
@@ -15,72 +15,13 @@
 #include <mlir/Dialect/LLVMIR/LLVMDialect.h>
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
 #include <mlir/Dialect/Tensor/IR/Tensor.h>
-#include <mlir/Dialect/UB/IR/UBOps.h>
-#include <mlir/Dialect/Vector/IR/VectorOps.h>
-#include <mlir/IR/DialectResourceBlobManager.h>
 #include <mlir/Pass/PassManager.h>
 #include <mlir/Pass/PassRegistry.h>
 
 namespace loupe::analysis::cost {
 namespace {
 
-/// Whether the elements are the user's data, and no pattern such as a mask or a sequence of indices.
-bool isData(mlir::DenseElementsAttr elements) {
-  if (elements.isSplat() || elements.getNumElements() <= largestShownConstant ||
-      elements.getElementType().isInteger(1))
-    return false;
-  if (!elements.getElementType().isIntOrIndex())
-    return true;
-  const auto values = llvm::to_vector(elements.getValues<llvm::APInt>());
-  return !llvm::all_of(llvm::seq<size_t>(2, values.size()), [&](size_t index) {
-    return values[index] - values[index - 1] == values[1] - values[0];
-  });
-}
-
-/// Folding would turn data into immediates of the assembly, which reports show. Nothing folds a resource.
-void turnDataIntoResources(mlir::ModuleOp module) {
-  using namespace mlir;
-  module.walk([](arith::ConstantOp constant) {
-    const auto elements = dyn_cast<DenseIntOrFPElementsAttr>(constant.getValue());
-    if (!elements || !elements.getElementType().isIntOrFloat() ||
-        elements.getElementType().getIntOrFloatBitWidth() % 8 != 0 ||
-        elements.getNumElements() > largestVisibleConstant || !isData(elements))
-      return;
-    const auto type = RankedTensorType::get(elements.getType().getShape(), elements.getElementType());
-    constant.getContext()->loadDialect<vector::VectorDialect, ub::UBDialect>();
-    ImplicitLocOpBuilder builder(constant.getLoc(), constant);
-    Value hidden = arith::ConstantOp::create(
-        builder, DenseResourceElementsAttr::get(
-                     type, "data", HeapAsmResourceBlob::allocateAndCopyWithAlign(elements.getRawData(), 8)));
-    if (const auto vector = dyn_cast<VectorType>(constant.getType()))
-      hidden = vector::TransferReadOp::create(
-          builder, vector, hidden,
-          SmallVector<Value>(vector.getRank(), arith::ConstantIndexOp::create(builder, 0)),
-          /*padding=*/std::nullopt, SmallVector<bool>(vector.getRank(), true));
-    constant.replaceAllUsesWith(hidden);
-    constant.erase();
-  });
-}
-
-/// Hides weights, which may be huge or elided, and variables, which other functions may have written.
-/// With `keepValues`, it only names those that have one, for `optimize` to hide.
-std::vector<std::string> hideGlobalValues(mlir::ModuleOp module, bool keepValues) {
-  std::vector<std::string> kept;
-  for (auto global : module.getOps<mlir::memref::GlobalOp>()) {
-    const mlir::Attribute value = global.getInitialValueAttr();
-    if (const auto elements = llvm::dyn_cast_if_present<mlir::DenseElementsAttr>(value);
-        elements && global.getConstant() && elements.getNumElements() <= largestVisibleConstant &&
-        !isData(elements))
-      continue;
-    const auto resource = llvm::dyn_cast_if_present<mlir::DenseResourceElementsAttr>(value);
-    if (keepValues && value && (!resource || resource.getRawHandle().getBlob()))
-      kept.push_back(global.getName().str());
-    else
-      global.removeInitialValueAttr();
-    global.setPublic();
-  }
-  return kept;
-}
+constexpr llvm::StringLiteral wrapperPrefix = "_mlir_ciface_";
 
 /// An unranked argument arrives as a pointer to its sizes, which the estimate could not follow.
 void giveArgumentsRanks(mlir::FunctionOpInterface function) {
@@ -152,11 +93,7 @@ void turnLongCopiesIntoLoops(llvm::Module &module, llvm::TargetMachine &target, 
     log->ownSteps.emplace_back("turn memcpy, memmove and memset into loops before LLVM optimizes");
 }
 
-void optimize(llvm::Module &module, llvm::TargetMachine &target, llvm::ArrayRef<std::string> hidden) {
-  // A definition that another may replace tells LLVM as little as none.
-  for (const std::string &name : hidden)
-    module.getNamedGlobal(name)->setLinkage(llvm::GlobalValue::WeakAnyLinkage);
-
+void optimize(llvm::Module &module, llvm::TargetMachine &target) {
   // Otherwise LLVM turns loops that copy or fill back into calls, whose work can't be counted.
   llvm::TargetLibraryInfoImpl library(target.getTargetTriple());
   for (llvm::LibFunc function : {llvm::LibFunc_memcpy, llvm::LibFunc_memmove, llvm::LibFunc_memset})
@@ -176,10 +113,6 @@ void optimize(llvm::Module &module, llvm::TargetMachine &target, llvm::ArrayRef<
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, components, modules);
   builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2).run(module, modules);
-  // Two objects may each have a constant of this name.
-  for (const std::string &name : hidden)
-    if (llvm::GlobalVariable *global = module.getNamedGlobal(name); global->isConstant())
-      global->setLinkage(llvm::GlobalValue::InternalLinkage);
 }
 
 void addDriver(llvm::Function &entry) {
@@ -211,17 +144,28 @@ void addDriver(llvm::Function &entry) {
 }
 
 /// The user's passes may have added out-parameters, or have taken the memrefs apart already.
-llvm::Expected<std::vector<Parameter>> parametersOf(mlir::FunctionOpInterface bufferized,
-                                                    mlir::FunctionOpInterface written,
-                                                    std::vector<AssumedArgument> arguments) {
+llvm::Error describeArguments(CompiledFunction &compiled, mlir::FunctionOpInterface bufferized,
+                              mlir::FunctionOpInterface written, std::vector<AssumedArgument> arguments) {
+  const auto describe = [&](mlir::FunctionOpInterface function) {
+    Interface &interface = compiled.interface;
+    compiled.parameters = unpackArguments(function, arguments);
+    interface.arguments.assign(function.getArgumentTypes());
+    interface.results.assign(function.getResultTypes());
+    interface.ownership.callerFrees.resize(interface.results.size());
+    for (const auto &[index, type] : llvm::enumerate(interface.arguments)) {
+      const bool isTensor =
+          index < written.getNumArguments() && llvm::isa<mlir::TensorType>(written.getArgumentTypes()[index]);
+      interface.mayWrite.push_back(isTensor ? isWritable(written, index)
+                                            : llvm::isa<mlir::BaseMemRefType>(type));
+    }
+  };
   if (llvm::isa<mlir::LLVM::LLVMFuncOp>(bufferized) && !llvm::isa<mlir::LLVM::LLVMFuncOp>(written)) {
     mlir::OwningOpRef<mlir::ModuleOp> ours = extractFunction(written);
     if (llvm::Error error = bufferize(*ours))
       return error;
-    std::vector<Parameter> parameters =
-        unpackArguments(ours->lookupSymbol<mlir::FunctionOpInterface>(written.getNameAttr()), arguments);
-    if (parameters.size() == bufferized.getNumArguments())
-      return parameters;
+    describe(ours->lookupSymbol<mlir::FunctionOpInterface>(written.getNameAttr()));
+    if (compiled.parameters.size() == bufferized.getNumArguments())
+      return llvm::Error::success();
   } else if (bufferized.getNumArguments() >= arguments.size()) {
     for (const mlir::Type added : bufferized.getArgumentTypes().drop_front(arguments.size()))
       if (auto buffer = llvm::dyn_cast<mlir::MemRefType>(added); buffer && buffer.hasStaticShape())
@@ -230,38 +174,90 @@ llvm::Expected<std::vector<Parameter>> parametersOf(mlir::FunctionOpInterface bu
       const auto buffer = llvm::dyn_cast<mlir::MemRefType>(type);
       return !buffer || buffer.getRank() == std::ssize(argument.shape);
     };
-    if (llvm::equal(bufferized.getArgumentTypes(), arguments, keepsRank))
-      return unpackArguments(bufferized, arguments);
+    if (llvm::equal(bufferized.getArgumentTypes(), arguments, keepsRank)) {
+      describe(bufferized);
+      return llvm::Error::success();
+    }
   }
   return llvm::createStringError(
       "after the passes of --lowering, its arguments can't be matched with those as written");
 }
 
+/// Takes a module from `extractFunction`.
+llvm::Expected<Ownership> lowerToBuffers(mlir::ModuleOp module, Globals &globals,
+                                         const CompileOptions &options) {
+  auto function = llvm::cast<mlir::FunctionOpInterface>(module.getBody()->front());
+  const mlir::StringAttr name = function.getNameAttr();
+  if (!options.forLinking)
+    giveArgumentsRanks(function);
+  if (protectArguments(function) && options.log)
+    options.log->ownSteps.emplace_back("mark the tensor arguments with bufferization.writable = false");
+  LoweringLog::run(options.log, module, "give each elided constant a resource of its own",
+                   [&](mlir::ModuleOp) { globals.separateElided(module); });
+  if (llvm::Error error =
+          options.firstPasses ? options.firstPasses(module, options.log) : llvm::Error::success())
+    return error;
+  turnDataIntoResources(module);
+  return bufferizeAndFree(module, name, options.log);
+}
+
+/// Leaves only the function and its C interface visible to other objects, under the name `symbol`.
+llvm::Error exportFunction(llvm::Module &module, Interface &interface, llvm::StringRef symbol) {
+  for (llvm::Function &each : module) {
+    if (each.isDeclaration())
+      continue;
+    const bool isExported = &each == interface.entry || &each == interface.wrapper;
+    each.setLinkage(isExported ? llvm::Function::ExternalLinkage : llvm::Function::InternalLinkage);
+    each.setDoesNotThrow();
+    each.addFnAttr("no-jump-tables", "true");
+  }
+  // The wrapper is to run the function's own code, not a copy.
+  for (llvm::User *user : interface.entry->users())
+    if (auto *call = llvm::dyn_cast<llvm::CallBase>(user); call && call->getFunction() == interface.wrapper)
+      call->setIsNoInline();
+  for (const auto &[function, name] :
+       {std::pair(interface.entry, symbol.str()), {interface.wrapper, (wrapperPrefix + symbol).str()}}) {
+    if (!function || symbol.empty())
+      continue;
+    if (llvm::GlobalValue *other = module.getNamedValue(name); other && other != function)
+      return llvm::createStringError("--symbol " + symbol + " is taken: the code uses another '" + name +
+                                     "'");
+    function->setName(name);
+  }
+  return llvm::Error::success();
+}
+
 } // namespace
+
+llvm::Expected<std::vector<Lifetime>> buffersOf(mlir::FunctionOpInterface function) {
+  mlir::OwningOpRef<mlir::ModuleOp> module = extractFunction(function);
+  Globals globals;
+  if (llvm::Error error = lowerToBuffers(*module, globals, {}).takeError())
+    return error;
+  return lifetimesIn(module->lookupSymbol<mlir::FunctionOpInterface>(function.getNameAttr()));
+}
 
 llvm::Expected<CompiledFunction> compile(mlir::FunctionOpInterface function,
                                          llvm::ArrayRef<AssumedArgument> arguments,
                                          llvm::TargetMachine &target, const CompileOptions &options) {
   mlir::OwningOpRef<mlir::ModuleOp> module = extractFunction(function);
-  if (!options.forLinking)
-    giveArgumentsRanks(llvm::cast<mlir::FunctionOpInterface>(module->getBody()->front()));
-  if (llvm::Error error =
-          options.firstPasses ? options.firstPasses(*module, options.log) : llvm::Error::success())
+  CompiledFunction compiled;
+  Interface &interface = compiled.interface;
+  Globals globals;
+  if (llvm::Error error = lowerToBuffers(*module, globals, options).moveInto(interface.ownership))
     return error;
-  turnDataIntoResources(*module);
-  if (llvm::Error error = bufferize(*module, options.log))
-    return error;
-  const std::vector<std::string> hidden = hideGlobalValues(*module, options.forLinking);
-  if (options.log && !hidden.empty())
+  globals.hideValues(*module, options.forLinking);
+  if (options.log && globals.keepsHiddenValues())
     options.log->ownSteps.emplace_back("hide the values of weights and variables from LLVM");
 
   auto bufferized = module->lookupSymbol<mlir::FunctionOpInterface>(function.getNameAttr());
   if (!bufferized)
     return llvm::createStringError("the passes of --lowering removed or renamed the function");
-  CompiledFunction compiled;
-  if (llvm::Error error = parametersOf(bufferized, function, arguments.vec()).moveInto(compiled.parameters))
+  if (llvm::Error error = describeArguments(compiled, bufferized, function, arguments.vec()))
     return error;
   compiled.buffers = lifetimesIn(bufferized);
+  LoweringLog::run(options.log, *module, "extend narrow integers as the psABI demands",
+                   [&](mlir::ModuleOp) { extendNarrowIntegers(bufferized); });
   if (options.forLinking)
     bufferized->setAttr(mlir::LLVM::LLVMDialect::getEmitCWrapperAttrName(),
                         mlir::UnitAttr::get(module->getContext()));
@@ -279,26 +275,19 @@ llvm::Expected<CompiledFunction> compile(mlir::FunctionOpInterface function,
   if (llvm::Error error = translateToLlvmIr(*module, target, *compiled.context).moveInto(compiled.module))
     return error;
 
-  llvm::Function *entry = compiled.module->getFunction(function.getName());
-  for (llvm::Function &each : *compiled.module) {
-    if (each.isDeclaration())
-      continue;
-    const bool isWrapper = options.forLinking && each.getName() == ("_mlir_ciface_" + entry->getName()).str();
-    // The wrapper is to run the function's own code, not a copy.
-    for (llvm::User *user : entry->users())
-      if (auto *call = llvm::dyn_cast<llvm::CallBase>(user);
-          isWrapper && call && call->getFunction() == &each)
-        call->setIsNoInline();
-    each.setLinkage(&each == entry || isWrapper ? llvm::Function::ExternalLinkage
-                                                : llvm::Function::InternalLinkage);
-    each.setDoesNotThrow();
-    each.addFnAttr("no-jump-tables", "true");
-  }
-  turnLongCopiesIntoLoops(*compiled.module, target, options.log);
-  compiled.remarks =
-      collectVectorizerRemarks(*compiled.context, [&] { optimize(*compiled.module, target, hidden); });
-  if (!options.forLinking)
-    addDriver(*entry);
+  llvm::Module &code = *compiled.module;
+  interface.entry = code.getFunction(function.getName());
+  if (options.forLinking)
+    interface.wrapper = code.getFunction((wrapperPrefix + function.getName()).str());
+  if (llvm::Error error = exportFunction(code, interface, options.symbol))
+    return error;
+  turnLongCopiesIntoLoops(code, target, options.log);
+  compiled.remarks = collectVectorizerRemarks(
+      *compiled.context, [&] { globals.whileHidden(code, [&] { optimize(code, target); }); });
+  if (options.forLinking)
+    interface.absent = globals.nameAbsent(code, interface.entry->getName());
+  else
+    addDriver(*interface.entry);
   return compiled;
 }
 

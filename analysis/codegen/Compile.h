@@ -1,6 +1,7 @@
 // From a function to the optimized LLVM IR whose machine code is measured.
 #pragma once
 
+#include "analysis/codegen/Globals.h"
 #include "analysis/codegen/Lifetimes.h"
 #include "analysis/lowering/Lowering.h"
 #include "analysis/shapes/AssumedArguments.h"
@@ -19,15 +20,25 @@ namespace loupe::analysis::cost {
 inline constexpr llvm::StringLiteral driverName = "loupe.driver";
 inline constexpr llvm::StringLiteral parameterTableName = "loupe.parameters";
 
-/// Constants with more elements are hidden from LLVM, so layers that differ only in them cost the same.
-inline constexpr int64_t largestVisibleConstant = 4096;
-
 struct Parameter {
   std::optional<int64_t> value;
   /// The function's argument that it is a part of.
   unsigned argument = 0;
   /// The value is a made-up address, far from all others.
   bool isAddress = false;
+};
+
+/// How the compiled function is called.
+struct Interface {
+  llvm::Function *entry = nullptr;
+  /// MLIR's C interface. It is null unless the module is for linking, and for a function in the LLVM dialect.
+  llvm::Function *wrapper = nullptr;
+  /// The types once tensors have become memrefs. The user's passes may have added arguments.
+  llvm::SmallVector<mlir::Type> arguments, results;
+  /// For each argument, whether it is a buffer that the function may write to.
+  std::vector<bool> mayWrite;
+  Ownership ownership;
+  std::vector<AbsentGlobal> absent;
 };
 
 struct CompiledFunction {
@@ -37,6 +48,7 @@ struct CompiledFunction {
   std::vector<Lifetime> buffers;
   /// The loop vectorizer's first reason for giving up, by the line that it names.
   std::map<int, std::string> remarks;
+  Interface interface;
 };
 
 /// Runs the user's `--lowering` passes before ours, and adds them to the log, which may be null.
@@ -47,11 +59,16 @@ struct CompileOptions {
   LoweringLog *log = nullptr;
   /// The module gets MLIR's C interface and the values of its globals, instead of the driver.
   bool forLinking = false;
+  /// The function's name in the module. Empty for its own.
+  std::string symbol;
 };
 
 /// Large constants become external symbols: their values don't change the code.
 llvm::Expected<CompiledFunction> compile(mlir::FunctionOpInterface function,
                                          llvm::ArrayRef<AssumedArgument> arguments,
                                          llvm::TargetMachine &target, const CompileOptions &options = {});
+
+/// `CompiledFunction::buffers`, without the time that the rest takes.
+llvm::Expected<std::vector<Lifetime>> buffersOf(mlir::FunctionOpInterface function);
 
 } // namespace loupe::analysis::cost

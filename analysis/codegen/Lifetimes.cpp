@@ -51,7 +51,13 @@ public:
     return yielded;
   }
 
-  std::vector<Lifetime> lifetimes;
+  /// A buffer on the heap that nothing frees is held to the end.
+  std::vector<Lifetime> finish() {
+    for (const size_t buffer : unfreed)
+      lifetimes[buffer].last = now;
+    llvm::erase_if(lifetimes, [](const Lifetime &it) { return it.first == 0; });
+    return std::move(lifetimes);
+  }
 
 private:
   static void unite(Buffers &into, ArrayRef<Buffers> others) {
@@ -71,6 +77,15 @@ private:
     const auto place = buffer.getLoc()->findInstanceOf<FileLineColLoc>();
     buffersOf[buffer] = {lifetimes.size()};
     lifetimes.push_back({bytesOf(buffer.getType()), place ? static_cast<int>(place.getLine()) : 0});
+    auto onHeap = buffer.getDefiningOp<memref::AllocOp>();
+    if (!onHeap)
+      return;
+    const Type element = onHeap.getType().getElementType();
+    if (std::optional<int64_t> &bytes = lifetimes.back().bytes)
+      *bytes += static_cast<int64_t>(onHeap.getAlignment().value_or(
+          element.isSignlessIntOrIndexOrFloat() ? 0 : llvm::PowerOf2Ceil(bytesOf(element).value_or(0))));
+    unfreed.insert(lifetimes.size() - 1);
+    use(lifetimes.size() - 1, now);
   }
 
   FunctionOpInterface calleeOf(Operation &op) {
@@ -114,13 +129,21 @@ private:
     if (op.hasTrait<OpTrait::IsTerminator>() || !isMemoryEffectFree(&op))
       for (const size_t buffer : reached)
         use(buffer, start);
+    if (isa<memref::DeallocOp>(op))
+      for (const size_t buffer : reached)
+        unfreed.erase(buffer);
+    if (!isa<LoopLikeOpInterface>(op))
+      return;
     // What a loop uses from outside, it needs in all its trips.
-    if (isa<LoopLikeOpInterface>(op))
-      for (const size_t buffer : llvm::seq(earlier))
-        if (lifetimes[buffer].last > start)
-          use(buffer, start);
+    for (const size_t buffer : llvm::seq(earlier))
+      if (lifetimes[buffer].last > start)
+        use(buffer, start);
+    for (const size_t buffer : reached)
+      lifetimes[buffer].copies += buffer >= earlier;
   }
 
+  std::vector<Lifetime> lifetimes;
+  DenseSet<size_t> unfreed;
   int64_t now = 0;
   DenseMap<Value, Buffers> buffersOf;
   SmallVector<FunctionOpInterface> callers;
@@ -146,15 +169,15 @@ std::optional<int64_t> bytesOf(Type type) {
 std::vector<Lifetime> lifetimesIn(FunctionOpInterface function) {
   LifetimeFinder finder;
   finder.visit(function.getFunctionBody());
-  llvm::erase_if(finder.lifetimes, [](const Lifetime &it) { return it.first == 0; });
-  return std::move(finder.lifetimes);
+  return finder.finish();
 }
 
 int64_t peakBytes(ArrayRef<Lifetime> lifetimes, const std::map<int, int64_t> &bytesByLine) {
   std::map<int64_t, double> changes;
   for (const Lifetime &lifetime : lifetimes) {
     const auto allocated = bytesByLine.find(lifetime.line);
-    const auto bytes =
+    const double bytes =
+        lifetime.copies *
         static_cast<double>(lifetime.bytes.value_or(allocated == bytesByLine.end() ? 0 : allocated->second));
     changes[lifetime.first] += bytes;
     changes[lifetime.last + 1] -= bytes;

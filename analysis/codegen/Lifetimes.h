@@ -15,12 +15,14 @@ struct Lifetime {
   /// Its first and last use, on any scale.
   int64_t first = 0;
   int64_t last = 0;
+  /// A loop that hands a new buffer to its next trip holds two.
+  int copies = 1;
 };
 
 /// Returns nothing unless the type is a tensor or memref of static shape.
 std::optional<int64_t> bytesOf(mlir::Type type);
 
-/// What a bufferized function and its callees allocate.
+/// What a bufferized function and its callees allocate, with the bytes that are added to align it.
 std::vector<Lifetime> lifetimesIn(mlir::FunctionOpInterface function);
 
 /// A buffer of dynamic shape takes what `bytesByLine` has for its line.

@@ -12,7 +12,10 @@ class TargetMachine;
 
 namespace loupe::analysis::cost {
 
-/// `features` is as for `llc -mattr`.
+/// Gives the core the extensions of `--mattr`, and the least vector length that they state.
+llvm::Error addFeatures(Core &core, llvm::StringRef features);
+
+/// `features` is as for `llc -mattr`, and follows the core's own.
 std::unique_ptr<llvm::TargetMachine> createTargetMachine(const Core &core, llvm::StringRef features = "");
 
 } // namespace loupe::analysis::cost

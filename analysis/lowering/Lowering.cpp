@@ -1,10 +1,12 @@
 #include "analysis/lowering/Lowering.h"
 
 #include "analysis/lowering/AsWritten.h"
+#include "analysis/lowering/Deallocation.h"
 #include "analysis/lowering/Shuffles.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
+#include <mlir/Dialect/Bufferization/IR/Bufferization.h>
 #include <mlir/Dialect/LLVMIR/LLVMDialect.h>
 #include <mlir/Dialect/Linalg/Transforms/Transforms.h>
 #include <mlir/Dialect/Vector/Transforms/LoweringPatterns.h>
@@ -322,25 +324,53 @@ bool isPartOfLowering(StringRef pass) {
   return pass.ends_with("-to-llvm");
 }
 
-llvm::Error bufferize(ModuleOp module, LoweringLog *log) {
-  LoweringErrors errors(module);
+static LogicalResult removeTensors(ModuleOp module, LoweringLog *log) {
   LoweringLog::run(log, module, "name every dimension of a strided slice", nameAllSliceDimensions);
   LoweringLog::run(log, module, "fold empty linearizations", foldEmptyLinearizations);
   if (failed(rejectUnknownOps(module)) || failed(runSteps(module, fromTosa, log)))
-    return errors.take();
+    return failure();
   LoweringLog::run(log, module, "decompose Winograd, softmax, pack, unpack and scan ops",
                    decomposeCompositeOps);
   if (failed(runSteps(module, toLinalg, log)))
-    return errors.take();
+    return failure();
   removeFoldBarriers(module, /*onlyTensors=*/true);
-  if (failed(runSteps(module, toBuffers, log)))
-    return errors.take();
-  LoweringLog::run(log, module, "drop the deallocation of the function's own buffers", dropOwnDeallocations);
+  return runSteps(module, toBuffers, log);
+}
+
+static LogicalResult hoistBuffers(ModuleOp module, LoweringLog *log) {
   // MLIR would hoist a buffer out of an `affine.parallel`, whose trips must not share it.
-  if (!holdsOpNamed(module, {"memref.dealloc", "memref.realloc", "affine.parallel"}) &&
-      failed(runSteps(module, placeBuffers, log)))
+  return holdsOpNamed(module, {"memref.dealloc", "memref.realloc", "affine.parallel"})
+             ? success()
+             : runSteps(module, placeBuffers, log);
+}
+
+llvm::Error bufferize(ModuleOp module, LoweringLog *log) {
+  LoweringErrors errors(module);
+  if (failed(removeTensors(module, log)))
     return errors.take();
-  return llvm::Error::success();
+  dropOwnDeallocations(module);
+  return failed(hoistBuffers(module, log)) ? errors.take() : llvm::Error::success();
+}
+
+llvm::Expected<Ownership> bufferizeAndFree(ModuleOp module, StringRef entry, LoweringLog *log) {
+  LoweringErrors errors(module);
+  markWrittenAllocations(module);
+  if (failed(removeTensors(module, log)))
+    return errors.take();
+  adoptWrittenAllocations(module);
+  // A buffer that the user manages must stay on the heap, and in its loop.
+  const bool isManaged =
+      module
+          .walk([](memref::AllocOp op) {
+            return WalkResult(failure(op->hasAttr(bufferization::BufferizationDialect::kManualDeallocation)));
+          })
+          .wasInterrupted();
+  if (!isManaged && failed(hoistBuffers(module, log)))
+    return errors.take();
+  Ownership ownership;
+  LoweringLog::run(log, module, "allocate each buffer at its first use, and free it after its last",
+                   [&](ModuleOp) { ownership = insertDeallocations(module, entry); });
+  return ownership;
 }
 
 llvm::Error lowerToLlvmDialect(ModuleOp module, LoweringLog *log) {

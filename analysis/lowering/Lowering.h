@@ -10,6 +10,7 @@
 #include <mlir/IR/BuiltinOps.h>
 
 #include <memory>
+#include <set>
 
 namespace llvm {
 class LLVMContext;
@@ -31,10 +32,21 @@ struct LoweringLog {
                   llvm::function_ref<void(mlir::ModuleOp)> step);
 };
 
-/// Leaves no tensor. A tensor argument becomes a memref of identity layout that the function may overwrite;
-/// a tensor result becomes one that may be an argument, a constant global or an allocation. Nothing is freed
-/// that a function allocates for itself.
+/// Leaves no tensor. A tensor argument becomes a memref of identity layout that the function may overwrite
+/// unless it is marked as not writable; a tensor result becomes one that may be an argument, a constant
+/// global or an allocation. Nothing is freed that a function allocates for itself.
 llvm::Error bufferize(mlir::ModuleOp module, LoweringLog *log = nullptr);
+
+struct Ownership {
+  /// For each result of the entry function, whether it is a new buffer that the caller must free.
+  std::vector<bool> callerFrees;
+  /// The lines of the allocations for which no place is known to be safe to free them.
+  std::set<int> unfreedLines;
+};
+
+/// As `bufferize`, but each buffer is freed after its last use, unless `entry` returns it.
+llvm::Expected<Ownership> bufferizeAndFree(mlir::ModuleOp module, llvm::StringRef entry,
+                                           LoweringLog *log = nullptr);
 
 /// Takes a bufferized module, to which ops of the func, memref, vector, linalg, scf, arith and LLVM dialects
 /// may have been added. Memrefs are passed as MLIR's unpacked descriptors.

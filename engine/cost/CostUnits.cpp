@@ -1,5 +1,6 @@
 #include "engine/cost/CostUnits.h"
 
+#include "analysis/codegen/Abi.h"
 #include "analysis/layers/LayerCosts.h"
 #include "analysis/layers/LayerMarks.h"
 #include "analysis/layers/LayerMemory.h"
@@ -7,8 +8,11 @@
 #include "engine/steps/Pipeline.h"
 #include "passes/vector-index/VectorIndex.h"
 
+#include <llvm/Config/llvm-config.h>
 #include <llvm/Support/BLAKE3.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/xxhash.h>
+#include <mlir/IR/DialectResourceBlobManager.h>
 
 namespace loupe::engine {
 namespace {
@@ -26,6 +30,44 @@ void print(llvm::raw_ostream &out, ArrayRef<Operation *> code) {
     op->print(out,
               OpPrintingFlags().printGenericOpForm().useLocalScope().assumeVerified().elideLargeElementsAttrs(
                   analysis::cost::largestVisibleConstant));
+}
+
+std::string keyOf(StringRef text) {
+  return llvm::toHex(llvm::BLAKE3::hash<16>(llvm::arrayRefFromStringRef(text)));
+}
+
+/// A hash of each constant's bytes, which `print` leaves out where they are many.
+std::string hashesOfData(ArrayRef<Operation *> code) {
+  std::string hashes;
+  for (Operation *top : code)
+    top->walk([&](Operation *op) {
+      for (const NamedAttribute attribute : op->getAttrDictionary()) {
+        ArrayRef<char> bytes;
+        if (const auto dense = dyn_cast<DenseIntOrFPElementsAttr>(attribute.getValue()))
+          bytes = dense.getRawData();
+        else if (auto resource = dyn_cast<DenseResourceElementsAttr>(attribute.getValue()))
+          bytes = resource.getData();
+        if (!bytes.empty())
+          hashes += " " + std::to_string(llvm::xxh3_64bits(StringRef(bytes.data(), bytes.size())));
+      }
+    });
+  return hashes;
+}
+
+/// A layer may not overwrite what its function may not.
+void protectFunctionArguments(analysis::IsolatedLayer &layer, FunctionOpInterface function) {
+  for (const BlockArgument argument : layer.function->getArguments()) {
+    if (!analysis::cost::lacksWritableMark(argument) || argument.use_empty())
+      continue;
+    OpOperand &use = *argument.use_begin();
+    Operation *user = layer.originals.lookup(use.getOwner());
+    const auto written =
+        dyn_cast_if_present<BlockArgument>(user ? user->getOperand(use.getOperandNumber()) : nullptr);
+    if (written && written.getOwner() == &function.front() &&
+        !analysis::cost::isWritable(function, written.getArgNumber()) &&
+        analysis::cost::mayBeOverwritten(argument))
+      analysis::cost::setWritable(argument, false);
+  }
 }
 
 int64_t largestBuffer(ArrayRef<Operation *> ops) {
@@ -90,10 +132,12 @@ CostUnit CostUnits::unitOf(ArrayRef<Operation *> code, const DenseMap<Operation 
                    : op == top ? UnknownLoc::get(op->getContext())
                                : op->getParentOp()->getLoc());
     });
-  std::string text = context.core.name + spell(context.core.memory) + salt.str();
+  std::string text = llvm::join_items(" ", LOUPE_VERSION, LLVM_VERSION_STRING, context.core.name,
+                                      context.core.features, llvm::join(context.lowering, ","));
   llvm::raw_string_ostream out(text);
   print(out, code);
-  unit.key = llvm::toHex(llvm::BLAKE3::hash<16>(llvm::arrayRefFromStringRef(text)));
+  unit.codeKey = keyOf(text);
+  unit.key = keyOf(unit.codeKey + spell(context.core.memory) + salt.str());
   return unit;
 }
 
@@ -107,6 +151,7 @@ void CostUnits::splitIntoLayers() {
   const int64_t touched = analysis::bytesTouchedBy(original.function->op, *original.layering);
   for (const ArrayRef<Operation *> ops : version.layering->ops) {
     analysis::IsolatedLayer isolated = analysis::isolate(ops, dead);
+    protectFunctionArguments(isolated, version.function->op);
     SmallVector<Operation *> used;
     isolated.function->walk([&](Operation *op) {
       // Layers that differ only in their names share one estimate.
@@ -127,25 +172,59 @@ void CostUnits::splitIntoLayers() {
   }
 }
 
-void CostUnits::keepWhole() {
-  std::string salt;
-  llvm::raw_string_ostream out(salt);
-  out << ' ' << assumedSize << ' ' << llvm::join(context.lowering, ",");
+std::string CostUnits::assumedArguments() const {
+  std::string text;
+  llvm::raw_string_ostream out(text);
   for (const auto &[index, pin] : context.pins)
-    out << ' ' << index << '=' << pin.text;
+    out << ' ' << index << '=' << pin.text << ' ' << (pin.data ? llvm::xxh3_64bits(pin.data->bytes) : 0);
   // The original's ops decide what is assumed, if anything is.
   const auto isKnown = [](Type type) {
     return isa<FloatType>(type) || (isa<ShapedType>(type) && cast<ShapedType>(type).hasStaticShape());
   };
   if (FunctionOpInterface first = original.function->op; !llvm::all_of(first.getArgumentTypes(), isKnown))
-    print(out, {first});
+    print(out << ' ' << assumedSize, {first});
+  return text;
+}
+
+void CostUnits::keepWhole() {
+  const std::string salt = " " + std::to_string(assumedSize) + assumedArguments();
   parts.clear();
   inContext.clear();
   parts.push_back(
       unitOf(analysis::symbolsUsedBy({version.function->op}), DenseMap<Operation *, Operation *>(), salt));
 }
 
+void CostUnits::addMemoryUnit() {
+  parts.push_back(unitOf(analysis::symbolsUsedBy({version.function->op}),
+                         DenseMap<Operation *, Operation *>(), " memory"));
+  parts.back().isMemoryOnly = true;
+}
+
+CodeKeys CostUnits::codeKeys() {
+  keepWhole();
+  CodeKeys keys{keyOf(parts.front().codeKey + assumedArguments() +
+                      hashesOfData(analysis::symbolsUsedBy({version.function->op})))};
+  const size_t count = version.layering->ops.size();
+  // The user's passes may merge layers, and then none has a time of its own.
+  if (!context.lowering.empty() && count > 1)
+    return keys;
+  const bool standAlone = isStraightLine();
+  if (standAlone)
+    splitIntoLayers();
+  for (const size_t index : llvm::seq(count))
+    keys.layers.push_back(standAlone && !inContext[index] ? parts[index].codeKey
+                                                          : keyOf(keys.whole + std::to_string(index)));
+  return keys;
+}
+
 llvm::Expected<Cost> CostUnits::estimate(const CostUnit &unit) const {
+  if (unit.isMemoryOnly) {
+    auto buffers = analysis::cost::buffersOf(prepareToCompile(version));
+    if (!buffers)
+      return buffers.takeError();
+    return Cost{.peakBytes = analysis::cost::peakBytes(*buffers, {}),
+                .assumed = llvm::any_of(*buffers, [](const auto &it) { return !it.bytes; })};
+  }
   if (!unit.layer) {
     const FunctionOpInterface function = prepareToCompile(version);
     return analysis::estimateCost(function, context.core, context.pins,
@@ -158,11 +237,15 @@ llvm::Expected<Cost> CostUnits::estimate(const CostUnit &unit) const {
   if (analysis::symbolsUsedBy({layer}).size() > 1)
     prepareToCompile(version);
   vector_index::lowerLaneByLane(layer);
+  // What other layers gave it is the function's own to overwrite.
+  for (const BlockArgument argument : layer.getArguments())
+    if (analysis::cost::lacksWritableMark(argument))
+      analysis::cost::setWritable(argument, true);
   return analysis::estimateCost(layer, context.core, {}, {}, {.surroundings = unit.surroundings});
 }
 
 void CostUnits::fill(FunctionCost &side, llvm::function_ref<UnitResult(const CostUnit &)> resultOf) const {
-  if (!parts.front().layer) {
+  if (!isSplit()) {
     const UnitResult result = resultOf(parts.front());
     if (result.cached)
       analysis::distributeToLayers(side, costAt(parts.front(), *result.cached), version.text(),
@@ -172,19 +255,31 @@ void CostUnits::fill(FunctionCost &side, llvm::function_ref<UnitResult(const Cos
         layer.error = side.costError = result.error;
     return;
   }
+  const ArrayRef<CostUnit> layers = ArrayRef(parts).take_front(side.layers.size());
   std::vector<std::optional<Cost>> costs;
-  for (auto [unit, layer, assumes, held] : llvm::zip_equal(parts, side.layers, inContext, heldBytes)) {
+  int64_t largestOwnPeak = 0;
+  for (auto [unit, layer, assumes, held] : llvm::zip_equal(layers, side.layers, inContext, heldBytes)) {
     const UnitResult result = resultOf(unit);
     costs.push_back(result.cached ? std::optional(costAt(unit, *result.cached)) : std::nullopt);
     layer.error = result.error;
-    if (result.cached)
+    if (result.cached) {
+      largestOwnPeak = std::max(largestOwnPeak, costs.back()->peakBytes);
       costs.back()->peakBytes += held;
+    }
     // The layer's own arguments mean nothing to the user.
     if (assumes && result.cached)
       costs.back()->assumptions = {{Assumption::LayerInputs}};
   }
   analysis::sumLayers(side, costs,
-                      llvm::map_to_vector(parts, [](const CostUnit &it) { return StringRef(it.key); }));
+                      llvm::map_to_vector(layers, [](const CostUnit &it) { return StringRef(it.key); }));
+  if (!side.cost || !parts.back().isMemoryOnly)
+    return;
+  const UnitResult whole = resultOf(parts.back());
+  // Only a layer's own estimate knows the size of a buffer of dynamic shape.
+  if (whole.cached)
+    side.cost->peakBytes = whole.cached->cost.peakBytes + (whole.cached->cost.assumed ? largestOwnPeak : 0);
+  else if (whole.error.empty())
+    side.cost.reset();
 }
 
 void CostUnits::addLimits(FunctionCost &side) const {

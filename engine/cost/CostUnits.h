@@ -22,11 +22,15 @@ struct CostContext {
 struct CostUnit {
   /// Units with equal keys cost the same.
   std::string key;
+  /// Units with equal code keys compile to the same instructions.
+  std::string codeKey;
   /// The line of each of its ops, as in `CachedCost::lines`.
   std::vector<int> lines;
   /// Null where the unit is the whole function.
   mlir::OwningOpRef<mlir::func::FuncOp> layer;
   analysis::Surroundings surroundings;
+  /// Its estimate has only the peak bytes of the whole function.
+  bool isMemoryOnly = false;
 };
 
 /// A unit's estimate, or why it has none. Both are empty while it is still to come.
@@ -47,7 +51,13 @@ public:
   bool hasLayers() const;
   void splitIntoLayers();
   void keepWhole();
+  /// Layers share buffers, so their own peaks only approximate the function's. This adds a unit that finds
+  /// it.
+  void addMemoryUnit();
+  /// This replaces the units.
+  CodeKeys codeKeys();
 
+  bool isSplit() const { return static_cast<bool>(parts.front().layer); }
   llvm::ArrayRef<CostUnit> units() const { return parts; }
   /// This changes the IR and may crash, so call it in a child process.
   llvm::Expected<Cost> estimate(const CostUnit &unit) const;
@@ -60,6 +70,8 @@ public:
 private:
   /// Whether each layer runs once, so that their sum is the function's cost.
   bool isStraightLine() const;
+  /// What decides the sizes and the integers that the whole function is given.
+  std::string assumedArguments() const;
   /// `salt` is whatever else belongs in the key.
   CostUnit unitOf(llvm::ArrayRef<mlir::Operation *> code,
                   const llvm::DenseMap<mlir::Operation *, mlir::Operation *> &originals,

@@ -18,19 +18,19 @@ public:
       : context(context), onProgress(onProgress) {}
 
   void add(const CostQuery &query) {
-    // The assumed size must enter the main loop of every version.
-    int64_t size = 0;
-    for (const FunctionVersion *version : llvm::make_first_range(query.versions))
-      size = std::max(size, analysis::sizeToEnterLoops(version->function->op));
+    const int64_t size = query.assumedSize();
     const size_t first = sides.size();
     for (const auto &[version, result] : query.versions) {
       result->layers = version->layering->layers;
       sides.push_back({CostUnits(*version, *query.original, context, size), result, query.withAssembly});
     }
     const auto own = llvm::drop_begin(sides, first);
-    if (!llvm::all_of(own, [](Side &side) { return side.units.suitsLayers(); }))
-      for (Side &side : own)
+    const bool byLayer = llvm::all_of(own, [](Side &side) { return side.units.suitsLayers(); });
+    for (Side &side : own)
+      if (!byLayer)
         side.units.keepWhole();
+      else if (query.withAssembly)
+        side.units.addMemoryUnit();
   }
 
   void run() {
@@ -38,7 +38,7 @@ public:
     // A function that can't be estimated whole has no cost, but most of its layers may have one.
     std::vector<std::pair<FunctionCost *, std::string>> failures;
     for (Side &side : sides) {
-      side.done = side.result->cost || side.units.units().front().layer || !side.units.hasLayers();
+      side.done = side.result->cost || side.units.isSplit() || !side.units.hasLayers();
       if (side.done)
         continue;
       failures.emplace_back(side.result, side.result->costError);
@@ -116,6 +116,13 @@ private:
 
 } // namespace
 
+int64_t CostQuery::assumedSize() const {
+  int64_t size = 0;
+  for (const FunctionVersion *version : llvm::make_first_range(versions))
+    size = std::max(size, analysis::sizeToEnterLoops(version->function->op));
+  return size;
+}
+
 void estimateCosts(llvm::ArrayRef<CostQuery> queries, const CostContext &context,
                    llvm::function_ref<void()> onProgress) {
   context.cache.refresh();
@@ -125,18 +132,20 @@ void estimateCosts(llvm::ArrayRef<CostQuery> queries, const CostContext &context
   estimator.run();
 }
 
-llvm::Expected<EmittedCode> emitCode(const FunctionVersion &version, const CostContext &context) {
+llvm::Expected<EmittedCode> emitCode(const FunctionVersion &version, const CostContext &context,
+                                     const std::string &symbol) {
   const auto emit = [&] {
     std::vector<std::string> ownSteps;
     const std::string written = mlir::debugString(*version.function->op);
     const mlir::FunctionOpInterface function = prepareToCompile(version);
     if (mlir::debugString(*function) != written)
       ownSteps.emplace_back("lower index ops on vectors lane by lane");
-    return analysis::emitCode(function, context.core, asFirstPasses(context.lowering), std::move(ownSteps));
+    return analysis::emitCode(function, context.core,
+                              {asFirstPasses(context.lowering), std::move(ownSteps), symbol});
   };
   std::optional<llvm::Expected<EmittedCode>> result;
   runInChildren(
-      {packedJob<EmittedCode>("code generation", limits::costTime, emit,
+      {packedJob<EmittedCode>("code generation", limits::codeTime, emit,
                               [&](llvm::Expected<EmittedCode> code) { result.emplace(std::move(code)); })});
   return std::move(*result);
 }

@@ -12,7 +12,11 @@ struct CostQuery {
   /// Its ops decide the sizes and integers that are assumed.
   const FunctionVersion *original = nullptr;
   std::vector<std::pair<const FunctionVersion *, FunctionCost *>> versions;
+  /// The result is shown in full. It gets its assembly, and the peak bytes of the function in one piece.
   bool withAssembly = false;
+
+  /// The size for what no op constrains. It enters the main loop of every version.
+  int64_t assumedSize() const;
 };
 
 /// Calls `onProgress` now and then, with the layers that are ready filled in.
@@ -20,6 +24,7 @@ void estimateCosts(llvm::ArrayRef<CostQuery> queries, const CostContext &context
                    llvm::function_ref<void()> onProgress = nullptr);
 
 /// The code that the estimate is of, for the user to keep.
-llvm::Expected<EmittedCode> emitCode(const FunctionVersion &version, const CostContext &context);
+llvm::Expected<EmittedCode> emitCode(const FunctionVersion &version, const CostContext &context,
+                                     const std::string &symbol = "");
 
 } // namespace loupe::engine

@@ -1,5 +1,5 @@
 // Two files against each other.
-#include "engine/serve/Job.h"
+#include "engine/serve/CodeStage.h"
 #include "engine/text/PassLog.h"
 
 namespace loupe::engine {
@@ -22,9 +22,10 @@ void serveDiff(Job &job) {
   llvm::append_range(job.report.diagnostics, other->diagnostics());
   if (StepList none; !job.select(none))
     return;
-  Subjects subjects{compareFiles(job.input, other, request.selection.function, request.wanted, job.report)};
-  job.finish(subjects,
-             {.check = [&](const CheckContext &context) { checkResults(subjects.whole, {}, context); }});
+  Subjects subjects{compareFiles(job.input, other, request.selection.function,
+                                 withLayersForKeys(request.wanted), job.report)};
+  finishWithCode(job, subjects,
+                 {.check = [&](const CheckContext &context) { checkResults(subjects.whole, {}, context); }});
 }
 
 } // namespace loupe::engine

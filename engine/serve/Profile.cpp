@@ -1,6 +1,6 @@
 // Each function as it stands, and what the transforms would gain at each site.
 #include "engine/select/SelectTransforms.h"
-#include "engine/serve/Job.h"
+#include "engine/serve/CodeStage.h"
 
 namespace loupe::engine {
 
@@ -18,7 +18,7 @@ void serveProfile(Job &job) {
     if (const std::optional<StepResults> results = llvm::expectedToOptional(job.run(list)))
       adviseOnSites(job.report.sites, job.input, *results, job.costContext());
   };
-  job.finish(subjects, {.afterCost = advise});
+  finishWithCode(job, subjects, {.afterCost = advise});
 }
 
 } // namespace loupe::engine

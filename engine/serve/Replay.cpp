@@ -1,5 +1,5 @@
 // A log of passes, in which each dump that changes something is a step.
-#include "engine/serve/Job.h"
+#include "engine/serve/CodeStage.h"
 #include "engine/steps/ReplayVerdicts.h"
 
 namespace loupe::engine {
@@ -19,8 +19,8 @@ void serveReplay(Job &job) {
     return;
 
   const size_t ofTheLog = report.diagnostics.size();
-  Subjects subjects{
-      compareFiles(job.input, replay.results.output, request.selection.function, request.wanted, report)};
+  Subjects subjects{compareFiles(job.input, replay.results.output, request.selection.function,
+                                 withLayersForKeys(request.wanted), report)};
   // The warnings on functions that came and went point into no text of the user's, and the steps say the
   // same.
   report.diagnostics.resize(ofTheLog);
@@ -35,10 +35,10 @@ void serveReplay(Job &job) {
   };
   dropGuessedLayers(subjects.whole);
   llvm::for_each(subjects.bySteps, dropGuessedLayers);
-  job.finish(subjects, {.check = [&](const CheckContext &context) {
-               checkReplay(subjects.whole, replay.results, subjects.bySteps, context);
-               dropUnfoundedDifferences(subjects.whole, replay, subjects.bySteps, context);
-             }});
+  finishWithCode(job, subjects, {.check = [&](const CheckContext &context) {
+                   checkReplay(subjects.whole, replay.results, subjects.bySteps, context);
+                   dropUnfoundedDifferences(subjects.whole, replay, subjects.bySteps, context);
+                 }});
 }
 
 } // namespace loupe::engine

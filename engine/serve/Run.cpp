@@ -2,7 +2,7 @@
 #include "engine/cost/DefaultLayoutLoss.h"
 #include "engine/document/Bytecode.h"
 #include "engine/select/CompareVariants.h"
-#include "engine/serve/Job.h"
+#include "engine/serve/CodeStage.h"
 #include "engine/steps/Plan.h"
 
 namespace loupe::engine {
@@ -83,13 +83,14 @@ void serveRun(Job &job) {
   if (StepResults before; job.beforeTool) {
     if (!succeeds(runAndReportFailures(job, beforeList, before)))
       return;
-    subjects.whole = compareBuilds(job.input, before, results, job.filter, request.wanted, report);
+    subjects.whole =
+        compareBuilds(job.input, before, results, job.filter, withLayersForKeys(request.wanted), report);
     // The sides are not the start and the end of any steps.
     results = {};
   } else {
     report.sites = results.sites;
     std::ranges::stable_sort(report.sites, {}, [](const Site &it) { return it.range.begin; });
-    subjects.whole = compareRun(job.input, results, job.filter, request.wanted, report);
+    subjects.whole = compareRun(job.input, results, job.filter, withLayersForKeys(request.wanted), report);
     for (const Step &step : results.idleSteps)
       if (!request.steps.empty() && !list.steps[step.number - 1].alternatives)
         report.idleSteps.push_back(step);
@@ -100,8 +101,8 @@ void serveRun(Job &job) {
                                applyEdits(job.input->text(), report.edits), request.input.bytes)
                     .moveInto(report.rewrittenBytecode)))
     return;
-  job.finish(
-      subjects,
+  finishWithCode(
+      job, subjects,
       {.afterCost = [&] { findDefaultLayoutLosses(subjects.whole, results.effects, job.costContext()); },
        .check = [&](const CheckContext &context) { checkResults(subjects.whole, results, context); },
        .variants =

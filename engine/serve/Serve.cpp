@@ -1,3 +1,4 @@
+#include "analysis/codegen/Target.h"
 #include "engine/serve/Job.h"
 
 namespace loupe::engine {
@@ -21,7 +22,8 @@ void serve(Workspace &workspace, const ReceivedRequest &received,
                                                         {Verb::Replay, serveReplay}};
   if (request.verb == Verb::Describe)
     job.report.catalog = describeCatalog();
-  else if (job.readOptions())
+  else if (job.readOptions() &&
+           job.succeeds(FailureKind::Usage, analysis::cost::addFeatures(job.core, request.features)))
     verbs.at(request.verb)(job);
   job.send();
 }

@@ -70,6 +70,9 @@ bool Preview::awaits(Stage stage) const {
 }
 
 Check Preview::check() const {
+  if (const FunctionReport *checked = functionIn(results.checked);
+      differsOnBoard() && (!checked || checked->check.verdict != Verdict::Different))
+    return function()->check;
   if (results.checked && results.checked->failure)
     return {.cause = results.checked->failure->message};
   const FunctionReport *checked = functionIn(results.checked);

@@ -16,6 +16,8 @@ struct Results {
   ReportPtr checked;
   ReportPtr variants;
   std::shared_ptr<const LineMap> lines;
+  /// Why the last measurement failed, if it did.
+  std::string measureError;
 };
 
 /// The selection, as lines of the editor's text and of each side's.
@@ -48,7 +50,9 @@ struct Preview {
   const Graph *graph() const;
 
   bool awaits(Stage stage) const;
-  bool hasCheck() const { return results.checked != nullptr; }
+  /// A benchmark may find a difference that the check was not asked for, or did not see.
+  bool differsOnBoard() const { return function() && function()->check.verdict == Verdict::Different; }
+  bool hasCheck() const { return results.checked || differsOnBoard(); }
   Check check() const;
   /// All the answers as one report, for the writers.
   Report merged() const;

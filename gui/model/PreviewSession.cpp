@@ -70,6 +70,7 @@ void PreviewSession::stopWorkers() {
     extras.cancel();
   cancelled = false;
   checkWanted = false;
+  boardWanted.reset();
 }
 
 void PreviewSession::forget(size_t firstStep, bool withListing) {
@@ -102,6 +103,12 @@ void PreviewSession::setTool(const std::string &tool) {
     return;
   picksSite = !steps.front().choice && otherName.isEmpty();
   refresh();
+}
+
+void PreviewSession::setTimings(std::shared_ptr<const Timings> timings) {
+  common.timings = std::move(timings);
+  refresh();
+  emit measured();
 }
 
 void PreviewSession::setArguments(const PinnedArguments &arguments) {
@@ -251,10 +258,21 @@ void PreviewSession::toggleGroup(const std::string &group) {
 void PreviewSession::runCheck() {
   if (state.state != Status::Fresh || checkWanted || showsProfile())
     return;
-  extras.cancel();
+  // The check waits for a measurement, which would otherwise start again.
+  if (!boardWanted)
+    extras.cancel();
   active().results.checked = nullptr;
   checkWanted = true;
   checkedParts = {};
+  cancelled = false;
+  update();
+}
+
+void PreviewSession::measure(const Board &board) {
+  if (state.state != Status::Fresh || boardWanted)
+    return;
+  boardWanted = board;
+  active().results.measureError.clear();
   cancelled = false;
   update();
 }

@@ -42,6 +42,7 @@ public:
   void setCpu(const std::string &cpu);
   void setFastMath(bool allowed);
   void setTool(const std::string &tool);
+  void setTimings(std::shared_ptr<const Timings> timings);
   void setArguments(const PinnedArguments &arguments);
 
   /// The sites and diagnostics of the editor's text, and of the current step's input. Null while not known.
@@ -89,6 +90,9 @@ public:
   void runCheck();
   bool isChecking() const { return checkWanted; }
   StageProgress checkProgress() const { return checkedParts; }
+  /// Runs the user's code on the board, once the estimate is in.
+  void measure(const Board &board);
+  bool isMeasuring() const { return boardWanted.has_value(); }
   void setVariantsWanted(bool wanted);
   bool hasVariants() const;
 
@@ -112,6 +116,8 @@ signals:
   void catalogChanged();
   /// Another file has taken the place of the last.
   void fileReplaced();
+  /// New timings have arrived.
+  void measured();
   /// Something other than the catalog or the focus changed.
   void changed();
   /// `origin` is the pane in which the user selected.
@@ -150,6 +156,7 @@ private:
   Status advanceStep(size_t index);
   Status advanceResults(size_t index);
   void advanceExtras();
+  void askBoard();
   void showDifference();
   void describe();
   void list(size_t index);
@@ -176,12 +183,13 @@ private:
   bool applied = false;
   bool cancelled = false;
   bool checkWanted = false;
+  std::optional<Board> boardWanted;
   StageProgress checkedParts;
   bool variantsWanted = false;
   QTimer typingPause;
   QFileSystemWatcher schedules;
 
-  /// `quick` lists sites and opens folds. `extras` gets the catalog, the check and the variants.
+  /// `quick` lists sites and opens folds. `extras` gets the catalog, the check, the timings and the variants.
   WorkerThread quick;
   WorkerThread previews;
   WorkerThread extras;

@@ -163,8 +163,32 @@ void PreviewSession::advanceExtras() {
   };
   if (checkWanted)
     askFor({.check = true}, &Results::checked);
+  else if (boardWanted && active().complete)
+    askBoard();
   else if (variantsWanted && active().complete && !active().results.variants && hasVariants())
     askFor({.variants = true}, &Results::variants);
+}
+
+void PreviewSession::askBoard() {
+  Question question = questionFor(current, {.cost = true, .benchmark = true});
+  // Earlier timings must not leave their verdict in the answer.
+  question.request.timings = nullptr;
+  question.board = boardWanted;
+  extras.ask(std::move(question), [this](const Answer &answer) {
+    if (!answer.last)
+      return;
+    boardWanted.reset();
+    if (answer.timings) {
+      common.timings = answer.timings;
+      active().results.report = answer.report;
+    } else {
+      active().results.measureError =
+          answer.report->failure ? answer.report->failure->message : answer.report->benchmarkError;
+    }
+    update();
+    if (answer.timings)
+      emit measured();
+  });
 }
 
 Request PreviewSession::requestFor(Verb verb) const {
@@ -313,6 +337,8 @@ void PreviewSession::collect(const std::function<void(Report)> &receive) {
 }
 
 QString PreviewSession::activity() const {
+  if (boardWanted && !previews.isBusy())
+    return tr("Measuring on %1…").arg(qs(boardWanted->destination));
   if (checkWanted)
     return tr("Running both sides… %1").arg(qs(view::countOf(checkedParts))).trimmed();
   if (previews.isBusy() && state.state == Status::Fresh)

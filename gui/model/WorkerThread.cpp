@@ -43,10 +43,11 @@ void WorkerThread::run(Job &job) {
     request.other.bytes = job.question.other.get();
 
   std::shared_ptr<const LineMap> lines;
+  std::shared_ptr<const Timings> timings;
   auto deliver = [&](Report report, bool last) {
     if (!lines)
       lines = std::make_shared<LineMap>(request.input.bytes, report.edits);
-    const Answer answer{std::make_shared<ViewedReport>(std::move(report)), lines, last};
+    const Answer answer{std::make_shared<ViewedReport>(std::move(report)), lines, last, timings};
     QMetaObject::invokeMethod(this, [this, answer, asked = job.generation] {
       if (asked != generation)
         return;
@@ -56,7 +57,11 @@ void WorkerThread::run(Job &job) {
       handler(answer);
     });
   };
-  deliver(client.ask(request, [&](const Report &stage) { deliver(stage, false); }, job.stop), true);
+  Report report = client.ask(request, [&](const Report &stage) { deliver(stage, false); }, job.stop);
+  if (job.question.board)
+    timings = measureOnBoard(report, *job.question.board, request.benchmarkSeconds, job.stop);
+  report.benchmark.reset();
+  deliver(std::move(report), true);
 }
 
 } // namespace loupe::gui

@@ -1,6 +1,7 @@
 // A running worker process and the thread that waits for it. A new request cancels the previous one.
 #pragma once
 
+#include "client/Board.h"
 #include "client/Client.h"
 #include "gui/model/Background.h"
 #include "gui/model/Lines.h"
@@ -28,6 +29,8 @@ struct Question {
   Request request;
   Bytes input;
   Bytes other;
+  /// Where to run the benchmark that the request wants.
+  std::optional<Board> board;
 };
 
 struct Answer {
@@ -35,6 +38,8 @@ struct Answer {
   /// Maps lines across `Report::edits`.
   std::shared_ptr<const LineMap> lines;
   bool last = false;
+  /// What the board measured. The report already has them.
+  std::shared_ptr<const Timings> timings;
 };
 
 class WorkerThread : public QObject {

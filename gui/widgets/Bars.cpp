@@ -157,6 +157,8 @@ QWidget *makeVerdictBar(PreviewSession &session) {
   notes->setObjectName("accounts");
   auto *causes = new ToneLabel;
   causes->setObjectName("causes");
+  auto *measurements = new ToneLabel;
+  measurements->setObjectName("measurements");
 
   auto *bar = new QWidget;
   auto *layout = new QGridLayout(bar);
@@ -164,8 +166,9 @@ QWidget *makeVerdictBar(PreviewSession &session) {
   layout->setVerticalSpacing(2);
   layout->addWidget(headlineLabel, 0, 0);
   layout->addWidget(verdict, 1, 0);
-  layout->addWidget(causes, 2, 0);
-  layout->addWidget(notes, 3, 0);
+  layout->addWidget(measurements, 2, 0);
+  layout->addWidget(causes, 3, 0);
+  layout->addWidget(notes, 4, 0);
   layout->addWidget(functions, 0, 1, 2, 1, Qt::AlignTop);
   layout->setColumnStretch(0, 1);
 
@@ -191,13 +194,21 @@ QWidget *makeVerdictBar(PreviewSession &session) {
     headlineLabel->say(qs(shown.headline.text + (site.empty() ? "" : " · " + site)),
                        session.isStale() ? Tone::Muted : shown.headline.tone);
     causes->say(qs(llvm::join(shown.causes, " ")), session.isStale() ? Tone::Muted : Tone::Neutral);
+    if (const std::string &error = preview.results.measureError; !error.empty())
+      measurements->say(qs(view::nothingMeasured(error)), Tone::Bad);
+    else
+      measurements->say(qs(llvm::join(report->chip && !function->board ? view::measurementFootnotes(*report)
+                                                                       : shown.measurements,
+                                      " ")),
+                        session.isStale() ? Tone::Muted : Tone::Neutral);
     const view::Summary &summary = report->shown.summary;
     notes->say(qs(
         llvm::join(llvm::concat<const std::string>(shown.uses, summary.idleSteps, summary.inventory), " ")));
     auto [words, tone] = verdictOf(session);
     // The verdict on the function in view must not hide a worse one on another.
-    if (const ReportPtr &checked = preview.results.checked; checked && !session.isStale())
-      for (const FunctionReport &other : checked->functions)
+    for (const ReportPtr &checked : {preview.results.checked, report})
+      for (const FunctionReport &other : checked && !session.isStale() ? llvm::ArrayRef(checked->functions)
+                                                                       : llvm::ArrayRef<FunctionReport>())
         if (other.check.verdict == Verdict::Different && tone != Tone::Bad) {
           words =
               QObject::tr("✕ DIFFERENT results in %1. In this function: %2")

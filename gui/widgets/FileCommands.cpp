@@ -152,6 +152,14 @@ void FileCommands::askToExport(ExportFormat format) {
   });
 }
 
+void FileCommands::askForTimings() {
+  const QString path =
+      QFileDialog::getOpenFileName(window, tr("Open Timings"), QFileInfo(document.path()).path(),
+                                   tr("A benchmark's output (*.json);;All files (*)"));
+  if (Timings timings; !path.isEmpty() && succeeded(readTimings(path.toStdString()).moveInto(timings)))
+    session.setTimings(std::make_shared<Timings>(std::move(timings)));
+}
+
 bool FileCommands::mayDiscardEdits() {
   if (!document.isModified())
     return true;

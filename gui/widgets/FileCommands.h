@@ -27,6 +27,7 @@ public:
   void startNew();
   void askToOpen();
   void askToCompare();
+  void askForTimings();
   bool save();
   bool saveAs();
   void askToExport(ExportFormat format);

@@ -5,7 +5,7 @@
 #include "gui/widgets/FigurePanes.h"
 #include "gui/widgets/GraphPane.h"
 #include "gui/widgets/ListingPanes.h"
-#include "gui/widgets/RooflinePane.h"
+#include "gui/widgets/PlotPane.h"
 #include "gui/widgets/SitesPane.h"
 #include "gui/widgets/SourcePane.h"
 #include "gui/widgets/WelcomePage.h"
@@ -40,9 +40,10 @@ void setUpApplication() {
       });
 }
 
-MainWindow::MainWindow(const Request &options, Settings remembered)
-    : settings(std::move(remembered)), firstCpu(options.cpu), work(source, options),
-      fileCommands(this, source, work, settings.recentFiles) {
+MainWindow::MainWindow(const Request &options, Settings remembered, std::optional<Board> given)
+    : settings(std::move(remembered)), firstCpu(options.cpu),
+      board(given.value_or(Board{settings.board.toStdString(), settings.boardPrefix.toStdString()})),
+      work(source, options), fileCommands(this, source, work, settings.recentFiles) {
   setAcceptDrops(true);
   makePanes();
   makeCommands();
@@ -91,7 +92,13 @@ void MainWindow::makePanes() {
            dock("opsPane", tr("Op Counts"), makeOpCountPane(work)),
            dock("variantsPane", tr("Variants"), makeVariantsPane(work)),
            dock("profilePane", tr("Profile"), makeProfilePane(work)),
-           dock("rooflinePane", tr("Roofline"), new RooflinePane(work))};
+           dock("rooflinePane", tr("Roofline"), new PlotPane(work, PlotPane::Kind::Roofline)),
+           dock("timingsPane", tr("Timings"), new PlotPane(work, PlotPane::Kind::Timings))};
+  connect(&work, &PreviewSession::measured, this, [this] {
+    bringForward(docks.timings);
+    if (const FunctionReport *function = work.preview().function(); function && function->isModel)
+      bringForward(docks.profile);
+  });
   connect(&work, &PreviewSession::changed, this, [this, shown = false]() mutable {
     if (!std::exchange(shown, work.showsProfile()) && shown && inWorkspace &&
         !commands.graphsOnly->isChecked())
@@ -118,6 +125,7 @@ void MainWindow::arrangePanes() {
   tabifyDockWidget(docks.cost, docks.ops);
   tabifyDockWidget(docks.cost, docks.variants);
   tabifyDockWidget(docks.cost, docks.roofline);
+  tabifyDockWidget(docks.cost, docks.timings);
   for (QDockWidget *dock : docks.all())
     dock->show();
   docks.diff->raise();
@@ -141,6 +149,8 @@ void MainWindow::showWorkspace() {
   restoreState(settings.panes, Settings::formatVersion);
   if (work.showsProfile())
     showProfilePanes();
+  else if (work.options().timings)
+    bringForward(docks.timings);
   sourcePane->setFocus();
   showTitle();
   updateCommands();
@@ -163,7 +173,7 @@ void MainWindow::bringForward(QDockWidget *dock) {
 }
 
 void MainWindow::showProfilePanes() {
-  bringForward(docks.roofline);
+  bringForward(work.options().timings ? docks.timings : docks.roofline);
   bringForward(docks.profile);
 }
 

@@ -20,7 +20,7 @@ void setUpApplication();
 class MainWindow : public QMainWindow {
   Q_OBJECT
 public:
-  MainWindow(const Request &options, Settings remembered);
+  MainWindow(const Request &options, Settings remembered, std::optional<Board> given = {});
   ~MainWindow() override;
 
   EditedFile &document() { return source; }
@@ -48,6 +48,9 @@ private:
   void makeViewMenu();
   void makeTransformMenu();
   void confirmAndApply();
+  void measure();
+  /// Returns false if the user cancels.
+  bool askForBoard();
   void makeHelpMenu();
   void makeToolBar();
   /// Enables the action while `condition` holds.
@@ -57,6 +60,8 @@ private:
   Settings settings;
   /// A core from the command line is for this run only.
   std::string firstCpu;
+  /// It comes from the command line, for this run only, or from the settings.
+  Board board;
   EditedFile source;
   PreviewSession work;
   FileCommands fileCommands;
@@ -67,15 +72,15 @@ private:
   GraphPane *graphPane = nullptr;
   QToolBar *toolBar = nullptr;
   struct {
-    QDockWidget *sites, *source, *diff, *assembly, *cost, *ops, *variants, *profile, *roofline;
+    QDockWidget *sites, *source, *diff, *assembly, *cost, *ops, *variants, *profile, *roofline, *timings;
 
     auto all() const {
-      return std::array{sites, source, diff, assembly, cost, ops, variants, profile, roofline};
+      return std::array{sites, source, diff, assembly, cost, ops, variants, profile, roofline, timings};
     }
   } docks{};
   struct {
     QAction *open, *save, *undo, *redo, *back, *forward, *addStep, *removeStep, *check, *apply, *cancel,
-        *graphsOnly, *fastMath;
+        *graphsOnly, *fastMath, *measure;
   } commands{};
   std::vector<std::pair<QAction *, std::function<bool()>>> conditions;
   bool inWorkspace = false;

@@ -3,6 +3,7 @@
 
 #include "gui/model/Strings.h"
 #include "gui/widgets/Bars.h"
+#include "gui/widgets/BoardDialog.h"
 #include "gui/widgets/GraphPane.h"
 #include "gui/widgets/SitesPane.h"
 #include "gui/widgets/SourcePane.h"
@@ -55,6 +56,7 @@ void MainWindow::makeFileMenu() {
           [=, this] { listFiles(recent, *files, settings.recentFiles, true); });
   listFiles(menu->addMenu(tr("Open E&xample")), *files, FileCommands::examples(), false);
   menu->addAction(tr("&Compare Two Files…"), tr("Ctrl+Shift+O"), files, &FileCommands::askToCompare);
+  when(always, menu->addAction(tr("Open &Timings…"), files, &FileCommands::askForTimings));
   menu->addSeparator();
   auto isText = [this] { return source.form() != EditedFile::Form::Binary; };
   commands.save = when(isText, menu->addAction(actionIcon("save"), tr("&Save"), QKeySequence::Save, files,
@@ -123,7 +125,7 @@ void MainWindow::makeViewMenu() {
   menu->addSeparator();
   int number = 0;
   for (QDockWidget *dock : docks.all())
-    when(always, menu->addAction(dock->windowTitle(), tr("Alt+%1").arg(++number), this, [this, dock] {
+    when(always, menu->addAction(dock->windowTitle(), tr("Alt+%1").arg(++number % 10), this, [this, dock] {
       bringForward(dock);
       dock->widget()->setFocus();
     }));
@@ -163,6 +165,11 @@ void MainWindow::makeTransformMenu() {
       [this] { return work.status().state == Status::Fresh && !work.isChecking() && !work.showsProfile(); },
       add("run", tr("&Check"), tr("Ctrl+R"), tr("Run both sides in a sandbox and compare their results"),
           [this] { work.runCheck(); }));
+  commands.measure =
+      when([this] { return work.status().state == Status::Fresh && !work.isMeasuring(); },
+           add("clock", tr("M&easure"), tr("Ctrl+M"),
+               tr("Run this code on your board through ssh, and time it"), [this] { measure(); }));
+  menu->addAction(tr("Your &Board…"), this, [this] { askForBoard(); });
   when(always, menu->addAction(tr("Pro&file"), tr("Ctrl+Shift+P"), this, [this] {
     work.choose({.profile = true});
     showProfilePanes();
@@ -211,6 +218,21 @@ void MainWindow::makeTransformMenu() {
   when(always, menu->addAction(tr("&Run Again"), Qt::Key_F5, &work, &PreviewSession::refresh));
   commands.cancel =
       add("", tr("Cance&l"), tr("Ctrl+."), tr("Stop the work in progress"), [this] { work.cancel(); });
+}
+
+bool MainWindow::askForBoard() {
+  const std::optional<Board> chosen = runBoardDialog(this, board);
+  if (!chosen)
+    return false;
+  board = *chosen;
+  settings.board = qs(board.destination);
+  settings.boardPrefix = qs(board.prefix);
+  return true;
+}
+
+void MainWindow::measure() {
+  if (!board.destination.empty() || askForBoard())
+    work.measure(board);
 }
 
 void MainWindow::confirmAndApply() {
@@ -273,6 +295,7 @@ void MainWindow::makeToolBar() {
   withText(commands.fastMath, "fastMath");
   toolBar->addSeparator();
   withText(commands.check, "check");
+  withText(commands.measure, "measure");
   withText(commands.apply, "apply");
   toolBar->hide();
 }

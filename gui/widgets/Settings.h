@@ -17,6 +17,8 @@ struct Settings {
   QString cpu;
   ThemeChoice theme = ThemeChoice::System;
   QString tool;
+  QString board;
+  QString boardPrefix;
 
   static Settings load() {
     const QSettings store("mlir-loupe", "gui");
@@ -27,7 +29,9 @@ struct Settings {
             store.value("recentFiles").toStringList(),
             store.value("cpu").toString(),
             static_cast<ThemeChoice>(std::clamp(store.value("theme").toInt(), 0, 2)),
-            store.value("tool").toString()};
+            store.value("tool").toString(),
+            store.value("board").toString(),
+            store.value("boardPrefix").toString()};
   }
 
   void save() const {
@@ -41,6 +45,8 @@ struct Settings {
     store.setValue("cpu", cpu);
     store.setValue("theme", static_cast<int>(theme));
     store.setValue("tool", tool);
+    store.setValue("board", board);
+    store.setValue("boardPrefix", boardPrefix);
   }
 };
 

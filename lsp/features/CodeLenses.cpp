@@ -1,5 +1,6 @@
 #include "lsp/features/CodeLenses.h"
 
+#include "viz/model/Measurements.h"
 #include "viz/model/Phrases.h"
 
 namespace loupe::lsp {
@@ -12,7 +13,7 @@ json::Value plainLabel(std::string title) {
 llvm::Expected<std::string> gainOf(Engine &engine, const Target &target) {
   OpenText &document = *target.subject.document;
   const std::string key =
-      llvm::formatv("{0} {1} {2}", target.subject.cpu, spell(target.step), target.offset.value_or(-1));
+      llvm::formatv("{0} {1} {2}", target.subject.costKey(), spell(target.step), target.offset.value_or(-1));
   if (const auto known = document.lensTitles.find(key))
     return *known;
   llvm::Expected<Report> report = engine.run(target, {.cost = true, .callers = false, .assembly = false});
@@ -20,7 +21,10 @@ llvm::Expected<std::string> gainOf(Engine &engine, const Target &target) {
     return report.takeError();
   if (report->functions.empty())
     return *document.lensTitles.keep(key, "preview");
-  return *document.lensTitles.keep(key, view::headline(report->functions.front(), report->cpu).text);
+  const FunctionReport &function = report->functions.front();
+  return *document.lensTitles.keep(key, (view::isMeasured(function) ? view::measuredHeadline(function)
+                                                                    : view::headline(function, report->cpu))
+                                            .text);
 }
 
 } // namespace

@@ -21,9 +21,13 @@ void addLayer(ProfileNotes &notes, const Layer &layer, const view::FunctionView 
   sentences.insert(sentences.begin(), view::layerTitle(layer) + ": " + counted(cycles, "cycle") +
                                           (time.empty() ? "" : ", " + time) + " on " + report.cpu + assumed +
                                           ".");
+  if (layer.measured)
+    sentences.insert(sentences.begin() + 1,
+                     view::measuredSentence(*layer.measured, function.report->board->chip));
   notes.hints.push_back(
       {layer.range.begin,
-       view::cyclesAndShare(cycles, total) + assumed +
+       (layer.measured ? view::measuredHint(*layer.measured, function.report->board->chip) + " · " : "") +
+           view::cyclesAndShare(cycles, total) + assumed +
            (layer.causes.empty() ? "" : " · " + view::causeName(layer.causes.front().kind)),
        llvm::join(sentences, "\n") + "\n" +
            (function.report->before.cost ? "" : "The share is of the layers that have an estimate. ") +
@@ -67,12 +71,12 @@ ProfileNotes notesOfProfile(const Report &report, const TextBuffer &text) {
 llvm::Expected<std::shared_ptr<const ProfileNotes>> profileNotes(Engine &engine,
                                                                  const RequestContext &subject) {
   OpenText &document = *subject.document;
-  if (auto known = document.notesByCore.find(subject.cpu))
+  if (auto known = document.notesByCore.find(subject.costKey()))
     return known;
   llvm::Expected<Report> report = engine.profile(subject, {.cost = true, .assembly = false});
   if (!report)
     return report.takeError();
-  return document.notesByCore.keep(subject.cpu, notesOfProfile(*report, document.text));
+  return document.notesByCore.keep(subject.costKey(), notesOfProfile(*report, document.text));
 }
 
 llvm::Expected<json::Array> inlayHints(Engine &engine, const RequestContext &subject, Position start,
@@ -94,7 +98,7 @@ llvm::Expected<json::Array> inlayHints(Engine &engine, const RequestContext &sub
 }
 
 json::Value withCauses(json::Value hover, const RequestContext &subject, Position position) {
-  const std::shared_ptr<const ProfileNotes> notes = subject.document->notesByCore.find(subject.cpu);
+  const std::shared_ptr<const ProfileNotes> notes = subject.document->notesByCore.find(subject.costKey());
   if (!notes || !notes->hovers.contains(position.line + 1))
     return hover;
   const std::string theirs = stringAt(hover, "contents.value");

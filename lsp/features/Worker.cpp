@@ -53,6 +53,10 @@ Request Engine::requestFor(Verb verb, const RequestContext &subject) const {
           .input = {fileNameOf(subject.document->uri), subject.document->text.bytes()},
           .folder = folderOf(subject.document->uri),
           .cpu = subject.cpu,
+          // A listing needs no features, and bad ones must not take the diagnostics away.
+          .features = verb == Verb::List ? "" : subject.costs.features,
+          .timings = verb == Verb::List ? nullptr : subject.costs.timings,
+          .clock = subject.costs.clock,
           .fastMath = subject.fastMath,
           .extensions = session.extensions,
           .tool = session.tool};

@@ -104,8 +104,8 @@ export interface Layers {
   kinds: Table;
 }
 
-/** What viz/writers/Roofline.h draws. The numbers `frame`, `dot` and `ring` are indices into `PageData.drawings`. */
-export interface Roofline {
+/** What viz/writers/Plot.h draws. The numbers `frame`, `dot` and `ring` are indices into `PageData.drawings`. */
+export interface Plot {
   width: number;
   height: number;
   frame: number;
@@ -180,7 +180,10 @@ export interface View {
   /** It is shown as it stands, and has only one side. */
   profiled: boolean;
   layers: Layers | null;
-  roofline: Roofline | null;
+  roofline: Plot | null;
+  timings: Plot | null;
+  /** How the results compared on the board, and which code has no timing. */
+  measurements: string[];
   /** Where a change in cycles came from, and what is slowest now. */
   causes: string[];
   assumptions: string[];

@@ -7,7 +7,7 @@ import { drawFigures } from "./figures";
 import { Masthead } from "./masthead";
 import { Steps, linkTo, placeOf, placeOfDifference, placeOfLoss } from "./steps";
 import { unpack } from "./unpack";
-import { drawCauses, drawDifference, drawRefusals, drawUses, drawVariantsLink, drawVerdict } from "./verdict";
+import { drawCauses, drawDifference, drawMeasurements, drawRefusals, drawUses, drawVariantsLink, drawVerdict } from "./verdict";
 import { Workspace } from "./workspace";
 
 const keyHelp = [
@@ -60,12 +60,13 @@ function showPlace(keepPlace: boolean): void {
     drawDifference(whole ?? view),
     others.length > 0 && html("div", "on-paper", ...others.map(drawDifference)),
     !step && drawUses(whole),
+    drawMeasurements(view),
     drawCauses(view),
     drawVariantsLink(view),
   );
   workspace.show(data, view, view === previous || (keepPlace && view?.name === previous?.name));
-  const roofline = view?.roofline && !view.layers && workspace.roofline.element;
-  setChildren(figures, ...(view ? drawFigures(data, view) : []), roofline, drawRefusals(data));
+  const plot = (view?.timings ?? view?.roofline) && !view?.layers && workspace.plot.element;
+  setChildren(figures, ...(view ? drawFigures(data, view) : []), plot, drawRefusals(data));
 }
 
 function showReport(): void {

@@ -45,6 +45,10 @@ export function drawUses(view: View | undefined): Child {
   return view?.uses.length ? html("p", { id: "uses" }, view.uses.join(" ")) : undefined;
 }
 
+export function drawMeasurements(view: View | undefined): Child {
+  return view?.measurements.length ? html("p", { id: "measurements" }, view.measurements.join(" ")) : undefined;
+}
+
 /** A profile has its causes among the main figures. */
 export function drawCauses(view: View | undefined): Child {
   return view?.causes.length && !view.profiled ? html("p", { id: "causes" }, view.causes.join(" ")) : undefined;

@@ -7,11 +7,11 @@ import { GraphPanel } from "./graphPanel";
 import { Inspector } from "./inspector";
 import { LayersPanel } from "./layersPanel";
 import { overlaid, withLayerOpen } from "./reshape";
-import { RooflinePanel } from "./rooflinePanel";
+import { PlotPanel } from "./plotPanel";
 import { type Picked, type Selection, carrySelection, layerOf, selectLayer, selectLine } from "./selection";
 
 type Base = Comparison["base"];
-type Origin = "graph" | "diff" | "assembly" | "layers" | "roofline" | "outside";
+type Origin = "graph" | "diff" | "assembly" | "layers" | "plot" | "outside";
 
 export class Workspace {
   private readonly baseSwitch = new Switch<Base>("Before side", (base) => this.setBase(base));
@@ -21,7 +21,7 @@ export class Workspace {
   );
   private readonly layers = new LayersPanel((row, line) => this.selectRow("layers", row, line));
   /** It stands in the workspace only beside a table of layers. */
-  readonly roofline = new RooflinePanel((row, line) => this.selectRow("roofline", row, line));
+  readonly plot = new PlotPanel((row, line) => this.selectRow("plot", row, line));
   private readonly graphPanel = new GraphPanel(this.baseSwitch.element, this.inspector.element, {
     select: (selection, picked) => this.selectInGraph(selection, picked),
     toggleLayer: (node) => this.toggleLayer(node),
@@ -68,8 +68,8 @@ export class Workspace {
     this.element.classList.toggle("with-layers", view.layers !== null);
     this.element.classList.toggle("profiled", view.profiled);
     this.layers.show(view, keepPlace);
-    this.roofline.show(data, view);
-    if (view.layers) this.layers.element.after(this.roofline.element);
+    this.plot.show(data, view);
+    if (view.layers) this.layers.element.after(this.plot.element);
 
     const bases = view.comparisons.map(({ base }): [Base, string] => [
       base,
@@ -175,7 +175,7 @@ export class Workspace {
     this.selection = selection;
     for (const panel of [this.graphPanel, this.diff, this.assembly]) panel.mark(selection);
     const row = selection && layerOf(selection, this.content.sides);
-    this.roofline.mark(row);
+    this.plot.mark(row);
     this.layers.mark(row, origin !== undefined && origin !== "layers");
     const node = this.graph?.nodes[selection?.node ?? -1];
     this.inspector.show(selection, node, this.content.labels, this.assembly.selectedCounts());

@@ -34,7 +34,7 @@ def alone(op: str) -> str:
     """A file of just this op, whose operands become arguments."""
     (inputs, input_types), (output, result) = re.findall(r"(?:ins|outs)\((.*?) : (.*?)\)", op)
     arguments = zip([*inputs.split(", "), output], [*input_types.split(", "), result], strict=True)
-    signature = ", ".join(f"{name}: {type}" for name, type in arguments)
+    signature = ", ".join(f"{name}: {type}" for name, type in arguments) + " {bufferization.writable = true}"
     return f"// \nfunc.func @layer({signature}) -> {result} {{\n{op}\n  return {op.split()[0]} : {result}\n}}\n"
 
 

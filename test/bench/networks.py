@@ -53,7 +53,7 @@ class Layer:
         op, shapes = self.op()
         left, right = (tensor(shape, self.element) for shape in shapes[:2])
         out = tensor(shapes[2], "i32" if self.element == "i8" else self.element)
-        return f"""func.func @{name}(%image: {left}, %weights: {right}, %bias: {out}) -> {out} {{
+        return f"""func.func @{name}(%image: {left}, %weights: {right}, %bias: {out} {{bufferization.writable = true}}) -> {out} {{
   %result = linalg.{op} ins(%image, %weights : {left}, {right}) outs(%bias : {out}) -> {out}
   return %result : {out}
 }}

@@ -53,7 +53,7 @@ class Layer:
         zero, lowest = ("0.0", "0xFF800000") if result == "f32" else ("0", "-128")
         fill = f"""%neutral = arith.constant {zero if self.op.endswith("sum") else lowest} : {result}
   %filled = linalg.fill ins(%neutral : {result}) outs(%start : {output}) -> {output}"""
-        return f"""func.func @layer(%input: {source}, %window: {window}, %start: {output}) -> {output} {{
+        return f"""func.func @layer(%input: {source}, %window: {window}, %start: {output} {{bufferization.writable = true}}) -> {output} {{
   {fill if filled else ""}
   %pooled = linalg.pooling_{self.op} {{strides = dense<{self.stride}> : tensor<{self.spatial_dims}xi64>}}
       ins(%input, %window : {source}, {window}) outs({"%filled" if filled else "%start"} : {output}) -> {output}

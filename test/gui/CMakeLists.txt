@@ -8,6 +8,9 @@ foreach(suite DocumentTest WindowTest FilesTest ReviewTest ScreensTest)
   add_test(NAME gui-${suite} COMMAND loupe-gui-test ${suite})
   set_tests_properties(gui-${suite} PROPERTIES ENVIRONMENT "LOUPE_SOURCE_DIR=${PROJECT_SOURCE_DIR}")
 endforeach()
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_test(NAME gui-BoardTest COMMAND Python3::Interpreter "${PROJECT_SOURCE_DIR}/test/board/Inputs/with_sshd.py"
+  $<TARGET_FILE:loupe-gui-test> BoardTest)
 
 # What test/bench/gui.py runs.
 add_executable(loupe-gui-bench)

@@ -9,3 +9,4 @@ std::unique_ptr<QObject> makeWindowTest();
 std::unique_ptr<QObject> makeFilesTest();
 std::unique_ptr<QObject> makeReviewTest();
 std::unique_ptr<QObject> makeScreensTest();
+std::unique_ptr<QObject> makeBoardTest();

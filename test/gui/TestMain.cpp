@@ -16,9 +16,10 @@ int main(int argc, char **argv) {
 
   QStringList arguments = QApplication::arguments();
   const QString name = arguments.size() > 1 ? arguments.takeAt(1) : "";
-  for (const auto make : {makeDocumentTest, makeWindowTest, makeFilesTest, makeReviewTest, makeScreensTest})
+  for (const auto make :
+       {makeDocumentTest, makeWindowTest, makeFilesTest, makeReviewTest, makeScreensTest, makeBoardTest})
     if (const auto suite = make(); suite->metaObject()->className() == name)
       return QTest::qExec(suite.get(), arguments);
-  qCritical("name a suite: DocumentTest, WindowTest, FilesTest, ReviewTest or ScreensTest");
+  qCritical("name a suite: DocumentTest, WindowTest, FilesTest, ReviewTest, ScreensTest or BoardTest");
   return 2;
 }

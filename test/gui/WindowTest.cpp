@@ -2,7 +2,7 @@
 #include "gui/model/ListingModel.h"
 #include "gui/model/SitesModel.h"
 
-#include "gui/widgets/RooflinePane.h"
+#include "gui/widgets/PlotPane.h"
 #include "test/gui/Suites.h"
 #include "test/gui/User.h"
 #include "viz/model/Phrases.h"
@@ -410,9 +410,9 @@ func.func @cut(%n: index) -> index {
     User user;
     user.open(folder.write("network.mlir", example("network")));
     QVERIFY(user.label("causes").contains("of its limit"));
-    auto *roofline = user.find<RooflinePane>("roofline");
+    auto *roofline = user.find<PlotPane>("roofline");
     QVERIFY(roofline->isVisible());
-    const std::vector<viz::RooflinePoint> points = roofline->drawing().points;
+    const std::vector<viz::PlotPoint> points = roofline->drawing().points;
     const auto stem =
         std::ranges::find_if(points, [](const auto &it) { return it.tooltip.starts_with("stem"); });
     QVERIFY(stem != points.end());

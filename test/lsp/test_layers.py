@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import tempfile
 import unittest
 from pathlib import Path
 
@@ -37,6 +38,42 @@ class Layers(unittest.TestCase):
             self.assertRegex(slowest["label"], r"^[\d.]+ M cycles · \d\d% · [a-z ]+$")
             buffer.replace("return %scores", "return %nothing")
             self.assertEqual(hints(buffer), [])
+
+    def test_hints_follow_the_clock_and_the_timings(self):
+        text = example("network")
+        with tempfile.TemporaryDirectory() as folder:
+            program, timings = Path(folder, "program"), Path(folder, "timings.json")
+            build = [BIN / "mlir-loupe", "profile", "-", "--mattr=-zicond", "--emit-benchmark", program]
+            subprocess.run(build, input=text, text=True, stdout=subprocess.DEVNULL, check=True)
+            qemu = ["qemu-riscv64", "-cpu", "rv64,v=true,vext_spec=v1.0,vlen=256", program, "0.01"]
+            measured = json.loads(subprocess.check_output(qemu))
+
+            def save(seconds):
+                measured["functions"][0]["sides"][0]["layers"][4].update(seconds=seconds, spread=0)
+                timings.write_text(json.dumps(measured))
+
+            def change(**settings):
+                editor.notify("workspace/didChangeConfiguration", {"settings": {"mlirLoupe": settings}})
+
+            save(0.25)
+            options = {"mattr": "-zicond", "timings": str(timings), "clock": 1}
+            with Editor(capabilities=WITH_HINTS, options=options) as editor:
+                buffer = editor.open(text)
+                (conv,) = hints(buffer, 20, 21)
+                self.assertRegex(conv["label"], r"^250 ms emulated · [\d.]+ M cycles")
+                self.assertRegex(conv["tooltip"], r"(?s) (\d,\d\d)\d,\d+ cycles, \d,\d{3} ms .*measured on an emulator")
+                save(0.125)
+                change(clock=1000)
+                (conv,) = hints(buffer, 20, 21)
+                self.assertRegex(conv["label"], r"^125 ms emulated")
+                self.assertRegex(conv["tooltip"], r"cycles, \d\.\d+ ms ")
+                buffer.replace("arith.maximumf", "arith.minimumf")
+                self.assertEqual([hint["position"]["line"] for hint in hints(buffer) if "emulated" not in hint["label"]], [11])
+                change(clock=-1)
+                editor.take_params("window/showMessage", lambda it: "mlirLoupe.clock is in MHz" in it["message"])
+                timings.write_text("{")
+                self.assertNotIn("emulated", hints(buffer, 20, 21)[0]["label"])
+                editor.take_params("window/showMessage", lambda it: "it is not JSON" in it["message"])
 
     def test_a_slow_line_has_a_hint_and_its_hover_gives_the_cause(self):
         text = (Path(__file__).parent / "../faults/Inputs/cost/spilling-matmul.mlir").read_text()

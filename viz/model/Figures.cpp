@@ -1,5 +1,6 @@
 #include "viz/model/Figures.h"
 
+#include "viz/model/Measurements.h"
 #include "viz/model/Phrases.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -14,6 +15,8 @@ struct FigureRow {
   std::function<Cell(const SideReport &)> cellOf;
   bool fewerIsBetter = true;
   std::string (*spellChange)(int64_t) = signedDelta;
+  /// Its cells are measured times, whose change has to pass their spreads.
+  bool isMeasured = false;
 };
 
 Cell missingCell(std::string reason) { return {.text = "–", .reason = std::move(reason)}; }
@@ -50,6 +53,10 @@ std::vector<FigureRow> figuresOf(const FunctionReport &function) {
   if (llvm::any_of(std::array{&function.before, &function.after},
                    [](const SideReport *it) { return it->cost && it->cost->seconds; }))
     figures.insert(figures.begin() + 1, timeFigure());
+  if (function.board)
+    figures.insert(figures.begin(), {.label = capitalized(measuredWord(function.board->chip)) + " ms",
+                                     .cellOf = [](const SideReport &side) { return timeCell(side.measured); },
+                                     .isMeasured = true});
   for (const Metric &metric : function.after.metrics)
     figures.push_back({capitalized(metricName(function, metric)), [&metric](const SideReport &side) {
                          const auto own = std::ranges::find(side.metrics, metric.name, &Metric::name);
@@ -77,12 +84,14 @@ Table withChanges(const FunctionReport &function, const std::string &corner,
       row.push_back(figure.cellOf(sideOf(function, side)));
     const std::optional<int64_t> after = row.back().number;
     for (size_t column = 1; column < sides.size(); ++column)
-      if (const std::optional<int64_t> base = row[column].number; base && after)
+      if (const std::optional<int64_t> base = row[column].number; !base || !after)
+        row.push_back(missingCell(""));
+      else if (figure.isMeasured)
+        row.push_back(timeChangeCell(sideOf(function, sides[column - 1]).measured, function.after.measured));
+      else
         row.push_back({.text = figure.spellChange(*after - *base),
                        .tone = figure.fewerIsBetter ? toneOfChange(*base, *after) : Tone::Neutral,
                        .number = *after - *base});
-      else
-        row.push_back(missingCell(""));
   }
   return table;
 }

@@ -1,5 +1,6 @@
 #include "viz/model/Layers.h"
 
+#include "viz/model/Measurements.h"
 #include "viz/model/Phrases.h"
 
 #include <cmath>
@@ -129,6 +130,14 @@ std::vector<LayerRow> layerRowsOf(const FunctionReport &function) {
                           .first->second;
       row.changed |= layer.changed || !after.byRow.contains(layer.row);
     }
+  if (function.board)
+    for (auto &[number, row] : byRow) {
+      row.measuredBefore =
+          measuredIn(function.before, row.changed && after.byRow.contains(number)
+                                          ? withReplacedGroups({number}, function.before, {&later})
+                                          : std::vector{number});
+      row.measuredAfter = measuredIn(later, number);
+    }
   for (auto &[number, row] : byRow)
     if (row.changed && after.byRow.contains(number)) {
       const std::vector<int> own = withReplacedGroups({number}, function.before, {&later});
@@ -170,17 +179,36 @@ Table layerTable(const FunctionReport &function, llvm::ArrayRef<LayerRow> rows, 
   const auto words = [](std::string title) { return Column{.title = std::move(title), .isText = true}; };
 
   add(words("layer"), [](auto &, auto &layer) { return Cell{.text = layerName(layer), .isName = true}; });
+  const bool hasTimes =
+      llvm::any_of(rows, [](const LayerRow &it) { return it.measuredBefore || it.measuredAfter; });
+  const std::string measured = hasTimes ? measuredWord(function.board->chip) : "";
+  if (hasTimes && !function.profiled)
+    add({measured}, [](auto &row, auto &) {
+      return row.changed && row.latest ? timeChangeCell(row.measuredBefore, row.measuredAfter) : Cell();
+    });
   if (!function.profiled)
-    add({"change"},
+    add({hasTimes ? "estimated" : "change"},
         [](auto &row, auto &) { return row.changed ? changeCell(row.before, row.after) : Cell(); });
-  add({function.profiled ? "cycles" : "cycles before"},
-      [](auto &row, auto &layer) { return cyclesCell(row.before, layer); });
-  if (!function.profiled)
-    add({"after"}, [](auto &row, auto &layer) { return cyclesCell(row.after, layer); });
+  const auto addCycles = [&] {
+    add({function.profiled ? "cycles" : "cycles before"},
+        [](auto &row, auto &layer) { return cyclesCell(row.before, layer); });
+    if (!function.profiled)
+      add({"after"}, [](auto &row, auto &layer) { return cyclesCell(row.after, layer); });
+  };
+  // Measured times must show without scrolling.
+  if (!hasTimes)
+    addCycles();
   if (clock)
     add({.title = function.profiled ? "ms" : "ms after", .isName = true}, [&](auto &row, auto &) {
       return Cell{.text = row.after ? millisecondsOf(*row.after, clock) : "", .number = row.after};
     });
+  if (hasTimes)
+    add({measured + (function.profiled ? " ms" : " ms after")},
+        [](auto &row, auto &) { return timeCell(row.measuredAfter); });
+  if (hasTimes && !function.profiled)
+    add({measured + " ms before"}, [](auto &row, auto &) { return timeCell(row.measuredBefore); });
+  if (hasTimes)
+    addCycles();
   addBaselineColumns(table, function, rows);
   add({function.profiled ? "share" : "share before"},
       [&](auto &row, auto &) { return shareCell(row.before, total); });

@@ -21,6 +21,9 @@ struct LayerRow {
   /// The slowest layer of this row on the last side, and the words on it. Null if the row is gone.
   const Layer *latest = nullptr;
   LayerNotes notes;
+  /// The times of the same layers as `before` and `after` count.
+  std::optional<Measurement> measuredBefore;
+  std::optional<Measurement> measuredAfter;
 };
 
 /// Lists the changed layers first, largest change first, and then the others, slowest first.

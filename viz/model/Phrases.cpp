@@ -3,6 +3,7 @@
 #include "report/EnumNames.h"
 #include "viz/model/Causes.h"
 #include "viz/model/Layers.h"
+#include "viz/model/Measurements.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Format.h>
@@ -295,10 +296,7 @@ std::string useSentence(const ChangedUse &use) {
                        use.detail.empty() ? "" : ": " + use.detail);
 }
 
-bool isLoss(const FunctionReport &function) {
-  return function.before.cost && function.after.cost &&
-         function.after.cost->cycles > function.before.cost->cycles;
-}
+bool isLoss(const FunctionReport &function) { return trendOf(function) == Tone::Bad; }
 
 bool isProfile(const Report &report) {
   return !report.functions.empty() && report.functions.front().profiled;

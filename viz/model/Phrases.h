@@ -87,7 +87,7 @@ std::string opChanges(const Comparison &comparison);
 /// "The global @lut changed: 1 of 4 elements differs, first at index 2: 3 → 5."
 std::string useSentence(const ChangedUse &use);
 
-/// Whether the function takes more cycles than before.
+/// Whether the function is slower than before, as `trendOf` judges it.
 bool isLoss(const FunctionReport &function);
 
 bool isProfile(const Report &report);

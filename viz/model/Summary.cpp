@@ -1,6 +1,7 @@
 #include "viz/model/Summary.h"
 
 #include "viz/model/Layers.h"
+#include "viz/model/Measurements.h"
 #include "viz/model/Phrases.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -24,12 +25,9 @@ int64_t countVerdict(const Report &report, Verdict verdict) {
   return sumOver(report, [&](const FunctionReport &function) { return function.check.verdict == verdict; });
 }
 
-/// Counts the functions whose cycles moved that way from the function as written.
+/// Counts the functions whose speed moved that way from the function as written.
 int64_t countTrend(const Report &report, Tone trend) {
-  return sumOver(report, [&](const FunctionReport &function) {
-    return function.before.cost && function.after.cost &&
-           toneOfChange(function.before.cost->cycles, function.after.cost->cycles) == trend;
-  });
+  return sumOver(report, [&](const FunctionReport &function) { return trendOf(function) == trend; });
 }
 
 Figure transposeFigure(const Report &report) {
@@ -88,6 +86,7 @@ std::string namesOf(const Report &report, llvm::function_ref<bool(const Function
 Summary summarizeOne(const Report &report, const FunctionReport &function) {
   Summary summary;
   summary.figures.push_back(checkFigure(report, function.check));
+  llvm::append_range(summary.figures, measuredFigures(function));
   if (const std::optional<OwnGain> gain = ownGainOf(function)) {
     const auto [before, after] = gain->cycles;
     summary.figures.push_back({"Cycles of what changed", amountChange(before, after), fromTo(before, after),
@@ -111,6 +110,9 @@ Summary summarizeOne(const Report &report, const FunctionReport &function) {
   effect += assumedMark(function);
   if (function.removedTransposes > 0)
     effect += ", with " + transposeChange(function);
+  if (isMeasured(function))
+    effect = (trendOf(function) == Tone::Neutral ? "shows " : "is ") + measuredHeadline(function).text +
+             (costChange(function).empty() ? ". It " : ". By the estimate, it ") + effect;
   summary.subject = nameOf(function.name, function.id);
   const std::string name = summary.subject + onlyRewrite(report);
   if (function.check.verdict == Verdict::Different)
@@ -165,13 +167,22 @@ Summary summarizeMany(const Report &report) {
                 slower > 0   ? Tone::Bad
                 : faster > 0 ? Tone::Good
                              : Tone::Neutral};
+  const int64_t measured = sumOver(report, isMeasured);
+  const std::string basis =
+      measured == 0
+          ? ""
+          : (measured == total ? ", " : ", " + withCommas(measured) + " of them ") + measuredOn(*report.chip);
+  if (measured > 0) {
+    cycles.label = "Speed against as written";
+    cycles.note = "of " + counted(total, "function") + basis;
+  }
   if (unknown == total)
     cycles = cycleFigure(report, report.functions.front(), beforeSide);
   else if (cycles.value.empty())
     cycles.value = withCommas(equal) + " at the same cost";
 
   std::string sentence = counted(total, "function") + onlyRewrite(report) + " changed" +
-                         (unknown == total ? "" : ": " + trends) + ".";
+                         (unknown == total ? "" : ": " + trends + basis) + ".";
   if (const std::string slowerNames = namesOf(report, isLoss); slower > 0)
     sentence += " " + slowerNames + (slower == 1 ? " is" : " are") + " slower.";
   const std::string wrong =
@@ -237,6 +248,11 @@ Summary summarizeProfile(const Report &report) {
     summary.figures.push_back({"Its main cause", notes.mainCause, notes.explanation});
   if (!notes.limit.empty())
     summary.figures.push_back({"Its share of the limit", notes.shareOfLimit, notes.limit});
+  if (isMeasured(function)) {
+    summary.figures.insert(summary.figures.begin(), measuredFigures(function).front());
+    summary.sentence.insert(summary.subject.size(),
+                            " takes " + measuredHeadline(function).text + ". By the estimate, it");
+  }
   if (helped > 0)
     summary.figures.push_back(
         {"Transforms would save", percentOf(saved, total), "in " + counted(helped, "layer"), Tone::Good});
@@ -378,6 +394,8 @@ Summary summarize(const Report &report) {
         return each.before.cost || each.after.cost || RowCycles(each.before).total > 0;
       }))
     summary.footnotes = {std::string(estimateCaveat), "Waits for memory are " + report.memory + "."};
+  const std::vector<std::string> onTimings = measurementFootnotes(report);
+  summary.footnotes.insert(summary.footnotes.begin(), onTimings.begin(), onTimings.end());
   for (const FunctionReport &function : report.functions)
     for (const Baseline &baseline : function.baselines)
       if (baseline.side && !llvm::is_contained(summary.footnotes, baseline.description))

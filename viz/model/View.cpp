@@ -104,7 +104,7 @@ Table profiledFunctions(const Report &report) {
   return table;
 }
 
-Table functionTableOf(const Report &report) {
+Table estimatedFunctions(const Report &report) {
   if (isProfile(report))
     return profiledFunctions(report);
   std::set<std::string> baselines;
@@ -133,6 +133,18 @@ Table functionTableOf(const Report &report) {
     row.push_back({withCommas(opCount(function.before)) + " → " + withCommas(opCount(function.after))});
     table.rows.push_back(std::move(row));
   }
+  return table;
+}
+
+Table functionTableOf(const Report &report) {
+  Table table = estimatedFunctions(report);
+  if (llvm::none_of(report.functions, isMeasured))
+    return table;
+  const int place = isProfile(report) ? 1 : 2;
+  table.columns.insert(table.columns.begin() + place, {measuredWord(*report.chip)});
+  for (auto [row, function] : llvm::zip_equal(table.rows, report.functions))
+    row.insert(row.begin() + place,
+               isMeasured(function) ? cellOf(measuredFigures(function).front()) : timeCell({}));
   return table;
 }
 
@@ -184,6 +196,7 @@ FunctionView viewOf(const FunctionReport &function, std::string_view cpu, std::o
                     .warnings = warningsOf(function),
                     .isAssumed = !assumedMark(function).empty(),
                     .check = checkSentence(function.check),
+                    .measurements = measurementNotes(function),
                     .figures = figureTable(function),
                     .figuresBySide = sideTable(function),
                     .variants = variantTable(function),
@@ -191,6 +204,13 @@ FunctionView viewOf(const FunctionReport &function, std::string_view cpu, std::o
                     .kinds = kindTable(function)};
   if (const std::string slowest = slowestRemaining(function); !slowest.empty())
     view.headline.text += " · slowest now: " + slowest;
+  if (isMeasured(function)) {
+    const std::optional<Cost> &cost = function.before.cost;
+    const std::string time =
+        function.profiled && cost && clock ? millisecondsOf(cost->cycles, clock) + " ms. " : "";
+    const std::string estimate = std::exchange(view.headline, measuredHeadline(function)).text;
+    view.headline.text += (cost ? " · estimated: " : " · ") + time + estimate;
+  }
   // A baseline covers only some layers. If other layers changed too, the view opens on the whole change.
   const auto leader =
       std::ranges::find(function.baselines, function.comparisons.front().base, &Baseline::name);

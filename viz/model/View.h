@@ -4,6 +4,7 @@
 
 #include "viz/model/Figures.h"
 #include "viz/model/Layers.h"
+#include "viz/model/Measurements.h"
 #include "viz/model/Phrases.h"
 #include "viz/model/Replay.h"
 #include "viz/model/Summary.h"
@@ -44,6 +45,8 @@ struct FunctionView {
   /// The function's cycles depend on assumed sizes.
   bool isAssumed = false;
   Toned check;
+  /// As `measurementNotes`.
+  std::vector<std::string> measurements;
   /// Has a sentence for each of `FunctionReport::changedUses`.
   std::vector<std::string> uses;
   /// "Line 2, pooling: …" for each site that a step rewrote.

@@ -74,11 +74,11 @@ std::string sectionOf(const ReportView &report, const FunctionView &function) {
             (function.report->profiled ? prose(function.headline.text)
                                        : signOf(function.check.tone) + prose(function.check.text)) +
             "\n\n";
-  text += sentenceList(function.causes);
+  text += sentenceList(function.measurements) + sentenceList(function.causes);
   if (function.report->profiled)
     return text + table(function.layers, functionTableBytes) + table(function.kinds, listBytes) +
            sentenceList(function.missingCosts) + sentenceList(function.assumptions);
-  if (ownGainOf(*function.report)) {
+  if (ownGainOf(*function.report) || (function.report->isModel && function.report->board)) {
     Table changed = function.layers;
     changed.rows.resize(function.changedLayers);
     text += table(changed, listBytes);

@@ -4,6 +4,7 @@
 #include "viz/page/Html.h"
 #include "viz/writers/Json.h"
 #include "viz/writers/Roofline.h"
+#include "viz/writers/TimingPlot.h"
 #include "viz/writers/Writers.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -168,7 +169,9 @@ private:
         {"differingRow", differing == own.before.layers.end() ? Value(nullptr) : differing->row},
         {"differingOp", differingOpData(own.check)},
         {"causes", arrayOf(function.causes, validUtf8)},
-        {"roofline", rooflineData(function)},
+        {"measurements", arrayOf(function.measurements, validUtf8)},
+        {"roofline", plotData(function, drawRoofline(function, report.ceilings, plotWidth, plotHeight))},
+        {"timings", plotData(function, drawTimings(function, report.clock, plotWidth, plotHeight))},
         {"uses", arrayOf(function.uses, validUtf8)},
         {"sides", arrayOf(function.sides, [&](const SideView &side) { return sideData(function, side); })},
         {"comparisons",
@@ -197,12 +200,12 @@ private:
                   {"kinds", tableData(function.kinds)}};
   }
 
-  Value rooflineData(const FunctionView &function) {
-    constexpr double width = 340, height = 250;
-    const Roofline roofline = drawRoofline(function, report.ceilings, width, height);
-    if (roofline.points.empty())
+  static constexpr double plotWidth = 340, plotHeight = 250;
+
+  Value plotData(const FunctionView &function, const Plot &plot) {
+    if (plot.points.empty())
       return nullptr;
-    const auto pointData = [&](const RooflinePoint &point) {
+    const auto pointData = [&](const PlotPoint &point) {
       const Layer &layer = *function.layerRows[point.index].layer;
       return Object{{"row", layer.row},
                     {"line", layer.line},
@@ -210,11 +213,11 @@ private:
                     {"dot", groupData(point.shapes, "dot")},
                     {"ring", groupData({drawRing(point)}, "ring")}};
     };
-    return Object{{"width", width},
-                  {"height", height},
-                  {"frame", groupData(roofline.frame, "axes")},
-                  {"points", arrayOf(roofline.points, pointData)},
-                  {"caption", roofline.caption}};
+    return Object{{"width", plotWidth},
+                  {"height", plotHeight},
+                  {"frame", groupData(plot.frame, "axes")},
+                  {"points", arrayOf(plot.points, pointData)},
+                  {"caption", validUtf8(plot.caption)}};
   }
 
   Value sideData(const FunctionView &function, const SideView &view) {

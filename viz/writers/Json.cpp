@@ -98,7 +98,9 @@ private:
          field("assumptions", view::assumptionsOf(it)), F(assumed), F(assembly))
   FIELDS(Metric, F(name), F(value))
   FIELDS(Layer, F(line), F(op), F(label), F(kind), F(detail), F(shapes), F(range), F(row), F(changed), F(cycles),
-         F(causes), F(work), F(limitCycles), F(hotLoop), F(lines), F(vector), F(assumed), F(error))
+         F(causes), F(work), F(limitCycles), F(hotLoop), F(lines), F(vector), F(assumed), F(error), timeFields(it.measured))
+  FIELDS(Chip, F(name), F(vectorBits), F(emulated))
+  FIELDS(BoardRun, F(verdict), F(detail))
   FIELDS(Baseline, F(name), F(description), F(error))
   FIELDS(VariantCost, F(cpu), F(cycles), F(error), F(best), F(assumed))
   FIELDS(VariantRow, F(spec), F(costs), F(line))
@@ -114,8 +116,14 @@ private:
   FIELDS(Listing, field("version", it.report.version), field("sites", it.report.sites), field("offers", it.report.offers))
   // A report that is written has no failure, no catalog and no pending stage, but version 1 has their keys.
   FIELDS(Report, F(version), F(file), F(otherFile), F(cpu), F(memory), F(clock), F(ceilings), F(tool), F(beforeTool), field("failure", nullptr), F(diagnostics),
-         field("catalog", nullptr), F(sites), F(offers), F(inventory), F(functions), F(steps), F(idleSteps), F(edits), F(pending), F(textLoss))
+         field("catalog", nullptr), F(sites), F(offers), F(inventory), F(functions), F(steps), F(idleSteps), F(edits), F(pending), F(textLoss),
+         F(chip), F(benchmarkError))
   // clang-format on
+
+  void timeFields(const std::optional<Measurement> &time) {
+    field("measuredSeconds", time ? &time->seconds : nullptr);
+    field("measuredSpread", time ? &time->spread : nullptr);
+  }
 
   void fieldsOf(const Edit &it) {
     F(begin), F(end);
@@ -124,7 +132,7 @@ private:
   }
 
   void fieldsOf(const SideReport &it) {
-    F(ops), F(cost), F(metrics), F(layers);
+    F(ops), F(cost), F(metrics), F(layers), timeFields(it.measured);
     if (!it.cost)
       F(costError);
     const auto found = std::ranges::find(it.metrics, "multiplications", &Metric::name);
@@ -140,7 +148,7 @@ private:
     field("stockError", stock == it.baselines.end() ? "" : stock->error);
     if (!it.profiled)
       F(after);
-    F(removedTransposes), F(check), F(variants), F(defaultLayoutLoss);
+    F(removedTransposes), F(check), F(variants), F(defaultLayoutLoss), F(board);
     // Programs find the comparisons with stock and with the input by their places, so other baselines follow
     // them.
     auto comparisons = llvm::to_vector(llvm::make_pointer_range(it.comparisons));

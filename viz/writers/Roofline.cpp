@@ -15,64 +15,6 @@ std::optional<Point> ratesOf(const Layer *layer) {
                operations / static_cast<double>(*layer->cycles)};
 }
 
-/// A logarithmic axis. It runs from `start` to `end` in the picture.
-struct LogAxis {
-  double least;
-  double most;
-  double start;
-  double end;
-
-  void cover(double value) {
-    least = std::min(least, value / 1.6);
-    most = std::max(most, value * 1.6);
-  }
-  double place(double value) const {
-    return start + (end - start) * std::log(value / least) / std::log(most / least);
-  }
-  /// The powers of ten that have room for a label.
-  std::vector<double> ticks(double room) const {
-    const auto step = static_cast<int>(std::ceil(room / std::abs(place(10) - place(1))));
-    std::vector<double> values;
-    for (auto power = static_cast<int>(std::ceil(std::log10(least))); std::pow(10, power) <= most;
-         power += step)
-      values.push_back(std::pow(10, power));
-    return values;
-  }
-};
-
-Shape segment(Point from, Point to, Paint paint) {
-  return {.kind = Shape::Curve, .paint = paint, .points = {from, from, to, to}};
-}
-
-Shape softText(Shape::Kind kind, Point at, std::string text) {
-  return {.kind = kind, .paint = {&palette::soft}, .box = {at.x, at.y}, .text = std::move(text)};
-}
-
-Shape textEndingAt(Point at, const std::string &text) {
-  return softText(Shape::Text, {at.x - labelFont.advance * static_cast<double>(text.size()), at.y}, text);
-}
-
-Shape circleIn(Box box, Paint paint) { return {Shape::Rect, paint, box, box.width / 2}; }
-
-Box squareAround(Point centre, double radius) {
-  return {centre.x - radius, centre.y - radius, 2 * radius, 2 * radius};
-}
-
-Shapes drawAxes(const LogAxis &x, const LogAxis &y) {
-  Shapes shapes;
-  for (const double tick : x.ticks(44)) {
-    shapes.push_back(segment({x.place(tick), y.start}, {x.place(tick), y.end}, {.stroke = &palette::rule}));
-    shapes.push_back(softText(Shape::CentredText, {x.place(tick), y.start + 14}, view::threeDigits(tick)));
-  }
-  for (const double tick : y.ticks(18)) {
-    shapes.push_back(segment({x.start, y.place(tick)}, {x.end, y.place(tick)}, {.stroke = &palette::rule}));
-    shapes.push_back(textEndingAt({x.start - 4, y.place(tick) + 4}, view::threeDigits(tick)));
-  }
-  shapes.push_back(softText(Shape::Text, {8, y.end - 6}, "operations a cycle"));
-  shapes.push_back(textEndingAt({x.end, y.start + 28}, "operations a byte"));
-  return shapes;
-}
-
 Shapes drawCeilings(const Ceilings &ceilings, const LogAxis &x, const LogAxis &y) {
   const double peak = ceilings.operationsPerCycle;
   Shapes shapes;
@@ -90,8 +32,7 @@ Shapes drawCeilings(const Ceilings &ceilings, const LogAxis &x, const LogAxis &y
 
 } // namespace
 
-Roofline drawRoofline(const view::FunctionView &function, const Ceilings &ceilings, double width,
-                      double height) {
+Plot drawRoofline(const view::FunctionView &function, const Ceilings &ceilings, double width, double height) {
   const double peak = ceilings.operationsPerCycle;
   if (std::min({peak, ceilings.bytesPerCycle, ceilings.cachedBytesPerCycle}) <= 0)
     return {};
@@ -111,7 +52,7 @@ Roofline drawRoofline(const view::FunctionView &function, const Ceilings &ceilin
       }
   }
 
-  Roofline roofline{.frame = drawAxes(x, y)};
+  Plot roofline{.frame = drawAxes(x, y, "operations a byte", "operations a cycle")};
   llvm::append_range(roofline.frame, drawCeilings(ceilings, x, y));
   const RowCycles &last = function.side(afterSide).rows;
   bool hasMoves = false;
@@ -136,8 +77,7 @@ Roofline drawRoofline(const view::FunctionView &function, const Ceilings &ceilin
          view::layerTitle(*row.layer) + ": " + view::cyclesAndShare(cycles, last.total) + ", at " +
              row.notes.shareOfLimit + " of its limit"});
   }
-  std::ranges::stable_sort(roofline.points, std::greater(),
-                           [](const RooflinePoint &it) { return it.box.width; });
+  std::ranges::stable_sort(roofline.points, std::greater(), [](const PlotPoint &it) { return it.box.width; });
   if (!roofline.points.empty())
     roofline.caption = std::string("Larger dots take more cycles") +
                        (hasMoves ? ", and hollow ones are before. " : ". ") +
@@ -145,11 +85,6 @@ Roofline drawRoofline(const view::FunctionView &function, const Ceilings &ceilin
   if (leftOut > 0)
     roofline.caption += "Not drawn: " + counted(leftOut, "layer") + " with no arithmetic or no known limit.";
   return roofline;
-}
-
-Shape drawRing(const RooflinePoint &point) {
-  return circleIn(squareAround(centreOf(point.box), point.box.width / 2 + 3),
-                  {.stroke = &palette::accent, .strokeWidth = 3});
 }
 
 } // namespace loupe::viz

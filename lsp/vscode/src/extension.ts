@@ -1,9 +1,10 @@
 // Registers the commands and listeners.
 
+import path from "node:path";
 import * as vscode from "vscode";
 import { Diffs, diffScheme } from "./diff";
 import { reportingErrors } from "./errors";
-import { settings } from "./launch";
+import { liveSettings, settings } from "./launch";
 import { askForPasses, pickCore, pickSchedule, pickTransform } from "./pickers";
 import { Preview, previewType } from "./preview";
 import { type Target, openPreviewCommand } from "./protocol";
@@ -42,16 +43,35 @@ export function activate(context: vscode.ExtensionContext): void {
     if (document) preview.open({ document, target });
   };
   const openDiff = (target: Target | undefined): Promise<void> | undefined => target && diffs.show(target);
+  // The server reads the timings again whenever it is sent the settings.
+  let timingsWatcher: vscode.FileSystemWatcher | undefined;
+  const watchTimings = (): void => {
+    const { timings } = liveSettings();
+    timingsWatcher?.dispose();
+    if (!timings) return;
+    const folder = vscode.Uri.file(path.dirname(timings));
+    timingsWatcher = vscode.workspace.createFileSystemWatcher(new vscode.RelativePattern(folder, "*"));
+    const follow = async ({ fsPath }: vscode.Uri): Promise<void> => {
+      if (fsPath !== timings) return;
+      await server.sendSettings();
+      preview.followSettings();
+    };
+    timingsWatcher.onDidCreate(follow);
+    timingsWatcher.onDidChange(follow);
+    timingsWatcher.onDidDelete(follow);
+  };
   const onSettingsChange = async (change: vscode.ConfigurationChangeEvent): Promise<void> => {
     if (!change.affectsConfiguration("mlirLoupe")) return;
     server.followSettings();
     showCore(core);
+    watchTimings();
     await server.sendSettings();
     preview.followSettings();
   };
 
   context.subscriptions.push(
     preview,
+    { dispose: () => void timingsWatcher?.dispose() },
     core,
     command(openPreviewCommand, openPreview),
     command("mlirLoupe.preview", async () => openPreview(await pickTransform(server, mlirEditor()))),
@@ -77,6 +97,7 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.window.onDidChangeVisibleTextEditors(() => showCore(core)),
   );
   showCore(core);
+  watchTimings();
   server.restart();
 }
 

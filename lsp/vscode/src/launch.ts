@@ -34,6 +34,27 @@ function resolvePath(setting: string): string | undefined {
   return folder && vscode.workspace.isTrusted ? path.resolve(folder, expanded) : undefined;
 }
 
+interface LiveSettings {
+  cpu: unknown;
+  fastMath: unknown;
+  clock: unknown;
+  mattr: unknown;
+  timings: string;
+}
+
+/** The settings that the server follows without a restart. */
+export function liveSettings(): LiveSettings {
+  const all = settings();
+  const timings = all.get<string>("timings");
+  return {
+    cpu: all.get("cpu"),
+    fastMath: all.get("fastMath"),
+    clock: all.get("clock") ?? null,
+    mattr: all.get("mattr"),
+    timings: (timings && resolvePath(timings)) ?? "",
+  };
+}
+
 function isProgram(file: string | undefined): file is string {
   try {
     accessSync(file ?? "", constants.X_OK);

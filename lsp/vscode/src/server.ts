@@ -11,7 +11,7 @@ import {
 } from "vscode-languageclient/node";
 import { Connection } from "./connection";
 import { showError } from "./errors";
-import { type Launch, currentLaunch, settings } from "./launch";
+import { type Launch, currentLaunch, liveSettings } from "./launch";
 import { type Target, applyCommand, openPreviewCommand } from "./protocol";
 
 const editPatienceMs = 10_000;
@@ -72,7 +72,7 @@ export class Server {
 
   async sendSettings(): Promise<void> {
     const client = await this.running;
-    const params = { settings: { mlirLoupe: { cpu: settings().get("cpu"), fastMath: settings().get("fastMath") } } };
+    const params = { settings: { mlirLoupe: liveSettings() } };
     if (typeof client !== "string") await client.sendNotification(DidChangeConfigurationNotification.type, params);
   }
 
@@ -103,8 +103,7 @@ export class Server {
     const connection = (this.connection = new Connection(launch.command, launch.args, {
       documentSelector: ["file", "untitled", "mlir.bytecode-mlir"].map((scheme) => ({ scheme, language: "mlir" })),
       initializationOptions: () => ({
-        cpu: settings().get("cpu"),
-        fastMath: settings().get("fastMath"),
+        ...liveSettings(),
         stockFeatures: launch.stockFeatures,
         previewCommand: openPreviewCommand,
       }),

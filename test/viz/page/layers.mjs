@@ -1,5 +1,6 @@
 // A model by its layers.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { cachedRun, example, loupe, press, saved, selectedRows, viewBoxes, withPage } from "./harness.mjs";
@@ -68,6 +69,29 @@ test("a dot of the roofline selects its layer, which opens on its hot loop", asy
     assert.equal(await page.locator("#roofline .ring").count(), 1);
     await page.keyboard.press("Escape");
     assert.equal(await page.locator("#roofline .ring").count(), 0);
+  });
+});
+
+test("timings lead the page, and their plot takes turns with the roofline", async () => {
+  const args = ["run", example("network"), "-t", "pooling", "--mattr=-zicond", "--no-check"];
+  const program = saved("benchmark", "");
+  loupe([...args, "--no-cost", "--emit-benchmark", program]);
+  const timings = JSON.parse(execFileSync("qemu-riscv64", ["-cpu", "rv64,v=true,vext_spec=v1.0,vlen=256", program, "0.01"]));
+  timings.chip = { name: "<img src=x>", vectorBits: 256, emulated: false };
+  for (const [index, side] of timings.functions[0].sides.entries()) {
+    Object.assign(side, { seconds: 0.008 / (index + 1), spread: 0 });
+    for (const layer of side.layers) layer.seconds = layer.line / 1e4;
+  }
+  const { url } = loupe([...args, "--timings", saved("timings.json", JSON.stringify(timings))]);
+  await withPage(url, async (page) => {
+    assert.match(await page.locator("h1").textContent(), /is 2.0× faster, measured on <img src=x>/);
+    assert.match(await page.locator("#measurements").textContent(), /the results are the same/);
+    assert.match(await page.locator("#roofline svg").textContent(), /measured ms.*estimated ms/);
+    await page.locator("#roofline .dot", { hasText: "conv (conv 3×3, 16→16): 2.1 ms" }).click();
+    assert.equal(await row(page, "conv").getAttribute("aria-current"), "true");
+    await page.getByRole("button", { name: "Roofline" }).click();
+    assert.match(await page.locator("#roofline svg").textContent(), /operations a cycle/);
+    assert.equal(await page.locator("#roofline .ring").count(), 1);
   });
 });
 

@@ -1,19 +1,21 @@
-// The roofline of the layers. A dot selects its layer.
+// A plot of the layers. A dot selects its layer.
 #pragma once
 
 #include "gui/model/PreviewSession.h"
-#include "viz/writers/Roofline.h"
+#include "viz/writers/Plot.h"
 
 #include <QWidget>
 
 namespace loupe::gui {
 
-class RooflinePane : public QWidget {
+class PlotPane : public QWidget {
 public:
-  explicit RooflinePane(PreviewSession &session);
+  enum class Kind { Roofline, Timings };
+
+  PlotPane(PreviewSession &session, Kind kind);
 
   /// What is drawn at the present size.
-  viz::Roofline drawing() const;
+  viz::Plot drawing() const;
 
 protected:
   bool event(QEvent *event) override;
@@ -21,9 +23,11 @@ protected:
   void mousePressEvent(QMouseEvent *event) override;
 
 private:
-  std::optional<viz::RooflinePoint> pointAt(QPointF position) const;
+  std::optional<viz::PlotPoint> pointAt(QPointF position) const;
+  QString whyEmpty() const;
 
   PreviewSession &session;
+  Kind kind;
 };
 
 } // namespace loupe::gui
