@@ -22,6 +22,9 @@ protected:
     for (StringRef line : llvm::split(StringRef(listing).split("<loupe.driver>:").first, '\n')) {
       auto [place, text] = line.split(':');
       uint64_t address = 0;
+      // A call is one instruction once a linker has relaxed it.
+      if (text.contains("auipc\tra,") || text.contains("auipc\tt1,"))
+        continue;
       if (!text.empty() && !place.trim().getAsInteger(16, address))
         instructions[address] =
             text.contains('<') ? text.split("0x").first.ltrim().str() + "." : text.trim().str();

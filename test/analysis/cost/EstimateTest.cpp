@@ -62,7 +62,8 @@ const std::string countedLoop = ticking("%from: index, %to: index, %step: index,
                                         std::string("scf.for %i = %from to %to step %step {") + tick + "}");
 
 const std::string dynamicPooling = R"(
-  func.func @f(%in: tensor<1x?x?xf32>, %window: tensor<?xf32>, %out: tensor<1x5x?xf32>) -> tensor<1x5x?xf32> {
+  func.func @f(%in: tensor<1x?x?xf32>, %window: tensor<?xf32>,
+               %out: tensor<1x5x?xf32> {bufferization.writable = true}) -> tensor<1x5x?xf32> {
     %r = linalg.pooling_ncw_sum {strides = dense<2> : vector<1xi64>, dilations = dense<1> : vector<1xi64>}
         ins(%in, %window : tensor<1x?x?xf32>, tensor<?xf32>) outs(%out : tensor<1x5x?xf32>) -> tensor<1x5x?xf32>
     return %r : tensor<1x5x?xf32>

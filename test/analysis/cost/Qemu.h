@@ -19,9 +19,9 @@ using llvm::StringRef;
 /// The extensions of these cores that QEMU 7.2 can't run.
 inline constexpr StringRef withinQemu = "-zicond,-zcb,-zfa,-zvbb,-zvkb";
 
-/// Calls the driver, writes what `gp` has moved past to standard output, and exits. `malloc` never frees.
+/// Calls the driver, writes what `gp` has moved past to standard output, and exits. `free` does nothing.
 inline constexpr StringRef runtime = R"(
-  .globl _start, malloc, loupe.parameters
+  .globl _start, malloc, free, loupe.parameters
   .section .runtime, "ax"
 _start:
   lla gp, log
@@ -42,6 +42,7 @@ malloc:
   add a0, a0, a2
   sd a0, 0(a1)
   mv a0, a2
+free:
   ret
   .bss
   .balign 4096
