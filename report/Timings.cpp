@@ -79,9 +79,11 @@ llvm::Expected<Timings> parseTimings(llvm::StringRef text) {
   // LLVM's parser recurses, and a benchmark nests seven deep.
   constexpr int mostDepth = 200;
   int depth = 0;
-  for (const char each : text)
-    if ((depth += (each == '[' || each == '{') - (each == ']' || each == '}')) > mostDepth)
+  for (const char each : text) {
+    depth += (each == '[' || each == '{') - (each == ']' || each == '}');
+    if (depth > mostDepth)
       return llvm::createStringError("it is nested too deeply to be a benchmark's output");
+  }
   llvm::Expected<json::Value> value = json::parse(validUtf8(text));
   if (!value)
     return llvm::createStringError("it is not JSON: " + llvm::toString(value.takeError()));

@@ -40,7 +40,7 @@ void setUpApplication() {
       });
 }
 
-MainWindow::MainWindow(const Request &options, Settings remembered, std::optional<Board> given)
+MainWindow::MainWindow(const Request &options, Settings remembered, const std::optional<Board> &given)
     : settings(std::move(remembered)), firstCpu(options.cpu),
       board(given.value_or(Board{settings.board.toStdString(), settings.boardPrefix.toStdString()})),
       work(source, options), fileCommands(this, source, work, settings.recentFiles) {

@@ -20,7 +20,7 @@ void setUpApplication();
 class MainWindow : public QMainWindow {
   Q_OBJECT
 public:
-  MainWindow(const Request &options, Settings remembered, std::optional<Board> given = {});
+  MainWindow(const Request &options, Settings remembered, const std::optional<Board> &given = {});
   ~MainWindow() override;
 
   EditedFile &document() { return source; }

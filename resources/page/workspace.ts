@@ -67,6 +67,7 @@ export class Workspace {
     this.content = { data, view, comparison, sides, labels };
     this.element.classList.toggle("with-layers", view.layers !== null);
     this.element.classList.toggle("profiled", view.profiled);
+    this.element.classList.toggle("timed", view.timings !== null);
     this.layers.show(view, keepPlace);
     this.plot.show(data, view);
     if (view.layers) this.layers.element.after(this.plot.element);

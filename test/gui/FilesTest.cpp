@@ -198,6 +198,9 @@ private slots:
     user.open(folder.write("network.mlir", example("network")));
     auto *profile = user.find<QDockWidget>("profilePane");
     QVERIFY(profile->isVisible() && user.window.dockWidgetArea(profile) != Qt::NoDockWidgetArea);
+    user.press("Alt+0");
+    auto *timings = user.find<QDockWidget>("timingsPane");
+    QVERIFY(timings->isVisible() && user.window.dockWidgetArea(timings) != Qt::NoDockWidgetArea);
   }
 
   void theProgramTakesScreenshotsAndDialects() {

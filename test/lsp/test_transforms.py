@@ -173,7 +173,7 @@ class Transforms(unittest.TestCase):
                 self.assertEqual((lens["range"]["start"], lens.get("command")), (buffer.position("%sums ="), None))
                 (function,) = json.loads(command_line(buffer.text, "--cpu", core, "--json", "-"))["functions"]
                 ratio = function["stock"]["cost"]["cycles"] / function["after"]["cost"]["cycles"]
-                figure = f"{ratio:.0f}" if ratio >= 9.95 else f"{ratio:.1f}"
+                figure = int(ratio + 0.5) if ratio >= 9.95 else f"{ratio:.1f}"
                 title = editor.ask("codeLens/resolve", lens)["command"]["title"]
                 self.assertRegex(title, f"3 transposes avoided · {figure}× fewer cycles .* on {core}$")
             editor.take_params("workspace/codeLens/refresh")

@@ -73,9 +73,8 @@ Plot drawTimings(const view::FunctionView &function, std::optional<double> clock
              view::measuredOn(chip) + "; estimated at " +
              (clock ? view::threeDigits(times->x) + " ms" : counted(*row.after, "cycle"))});
   }
-  plot.caption = "Each dot is a layer, " + view::measuredOn(chip) +
-                 (hasMoves ? ", and hollow ones are before. " : ". ") +
-                 (hasDiagonal ? "Above the line, it is slower than estimated. " : "");
+  plot.caption = std::string(hasDiagonal ? "Layers above the line are slower than estimated. " : "Each dot is a layer. ") +
+ (hasMoves ? "Hollow dots are before. " : "");
   if (leftOut > 0)
     plot.caption += "Not drawn: " + counted(leftOut, "layer") + " with no time or no estimate.";
   return plot;
