@@ -13,8 +13,10 @@
 #include <llvm/Support/JSON.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
+#include <mlir/Dialect/Affine/IR/AffineOps.h>
 #include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>
+#include <mlir/IR/Matchers.h>
 #include <mlir/Support/DebugStringHelper.h>
 
 #include <bit>
@@ -89,6 +91,32 @@ void setTolerance(LoupeProgram &program, llvm::ArrayRef<mlir::Operation *> funct
       program.roundsToIntegers |= llvm::isa<mlir::arith::FPToSIOp, mlir::arith::FPToUIOp>(op);
     });
   program.tolerance = std::sqrt(std::ldexp(1.0, 1 - static_cast<int>(precision)));
+}
+
+/// Whether some integer operands make its result poison, or its behaviour undefined.
+bool restrictsIntegers(mlir::Operation *op) {
+  using namespace mlir;
+  using namespace mlir::arith;
+  if (isa<DivSIOp, DivUIOp, CeilDivSIOp, CeilDivUIOp, FloorDivSIOp, RemSIOp, RemUIOp, ShLIOp, ShRSIOp, ShRUIOp>(op) &&
+      !matchPattern(op->getOperand(1), m_Constant()))
+    return true;
+  auto join = dyn_cast<affine::AffineLinearizeIndexOp>(op);
+  auto flags = dyn_cast<ArithIntegerOverflowFlagsInterface>(op);
+  return (flags && flags.getOverflowAttr().getValue() != IntegerOverflowFlags::none) ||
+         isa<affine::AffineDelinearizeIndexOp>(op) ||
+         (join && join.getDisjoint()) || op->getAttr("isExact");
+}
+
+bool mayBeUndefined(mlir::FunctionOpInterface function, const PinnedArguments &pins) {
+  const auto isDrawn = [&](mlir::BlockArgument it) {
+    const auto pin = pins.find(it.getArgNumber());
+    const bool isGiven = pin != pins.end() && fitsArgument(pin->second, it) && (pin->second.data || it.getType().isIntOrIndex());
+    return scalarOf(it.getType()).isIntOrIndex() && !isGiven;
+  };
+  return llvm::any_of(function.getArguments(), isDrawn) &&
+         llvm::any_of(symbolsUsedBy({function}), [](mlir::Operation *top) {
+           return top->walk([](mlir::Operation *op) { return mlir::WalkResult(mlir::failure(restrictsIntegers(op))); }).wasInterrupted();
+         });
 }
 
 class ProgramBuilder {
@@ -328,7 +356,7 @@ llvm::Expected<EmittedCode> compileProgram(const BenchmarkProgram &program,
                    .isBefore = program.side == beforeSide,
                    .isAfter = program.side == afterSide,
                    .marksLayers = program.layers.size() > 1,
-                   .vectorBits = core.vectorBits,
+                   .mayBeUndefined = mayBeUndefined(original, pins), .vectorBits = core.vectorBits,
                    .seconds = program.seconds};
   setTolerance(own, {function, original});
   own.tolerance = program.tolerance.value_or(own.tolerance);

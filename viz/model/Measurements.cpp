@@ -117,7 +117,7 @@ std::vector<std::string> measurementNotes(const FunctionReport &function) {
     notes.push_back("On " + placeOf(run.chip) + ", the results " +
                     (run.verdict == Verdict::Same        ? "are the same"
                      : run.verdict == Verdict::Different ? "are DIFFERENT"
-                                                         : "were not compared") +
+                                                         : "have no verdict") +
                     ": " + run.detail + ".");
   for (const std::string &name : totalledSidesOf(function)) {
     const SideReport &side = sideOf(function, name);

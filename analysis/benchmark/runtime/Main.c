@@ -52,6 +52,11 @@ static struct Verdict compareSides(struct Timer *first, struct Timer *end) {
       const struct Outputs again = callOnce(first, 0xc3);
       verdict = compareOutputs(program, expected, outputs, &again);
       freeOutputs(again);
+      if (program->mayBeUndefined && strcmp(verdict.name, "different") == 0) {
+        verdict.name = "unchecked";
+        strncat(verdict.detail, ", but the before side may not be defined on these integers",
+                sizeof verdict.detail - strlen(verdict.detail) - 1);
+      }
     }
     freeOutputs(outputs);
   }

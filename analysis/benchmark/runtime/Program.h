@@ -69,6 +69,8 @@ struct LoupeProgram {
   double tolerance;
   /// The code rounds floats to integers, which may then be off by one.
   int64_t roundsToIntegers;
+  /// The before side is defined only on some integers, and the drawn ones may not be among them.
+  int64_t mayBeUndefined;
   int64_t vectorBits;
   /// The default time for the whole benchmark.
   double seconds;
