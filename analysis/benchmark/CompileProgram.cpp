@@ -97,25 +97,29 @@ void setTolerance(LoupeProgram &program, llvm::ArrayRef<mlir::Operation *> funct
 bool restrictsIntegers(mlir::Operation *op) {
   using namespace mlir;
   using namespace mlir::arith;
-  if (isa<DivSIOp, DivUIOp, CeilDivSIOp, CeilDivUIOp, FloorDivSIOp, RemSIOp, RemUIOp, ShLIOp, ShRSIOp, ShRUIOp>(op) &&
+  if (isa<DivSIOp, DivUIOp, CeilDivSIOp, CeilDivUIOp, FloorDivSIOp, RemSIOp, RemUIOp, ShLIOp, ShRSIOp,
+          ShRUIOp>(op) &&
       !matchPattern(op->getOperand(1), m_Constant()))
     return true;
   auto join = dyn_cast<affine::AffineLinearizeIndexOp>(op);
   auto flags = dyn_cast<ArithIntegerOverflowFlagsInterface>(op);
   return (flags && flags.getOverflowAttr().getValue() != IntegerOverflowFlags::none) ||
-         isa<affine::AffineDelinearizeIndexOp>(op) ||
-         (join && join.getDisjoint()) || op->getAttr("isExact");
+         isa<affine::AffineDelinearizeIndexOp>(op) || (join && join.getDisjoint()) || op->getAttr("isExact");
 }
 
 bool mayBeUndefined(mlir::FunctionOpInterface function, const PinnedArguments &pins) {
   const auto isDrawn = [&](mlir::BlockArgument it) {
     const auto pin = pins.find(it.getArgNumber());
-    const bool isGiven = pin != pins.end() && fitsArgument(pin->second, it) && (pin->second.data || it.getType().isIntOrIndex());
+    const bool isGiven = pin != pins.end() && fitsArgument(pin->second, it) &&
+                         (pin->second.data || it.getType().isIntOrIndex());
     return scalarOf(it.getType()).isIntOrIndex() && !isGiven;
   };
   return llvm::any_of(function.getArguments(), isDrawn) &&
          llvm::any_of(symbolsUsedBy({function}), [](mlir::Operation *top) {
-           return top->walk([](mlir::Operation *op) { return mlir::WalkResult(mlir::failure(restrictsIntegers(op))); }).wasInterrupted();
+           return top
+               ->walk(
+                   [](mlir::Operation *op) { return mlir::WalkResult(mlir::failure(restrictsIntegers(op))); })
+               .wasInterrupted();
          });
 }
 
@@ -356,7 +360,8 @@ llvm::Expected<EmittedCode> compileProgram(const BenchmarkProgram &program,
                    .isBefore = program.side == beforeSide,
                    .isAfter = program.side == afterSide,
                    .marksLayers = program.layers.size() > 1,
-                   .mayBeUndefined = mayBeUndefined(original, pins), .vectorBits = core.vectorBits,
+                   .mayBeUndefined = mayBeUndefined(original, pins),
+                   .vectorBits = core.vectorBits,
                    .seconds = program.seconds};
   setTolerance(own, {function, original});
   own.tolerance = program.tolerance.value_or(own.tolerance);

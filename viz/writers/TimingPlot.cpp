@@ -73,8 +73,9 @@ Plot drawTimings(const view::FunctionView &function, std::optional<double> clock
              view::measuredOn(chip) + "; estimated at " +
              (clock ? view::threeDigits(times->x) + " ms" : counted(*row.after, "cycle"))});
   }
-  plot.caption = std::string(hasDiagonal ? "Layers above the line are slower than estimated. " : "Each dot is a layer. ") +
- (hasMoves ? "Hollow dots are before. " : "");
+  plot.caption = std::string(hasDiagonal ? "Layers above the line are slower than estimated. "
+                                         : "Each dot is a layer. ") +
+                 (hasMoves ? "Hollow dots are before. " : "");
   if (leftOut > 0)
     plot.caption += "Not drawn: " + counted(leftOut, "layer") + " with no time or no estimate.";
   return plot;
