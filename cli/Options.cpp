@@ -69,6 +69,8 @@ const std::vector<Flag> flags = {
    [](Options &it, StringRef value) { it.pipeline = value; return !value.trim().empty(); }},
   {"", 0, "fast-math", "", ForEstimated, "a plain run may approximate, as Winograd does, and so may passes",
    [](Options &it, StringRef) { return it.request.fastMath = true; }},
+  {"", 0, "fold-weights", "", ForEstimated, "prepare constant operands once, into new resources; the old bytes stay",
+   [](Options &it, StringRef) { return it.request.foldWeights = true; }},
   {"", 0, "function", "NAME", ForAll, "only this function; a::g for one in a nested module",
    [](Options &it, StringRef value) { value.consume_front("@"); it.request.selection.function = value; return true; }},
   {"", 0, "line", "N", Verbs(ForList | ForRun), "only the site on this line",

@@ -13,7 +13,8 @@ llvm::ArrayRef<Core> cores() {
                                       .strided = {.vector = 2, .step = 4},
                                       .planeWidth = 6,
                                       .hasSlowPicks = true},
-                          .matmul = {.registersPerGroup = 4, .registersForSums = 24, .unroll = 4}};
+                          .dense = {{4, 24, 1, 4}},
+                          .depthwise = {{2, 8}}};
   static const Tuning x280{.searchedOn = "sifive-x280",
                            .pooling = {.contiguous = {.vector = 4, .step = 16},
                                        .overlapping = {.vector = 4, .step = 16},
@@ -21,14 +22,16 @@ llvm::ArrayRef<Core> cores() {
                                        .strided = {.vector = 4, .step = 4},
                                        .planeWidth = 4,
                                        .hasFastSegmentLoads = true},
-                           .matmul = {.registersPerGroup = 4, .registersForSums = 24, .unroll = 8}};
+                           .dense = {{4, 24, 1, 8}},
+                           .depthwise = {{2, 8}}};
   static const Tuning p670{.searchedOn = "sifive-p670",
                            .pooling = {.contiguous = {.vector = 4, .step = 8},
                                        .overlapping = {.vector = 2, .step = 16},
                                        .deinterleaved = {.vector = 4, .step = 4},
                                        .strided = {.vector = 4, .step = 4},
                                        .planeWidth = 2},
-                           .matmul = {.registersPerGroup = 2, .registersForSums = 28, .unroll = 1}};
+                           .dense = {{2, 28, 1, 1}},
+                           .depthwise = {{2, 8}}};
 
   // Read from the timings in test/bench/silicon.csv, by Olaf Bernstein and contributors (rvv-bench, MIT).
   static const Memory k1{

@@ -29,10 +29,13 @@ struct PoolingTuning {
   bool hasSlowPicks = false;
 };
 
-struct MatmulTuning {
-  /// For one vector of a block (LMUL), and for all its sums. The others hold what is loaded.
-  int64_t registersPerGroup = 4;
-  int64_t registersForSums = 24;
+/// The block of a convolution's or a matmul's sums that stays in registers.
+struct BlockTuning {
+  /// The registers for one vector, and for all sums. The others hold what is loaded.
+  int64_t lmul = 4;
+  int64_t registers = 24;
+  /// The vectors in one row of the block.
+  int64_t vectors = 1;
   /// Trips of the reduction in one pass. An in-order core needs several to hide its loads.
   int64_t unroll = 1;
 };
@@ -41,7 +44,9 @@ struct Tuning {
   /// The core on whose cost model these values were searched for.
   std::string searchedOn;
   PoolingTuning pooling;
-  MatmulTuning matmul;
+  /// A plain run estimates each block. Without an estimate, the first is taken.
+  std::vector<BlockTuning> dense;
+  std::vector<BlockTuning> depthwise;
 };
 
 /// The throughput or the latency of some instructions on silicon, where LLVM's model is over 25% off.

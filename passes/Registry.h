@@ -7,8 +7,10 @@ namespace loupe::passes {
 Transform cancelTransposesTransform();
 Transform convolutionTransform();
 Transform expandIndexTransform();
+Transform foldTransposesTransform();
 Transform matmulTransform();
 Transform poolingTransform();
+Transform vectorMathTransform();
 Transform winogradTransform();
 Transform zeroTripCheckTransform();
 

@@ -8,6 +8,7 @@
 #include <mlir/IR/PatternMatch.h>
 
 #include <any>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -15,10 +16,19 @@
 
 namespace loupe::passes {
 
+/// What a rewrite is made for. Only the output needs the values of folded weights.
+enum class Purpose {
+  Output,
+  Estimate,
+  /// The estimate tells what an option would gain, so even elided weights count as folded.
+  Advice,
+};
+
 /// The value of each of a transform's options, and the core to tune for.
 struct Settings {
   std::map<std::string, std::string, std::less<>> options;
   const Core *core = nullptr;
+  Purpose purpose = Purpose::Output;
 
   llvm::StringRef text(llvm::StringRef name) const {
     assert(options.contains(name) && "a transform reads only the options that it declares");
@@ -75,6 +85,9 @@ private:
 /// Why a transform does not apply, in the user's words; nothing where it does.
 using Refusal = std::optional<std::string>;
 
+/// A plain run decides the sites of one phase, and applies them, before it looks for those of the next.
+enum class Phase { Math, Kernels, RemainingTransposes };
+
 struct Transform {
   std::string name;
   /// A command, such as "Vectorize pooling".
@@ -87,23 +100,25 @@ struct Transform {
   FloatContract contract = FloatContract::Exact;
 
   /// Whether the op is of the kind that this transform is for. Called on every op.
-  bool (*isSite)(mlir::Operation *op);
+  std::function<bool(mlir::Operation *op)> isSite;
   /// This must be fast, and must not change the IR.
-  Refusal (*match)(mlir::Operation *op, const Settings &settings, Memo &memo);
+  std::function<Refusal(mlir::Operation *op, const Settings &settings, Memo &memo)> match;
   /// Called only where `match` had no refusal, with the insertion point just before `op`.
   /// It erases and replaces through the rewriter, gives new ops the location of the op that they come
   /// from, leaves no dead op, and touches nothing else: whatever it touches loses the user's spelling.
   /// A `NameLoc` around that location names the stage that an op belongs to, for the graph.
-  llvm::Expected<Outcome> (*apply)(mlir::RewriterBase &rewriter, mlir::Operation *op,
-                                   const Settings &settings, Memo &memo);
+  std::function<llvm::Expected<Outcome>(mlir::RewriterBase &rewriter, mlir::Operation *op,
+                                        const Settings &settings, Memo &memo)>
+      apply;
 
   /// The settings of its `auto` options that are worth estimating at a site. `match` may still refuse some.
   /// Null for a transform that is not about cycles, which a plain run always applies.
-  std::vector<StepOptions> (*candidates)(mlir::Operation *op, const Settings &settings) = nullptr;
+  std::function<std::vector<StepOptions>(mlir::Operation *op, const Settings &settings)> candidates;
   /// Without an estimate: why a plain run should leave a site that `match` took. May be null.
-  Refusal (*advise)(mlir::Operation *op, const Settings &settings) = nullptr;
-  /// The TOSA ops that become its sites once they are lowered.
+  std::function<Refusal(mlir::Operation *op, const Settings &settings)> advise;
+  /// The TOSA ops that MLIR lowers to its sites. The functions above get only the lowered op.
   std::vector<std::string> tosaOps;
+  Phase phase = Phase::Kernels;
   /// The estimate settles its `auto` options also where the user named it.
   bool estimatesAuto = false;
   /// The sites of a function gain only together.

@@ -59,6 +59,8 @@ std::string commandToRepeat(const Request &request, int run) {
       add(flag, path);
   if (request.fastMath)
     words.emplace_back("--fast-math");
+  if (request.foldWeights)
+    words.emplace_back("--fold-weights");
   // Otherwise the estimate may have chosen the rewrites.
   if (request.choosesByRule || request.verb != Verb::Run)
     words.emplace_back("--no-cost");

@@ -82,14 +82,18 @@ struct Site {
   std::optional<CycleChange> cycles;
   /// A plain run would have applied the transform with `Request::fastMath`.
   bool needsFastMath = false;
+  /// The group's cycles with `Request::foldWeights`, where that is off and would gain.
+  std::optional<int64_t> cyclesWithFoldedWeights;
+  /// In a profile: the rows of the other layers that the rewrite would take over.
+  std::vector<int> fusedRows;
   /// A listing sets these for report/SiteMark.h. They hash the op's text and its result names (0 if unnamed).
   int64_t textHash = 0;
   int64_t headHash = 0;
 };
 
-/// A step that the text itself suggests: one of its RUN lines, or the lowering that a site needs first.
+/// A step that the text itself suggests: one of its RUN lines.
 struct SuggestedStep {
-  /// A command, such as "Lower TOSA to linalg".
+  /// Such as "RUN 1: canonicalize".
   std::string title;
   StepSpec step;
   Range range;
@@ -128,6 +132,10 @@ struct Layer {
   /// Set where it only prepares the work of another layer, as a fill does: the row of that layer. A rewrite
   /// of that layer may replace both.
   std::optional<int> groupRow;
+  /// The rows of the other layers whose work a transform has put into this one.
+  std::vector<int> fusedRows;
+  /// Their kinds, in order and without fills. The text keeps these when it is opened again.
+  std::vector<std::string> fused;
   /// The layer's ops differ from those of the same row on the before side.
   bool changed = false;
   /// In a baseline, the layer's ops differ from those of the same row on the after side.
@@ -208,6 +216,7 @@ struct Comparison {
   int64_t added = 0;
   int64_t removed = 0;
   int64_t removedTransposes = 0;
+  int64_t foldedTransposes = 0;
   std::vector<DiffLine> diff;
   std::optional<Graph> graph;
   std::string graphError = "graphs were not asked for";
@@ -268,6 +277,8 @@ struct FunctionReport {
   SideReport after;
   /// Counts the `vector.transpose` ops of `before` or of a baseline that the after side lacks.
   int64_t removedTransposes = 0;
+  /// Counts the transposes of tensors whose work another layer took over, or that were not needed.
+  int64_t foldedTransposes = 0;
   /// There is at least one comparison. Those with baselines come first.
   std::vector<Comparison> comparisons;
   Check check;

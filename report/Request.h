@@ -110,6 +110,8 @@ struct Request {
   bool choosesByRule = false;
   /// A plain run may take a transform that approximates, and passes and a `Diff` may approximate too.
   bool fastMath = false;
+  /// The transforms may prepare constant operands once, into new resources.
+  bool foldWeights = false;
   /// The user's passes, which each side goes through before it is estimated.
   std::string lowering;
   /// JSON that describes the caches of the user's board.

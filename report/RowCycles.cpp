@@ -26,10 +26,20 @@ std::optional<int64_t> RowCycles::of(llvm::ArrayRef<int> rows) const {
 
 std::vector<int> withReplacedGroups(std::set<int> rows, const FunctionCost &before,
                                     llvm::ArrayRef<const FunctionCost *> later) {
+  for (const FunctionCost *side : later)
+    for (const Layer &host : side->layers)
+      if (rows.contains(host.row) ||
+          llvm::any_of(host.fusedRows, [&](int row) { return rows.contains(row); })) {
+        rows.insert(host.row);
+        rows.insert(host.fusedRows.begin(), host.fusedRows.end());
+      }
+  // A pass does not say what it took over, so a fill that is gone is taken to be in its layer.
   for (const Layer &member : before.layers)
     if (member.groupRow && rows.contains(*member.groupRow))
       for (const FunctionCost *side : later)
-        if (std::ranges::count(side->layers, member.row, &Layer::row) == 0)
+        if (llvm::none_of(side->layers, [&](const Layer &it) {
+              return it.row == member.row || llvm::is_contained(it.fusedRows, member.row);
+            }))
           rows.insert(member.row);
   return {rows.begin(), rows.end()};
 }

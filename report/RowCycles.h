@@ -22,8 +22,8 @@ struct RowCycles {
   int64_t most = 0;
 };
 
-/// The rows, and each member of their groups that is gone on any of the `later` sides, such as a fill that
-/// became the starting value of a rewritten convolution.
+/// The rows, and all that is in one group with them on any of the `later` sides, such as a convolution's
+/// fill, pad and activation.
 std::vector<int> withReplacedGroups(std::set<int> rows, const FunctionCost &before,
                                     llvm::ArrayRef<const FunctionCost *> later);
 

@@ -23,6 +23,9 @@ public:
   /// Where in the first input the op stands, or the op that it was rewritten from. Ops of two sides with
   /// one origin came from one op. Nothing where that is unknown, as in the after side of a diff.
   virtual std::optional<int64_t> originOf(mlir::Operation *op) const = 0;
+  /// Where a rewrite of another op took over the work of the input's op at `origin`: the origin of that other
+  /// op, or `origin` itself if the work was not needed. `function` is of this side.
+  virtual std::optional<int64_t> fusedInto(mlir::Operation *function, int64_t origin) const = 0;
   /// The name in the op's written `loc(...)`, and that of the stage which a transform made it for. May be
   /// empty.
   virtual llvm::StringRef labelOf(mlir::Operation *op) const = 0;

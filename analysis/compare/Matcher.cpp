@@ -2,6 +2,7 @@
 #include "analysis/compare/Compare.h"
 #include "analysis/compare/MatchKeys.h"
 #include "analysis/compare/Subsequence.h"
+#include "analysis/layers/DescribeLayer.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <mlir/Interfaces/LoopLikeInterface.h>
@@ -35,6 +36,7 @@ public:
     spread({Likeness::Identical, Likeness::Permuted, Likeness::SameOperands, Likeness::SameFirstOperand});
     unpairUnlikeRewrites();
     pairConstantsAndTransposes();
+    unpairFusedLayers();
     classify();
   }
 
@@ -214,6 +216,21 @@ private:
           operandsKey(before, old, Likeness::Identical, /*byOrigin=*/false) !=
               operandsKey(after, before[old].partner, Likeness::Identical, /*byOrigin=*/false))
         after[std::exchange(before[old].partner, noOp)].partner = noOp;
+    }
+  }
+
+  /// Such a layer is gone, however much another looks like it.
+  void unpairFusedLayers() {
+    for (int old = 0; old < before.size(); ++old) {
+      if (!before[old].origin || before[old].op->getNumResults() != 1 ||
+          !mlir::isa<mlir::TensorType>(before[old].op->getResult(0).getType()) ||
+          !after.source().fusedInto(after.text.function, *before[old].origin) ||
+          before.source().fusedInto(before.text.function, *before[old].origin))
+        continue;
+      before[old].foldedTranspose = transposesTensor(before[old].op);
+      for (int inner = old; inner < before[old].end; ++inner)
+        if (before[inner].partner != noOp)
+          after[std::exchange(before[inner].partner, noOp)].partner = noOp;
     }
   }
 

@@ -23,6 +23,8 @@ struct WrittenOp {
   Change change = Change::Kept;
   bool constant = false;
   bool transpose = false;
+  /// It is a transpose of a tensor, and the other side has folded it away.
+  bool foldedTranspose = false;
 };
 
 /// One function's written ops, in the order of its text.

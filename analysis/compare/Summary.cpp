@@ -32,6 +32,7 @@ Comparison summarize(const Matching &matching, bool wholeText) {
     comparison.changed += op.change == Change::Changed;
     comparison.removed += op.change == Change::Removed;
     comparison.removedTransposes += op.change == Change::Removed && op.transpose;
+    comparison.foldedTransposes += op.foldedTranspose;
   }
   comparison.added = after.size() - comparison.kept - comparison.changed;
   assert(comparison.added >= 0 && "each kept or changed op has a partner of its own");

@@ -23,6 +23,13 @@ public:
         for (Operation *op : ops)
           rows[op] = layer.row;
       }
+    // A fused group is one node on both sides.
+    llvm::DenseMap<int, int> hosts;
+    for (const Layer &host : layerings.back()->layers)
+      for (const int member : host.fusedRows)
+        hosts[member] = host.row;
+    for (int &row : llvm::make_second_range(rows))
+      row = hosts.lookup_or(row, row);
     for (const WrittenOps *ops : {&pairing.before, &pairing.after})
       placeSupportOps(ops->text.function->getRegion(0));
   }
@@ -147,7 +154,7 @@ private:
   void addOp(Source source) {
     const WrittenOps &ops = source.after == noOp ? before.ops : after.ops;
     const WrittenOp &written = ops[source.after == noOp ? source.before : source.after];
-    if (written.constant)
+    if (written.constant || (written.parent != noOp && ops[written.parent].foldedTranspose))
       return;
     if (source.before != noOp)
       before.flowOp[source.before] = static_cast<int>(flow.ops.size());
@@ -155,7 +162,8 @@ private:
       after.flowOp[source.after] = static_cast<int>(flow.ops.size());
     flow.ops.push_back({
         .change = source.change,
-        .removedTranspose = written.transpose && written.change == Change::Removed,
+        .removedTranspose =
+            written.foldedTranspose || (written.transpose && written.change == Change::Removed),
         .moved = source.change != written.change,
         .name = ops.source().spellingOf(written.op),
         .likeness = llvm::hash_combine(written.op->getName(), mlir::TypeRange(written.op->getResultTypes()),

@@ -113,10 +113,8 @@ std::string bodyWord(linalg::LinalgOp op) {
       names.insert(plainName(&each));
   if (names.size() > 1)
     names.remove("cast");
-  if (names.empty() && op.getNumDpsInputs() == 1 && op.getNumDpsInits() == 1)
-    if (const SmallVector<AffineMap> maps = op.getIndexingMapsArray();
-        maps[0].isPermutation() && maps[1].isPermutation() && maps[0] != maps[1])
-      return "transpose";
+  if (transposesTensor(op))
+    return "transpose";
   if (requantizes(op))
     return "requantize";
   if (names.empty())
@@ -169,6 +167,16 @@ void describeStructured(Layer &layer, linalg::LinalgOp op) {
 }
 
 } // namespace
+
+bool transposesTensor(Operation *op) {
+  auto structured = dyn_cast<linalg::LinalgOp>(op);
+  if (!structured)
+    return op->getName().getStringRef() == "tosa.transpose";
+  const SmallVector<AffineMap> maps = structured.getIndexingMapsArray();
+  Block &body = *structured.getBlock();
+  return maps.size() == 2 && maps[0].isPermutation() && maps[1].isPermutation() && maps[0] != maps[1] &&
+         llvm::hasSingleElement(body) && body.getTerminator()->getOperand(0) == body.getArgument(0);
+}
 
 std::string resultLabelOf(Operation *op, const SourceMap &source) {
   const std::string result = op->getNumResults() > 0 ? source.nameOf(op->getResult(0)) : "";

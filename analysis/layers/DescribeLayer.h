@@ -11,4 +11,7 @@ std::string resultLabelOf(mlir::Operation *op, const SourceMap &source);
 
 void describeLayer(Layer &layer, llvm::ArrayRef<mlir::Operation *> ops, const SourceMap &source);
 
+/// Whether it only permutes the dimensions of a tensor, in linalg or in TOSA.
+bool transposesTensor(mlir::Operation *op);
+
 } // namespace loupe::analysis

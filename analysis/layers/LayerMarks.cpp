@@ -10,6 +10,7 @@ namespace {
 
 constexpr StringLiteral firstMark = "loupe.layer";
 constexpr StringLiteral lastMark = "loupe.layer_end";
+constexpr StringLiteral fusedKey = "fused";
 
 constexpr std::array<std::pair<StringLiteral, std::string Layer::*>, 4> markedFields = {
     {{"name", &Layer::label},
@@ -38,6 +39,11 @@ void markLayer(ArrayRef<Operation *> ops, const Layer &layer) {
   for (const auto &[key, field] : markedFields)
     if (!(layer.*field).empty())
       fields.append(key, builder.getStringAttr(respelled(layer.*field, /*toAscii=*/true)));
+  if (!layer.fused.empty())
+    fields.append(fusedKey, builder.getArrayAttr(
+                                llvm::map_to_vector(layer.fused, [&](const std::string &kind) -> Attribute {
+                                  return builder.getStringAttr(respelled(kind, /*toAscii=*/true));
+                                })));
   ops.front()->setDiscardableAttr(firstMark, builder.getDictionaryAttr(fields));
   if (ops.size() > 1)
     ops.back()->setDiscardableAttr(lastMark, builder.getUnitAttr());
@@ -68,10 +74,16 @@ bool readLayerMark(Operation *op, Layer &layer) {
   const auto fields = op->getAttrOfType<DictionaryAttr>(firstMark);
   if (!fields || !fields.getAs<StringAttr>("kind"))
     return false;
+  const auto textOf = [](Attribute attribute) {
+    const auto text = dyn_cast_if_present<StringAttr>(attribute);
+    return text && llvm::all_of(text.getValue(), llvm::isPrint) ? respelled(text.str(), /*toAscii=*/false)
+                                                                : "";
+  };
   for (const auto &[key, field] : markedFields)
-    if (const auto text = fields.getAs<StringAttr>(key);
-        text && (layer.*field).empty() && llvm::all_of(text.getValue(), llvm::isPrint))
-      layer.*field = respelled(text.str(), /*toAscii=*/false);
+    if ((layer.*field).empty())
+      layer.*field = textOf(fields.get(key));
+  if (const auto kinds = fields.getAs<ArrayAttr>(fusedKey))
+    llvm::transform(kinds, std::back_inserter(layer.fused), textOf);
   return true;
 }
 

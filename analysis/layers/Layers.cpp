@@ -172,17 +172,26 @@ Layering layersOf(FunctionText function) {
 
 Layering layersByOrigin(FunctionText version, const Layering &input) {
   Layering layering;
+  const auto holderOf = [&](std::optional<int64_t> origin) -> const Layer * {
+    const auto holder =
+        llvm::partition_point(input.layers, [&](const Layer &it) { return it.range.end <= origin; });
+    return origin && holder != input.layers.end() && holder->range.begin <= origin ? &*holder : nullptr;
+  };
   const Layer *prototype = &input.layers.front();
   for (Operation *op : workingOps(version)) {
     // An op that came from no layer, such as a copy that bufferization made, stays with the one before it.
-    if (const std::optional<int64_t> origin = version.source->originOf(op)) {
-      const auto holder =
-          llvm::partition_point(input.layers, [&](const Layer &it) { return it.range.end <= *origin; });
-      if (holder != input.layers.end() && holder->range.begin <= *origin)
-        prototype = &*holder;
-    }
+    if (const Layer *holder = holderOf(version.source->originOf(op)))
+      prototype = holder;
     addTo(layering, *version.source, op, *prototype);
   }
+  for (const Layer &member : input.layers)
+    if (const Layer *host = holderOf(version.source->fusedInto(version.function, member.range.begin)))
+      if (const auto layer = std::ranges::find(layering.layers, host->row, &Layer::row);
+          layer != layering.layers.end() && host != &member) {
+        layer->fusedRows.push_back(member.row);
+        if (!member.groupRow)
+          layer->fused.push_back(member.kind);
+      }
   return layering;
 }
 

@@ -18,7 +18,7 @@ analysis::LayerNumbers layerNumbersOf(const VersionPair &pair) {
     for (const FunctionVersion *version : {&pair.before, &pair.after})
       for (Operation &op : version->text().function.getFunctionBody().getOps())
         if (const std::optional<int64_t> origin = version->document->originOf(&op))
-          numbers[&op] = *origin;
+          numbers[&op] = pair.after.document->fusedInto(pair.after.function->op, *origin).value_or(*origin);
     return numbers;
   }
   const analysis::Layering before = analysis::layersOf(pair.before.text());

@@ -138,6 +138,7 @@ private:
         compareWith(version, baseline.name);
     }
     compareWith(function.before, beforeSide);
+    report.foldedTransposes = report.written().foldedTransposes;
     report.changedUses = changes.changedUses({function.before.function, function.after.function},
                                              report.comparisons.back().diff);
   }

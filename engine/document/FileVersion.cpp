@@ -218,6 +218,16 @@ std::optional<int64_t> FileVersion::originOf(Operation *op) const {
   return origin ? std::optional(origin->begin) : std::nullopt;
 }
 
+std::optional<int64_t> FileVersion::fusedInto(Operation *function, int64_t origin) const {
+  const std::map<int64_t, int64_t> &hosts = partOf(function).part->fusedInto;
+  std::optional<int64_t> host;
+  // A later step may have fused the host itself.
+  for (auto found = hosts.find(origin); found != hosts.end() && host != found->second;
+       found = hosts.find(*host))
+    host = found->second;
+  return host;
+}
+
 llvm::StringRef FileVersion::labelOf(Operation *op) const {
   const WrittenOp *written = partOf(op).part->find(op);
   return written && written->label ? written->label.getValue() : "";

@@ -58,6 +58,7 @@ public:
   std::optional<Range> rangeOf(mlir::Operation *op) const override;
   std::string nameOf(mlir::Value value) const override;
   std::optional<int64_t> originOf(mlir::Operation *op) const override;
+  std::optional<int64_t> fusedInto(mlir::Operation *function, int64_t origin) const override;
   llvm::StringRef labelOf(mlir::Operation *op) const override;
   llvm::StringRef stageOf(mlir::Operation *op) const override;
   llvm::StringRef spellingOf(mlir::Operation *op) const override;

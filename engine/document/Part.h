@@ -61,6 +61,9 @@ struct Part {
   bool crashes = false;
   llvm::DenseMap<mlir::Operation *, WrittenOp> ops;
   llvm::DenseMap<mlir::Value, WrittenName> names;
+  /// For each op of the first input whose work a rewrite of another op took over: the origins of the two.
+  /// They are equal where the work was not needed at all.
+  std::map<int64_t, int64_t> fusedInto;
   /// Location aliases are left out.
   std::vector<WrittenAlias> aliases;
   /// Only `range.begin` and the fix's edits are set, from the part's start.

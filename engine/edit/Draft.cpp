@@ -5,7 +5,7 @@ namespace loupe::engine {
 using namespace mlir;
 
 Draft::Draft(const Part &part, llvm::DenseSet<Operation *> setAside)
-    : part(part), setAside(std::move(setAside)) {
+    : fusedInto(part.fusedInto), part(part), setAside(std::move(setAside)) {
   copy = cast<ModuleOp>(this->setAside.empty() ? part.root.get()->clone(copies) : copyModule(*part.root));
   originals.reserve(copies.getOperationMap().size());
   opAt.reserve(copies.getOperationMap().size());
@@ -52,8 +52,9 @@ Operation *Draft::copyAgain(Operation *original, IRMapping &values) {
   return fresh;
 }
 
-void Draft::notifyOperationInserted(Operation *, OpBuilder::InsertPoint previous) {
-  inserted += !previous.isSet();
+void Draft::notifyOperationInserted(Operation *op, OpBuilder::InsertPoint previous) {
+  if (!previous.isSet())
+    inserted.insert(op);
 }
 
 void Draft::notifyOperationReplaced(Operation *op, ValueRange replacement) {
@@ -75,7 +76,8 @@ void Draft::notifyOperationErased(Operation *op) {
   for (Value result : op->getResults())
     replaced.erase(result);
   if (Operation *original = originalOf(op))
-    copies.erase(original);
+    copies.erase(erased.emplace_back(original));
+  inserted.erase(op);
   originals.erase(op);
 }
 

@@ -28,8 +28,12 @@ public:
   /// A new copy of `original`, in no block.
   mlir::Operation *copyAgain(mlir::Operation *original, mlir::IRMapping &values);
 
-  /// Counts the ops that rewriters have created.
-  int64_t inserted = 0;
+  /// The ops that rewriters have created and not erased, and the written ops that they have erased, since
+  /// these were last cleared.
+  llvm::DenseSet<mlir::Operation *> inserted;
+  llvm::SmallVector<mlir::Operation *> erased;
+  /// As `Part::fusedInto`.
+  std::map<int64_t, int64_t> fusedInto;
   /// These resources must be appended to the text.
   std::vector<mlir::DenseResourceElementsAttr> newResources;
 

@@ -119,6 +119,7 @@ llvm::Expected<std::shared_ptr<const Part>> reread(std::string_view text, const 
     // The weights are still those of the first input.
     part.resources = draft.part.resources;
     part.wrapped = draft.part.wrapped;
+    part.fusedInto = draft.fusedInto;
     addFuncForm(part);
     return std::make_shared<const Part>(std::move(part));
   }

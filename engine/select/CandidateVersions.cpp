@@ -37,6 +37,12 @@ Score CandidateVersions::scoreOf(const FunctionId &id, size_t index, int row) co
   return score;
 }
 
+std::vector<int> CandidateVersions::rowsFusedInto(const FunctionId &id, size_t index, int row) const {
+  const std::vector<Layer> &layers = entries.at(id).candidates[index].cost.layers;
+  const auto layer = std::ranges::find(layers, row, &Layer::row);
+  return layer == layers.end() ? std::vector<int>() : layer->fusedRows;
+}
+
 CandidateVersions::Version CandidateVersions::versionOf(const FileVersionPtr &document, const FunctionId &id,
                                                         const analysis::Layering &written) const {
   FunctionVersion version{document, document->function(id)};

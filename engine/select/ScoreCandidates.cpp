@@ -62,13 +62,14 @@ StepList stepsOf(const SelectionContext &selection, const Round &round) {
     step.filter.origins.emplace();
     step.choices.emplace();
     step.lacksFastMath = false;
+    step.invocation.settings.purpose = passes::Purpose::Estimate;
   }
   for (const Attempt &attempt : round) {
     const Candidate &candidate = attempt.group->candidates[attempt.candidate];
     PlannedStep &step = list.steps[selection.firstStep + candidate.step];
     for (const int64_t origin : attempt.group->origins) {
       step.filter.origins->insert(origin);
-      (*step.choices)[origin] = {candidate.options};
+      (*step.choices)[origin] = {.options = candidate.options, .isAdvice = candidate.isAdvice};
     }
   }
   return list;

@@ -12,6 +12,8 @@ struct Candidate {
   /// An index into the alternative steps of the `SelectionContext`.
   size_t step = 0;
   StepOptions options;
+  /// It is never applied. Its score tells what `--fold-weights` would gain.
+  bool isAdvice = false;
 
   bool operator==(const Candidate &) const = default;
 };

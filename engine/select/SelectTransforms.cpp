@@ -1,6 +1,7 @@
 #include "engine/select/SelectTransforms.h"
 
 #include "engine/select/ScoreCandidates.h"
+#include "passes/nest/Weights.h"
 #include "report/RowCycles.h"
 
 namespace loupe::engine {
@@ -15,11 +16,17 @@ std::vector<SiteGroup> sitesOf(const FileVersion &version, llvm::ArrayRef<Planne
       SiteGroup &group =
           byOrigin.try_emplace(site.origin.begin, site.function->id, std::set{site.origin.begin})
               .first->second;
-      for (const StepOptions &options : transform.candidates(site.op, step.invocation.settings))
-        if (const Candidate candidate = {index, options};
-            !llvm::is_contained(group.candidates, candidate) &&
-            !transform.match(site.op, withOptions(step.invocation, options).settings, memo))
+      const auto add = [&](const Candidate &candidate) {
+        if (!llvm::is_contained(group.candidates, candidate) &&
+            !transform.match(site.op, withOptions(step.invocation, candidate.options).settings, memo))
           group.candidates.push_back(candidate);
+      };
+      // With its options left to the rule, this one candidate gives a lower bound of the gain.
+      if (step.alternatives && !step.lacksFastMath && canFoldWeights(transform) &&
+          !passes::WeightFolder(step.invocation.settings).isAsked() && passes::takesWeight(site.op))
+        add({index, {passes::foldingWeights}, /*isAdvice=*/true});
+      for (const StepOptions &options : transform.candidates(site.op, step.invocation.settings))
+        add({index, options});
     }
   }
   const auto found = llvm::make_second_range(byOrigin);
@@ -27,10 +34,12 @@ std::vector<SiteGroup> sitesOf(const FileVersion &version, llvm::ArrayRef<Planne
 }
 
 /// Considers only the steps that `admits` accepts. Returns null if no candidate has an estimate.
-const Score *fastest(const SiteGroup &group, llvm::function_ref<bool(size_t step)> admits) {
+const Score *fastest(const SiteGroup &group, llvm::function_ref<bool(size_t step)> admits,
+                     bool ofAdvice = false) {
   const Score *best = nullptr;
   for (const auto &[candidate, score] : llvm::zip_equal(group.candidates, group.scores))
-    if (score.cycles && admits(candidate.step) && (!best || score.cycles->after < best->cycles->after))
+    if (score.cycles && candidate.isAdvice == ofAdvice && admits(candidate.step) &&
+        (!best || score.cycles->after < best->cycles->after))
       best = &score;
   return best;
 }
@@ -45,7 +54,7 @@ bool decide(const SiteGroup &group, llvm::MutableArrayRef<PlannedStep> steps) {
   const bool wins = best && (!mayLeave || best->cycles->after < best->cycles->before);
   for (const auto &[candidate, score] : llvm::zip_equal(group.candidates, group.scores)) {
     const Score *own = fastest(group, [&](size_t step) { return step == candidate.step; });
-    if (own ? own != &score : !mayLeave)
+    if (candidate.isAdvice || (own ? own != &score : !mayLeave))
       continue;
     SiteChoice choice = {.options = candidate.options, .cycles = score.cycles};
     if (!own)
@@ -59,6 +68,10 @@ bool decide(const SiteGroup &group, llvm::MutableArrayRef<PlannedStep> steps) {
       choice.loss = {Loss::SlowerThanOther,
                      {best->cycles->after, score.cycles->after},
                      steps[group.candidates[best - group.scores.data()].step].spec.name};
+    else if (const Score *folded = fastest(
+                 group, [](size_t) { return true; }, /*ofAdvice=*/true);
+             folded && folded->cycles->after < score.cycles->after)
+      choice.cyclesWithFoldedWeights = folded->cycles->after;
     for (const int64_t origin : group.origins)
       (*steps[candidate.step].choices)[origin] = choice;
   }
@@ -74,10 +87,12 @@ void revertRegressions(const SelectionContext &selection, llvm::ArrayRef<const S
   for (const SiteGroup *group : taken)
     if (!seen.insert(group->function).second || versions.layersOf(group->function).isModel())
       unsure.insert(group->function);
+  StepList list = {steps.vec(), {}, selection.list.isolateCrashes};
+  for (PlannedStep &step : list.steps)
+    step.invocation.settings.purpose = passes::Purpose::Estimate;
   const std::optional<StepResults> results =
       unsure.empty() ? std::nullopt
-                     : llvm::expectedToOptional(runSteps(selection.input, selection.start,
-                                                         {steps.vec(), {}, selection.list.isolateCrashes}));
+                     : llvm::expectedToOptional(runSteps(selection.input, selection.start, list));
   if (!results)
     return;
   for (const FunctionId &id : unsure)
@@ -131,6 +146,9 @@ void adviseOnSites(llvm::MutableArrayRef<Site> listed, const FileVersionPtr &inp
         outcome->applies ? rowAt(versions.layersOf(site.functionId).layers, site.range.begin) : std::nullopt;
     site.cycles = row ? versions.scoreOf(site.functionId, 0, *row).cycles : outcome->cycles;
     site.needsFastMath = outcome->needsFastMath;
+    site.cyclesWithFoldedWeights = outcome->cyclesWithFoldedWeights;
+    if (row)
+      site.fusedRows = versions.rowsFusedInto(site.functionId, 0, *row);
   }
 }
 

@@ -129,7 +129,7 @@ bool Job::plan(const ToolPtr &runner, StepList &list) {
   list.isolateCrashes = request.isolateCrashes;
   const std::vector<StepSpec> specs =
       request.steps.empty() ? plainRun(describeCatalog().transforms) : request.steps;
-  const Planner planner{*input, request.folder, core, runner, request.fastMath};
+  const Planner planner{*input, request.folder, core, runner, request.fastMath, request.foldWeights};
   return succeeds(FailureKind::Usage, planner.plan(specs, report.diagnostics).moveInto(list.steps)) &&
          llvm::all_of(list.steps, [&](PlannedStep &step) {
            return step.spec.kind != StepKind::Schedule ||

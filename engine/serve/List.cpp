@@ -13,7 +13,7 @@ void serveList(Job &job) {
   Report &report = job.report;
   report.sites = listSites(input, list.invocations(), job.filter, job.request.wanted.variants);
   hashSites(report.sites, input.text());
-  report.offers = Planner{input, job.request.folder, job.core, job.tool}.suggestSteps(report.sites);
+  report.offers = Planner{input, job.request.folder, job.core, job.tool}.suggestSteps();
   for (const Function &function : input.functions())
     if (job.filter.admits(function.id))
       report.inventory.push_back({function.name, function.id, input.rangeOf(function.op)->line, Change::Kept,

@@ -1,4 +1,4 @@
-// Writes what a layer was onto the ops that a transform made of it.
+// Records which layers a rewrite took over, and writes what they were onto its new ops.
 #pragma once
 
 #include "engine/document/FileVersion.h"
@@ -6,8 +6,8 @@
 
 namespace loupe::engine {
 
-/// `site` is an op of `version`, and its copy in the draft was just rewritten. This does nothing unless the
-/// site was a layer and became a loop.
-void markRewrite(const Draft &draft, const FileVersion &version, mlir::Operation *site);
+/// `site` is an op of `version`, and its copy in the draft was just rewritten. Only a layer that
+/// became a loop gets a mark in the text.
+void markRewrite(Draft &draft, const FileVersion &version, mlir::Operation *site);
 
 } // namespace loupe::engine

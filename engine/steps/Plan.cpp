@@ -2,6 +2,7 @@
 
 #include "engine/steps/PassList.h"
 #include "engine/text/RunLines.h"
+#include "passes/nest/Weights.h"
 #include "support/text/Numbers.h"
 
 #include <llvm/Support/Path.h>
@@ -26,9 +27,8 @@ public:
   llvm::Error add(const StepSpec &spec, int index) {
     switch (spec.kind) {
     case StepKind::Transform:
-      return spec.name == bestStep
-                 ? addBest(spec, index)
-                 : passes::resolve(spec, planner.core).moveInto(steps.emplace_back(spec).invocation);
+      return spec.name == bestStep ? addBest(spec, index)
+                                   : resolve(spec).moveInto(steps.emplace_back(spec).invocation);
     case StepKind::Passes:
       return addPasses(passesOf(spec.name, planner.tool.get()), /*isTyped=*/true);
     case StepKind::Schedule:
@@ -41,6 +41,14 @@ public:
   std::vector<PlannedStep> steps;
 
 private:
+  /// `--fold-weights` is the default of each transform's own option.
+  llvm::Expected<passes::Invocation> resolve(StepSpec spec) const {
+    const passes::Transform *transform = passes::findTransform(spec.name);
+    if (planner.foldWeights && transform && passes::canFoldWeights(*transform))
+      spec.options.insert(spec.options.begin(), passes::foldingWeights);
+    return passes::resolve(spec, planner.core);
+  }
+
   llvm::Error addBest(const StepSpec &spec, int index) {
     if (!spec.options.empty())
       return llvm::createStringError("unknown option '" + spec.options.front().key + "' for " + spec.name +
@@ -49,8 +57,8 @@ private:
       if (const StepSpec own = {.name = transform.name, .site = spec.site}; transform.candidates)
         steps.push_back(
             {.spec = own,
-             .invocation = llvm::cantFail(passes::resolve(own, planner.core)),
-             .alternatives = index,
+             .invocation = llvm::cantFail(resolve(own)),
+             .alternatives = std::pair(index, transform.phase),
              .lacksFastMath = transform.contract == FloatContract::Approximates && !planner.fastMath});
     return llvm::Error::success();
   }
@@ -162,7 +170,7 @@ bool Planner::takesInputWhole(llvm::ArrayRef<StepSpec> specs) const {
          });
 }
 
-std::vector<SuggestedStep> Planner::suggestSteps(llvm::ArrayRef<Site> sites) const {
+std::vector<SuggestedStep> Planner::suggestSteps() const {
   constexpr size_t passesShown = 3;
   std::vector<SuggestedStep> all;
   for (const text::RunCommand &command : text::runCommandsIn(input.text(), folder, input.name())) {
@@ -180,9 +188,6 @@ std::vector<SuggestedStep> Planner::suggestSteps(llvm::ArrayRef<Site> sites) con
     if (passes.size() > passesShown)
       suggested.title += " and " + withCommas(static_cast<int64_t>(passes.size() - passesShown)) + " more";
   }
-  for (const Site &site : sites)
-    if (site.op.starts_with("tosa.") && (all.empty() || all.back().range != site.range))
-      all.push_back({"Lower TOSA to linalg", passesStep(tosaLowering), site.range});
   return all;
 }
 

@@ -13,8 +13,8 @@ struct Planner {
   /// Whether the input has several parts, and one of the steps is a RUN command that does not split it.
   bool takesInputWhole(llvm::ArrayRef<StepSpec> specs) const;
 
-  /// The input's RUN lines and reproducer, and the lowering that its TOSA ops need.
-  std::vector<SuggestedStep> suggestSteps(llvm::ArrayRef<Site> sites) const;
+  /// The input's RUN lines and reproducer.
+  std::vector<SuggestedStep> suggestSteps() const;
 
   const FileVersion &input;
   const std::string &folder;
@@ -22,6 +22,7 @@ struct Planner {
   /// Runs the passes. Null for our MLIR.
   ToolPtr tool;
   bool fastMath = false;
+  bool foldWeights = false;
 };
 
 } // namespace loupe::engine

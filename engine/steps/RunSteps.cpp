@@ -80,7 +80,6 @@ private:
     const passes::Transform &transform = *step.invocation.transform;
     applied.step.title = transform.title;
     const std::vector<FoundSite> sites = findSites(*applied.input, transform, step.filter);
-    llvm::append_range(results.sites, tosaSites(input, *applied.input, transform, step.filter));
     const auto rewrite = [&]() -> llvm::Error {
       Drafts drafts;
       passes::Memo memo;
@@ -99,7 +98,9 @@ private:
                       StepResults::AppliedStep &applied) {
     const auto chosen = step.choices->find(found.origin.begin);
     const SiteChoice choice = chosen == step.choices->end() ? SiteChoice() : chosen->second;
-    const passes::Invocation invocation = withOptions(step.invocation, choice.options);
+    passes::Invocation invocation = withOptions(step.invocation, choice.options);
+    if (choice.isAdvice)
+      invocation.settings.purpose = passes::Purpose::Advice;
     const passes::Transform &transform = *invocation.transform;
     const FunctionId &id = found.function->id;
     Operation *op = drafts.contains(id.part) ? drafts[id.part]->copyOf(found.op) : found.op;
@@ -111,12 +112,13 @@ private:
                     ? transform.advise(op, invocation.settings)
                     : choice.refusal;
     if (op && !refusal && !loss && step.lacksFastMath)
-      refusal = "it may spread a large or infinite input to other outputs, so it needs --fast-math";
+      refusal = "it approximates, so it needs --fast-math";
     Site &site = results.sites.emplace_back(describeSite(input, *applied.input, found, transform, refusal));
     site.applies &= !loss;
     site.loss = loss;
     site.cycles = choice.cycles;
     site.needsFastMath = choice.needsFastMath;
+    site.cyclesWithFoldedWeights = choice.cyclesWithFoldedWeights;
     if (refusal && !choice.refusal)
       results.effects[id].refusals.try_emplace(&transform, *refusal);
     if (!site.applies || !op)
@@ -128,10 +130,11 @@ private:
     op = draft->copyOf(found.op);
     assert(op && "a function with a site is not set aside");
     mlir::IRRewriter rewriter(op, draft.get());
-    draft->inserted = 0;
+    draft->inserted.clear();
+    draft->erased.clear();
     resumeResources(*op->getContext(), draft->part);
     llvm::Expected<passes::Outcome> outcome = transform.apply(rewriter, op, invocation.settings, memo);
-    if (!outcome || draft->inserted > limits::addedOpsPerSite) {
+    if (!outcome || std::ssize(draft->inserted) > limits::addedOpsPerSite) {
       const std::string cause =
           outcome ? llvm::formatv("it adds more than the limit of {0:N} ops", limits::addedOpsPerSite)
                   : llvm::toString(outcome.takeError());
@@ -277,7 +280,7 @@ private:
 } // namespace
 
 llvm::MutableArrayRef<PlannedStep> firstAlternativesOf(llvm::MutableArrayRef<PlannedStep> steps) {
-  const std::optional<int> alternatives = steps.front().alternatives;
+  const auto alternatives = steps.front().alternatives;
   return steps.take_front(
       alternatives
           ? steps.take_while([&](const PlannedStep &it) { return it.alternatives == alternatives; }).size()

@@ -13,6 +13,9 @@ struct SiteChoice {
   std::optional<Loss> loss;
   std::optional<CycleChange> cycles;
   bool needsFastMath = false;
+  std::optional<int64_t> cyclesWithFoldedWeights;
+  /// See `passes::Purpose::Advice`.
+  bool isAdvice = false;
 };
 
 /// A transform with its options settled, one pass, or a schedule.
@@ -22,8 +25,8 @@ struct PlannedStep {
   passes::Invocation invocation;
   SiteFilter filter;
   int number = 1;
-  /// Adjacent steps with the same number form one `bestStep`: at most one of them rewrites a site.
-  std::optional<int> alternatives;
+  /// Adjacent steps that agree in this are one phase of one `bestStep`: at most one of them rewrites a site.
+  std::optional<std::pair<int, passes::Phase>> alternatives;
   /// The transform approximates and `--fast-math` is off, so it is estimated but never applied.
   bool lacksFastMath = false;
   /// The key is the site's origin. The map is unset until the run reaches this step.

@@ -1,38 +1,6 @@
 #include "engine/steps/Sites.h"
 
 namespace loupe::engine {
-namespace {
-
-std::vector<FoundSite> findOps(const FileVersion &document,
-                               llvm::function_ref<bool(mlir::Operation *)> isWanted,
-                               const SiteFilter &filter) {
-  std::vector<FoundSite> sites;
-  for (const Function &function : document.functions()) {
-    if (!filter.admits(function.id))
-      continue;
-    function.op->walk([&](mlir::Operation *op) {
-      if (!isWanted(op) || !document.rangeOf(op))
-        return;
-      // An op that a transform made with no location belongs to what is around it.
-      std::optional<Span> origin;
-      for (mlir::Operation *holder = op; holder && !origin; holder = holder->getParentOp())
-        origin = document.originSpanOf(holder);
-      if (origin && (!filter.origins || filter.origins->contains(origin->begin)))
-        sites.push_back({&function, document.writtenOp(op), *origin});
-    });
-  }
-  return sites;
-}
-
-std::vector<FoundSite> findTosaOps(const FileVersion &document, const passes::Transform &transform,
-                                   const SiteFilter &filter) {
-  const auto isTosa = [&](mlir::Operation *op) {
-    return llvm::is_contained(transform.tosaOps, op->getName().getStringRef());
-  };
-  return transform.tosaOps.empty() ? std::vector<FoundSite>() : findOps(document, isTosa, filter);
-}
-
-} // namespace
 
 bool isNamed(const Function &function, llvm::StringRef name) {
   return function.name == name || llvm::join(function.id.path, "::") == name ||
@@ -53,9 +21,7 @@ SiteFilter resolveSelection(const FileVersion &input, const Selection &selection
 
   std::vector<Span> covering;
   for (const passes::Invocation &invocation : invocations)
-    for (const FoundSite &site :
-         llvm::concat<const FoundSite>(findSites(input, *invocation.transform, filter),
-                                       findTosaOps(input, *invocation.transform, filter)))
+    for (const FoundSite &site : findSites(input, *invocation.transform, filter))
       if (const Range range = input.lines().range(site.origin.begin, site.origin.end);
           range.line <= *selection.line && *selection.line <= range.endLine)
         covering.push_back(site.origin);
@@ -69,16 +35,21 @@ SiteFilter resolveSelection(const FileVersion &input, const Selection &selection
 
 std::vector<FoundSite> findSites(const FileVersion &document, const passes::Transform &transform,
                                  const SiteFilter &filter) {
-  return findOps(document, transform.isSite, filter);
-}
-
-std::vector<Site> tosaSites(const FileVersion &input, const FileVersion &document,
-                            const passes::Transform &transform, const SiteFilter &filter) {
-  std::vector<Site> sites;
-  for (const FoundSite &found : findTosaOps(document, transform, filter))
-    sites.push_back(describeSite(input, document, found, transform,
-                                 std::string("lower it to linalg first: --passes ") + tosaLowering + " -t " +
-                                     transform.name));
+  std::vector<FoundSite> sites;
+  for (const Function &function : document.functions()) {
+    if (!filter.admits(function.id))
+      continue;
+    function.op->walk([&](mlir::Operation *op) {
+      if (!transform.isSite(op) || !document.rangeOf(op))
+        return;
+      // An op that a transform made with no location belongs to what is around it.
+      std::optional<Span> origin;
+      for (mlir::Operation *holder = op; holder && !origin; holder = holder->getParentOp())
+        origin = document.originSpanOf(holder);
+      if (origin && (!filter.origins || filter.origins->contains(origin->begin)))
+        sites.push_back({&function, document.writtenOp(op), *origin});
+    });
+  }
   return sites;
 }
 
@@ -101,7 +72,6 @@ std::vector<Site> listSites(const FileVersion &input, llvm::ArrayRef<passes::Inv
   for (const passes::Invocation &invocation : invocations) {
     const passes::Transform &transform = *invocation.transform;
     passes::Memo memo;
-    llvm::append_range(sites, tosaSites(input, input, transform, filter));
     for (const FoundSite &found : findSites(input, transform, filter)) {
       sites.push_back(
           describeSite(input, input, found, transform, transform.match(found.op, invocation.settings, memo)));

@@ -24,9 +24,6 @@ bool isNamed(const Function &function, llvm::StringRef name);
 SiteFilter resolveSelection(const FileVersion &input, const Selection &selection,
                             llvm::ArrayRef<passes::Invocation> invocations);
 
-/// This pass lowers TOSA's convolutions, poolings and matmuls to ops that the transforms match.
-inline constexpr const char *tosaLowering = "tosa-to-linalg-named";
-
 struct FoundSite {
   const Function *function;
   /// The op is always the written one, never its copy in the func form.
@@ -38,10 +35,6 @@ struct FoundSite {
 /// Inner ops come before those around them.
 std::vector<FoundSite> findSites(const FileVersion &document, const passes::Transform &transform,
                                  const SiteFilter &filter);
-
-/// The ops that would be sites of the transform after `tosaLowering`. Each says so as its reason.
-std::vector<Site> tosaSites(const FileVersion &input, const FileVersion &document,
-                            const passes::Transform &transform, const SiteFilter &filter);
 
 Site describeSite(const FileVersion &input, const FileVersion &document, const FoundSite &site,
                   const passes::Transform &transform, const passes::Refusal &refusal);

@@ -2,22 +2,27 @@
 
 #include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/Bufferization/IR/Bufferization.h>
+#include <mlir/Dialect/Math/IR/Math.h>
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
 #include <mlir/Dialect/SCF/IR/SCF.h>
 #include <mlir/Dialect/Tensor/IR/Tensor.h>
 #include <mlir/Dialect/UB/IR/UBOps.h>
 #include <mlir/Dialect/Vector/IR/VectorOps.h>
 #include <mlir/IR/Iterators.h>
+#include <mlir/IR/Matchers.h>
 
 using namespace mlir;
 
 namespace loupe::passes {
 
-Emitter::Emitter(RewriterBase &rewriter, Operation *op)
-    : rewriter(rewriter), loc(op->getLoc()), site(op), previous(op->getPrevNode()) {
+Emitter::Emitter(RewriterBase &rewriter, Operation *op, Operation *place)
+    : rewriter(rewriter), loc(op->getLoc()), site(op), next(place ? place : op),
+      previous(next->getPrevNode()) {
+  rewriter.setInsertionPoint(next);
   op->getContext()
-      ->loadDialect<arith::ArithDialect, bufferization::BufferizationDialect, memref::MemRefDialect,
-                    scf::SCFDialect, tensor::TensorDialect, ub::UBDialect, vector::VectorDialect>();
+      ->loadDialect<arith::ArithDialect, bufferization::BufferizationDialect, math::MathDialect,
+                    memref::MemRefDialect, scf::SCFDialect, tensor::TensorDialect, ub::UBDialect,
+                    vector::VectorDialect>();
 }
 
 void Emitter::beginStage(StringRef name) {
@@ -65,6 +70,13 @@ Value Emitter::constant(TypedAttr value) {
 }
 
 Value Emitter::poison(Type type) { return ahead<ub::PoisonOp>(type.getAsOpaquePointer(), type); }
+
+Value Emitter::broadcast(Value scalar, int64_t lanes) {
+  const auto type = VectorType::get(lanes, scalar.getType());
+  if (Attribute number; matchPattern(scalar, m_Constant(&number)) && isa<FloatAttr, IntegerAttr>(number))
+    return constant(DenseElementsAttr::get(type, number));
+  return once<vector::BroadcastOp>(type, scalar);
+}
 
 Value Emitter::mask(Index active, int64_t length) {
   const auto type = VectorType::get(length, rewriter.getI1Type());
@@ -248,16 +260,16 @@ Value Emitter::expand(Value array, ArrayRef<ReassociationIndices> groups, ArrayR
   return create<memref::ExpandShapeOp>(shape, array, groups);
 }
 
-void Emitter::finish(ValueRange results) {
+void Emitter::finish(ValueRange results, Operation *replaced) {
   SmallVector<Operation *> built;
-  for (Operation *op = site->getPrevNode(); op != previous; op = op->getPrevNode())
+  for (Operation *op = next->getPrevNode(); op != previous; op = op->getPrevNode())
     op->walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *inner) { built.push_back(inner); });
   // Only leaves are erased, and the results stay even where nothing uses them.
   for (Operation *op : built)
     if (op->getNumRegions() == 0 && isOpTriviallyDead(op) &&
         llvm::none_of(results, [&](Value result) { return result.getDefiningOp() == op; }))
       rewriter.eraseOp(op);
-  rewriter.replaceOp(site, results);
+  rewriter.replaceOp(replaced ? replaced : site, results);
 }
 
 } // namespace loupe::passes

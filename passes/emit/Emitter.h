@@ -29,8 +29,8 @@ enum class Tail { Masked, OneByOne };
 
 class Emitter {
 public:
-  /// Builds just before `op`, with its location.
-  Emitter(mlir::RewriterBase &rewriter, mlir::Operation *op);
+  /// Builds with the location of `op`, just before it or before `place`.
+  Emitter(mlir::RewriterBase &rewriter, mlir::Operation *op, mlir::Operation *place = nullptr);
 
   /// Names the ops that are made from here on.
   void beginStage(llvm::StringRef name);
@@ -44,6 +44,7 @@ public:
   /// Made once, ahead of all loops.
   mlir::Value constant(mlir::TypedAttr value);
   mlir::Value poison(mlir::Type type);
+  mlir::Value broadcast(mlir::Value scalar, int64_t lanes);
   /// A vector of `length` whose first `active` lanes are set.
   mlir::Value mask(Index active, int64_t length);
   mlir::Value valueOf(Index index);
@@ -79,8 +80,8 @@ public:
   mlir::Value expand(mlir::Value array, llvm::ArrayRef<mlir::ReassociationIndices> groups,
                      llvm::ArrayRef<int64_t> shape);
 
-  /// Replaces the op, and erases what was built but not used.
-  void finish(mlir::ValueRange results);
+  /// Replaces the op, or else `replaced`, and erases what was built but not used.
+  void finish(mlir::ValueRange results, mlir::Operation *replaced = nullptr);
 
   mlir::RewriterBase &rewriter;
   mlir::Location loc;
@@ -91,6 +92,8 @@ private:
   template <typename Op> mlir::Value once(auto first, mlir::Value second);
 
   mlir::Operation *site;
+  /// The user's op after the new ones.
+  mlir::Operation *next;
   /// The user's op before the new ones, if any.
   mlir::Operation *previous;
   mlir::Operation *lastConstant = nullptr;

@@ -16,6 +16,11 @@ bool isPlainCast(mlir::Operation *op);
 struct Term {
   unsigned loop = 0;
   int64_t factor = 1;
+  /// Where a loop is taken in pieces, this is the factor of a piece's start. It differs in an array that is
+  /// packed piece by piece, and is 0 in a buffer that holds one piece.
+  int64_t startFactor = factor;
+
+  bool operator==(const Term &) const = default;
 };
 
 /// The sum of its terms, as in `2 * row + tap`.

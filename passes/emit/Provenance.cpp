@@ -4,6 +4,7 @@
 #include <mlir/Dialect/Bufferization/IR/Bufferization.h>
 #include <mlir/Dialect/SCF/IR/SCF.h>
 #include <mlir/Dialect/Tensor/IR/Tensor.h>
+#include <mlir/Dialect/Tosa/IR/TosaOps.h>
 #include <mlir/Interfaces/FunctionInterfaces.h>
 
 using namespace mlir;
@@ -44,6 +45,21 @@ Provenance provenanceOf(Value tensor) {
       return {};
     }
   }
+}
+
+bool isReshape(Operation *op) {
+  const auto isStatic = [](Value value) {
+    const auto type = dyn_cast<RankedTensorType>(value.getType());
+    return type && type.hasStaticShape() && !type.getEncoding();
+  };
+  return isa_and_present<tensor::ExpandShapeOp, tensor::CollapseShapeOp, tosa::ReshapeOp>(op) &&
+         isStatic(op->getOperand(0)) && isStatic(op->getResult(0));
+}
+
+Value beforeReshapes(Value tensor) {
+  while (isReshape(tensor.getDefiningOp()))
+    tensor = tensor.getDefiningOp()->getOperand(0);
+  return tensor;
 }
 
 bool canFlatten(Value array) {

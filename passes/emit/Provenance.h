@@ -26,6 +26,10 @@ struct Provenance {
 
 Provenance provenanceOf(mlir::Value tensor);
 
+/// An op that gives a static tensor another shape, and keeps the order of its elements.
+bool isReshape(mlir::Operation *op);
+mlir::Value beforeReshapes(mlir::Value tensor);
+
 /// Whether the dimensions of a tensor or memref can be joined.
 bool canFlatten(mlir::Value array);
 

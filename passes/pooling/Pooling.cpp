@@ -2,6 +2,7 @@
 #include "passes/Registry.h"
 #include "passes/emit/Aliasing.h"
 #include "passes/emit/Provenance.h"
+#include "passes/groups/Group.h"
 #include "passes/pooling/Generic.h"
 #include "passes/pooling/Reduction.h"
 #include "passes/pooling/Strategies.h"
@@ -73,7 +74,10 @@ llvm::Expected<Outcome> applyPooling(RewriterBase &rewriter, Operation *site, co
   const StringRef strategy = strategyFor(op, settings);
   const bool dependsOnLayout =
       strategy != "stock" && (isTensorArgument(site->getOperand(0)) || isTensorArgument(site->getOperand(2)));
-  llvm::Expected<std::string> summary = strategy == "rows"    ? applyRows(rewriter, op, settings)
+  const std::optional<std::string> fused =
+      strategy == "rows" && settings.flag("fuse") ? applyFusedRows(rewriter, op, settings) : std::nullopt;
+  llvm::Expected<std::string> summary = fused                 ? *fused
+                                        : strategy == "rows"  ? applyRows(rewriter, op, settings)
                                         : strategy == "stock" ? applyStock(rewriter, op, settings)
                                                               : applyDirect(rewriter, op, settings);
   if (!summary)
@@ -96,7 +100,8 @@ Transform poolingTransform() {
                                       "whole; stock is MLIR's vectorizer; auto picks rows or direct",
                        .defaultValue = "auto",
                        .choices = {"auto", "rows", "direct", "stock"},
-                       .isVariant = true}},
+                       .isVariant = true},
+                      fuseOption()},
           .baselines = {{.name = "stock",
                          .description = "Stock is the pooling as MLIR's own vectorizer writes it.",
                          .options = {{"strategy", "stock"}},

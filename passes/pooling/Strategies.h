@@ -19,4 +19,8 @@ llvm::Expected<std::string> applyDirect(mlir::RewriterBase &rewriter, const Pool
 Refusal matchRows(const PoolingOp &pooling);
 std::string applyRows(mlir::RewriterBase &rewriter, const PoolingOp &pooling, const Settings &settings);
 
+/// `rows` with the pad before the op and the element-wise layers after it. Nothing if it has neither.
+std::optional<std::string> applyFusedRows(mlir::RewriterBase &rewriter, const PoolingOp &pooling,
+                                          const Settings &settings);
+
 } // namespace loupe::passes::pooling

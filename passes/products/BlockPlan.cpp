@@ -9,87 +9,150 @@ namespace {
 
 /// With fewer uses of each element than this, a copy costs more than it saves.
 constexpr int64_t usesToPack = 16;
+/// A copy of single elements costs so much more that it needs this many.
+constexpr int64_t usesToTranspose = 128;
 /// A window with up to this many taps is unrolled, so that neighbouring outputs share their loads.
 constexpr int64_t unrolledTaps = 25;
-constexpr int64_t depthwiseGroup = 2;
 /// Bounds the rows of a block by the scalar registers, as each row may need an address.
 constexpr int64_t mostRows = 14;
+/// Along a sum, the outputs of one block can share loads that are this many elements apart.
+constexpr int64_t longestStepAlongSum = 4;
+
+/// How many outputs each element of the factor is for, windows aside.
+int64_t usesOf(const LoopNest &product, const View &factor) {
+  int64_t uses = 1;
+  for (const unsigned loop : product.parallelLoops())
+    uses *= factor.uses(loop) ? 1 : product.extents[loop];
+  return uses;
+}
+
+/// Of equal ones, a step that leaves no remainder is best, and then the largest.
+int64_t fastestStep(int64_t extent, int64_t most, function_ref<int64_t(int64_t)> costOf) {
+  return std::ranges::min(
+      llvm::to_vector(llvm::seq_inclusive<int64_t>(1, std::min(extent, most))), {}, [&](int64_t step) {
+        const int64_t rest = extent % step;
+        return std::tuple(extent / step * costOf(step) + (rest ? costOf(rest) : 0), rest != 0, -step);
+      });
+}
+
+/// A block of few rows waits for its loads.
+int64_t evenStep(int64_t extent, int64_t most) {
+  return fastestStep(extent, most, [&](int64_t rows) { return std::max(rows, most / 2) + 1; });
+}
 
 class Planner {
 public:
-  Planner(const Product &product, const Core &core)
-      : product(product), core(core), parallel(product.parallelLoops()),
-        perRegister(core.vectorBits / bitsOf(product.element())) {
-    for (const Factor &factor : product.factors)
-      perRegister = std::min(perRegister, core.vectorBits / bitsOf(getElementTypeOrSelf(factor.array)));
+  Planner(const LoopNest &product, const Core &core, const BlockChoice &choice)
+      : product(product), core(core), choice(choice), parallel(product.parallelLoops()),
+        perRegister(core.vectorBits / bitsOf(product.sumType())), depthwise(isDepthwise(product)),
+        block((depthwise ? core.tuning.depthwise : core.tuning.dense).front()) {
+    for (const View &factor : product.inputs)
+      perRegister = std::min(perRegister, core.vectorBits / bitsOf(factor.element()));
+    for (const auto member :
+         {&BlockTuning::lmul, &BlockTuning::registers, &BlockTuning::vectors, &BlockTuning::unroll})
+      block.*member = choice.block.*member > 0 ? choice.block.*member : block.*member;
     plan.steps.assign(product.extents.size(), 1);
     plan.order = parallel;
   }
 
   BlockPlan run() {
-    if (!parallel.empty() && product.output.stepAlong(parallel.back()) == 1) {
-      plan.laneLoop = parallel.back();
-      const auto worth = [&](const Factor &it) { return it.uses(*plan.laneLoop) ? usesOf(it) : 0; };
-      plan.shared = worth(product.factors[1]) >= worth(product.factors[0]);
-    }
-    if (const std::optional<unsigned> loop = loopToSumAlong())
+    const Lanes lanes = choice.lanes && loopOf(*choice.lanes) ? *choice.lanes : worthTrying().front();
+    if (const std::optional<unsigned> loop = loopOf(lanes); loop && lanes == Lanes::Sums)
       planAlongSums(*loop);
-    else if (plan.laneLoop)
-      planAcrossOutputs();
+    else if (loop)
+      planAcrossOutputs(*loop);
     return plan;
   }
 
-private:
-  const Factor &shared() const { return product.factors[plan.shared]; }
+  SmallVector<Lanes> worthTrying() const {
+    const std::optional<unsigned> column = loopOf(Lanes::Columns), row = loopOf(Lanes::Rows),
+                                  sum = loopOf(Lanes::Sums);
+    const View &varying = product.inputs[column ? sharedFor(*column) : 0];
+    const int64_t width = column ? product.extents[*column] : 0, depth = sum ? product.extents[*sum] : 0;
+    const bool isTransposed = column && !varying.isLoadable(*column) && !choice.mayFold[sharedFor(*column)];
+    const int64_t uses = usesOf(product, varying);
+    const bool isNarrow = width <= perRegister;
 
-  /// How many outputs each element of the factor is for, windows aside.
-  int64_t usesOf(const Factor &factor) const {
-    int64_t uses = 1;
-    for (const unsigned loop : parallel)
-      uses *= factor.uses(loop) ? 1 : product.extents[loop];
-    return uses;
+    SmallVector<std::pair<int, Lanes>> ranked = {{2, Lanes::Columns}};
+    if (row && !depthwise && uses >= perRegister / 2 &&
+        (isNarrow || (isTransposed && uses < 2 * usesToTranspose)))
+      ranked.emplace_back(isTransposed && uses < usesToTranspose && uses >= perRegister && !isNarrow ? 1 : 3,
+                          Lanes::Rows);
+    if (sum && (isNarrow || (isTransposed && uses < usesToPack))) {
+      const bool isContiguous =
+          llvm::all_of(product.inputs, [&](const View &it) { return it.stepAlong(*sum) == 1; });
+      const bool wins = width * 2 <= std::min(perRegister, depth / 4) ||
+                        (isTransposed && uses < perRegister && depth >= 4 * perRegister);
+      ranked.emplace_back(isContiguous && wins ? 0 : 4, Lanes::Sums);
+    }
+    llvm::sort(ranked);
+    return llvm::to_vector(llvm::make_second_range(ranked));
   }
 
-  /// As in a matrix times a vector: both factors are rows along the sum, and the outputs are not.
-  std::optional<unsigned> loopToSumAlong() const {
-    const SmallVector<unsigned> loops = product.reductionLoops(product.factors[0]);
-    if (loops.empty() ||
-        llvm::any_of(product.factors, [&](const Factor &it) { return it.stepAlong(loops.back()) != 1; }))
+private:
+  const View &shared() const { return product.inputs[plan.shared]; }
+
+  /// The factor that varies along the lanes. If both do, the one that more outputs share.
+  unsigned sharedFor(unsigned lane) const {
+    const auto worth = [&](const View &it) { return it.uses(lane) ? usesOf(product, it) : 0; };
+    return worth(product.inputs[1]) >= worth(product.inputs[0]);
+  }
+
+  std::optional<unsigned> loopOf(Lanes lanes) const {
+    if (lanes == Lanes::Sums) {
+      const SmallVector<unsigned> loops = product.reductionLoops(product.inputs[0]);
+      const auto suits = [&](const View &it) {
+        const int64_t step = it.stepAlong(loops.back()).value_or(longestStepAlongSum + 1);
+        return step <= longestStepAlongSum || (isNarrowMatrix(it, loops.back()) && canFlatten(it.array));
+      };
+      return !loops.empty() && llvm::all_of(product.inputs, suits) ? std::optional(loops.back())
+                                                                   : std::nullopt;
+    }
+    if (parallel.empty() || product.output.stepAlong(parallel.back()) != 1)
       return std::nullopt;
-    const int64_t depth = product.extents[loops.back()];
-    const bool outputsSuit =
-        plan.laneLoop && product.extents[*plan.laneLoop] * 2 > std::min(perRegister, depth / 4) &&
-        (isLoadable(shared(), *plan.laneLoop) || usesOf(shared()) >= usesToPack || depth < 4 * perRegister);
-    return outputsSuit ? std::nullopt : std::optional(loops.back());
+    if (lanes == Lanes::Columns)
+      return parallel.back();
+    const View &other = product.inputs[1 - sharedFor(parallel.back())];
+    for (const unsigned loop : llvm::reverse(parallel))
+      if (!other.uses(parallel.back()) && other.uses(loop) &&
+          !product.inputs[sharedFor(parallel.back())].uses(loop))
+        return loop;
+    return std::nullopt;
+  }
+
+  /// Its last two dimensions, once they are joined, have a short step along the loop.
+  static bool isNarrowMatrix(const View &view, unsigned loop) {
+    return view.shape.size() > 1 && view.dimOf(loop) == view.shape.size() - 2 &&
+           std::ranges::find(view.subscripts.end()[-2], loop, &Term::loop)->factor * view.shape.back() <=
+               longestStepAlongSum;
   }
 
   void planAlongSums(unsigned loop) {
-    plan.alongSums = true;
-    plan.laneLoop = loop;
+    plan.sumLoop = loop;
     plan.lanes = plan.steps[loop] = std::min(product.extents[loop], 4 * perRegister);
     if (parallel.empty())
       return;
     // The larger factor is read once, a few rows at a time.
-    const Factor &larger = product.factors[product.factors[1].bytes() > product.factors[0].bytes()];
+    const View &larger = product.inputs[product.inputs[1].bytes() > product.inputs[0].bytes()];
     const auto others =
         std::ranges::stable_partition(plan.order, [&](unsigned it) { return larger.uses(it); });
     plan.rowLoop = others.begin() == plan.order.begin() ? plan.order.back() : others.begin()[-1];
     plan.steps[*plan.rowLoop] = evenStep(product.extents[*plan.rowLoop], 4);
   }
 
-  void planAcrossOutputs() {
-    const unsigned lane = *plan.laneLoop;
-    const MatmulTuning &tuning = core.tuning.matmul;
-    const bool bothVary = llvm::all_of(product.factors, [&](const Factor &it) { return it.uses(lane); });
-    const bool isDepthwise = bothVary || (usesOf(shared()) == 1 && slides());
-    const int64_t mostLanes = perRegister * (isDepthwise ? depthwiseGroup : tuning.registersPerGroup);
-
-    for (auto [factor, packs] : llvm::zip_equal(product.factors, plan.packs))
-      packs = factor.uses(lane) && !isLoadable(factor, lane);
-    plan.lanes = fastestLanes(product.extents[lane], mostLanes);
+  void planAcrossOutputs(unsigned lane) {
+    plan.laneLoop = lane;
+    plan.shared = sharedFor(lane);
+    const int64_t mostLanes = perRegister * block.lmul;
+    for (auto [factor, packs] : llvm::zip_equal(product.inputs, plan.packs))
+      packs = factor.uses(lane) && !factor.isLoadable(lane);
+    plan.lanes =
+        fastestStep(product.extents[lane], mostLanes, [&](int64_t lanes) { return costOfVector(lanes); });
     const bool overflows =
         !core.memory.caches.empty() && 2 * sharedBytesPerBatch() > core.memory.caches.front().bytes;
-    if (!isDepthwise && shared().uses(lane) && usesOf(shared()) >= usesToPack) {
+    const bool mayFold = choice.mayFold[plan.shared] && !depthwise;
+    if (!depthwise && shared().uses(lane) &&
+        (usesOf(product, shared()) >= usesToPack || mayFold || lane != parallel.back())) {
       foldShortRows(mostLanes);
       const bool isPanel = shared().stepAlong(lane) == 1 && shared().shape.back() == plan.lanes;
       plan.packs[plan.shared] |= plan.foldedLoop || shared().stepAlong(lane) != 1 || (overflows && !isPanel);
@@ -97,54 +160,64 @@ private:
 
     // What is too large for the first cache, or packed, is gone through once.
     const auto isOuter = [&](unsigned loop) {
-      return (plan.packs[0] && product.factors[0].uses(loop)) ||
-             (plan.packs[1] && product.factors[1].uses(loop)) ||
-             (overflows && !isDepthwise && shared().uses(loop));
+      return (plan.packs[0] && product.inputs[0].uses(loop)) ||
+             (plan.packs[1] && product.inputs[1].uses(loop)) ||
+             (overflows && !depthwise && shared().uses(loop));
     };
     plan.packDepth = std::ranges::stable_partition(plan.order, isOuter).begin() - plan.order.begin();
     for (const unsigned loop : llvm::drop_begin(plan.order, plan.packDepth))
       if (loop != lane && (!plan.rowLoop || worthAsRows(loop) >= worthAsRows(*plan.rowLoop)))
         plan.rowLoop = loop;
+    sizeBlock(lane);
 
-    const int64_t registers = llvm::PowerOf2Ceil(llvm::divideCeil(plan.lanes, perRegister));
-    const int64_t sums =
-        isDepthwise ? depthwiseSums() / registers : std::min(tuning.registersForSums / registers, mostRows);
-    int64_t rows = 1;
-    if (plan.rowLoop)
-      rows = plan.steps[*plan.rowLoop] = evenStep(product.extents[*plan.rowLoop], std::max<int64_t>(sums, 1));
-    // With few rows, more vectors keep the unit busy.
-    const int64_t vectors = plan.foldedLoop ? 1 : std::clamp<int64_t>(sums / rows / 2, 1, 3);
-    plan.steps[lane] = std::min(product.extents[lane], vectors * plan.lanes);
-
-    const SmallVector<unsigned> reductions = product.reductionLoops(shared());
+    plan.folds[plan.shared] = mayFold && !plan.foldedLoop && std::exchange(plan.packs[plan.shared], false);
+    const View &other = product.inputs[1 - plan.shared];
+    plan.folds[1 - plan.shared] = choice.mayFold[1 - plan.shared] && !depthwise && plan.rowLoop &&
+                                  other.uses(*plan.rowLoop) && !other.uses(lane);
     int64_t taps = 1;
+    const SmallVector<unsigned> reductions = product.reductionLoops(shared());
     for (const unsigned loop : llvm::reverse(reductions)) {
       taps *= product.extents[loop];
-      if (isDepthwise && taps <= unrolledTaps)
+      if (depthwise && taps <= unrolledTaps)
         plan.steps[loop] = product.extents[loop];
     }
-    plan.unroll = isDepthwise ? 1 : tuning.unroll;
+    plan.unroll = depthwise ? 1 : block.unroll;
+  }
+
+  void sizeBlock(unsigned lane) {
+    const auto registersFor = [&](int64_t width) {
+      return width / plan.lanes * registersOf(plan.lanes) +
+             (width % plan.lanes ? registersOf(width % plan.lanes) : 0);
+    };
+    int64_t &width = plan.steps[lane];
+    width = std::min(product.extents[lane], plan.foldedLoop ? plan.lanes : block.vectors * plan.lanes);
+    // A short remainder would take a pass of its own over the other factor.
+    if (!depthwise && !plan.foldedLoop && 2 * product.extents[lane] <= 3 * width && lane != parallel.back())
+      width = product.extents[lane];
+    // LLVM moves a block's loads to its start, and with strides they are too many to hold.
+    const int64_t registers = depthwise && isStrided() ? block.registers / 2 : block.registers;
+    const int64_t most =
+        std::clamp<int64_t>(registers / registersFor(plan.foldedLoop ? plan.lanes : width), 1, mostRows);
+    const int64_t rows =
+        plan.rowLoop ? plan.steps[*plan.rowLoop] = evenStep(product.extents[*plan.rowLoop], most) : 1;
+    // With few rows, more vectors keep the unit busy.
+    if (!plan.foldedLoop && width <= plan.lanes)
+      width = std::min(product.extents[lane], width * std::clamp<int64_t>(most / rows / 2, 1, 3));
   }
 
   int64_t sharedBytesPerBatch() const {
     int64_t bytes = shared().bytes();
     for (const unsigned loop : parallel)
-      bytes /= product.factors[0].uses(loop) && product.factors[1].uses(loop) ? product.extents[loop] : 1;
+      bytes /= product.inputs[0].uses(loop) && product.inputs[1].uses(loop) ? product.extents[loop] : 1;
     return bytes;
   }
 
-  /// In registers. LLVM moves a block's loads to its start, and with strides they are too many to hold.
-  int64_t depthwiseSums() const {
-    for (const Factor &factor : product.factors)
+  bool isStrided() const {
+    for (const View &factor : product.inputs)
       for (const Subscript &subscript : factor.subscripts)
         if (subscript.size() > 1 && llvm::any_of(subscript, [](Term term) { return term.factor > 1; }))
-          return 4;
-    return 8;
-  }
-
-  /// Whether a window slides over the shared factor.
-  bool slides() const {
-    return llvm::any_of(shared().subscripts, [](const Subscript &it) { return it.size() > 1; });
+          return true;
+    return false;
   }
 
   std::pair<bool, int64_t> worthAsRows(unsigned loop) const {
@@ -154,13 +227,11 @@ private:
   void foldShortRows(int64_t mostLanes) {
     const unsigned lane = *plan.laneLoop;
     const int64_t width = product.extents[lane];
-    if (parallel.size() < 2 || 2 * width > mostLanes || !canFlatten(product.output.array))
+    const auto *place = llvm::find(parallel, lane);
+    if (place == parallel.begin() || 2 * width > mostLanes)
       return;
-    const unsigned loop = parallel.end()[-2];
-    const Subscripts &subscripts = product.output.subscripts;
-    const Factor &other = product.factors[1 - plan.shared];
-    if (other.uses(loop) || !shared().uses(loop) || subscripts.back().size() != 1 ||
-        subscripts.end()[-2].size() != 1)
+    const unsigned loop = place[-1];
+    if (product.inputs[1 - plan.shared].uses(loop) || !shared().uses(loop))
       return;
     plan.foldedLoop = loop;
     plan.steps[loop] = fastestStep(product.extents[loop], mostLanes / width,
@@ -168,40 +239,42 @@ private:
     plan.lanes = plan.steps[loop] * width;
   }
 
+  int64_t registersOf(int64_t lanes) const {
+    return llvm::PowerOf2Ceil(llvm::divideCeil(lanes, perRegister));
+  }
   /// An instruction costs by its register group, however few lanes it uses.
-  int64_t costOfVector(int64_t lanes) const {
-    return 2 * llvm::PowerOf2Ceil(llvm::divideCeil(lanes, perRegister)) + 1;
-  }
+  int64_t costOfVector(int64_t lanes) const { return 2 * registersOf(lanes) + 1; }
 
-  /// Of equal ones, a step that leaves no tail is best, and then the largest.
-  static int64_t fastestStep(int64_t extent, int64_t most, function_ref<int64_t(int64_t)> costOf) {
-    return std::ranges::min(
-        llvm::to_vector(llvm::seq_inclusive<int64_t>(1, std::min(extent, most))), {}, [&](int64_t step) {
-          const int64_t tail = extent % step;
-          return std::tuple(extent / step * costOf(step) + (tail ? costOf(tail) : 0), tail != 0, -step);
-        });
-  }
-
-  int64_t fastestLanes(int64_t extent, int64_t most) const {
-    return fastestStep(extent, most, [&](int64_t lanes) { return costOfVector(lanes); });
-  }
-
-  /// A block of few rows waits for its loads.
-  static int64_t evenStep(int64_t extent, int64_t most) {
-    return fastestStep(extent, most, [&](int64_t rows) { return std::max(rows, most / 2) + 1; });
-  }
-
-  const Product &product;
+  const LoopNest &product;
   const Core &core;
+  const BlockChoice &choice;
   SmallVector<unsigned> parallel;
   int64_t perRegister;
+  bool depthwise;
+  BlockTuning block;
   BlockPlan plan;
 };
 
 } // namespace
 
-bool isLoadable(const View &view, unsigned laneLoop) { return view.stepAlong(laneLoop).value_or(3) <= 2; }
+bool isDepthwise(const LoopNest &product) {
+  const SmallVector<unsigned> parallel = product.parallelLoops();
+  const auto variesByLane = [&](const View &it) { return !parallel.empty() && it.uses(parallel.back()); };
+  const auto holdsWindow = [&](const Subscript &terms) {
+    const size_t taps = llvm::count_if(terms, [&](Term term) { return !product.output.uses(term.loop); });
+    return taps > 0 && taps < terms.size();
+  };
+  return llvm::all_of(product.inputs, variesByLane) || llvm::any_of(product.inputs, [&](const View &it) {
+           return variesByLane(it) && usesOf(product, it) == 1 && llvm::any_of(it.subscripts, holdsWindow);
+         });
+}
 
-BlockPlan planBlocks(const Product &product, const Core &core) { return Planner(product, core).run(); }
+BlockPlan planBlocks(const LoopNest &product, const Core &core, const BlockChoice &choice) {
+  return Planner(product, core, choice).run();
+}
+
+SmallVector<Lanes> lanesWorthTrying(const LoopNest &product, const Core &core, const BlockChoice &choice) {
+  return Planner(product, core, choice).worthTrying();
+}
 
 } // namespace loupe::passes::products

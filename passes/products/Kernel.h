@@ -1,8 +1,8 @@
 // The one kernel of convolution, matmul and Winograd's matmul.
 #pragma once
 
-#include "passes/emit/InitialValue.h"
-#include "passes/products/Product.h"
+#include "passes/nest/Weights.h"
+#include "passes/products/BlockPlan.h"
 
 namespace loupe::passes::products {
 
@@ -13,7 +13,9 @@ struct EmittedProduct {
   std::string summary;
 };
 
-/// Register-blocked vector code that adds the product to `start`, which stands for its output.
-EmittedProduct emitProduct(Emitter &emitter, Product product, const InitialValue &start, const Core &core);
+/// Register-blocked vector code for a product that has no padded input. `weights` is needed where `choice`
+/// lets a factor be folded.
+EmittedProduct emitProduct(Emitter &emitter, LoopNest product, const Core &core,
+                           const BlockChoice &choice = {}, WeightFolder *weights = nullptr);
 
 } // namespace loupe::passes::products

@@ -2,9 +2,12 @@
 // needed or is cut from a padded tensor. So the same four steps are built here.
 #include "passes/winograd/Convolution.h"
 
+#include "passes/nest/Map.h"
+#include "passes/nest/PaddedTiles.h"
 #include "passes/products/Kernel.h"
 
 #include <mlir/Dialect/Bufferization/IR/Bufferization.h>
+#include <mlir/IR/Matchers.h>
 
 using namespace mlir;
 
@@ -61,7 +64,7 @@ private:
       return result;
     }
     const auto [dim, step] = steps.front();
-    const Value output = convolution.output.value;
+    const Value output = convolution.fused ? convolution.fused->output.array : convolution.output.value;
 
     const Values results = emitter.forEachPiece(
         {{}, convolution.output.size(dim)}, step, Tail::OneByOne, carriedFor(output),
@@ -76,11 +79,17 @@ private:
           Array &sliced = dim == Feature ? block.filter : block.input;
           sliced.value =
               emitter.slice(sliced.value, boxOf(sliced, dim == Row ? plan.algorithm.r(Vertical) - 1 : 0));
-          return carriedFor(
-              emitter.updateSlice(arrayIn(carried, output), boxOf(block.output, 0), [&](Value slice) {
-                block.output.value = slice;
-                return ConvolutionWriter(emitter, block, plan).inBlocks(steps.drop_front(), filter, input);
-              }));
+          block.inputOrigin[dim] = piece.start;
+          const auto emitBlock = [&](Value slice) {
+            block.output.value = slice;
+            return ConvolutionWriter(emitter, block, plan).inBlocks(steps.drop_front(), filter, input);
+          };
+          const Box box = boxOf(block.output, 0);
+          if (!block.fused)
+            return carriedFor(emitter.updateSlice(arrayIn(carried, output), box, emitBlock));
+          block.fused->writeTo(carried.front());
+          block.fused->restrictTo(block.loops[dim], piece);
+          return carriedFor(emitBlock(emitter.allocate(output, box.sizes, emitter.element)));
         });
     return arrayIn(results, output);
   }
@@ -114,7 +123,18 @@ private:
       for (Axis axis : axes)
         used[pixelDim(axis)] = convolution.output.size(pixelDim(axis)) + plan.algorithm.r(axis) - 1;
 
-    const Value cropped = emitter.slice(array.value, emitter.corner(used.in(array.layout)));
+    Value source = array.value;
+    if (const std::optional<Padding> &padding = convolution.padding; padding && stage == Stage::Input) {
+      const Expression::Node &value = padding->value.result();
+      const bool fillsTiles =
+          value.type == emitter.element && value.constant && matchPattern(value.constant, m_AnyZeroFloat());
+      source = copyToTile(
+          emitter, *padding, convolution.inputOrigin.in(layout), used.in(layout),
+          allocateTile(emitter, *padding, (fillsTiles ? padded : used).in(layout), *plan.core), *plan.core);
+      if (fillsTiles)
+        return source;
+    }
+    const Value cropped = emitter.slice(source, emitter.corner(used.in(array.layout)));
     const Value ordered = transposed({cropped, array.layout}, layout);
     // `restrict` may only be claimed of a buffer of our own.
     const bool needsOwnBuffer = crossesToTensors && ordered == cropped;
@@ -165,13 +185,12 @@ private:
     if (!plan.form.decomposed)
       return emitter.compute<linalg::BatchMatmulOp>({left, right}, zeroed(products));
     enum Loop : unsigned { Point, LeftRow, RightColumn, Depth };
-    const products::Product product = {
+    LoopNest product = {
         {shape[0], shape[1], shape[2], shapeOf(left)[2]},
-        {{{left, {{{Point}}, {{LeftRow}}, {{Depth}}}}, {right, {{{Point}}, {{Depth}}, {{RightColumn}}}}}},
-        {products, {{{Point}}, {{LeftRow}}, {{RightColumn}}}}};
-    return emitProduct(emitter, product,
-                       InitialValue(products, emitter.rewriter.getZeroAttr(emitter.element)), *plan.core)
-        .output;
+        {{left, {{{Point}}, {{LeftRow}}, {{Depth}}}}, {right, {{{Point}}, {{Depth}}, {{RightColumn}}}}}};
+    product.addTo({products, {{{Point}}, {{LeftRow}}, {{RightColumn}}}});
+    product.start = Expression(emitter.rewriter.getZeroAttr(emitter.element));
+    return products::emitProduct(emitter, product, *plan.core).output;
   }
 
   /// The bias is added in one place: by the output's stage if that can write the output, else after it.
@@ -182,7 +201,7 @@ private:
     Array points{{}, plan.pointLayout(Stage::Output)};
     points.value = emitter.expand(products, imageGroups(), sizes.in(points.layout));
     StageOp op{Stage::Output, plan.algorithm, points, output, plan.scaling, /*accumulates=*/true};
-    if (!plan.isPadded(convolution) && layout == output.layout && !crossesToTensors)
+    if (!convolution.fused && !plan.isPadded(convolution) && layout == output.layout && !crossesToTensors)
       return emitStage(emitter, op, plan.form);
 
     // MLIR's op always accumulates.
@@ -190,6 +209,8 @@ private:
     const Value fresh = emitter.scratch(points.value, sizes.in(layout));
     op.destination = {op.accumulates ? zeroed(fresh) : fresh, layout};
     Value padded = emitStage(emitter, op, plan.form);
+    if (convolution.fused)
+      return emitEpilogue({padded, layout});
     if (crossesToTensors)
       padded =
           emitter.create<bufferization::ToBufferOp>(MemRefType::get(shapeOf(padded), emitter.element), padded,
@@ -201,6 +222,19 @@ private:
     emitter.release(sums);
     emitter.release(padded);
     return result;
+  }
+
+  Value emitEpilogue(const Array &sums) {
+    const LoopNest &nest = *convolution.fused;
+    Expression total(View(sums.value, llvm::map_to_vector(sums.layout, [&](Dim dim) {
+                            return Subscript{{convolution.loops[dim]}};
+                          })));
+    if (const TypedAttr bias = nest.start.result().constant; !bias || !matchPattern(bias, m_AnyZeroFloat())) {
+      // The epilogue copies this op, which then goes as unused.
+      Operation *add = emitter.create<arith::AddFOp>(emitter.number(0), emitter.number(0));
+      total.add({emitter.element, add, {total.append(nest.start), 0}});
+    }
+    return emitMap(emitter, nest.extents, nest.output, nest.epilogue.withSum(total), *plan.core);
   }
 
   StageEmitter &emitter;

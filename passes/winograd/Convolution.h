@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cores/Cores.h"
+#include "passes/nest/LoopNest.h"
 #include "passes/winograd/Stage.h"
 
 namespace loupe::passes::winograd {
@@ -11,6 +12,12 @@ struct Convolution {
   Array filter;
   Array input;
   Array output;
+  /// If set, `input` only gives the shape. A block of it starts at `inputOrigin`.
+  std::optional<Padding> padding;
+  ByDim<std::optional<Index>> inputOrigin{};
+  /// If set, `output` only gives the shape, and the sums go through this nest's start and epilogue.
+  std::optional<LoopNest> fused;
+  ByDim<unsigned> loops{};
 
   const Array &pixels(Stage stage) const {
     return stage == Stage::Filter ? filter : stage == Stage::Input ? input : output;

@@ -1,17 +1,11 @@
 #include "passes/winograd/FoldedFilter.h"
 
-#include <llvm/Support/BLAKE3.h>
 #include <mlir/Dialect/Utils/IndexingUtils.h>
-#include <mlir/IR/DialectResourceBlobManager.h>
-#include <mlir/IR/Matchers.h>
 
 using namespace mlir;
 
 namespace loupe::passes::winograd {
 namespace {
-
-/// As bytes in memory. As text they take twice as many.
-constexpr int64_t largestResource = int64_t{256} << 20;
 
 /// In double precision, along one axis.
 SmallVector<double> evaluate(const Recipe &recipe, SmallVector<double> values) {
@@ -44,44 +38,16 @@ void writeFloat(MutableArrayRef<char> bytes, int64_t index, FloatType type, doub
   std::memcpy(&bytes[index * type.getWidth() / 8], &bits, type.getWidth() / 8);
 }
 
-DenseResourceElementsAttr asResource(RankedTensorType type, ArrayRef<char> bytes) {
-  const std::string name =
-      "winograd_" + llvm::toHex(llvm::BLAKE3::hash<12>(llvm::arrayRefFromStringRef(llvm::toStringRef(bytes))),
-                                /*LowerCase=*/true);
-  auto &resources = DenseResourceElementsHandle::getManagerInterface(type.getContext());
-  if (DialectResourceBlobManager::BlobEntry *known = resources.getBlobManager().lookup(name))
-    return DenseResourceElementsAttr::get(type,
-                                          {known, type.getContext()->getLoadedDialect<BuiltinDialect>()});
-  return DenseResourceElementsAttr::get(
-      type, name, HeapAsmResourceBlob::allocateAndCopyWithAlign(bytes, alignof(double)));
-}
-
-} // namespace
-
-llvm::Expected<DenseResourceElementsAttr> foldFilter(const Convolution &convolution,
-                                                     const WinogradPlan &plan) {
+void transformFilter(const Convolution &convolution, const WinogradPlan &plan, ArrayRef<char> weights,
+                     MutableArrayRef<char> bytes) {
   const Array &filter = convolution.filter;
-  Attribute constant;
-  matchPattern(filter.value, m_Constant(&constant));
-  auto dense = dyn_cast_if_present<DenseElementsAttr>(constant);
-  auto resource = dyn_cast_if_present<DenseResourceElementsAttr>(constant);
-  if (!dense && !resource)
-    return llvm::createStringError("it is not a constant tensor");
-  const ArrayRef<char> weights = dense ? dense.getRawData() : resource.getData();
   auto from = cast<FloatType>(getElementTypeOrSelf(filter.value)),
        to = cast<FloatType>(getElementTypeOrSelf(convolution.output.value));
-  if (resource && std::ssize(weights) < llvm::product_of(shapeOf(filter.value)) * from.getWidth() / 8)
-    return llvm::createStringError("its values are elided");
-
   const ByDim<int64_t> sizes = plan.sizes(convolution, Stage::Filter);
   const Layout layout = plan.pointLayout(Stage::Filter);
-  const auto type = RankedTensorType::get(sizes.in(layout), to);
-  if (type.getNumElements() > largestResource / (to.getWidth() / 8))
-    return llvm::createStringError("it would take more than 256 MiB");
-  std::vector<char> bytes(type.getNumElements() * to.getWidth() / 8);
-  const ByDim<int64_t> source =
-      dense && dense.isSplat() ? ByDim<int64_t>{} : stridesOf(filter.layout, shapeOf(filter.value));
-  const ByDim<int64_t> target = stridesOf(layout, type.getShape());
+  const bool isSplat = weights.size() * 8 == from.getWidth();
+  const ByDim<int64_t> source = isSplat ? ByDim<int64_t>{} : stridesOf(filter.layout, shapeOf(filter.value));
+  const ByDim<int64_t> target = stridesOf(layout, sizes.in(layout));
   const Recipe recipe = recipeFor(Stage::Filter, plan.algorithm.fmr, plan.scaling);
   const auto along = [&](Axis axis, function_ref<double(int64_t)> valueAt) {
     SmallVector<double> values = llvm::map_to_vector(llvm::seq(plan.algorithm.r(axis)), valueAt);
@@ -103,7 +69,22 @@ llvm::Expected<DenseResourceElementsAttr> foldFilter(const Convolution &convolut
                          feature * target[Feature],
                      to, value);
     }
-  return asResource(type, bytes);
+}
+
+} // namespace
+
+llvm::Expected<TypedAttr> foldFilter(const Convolution &convolution, const WinogradPlan &plan,
+                                     WeightFolder &weights) {
+  const auto type =
+      RankedTensorType::get(plan.sizes(convolution, Stage::Filter).in(plan.pointLayout(Stage::Filter)),
+                            getElementTypeOrSelf(convolution.output.value));
+  const Value filter = convolution.filter.value;
+  if (const Refusal refusal =
+          weights.refuse(filter, type.getNumElements() * type.getElementTypeBitWidth() / 8))
+    return llvm::createStringError(*refusal);
+  return weights.fold(filter, type, "winograd", [&](ArrayRef<char> from, MutableArrayRef<char> to) {
+    transformFilter(convolution, plan, from, to);
+  });
 }
 
 } // namespace loupe::passes::winograd

@@ -14,8 +14,7 @@ struct Box {
 /// Each function that writes returns the array as written: a new tensor, or the same memref.
 class StageEmitter : public Emitter {
 public:
-  StageEmitter(mlir::RewriterBase &rewriter, mlir::Operation *site, mlir::Type element)
-      : Emitter(rewriter, site), element(element) {}
+  StageEmitter(Emitter emitter, mlir::Type element) : Emitter(std::move(emitter)), element(element) {}
 
   mlir::Value number(double value) { return constant(rewriter.getFloatAttr(element, value)); }
   mlir::OpFoldResult fixed(int64_t value) { return rewriter.getIndexAttr(value); }

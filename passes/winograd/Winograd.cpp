@@ -2,6 +2,8 @@
 // This file decides where that applies and with which plan, and words the outcome.
 #include "passes/Registry.h"
 #include "passes/emit/Aliasing.h"
+#include "passes/groups/Group.h"
+#include "passes/nest/Map.h"
 #include "passes/products/Product.h"
 #include "passes/winograd/FoldedFilter.h"
 
@@ -195,11 +197,11 @@ Refusal matchConvolution(Operation *op, const Convolution &convolution, const Se
   }
   if (directMultiplications<double>(convolution) == 0)
     return "it is empty";
-  llvm::Expected<products::Product> product = products::Product::read(op);
+  llvm::Expected<LoopNest> product = products::readProduct(op);
   if (!product)
     return llvm::toString(product.takeError());
-  for (const products::Factor &factor : product->factors)
-    if (!llvm::all_of(factor.conversions, [](products::Conversion it) { return isa<arith::ExtFOp>(it.op); }))
+  for (const Input &factor : product->inputs)
+    if (!llvm::all_of(factor.conversions, [](Conversion it) { return isa<arith::ExtFOp>(it.op); }))
       return "its body is not a plain sum of products";
   for (Axis axis : axes) {
     const Dim dim = pixelDim(axis);
@@ -270,14 +272,16 @@ Refusal adviseOnSite(Operation *op, const Settings &settings) {
 Value rewriteConvolution(StageEmitter &emitter, Convolution convolution, const Settings &settings,
                          Outcome &outcome) {
   const WinogradPlan plan = planByRule(convolution, settings);
-  std::optional<llvm::Expected<DenseResourceElementsAttr>> folded;
-  if (settings.flag("fold-weights"))
-    folded.emplace(foldFilter(convolution, plan));
+  WeightFolder weights(settings);
+  std::optional<llvm::Expected<TypedAttr>> folded;
+  if (weights.isAsked())
+    folded.emplace(foldFilter(convolution, plan, weights));
   outcome = describe(convolution, plan, folded && *folded);
+  outcome.resources = weights.resources;
   Value filterPoints;
   if (folded && *folded) {
     emitter.beginStage("filter transform");
-    filterPoints = emitter.constant(cast<TypedAttr>(outcome.resources.emplace_back(**folded)));
+    filterPoints = emitter.constant(**folded);
     outcome.sentences.emplace_back("The filter is transformed once, into a new resource.");
   } else if (folded) {
     outcome.sentences.push_back("The filter is transformed at run time, as " +
@@ -296,20 +300,42 @@ Value rewriteConvolution(StageEmitter &emitter, Convolution convolution, const S
   return lacksBatch && isTensor(result) ? emitter.collapse(result, groups) : result;
 }
 
-llvm::Expected<Outcome> rewriteSite(RewriterBase &rewriter, Operation *op, const Settings &settings, Memo &) {
-  StageEmitter emitter(rewriter, op, elementOf(op));
-  Outcome outcome;
-  Value result;
-  if (const std::optional<StageOp> stageOp = stageOpOf(op)) {
-    result = emitStage(emitter, *stageOp, formOf(settings));
-    outcome.sentences = {llvm::formatv("This Winograd {0} transform became {1}.",
-                                       stringifyEnum(stageOp->algorithm.fmr), formPhrase(formOf(settings)))};
-    outcome.hasBaselines = false;
-  } else {
-    result = rewriteConvolution(emitter, *convolutionOf(op), settings, outcome);
+Outcome rewriteGroup(RewriterBase &rewriter, Operation *op, const Settings &settings) {
+  Convolution convolution = *convolutionOf(op);
+  Group group(op, llvm::cantFail(products::readProduct(op)), {.splitsLoops = false});
+  for (const auto &[dim, terms] : llvm::zip_equal(convolution.output.layout, group.nest.output.subscripts))
+    convolution.loops[dim] = terms.front().loop;
+  if (settings.flag("fuse") && settings.flag("decompose") &&
+      llvm::is_contained(convolution.output.layout, Batch)) {
+    group.foldPadding();
+    group.foldUsers();
   }
-  emitter.finish(carriedFor(result));
+  if (group.nest.inputs.front().array == convolution.input.value)
+    convolution.padding = group.nest.inputs.front().padding;
+  if (group.hasUsers())
+    group.foldStart();
+  StageEmitter emitter(group.begin(rewriter, op), elementOf(op));
+  if (group.hasUsers()) {
+    group.chooseDestination(emitter);
+    hoistInvariants(emitter, group.nest, *settings.core);
+    convolution.fused = group.nest;
+  }
+  Outcome outcome;
+  const std::string end = group.finish(emitter, rewriteConvolution(emitter, convolution, settings, outcome));
+  outcome.sentences[1].replace(outcome.sentences[1].size() - 1, 1, end);
   return outcome;
+}
+
+llvm::Expected<Outcome> rewriteSite(RewriterBase &rewriter, Operation *op, const Settings &settings, Memo &) {
+  const std::optional<StageOp> stageOp = stageOpOf(op);
+  if (!stageOp)
+    return rewriteGroup(rewriter, op, settings);
+  StageEmitter emitter({rewriter, op}, elementOf(op));
+  emitter.finish(carriedFor(emitStage(emitter, *stageOp, formOf(settings))));
+  return Outcome{
+      .sentences = {llvm::formatv("This Winograd {0} transform became {1}.",
+                                  stringifyEnum(stageOp->algorithm.fmr), formPhrase(formOf(settings)))},
+      .hasBaselines = false};
 }
 
 } // namespace
@@ -339,10 +365,8 @@ Transform winogradTransform() {
                        "Accept an error of up to 5% of the largest result in f16.",
                        "false",
                        {"true", "false"}},
-                      {"fold-weights",
-                       "Transform a constant filter once, into a new resource.",
-                       "false",
-                       {"true", "false"}}},
+                      foldWeightsOption(),
+                      fuseOption()},
           .baselines = {{.name = "direct",
                          .description =
                              "Direct is the convolution as register-blocked vector code, without Winograd.",

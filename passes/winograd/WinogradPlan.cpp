@@ -59,7 +59,7 @@ std::pair<std::optional<Dim>, int64_t> WinogradPlan::blockingFor(const Convoluti
   const llvm::ArrayRef<Cache> nearest = llvm::ArrayRef(core->memory.caches).take_front(2);
   const int64_t blockBytes = nearest.empty() ? int64_t{1} << 30 : nearest.back().bytes;
   const int64_t blockElements = blockBytes * 8 / core->vectorBits * lanesPerRegister;
-  const int64_t blockLanes = core->tuning.matmul.registersPerGroup * lanesPerRegister;
+  const int64_t blockLanes = core->tuning.dense.front().lmul * lanesPerRegister;
   constexpr int64_t fewestTiles = 24;
   const ByDim<int64_t> all = sizes(convolution, Stage::Output);
   const int64_t points = countOf(all, {PointRow, PointColumn}),

@@ -32,7 +32,7 @@ STRUCT(Wanted, FIELD(graphs), FIELD(cost), FIELD(check), FIELD(variants), FIELD(
        FIELD(baselines), FIELD(callers), FIELD(assembly), FIELD(code), FIELD(failingInputs), FIELD(object), FIELD(benchmark),
        FIELD(codeKeys))
 STRUCT(Request, FIELD(verb), FIELD(input), FIELD(other), FIELD(steps), FIELD(selection), FIELD(isolateCrashes),
-       FIELD(cpu), FIELD(clock), FIELD(arguments), FIELD(lowering), FIELD(memory), FIELD(memoryFile), FIELD(choosesByRule), FIELD(fastMath),
+       FIELD(cpu), FIELD(clock), FIELD(arguments), FIELD(lowering), FIELD(memory), FIELD(memoryFile), FIELD(choosesByRule), FIELD(fastMath), FIELD(foldWeights),
        FIELD(onlyRun), FIELD(tolerance), FIELD(wanted), FIELD(openGroups), FIELD(extensions), FIELD(folder),
        FIELD(tool), FIELD(beforeTool), FIELD(followsSteps), FIELD(features), FIELD(symbol), FIELD(benchmarkSeconds))
 
@@ -81,24 +81,24 @@ STRUCT(SiteVariant, FIELD(spec), FIELD(applies), FIELD(reason))
 STRUCT(CycleChange, FIELD(before), FIELD(after))
 STRUCT(Loss, FIELD(kind), FIELD(cycles), FIELD(subject), FIELD(assumed))
 STRUCT(Site, FIELD(transform), FIELD(function), FIELD(op), FIELD(line), FIELD(range), FIELD(applies),
-       FIELD(reason), FIELD(loss), FIELD(variants), FIELD(functionId), FIELD(cycles), FIELD(needsFastMath), FIELD(textHash), FIELD(headHash))
+       FIELD(reason), FIELD(loss), FIELD(variants), FIELD(functionId), FIELD(cycles), FIELD(needsFastMath), FIELD(cyclesWithFoldedWeights), FIELD(fusedRows), FIELD(textHash), FIELD(headHash))
 STRUCT(SuggestedStep, FIELD(title), FIELD(step), FIELD(range), FIELD(reason))
 STRUCT(Metric, FIELD(name), FIELD(value))
 STRUCT(Layer, FIELD(line), FIELD(op), FIELD(label), FIELD(kind), FIELD(detail), FIELD(shapes), FIELD(range), FIELD(row),
-       FIELD(changed), FIELD(groupRow), FIELD(differsFromAfter), FIELD(stages), FIELD(cycles), FIELD(causes), FIELD(work),
+       FIELD(changed), FIELD(groupRow), FIELD(fusedRows), FIELD(fused), FIELD(differsFromAfter), FIELD(stages), FIELD(cycles), FIELD(causes), FIELD(work),
        FIELD(limitCycles), FIELD(hotLoop), FIELD(lines), FIELD(vector), FIELD(assumed), FIELD(error))
 STRUCT(SideReport, FIELD(ops), FIELD(cost), FIELD(costError), FIELD(metrics), FIELD(layers), FIELD(keys))
 STRUCT(Baseline, FIELD(name), FIELD(description), FIELD(side), FIELD(error), FIELD(leads))
 STRUCT(DiffLine, FIELD(kind), FIELD(beforeLine), FIELD(afterLine), FIELD(text))
 STRUCT(Comparison, FIELD(base), FIELD(kept), FIELD(changed), FIELD(added), FIELD(removed),
-       FIELD(removedTransposes), FIELD(diff), FIELD(graph), FIELD(graphError))
+       FIELD(removedTransposes), FIELD(foldedTransposes), FIELD(diff), FIELD(graph), FIELD(graphError))
 STRUCT(VariantCost, FIELD(cpu), FIELD(cycles), FIELD(error), FIELD(best), FIELD(assumed))
 STRUCT(VariantRow, FIELD(spec), FIELD(costs), FIELD(step), FIELD(line))
 STRUCT(ChangedUse, FIELD(kind), FIELD(name), FIELD(detail), FIELD(before), FIELD(after))
 STRUCT(FunctionReport, FIELD(name), FIELD(id), FIELD(line), FIELD(edited), FIELD(isModel), FIELD(profiled),
        FIELD(followsSteps),
        FIELD(changedUses), FIELD(before),
-       FIELD(baselines), FIELD(after), FIELD(removedTransposes), FIELD(check), FIELD(variants), FIELD(defaultLayoutLoss), FIELD(comparisons))
+       FIELD(baselines), FIELD(after), FIELD(removedTransposes), FIELD(foldedTransposes), FIELD(check), FIELD(variants), FIELD(defaultLayoutLoss), FIELD(comparisons))
 STRUCT(InventoryEntry, FIELD(name), FIELD(id), FIELD(line), FIELD(change), FIELD(isModel))
 STRUCT(Rewrite, FIELD(function), FIELD(functionId), FIELD(line), FIELD(op), FIELD(sentences))
 STRUCT(Step, FIELD(number), FIELD(kind), FIELD(spec), FIELD(title), FIELD(rewrites), FIELD(functions), FIELD(line))

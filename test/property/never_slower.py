@@ -18,7 +18,7 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=50, help="how many functions to draw")
     arguments = parser.parse_args()
     ratios = []
-    for batch in draw_batches(arguments.seed, arguments.count, ["pooling", "winograd", "convolution", "matmul", "cancel-transposes"]):
+    for batch in draw_batches(arguments.seed, arguments.count, ["pooling", "winograd", "convolution", "matmul", "groups", "cancel-transposes"]):
         command = [str(arguments.bin / "mlir-loupe"), "run", "--fast-math", "-", "--no-check", "--json", "-", *batch.options[-2:]]
         report = json.loads(subprocess.check_output(command, input="".join(batch.functions.values()), text=True))
         for function in report["functions"]:

@@ -19,7 +19,7 @@ from random import Random
 from typing import Any
 
 from downstream import Downstream
-from draw import indices, loops, products, transposes, windows
+from draw import groups, indices, loops, products, transposes, windows
 from draw.builder import Function
 
 # Options are per command, so a batch shares them. It also shares the start-up time.
@@ -40,6 +40,7 @@ FAMILIES = {
     "winograd": Family(windows.winograd_options, windows.convolution, 2),
     "convolution": Family(products.convolution_options, products.convolution, 3),
     "matmul": Family(products.convolution_options, products.matmul, 1),
+    "groups": Family(groups.group_options, groups.group, 4),
     "expand-index": Family(indices.index_options, indices.index_ops, 2),
     "zero-trip-check": Family(loops.loop_options, loops.while_loops, 1),
     "cancel-transposes": Family(transposes.transpose_options, transposes.transposed_code, 1),

@@ -140,7 +140,7 @@ private:
         namedElsewhere.contains(op) || view.type.starts_with("memref") || !onlyRepeatsOpName(view);
     addWrapped(label, named ? view.value : "", ": ", view.type);
     if (flow.ops[op].removedTranspose) {
-      label.emplace_back("transpose removed");
+      label.emplace_back(view.op == "vector.transpose" ? "transpose removed" : "transpose folded");
       return label;
     }
     addWrapped(label, (text.*side.notes).detail, " · ",
@@ -188,6 +188,13 @@ private:
       return opLabel(ops.front(), side, "");
     const std::string what = joinPresent(layer->kind, " ", layer->detail);
     Label label = {layer->label.empty() ? what : layer->label, layer->label.empty() ? "" : what};
+    // On the before side too, the node holds what was fused.
+    const Layer *latest = flow.layers[node.layers.front()].back();
+    for (llvm::ArrayRef<std::string> rest = (latest ? latest : layer)->fused; !rest.empty();) {
+      const auto line = rest.take_front(maxWordsPerNode);
+      label.push_back("+ " + llvm::join(line, ", "));
+      rest = rest.drop_front(line.size());
+    }
     if (layer->changed)
       label.push_back("now " + (layer->stages.empty() ? counted(std::ssize(ops), "op")
                                                       : counted(std::ssize(layer->stages), "stage")));

@@ -34,12 +34,31 @@ Cell limitCell(const LayerRow &row) {
   return {.text = row.notes.shareOfLimit, .number = std::llround(1e6 * share)};
 }
 
-std::string fillWords(const LayerRow &row) { return row.withFill ? " with its fill" : ""; }
+/// " with its fill", or " with pad, bn1 (batch norm) and relu". So a search finds each member.
+std::string memberWords(const LayerRow &row) {
+  std::vector<std::string> names;
+  for (const Layer *member : row.members)
+    if (!member->groupRow)
+      names.push_back(member->label.empty() || member->label == row.layer->label ? member->kind
+                                                                                 : layerTitle(*member));
+  if (row.members.empty())
+    names = row.layer->fused;
+  return !names.empty() ? " with " + listed(names) : row.members.empty() ? "" : " with its fill";
+}
+
+const Site *siteTakingOver(const Layer &layer, llvm::ArrayRef<const Site *> sites) {
+  const auto *found =
+      llvm::find_if(sites, [&](const Site *it) { return llvm::is_contained(it->fusedRows, layer.row); });
+  return found == sites.end() ? nullptr : *found;
+}
 
 /// The transform that would help, or why none does.
 Cell adviceCell(const Layer &layer, llvm::ArrayRef<const Site *> sites) {
   if (!layer.error.empty())
     return {.text = "no estimate: " + layer.error, .tone = Tone::Unknown};
+  if (const Site *host = siteTakingOver(layer, sites))
+    return {.text = host->transform + " on line " + std::to_string(host->line) + " would take it over",
+            .tone = Tone::Good};
   const Site *taken = bestSiteIn(layer, sites);
   std::vector<std::string> names;
   const Site *refused = nullptr;
@@ -73,7 +92,10 @@ Cell adviceCell(const Layer &layer, llvm::ArrayRef<const Site *> sites) {
     return {.text = listed(names) + (names.size() > 1 ? " apply" : " applies")};
   const auto [before, after] = *taken->cycles;
   return {.text = listed(names) + (after < before ? ": " : " would not help: ") + cycleChange(before, after) +
-                  withFastMath,
+                  (taken->fusedRows.empty() ? "" : " in its group") + withFastMath +
+                  (taken->cyclesWithFoldedWeights
+                       ? "; with --fold-weights: " + cycleChange(before, *taken->cyclesWithFoldedWeights)
+                       : ""),
           .tone = after < before ? Tone::Good : Tone::Muted,
           .number = after - before};
 }
@@ -142,9 +164,11 @@ std::vector<LayerRow> layerRowsOf(const FunctionReport &function) {
     if (row.changed && after.byRow.contains(number)) {
       const std::vector<int> own = withReplacedGroups({number}, function.before, {&later});
       row.before = before.of(own);
-      row.withFill = own.size() > 1;
-      if (row.withFill)
-        byRow.erase(own.front());
+      for (const int other : own)
+        if (const auto member = byRow.find(other); member != byRow.end() && !after.byRow.contains(other)) {
+          row.members.push_back(member->second.layer);
+          byRow.erase(member);
+        }
     }
   for (const Layer &layer : later.layers)
     if (const auto row = byRow.find(layer.row);
@@ -215,7 +239,7 @@ Table layerTable(const FunctionReport &function, llvm::ArrayRef<LayerRow> rows, 
   add({function.profiled ? "of limit" : "of limit now"}, [](auto &row, auto &) { return limitCell(row); });
   add(words(function.profiled ? "main cause" : "main cause now"),
       [](auto &row, auto &) { return Cell{row.notes.mainCause}; });
-  add(words("kind"), [](auto &row, auto &layer) { return Cell{layerKind(layer) + fillWords(row)}; });
+  add(words("kind"), [](auto &row, auto &layer) { return Cell{layerKind(layer) + memberWords(row)}; });
   if (function.profiled)
     add(words("transform"), [&](auto &, auto &layer) { return adviceCell(layer, own); });
   add(words(explanationTitle), [](auto &row, auto &) { return Cell{row.notes.explanation}; });
@@ -274,7 +298,7 @@ std::optional<OwnGain> ownGainOf(const FunctionReport &function) {
   std::erase_if(rows, [](const LayerRow &row) { return !row.changed; });
   if (rows.empty() || llvm::any_of(rows, [](const LayerRow &row) { return !row.before || !row.after; }))
     return std::nullopt;
-  OwnGain gain{.subject = rows.size() == 1 ? layerTitle(*rows.front().layer) + fillWords(rows.front())
+  OwnGain gain{.subject = rows.size() == 1 ? layerTitle(*rows.front().layer) + memberWords(rows.front())
                                            : counted(std::ssize(rows), "layer")};
   for (const LayerRow &row : rows) {
     gain.cycles.before += *row.before;

@@ -16,8 +16,8 @@ struct LayerRow {
   bool changed = false;
   std::optional<int64_t> before;
   std::optional<int64_t> after;
-  /// The rewrite absorbed the fill of the layer's output, so `before` includes the fill, which has no row.
-  bool withFill = false;
+  /// The layers that the rewrite took over. `before` includes them, and they have no rows.
+  std::vector<const Layer *> members;
   /// The slowest layer of this row on the last side, and the words on it. Null if the row is gone.
   const Layer *latest = nullptr;
   LayerNotes notes;

@@ -126,10 +126,13 @@ bool avoidsTransposes(const FunctionReport &function) {
 }
 
 std::string transposeChange(const FunctionReport &function) {
-  if (function.removedTransposes == 0)
-    return "";
-  return counted(function.removedTransposes, "transpose") +
-         (avoidsTransposes(function) ? " avoided" : " removed");
+  std::vector<std::string> parts;
+  if (function.foldedTransposes > 0)
+    parts.push_back(counted(function.foldedTransposes, "transpose") + " folded");
+  if (function.removedTransposes > 0)
+    parts.push_back(counted(function.removedTransposes, "transpose") +
+                    (avoidsTransposes(function) ? " avoided" : " removed"));
+  return listed(parts);
 }
 
 std::string assumedMark(const FunctionReport &function) {
@@ -212,8 +215,8 @@ static Toned modelHeadline(const FunctionReport &function, const OwnGain &gain, 
   if (const std::string whole = costChange(function); !whole.empty())
     parts.push_back(whole + " in the function");
   parts.back() += " on " + std::string(cpu) + assumedMark(function);
-  if (function.removedTransposes > 0)
-    parts.push_back(transposeChange(function));
+  if (const std::string transposes = transposeChange(function); !transposes.empty())
+    parts.push_back(transposes);
   const Tone tone = toneOfChange(gain.cycles.before, gain.cycles.after);
   return {llvm::join(parts, " · "),
           function.check.verdict == Verdict::Different && tone == Tone::Good ? Tone::Neutral : tone};

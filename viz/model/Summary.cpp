@@ -47,12 +47,16 @@ Figure transposeFigure(const Report &report) {
     return most;
   });
   const int64_t after = sumOver(report, [&](const auto &function) { return transposes(function.after); });
-  Figure figure{"Transposes", tally({{removed - avoided, "removed"}, {avoided, "avoided"}}),
+  const int64_t folded = sumOver(report, [](const auto &function) { return function.foldedTransposes; });
+  Figure figure{"Transposes",
+                tally({{folded, "folded"}, {removed - avoided, "removed"}, {avoided, "avoided"}}),
                 avoided > 0 && !holder.empty()
                     ? withCommas(before) + " in " + holder + ", " + withCommas(after) + " after"
                     : fromTo(before, after),
                 Tone::Good};
-  if (removed == 0) {
+  if (removed == 0 && folded > 0) {
+    figure.note = "no longer passes over memory";
+  } else if (removed == 0) {
     figure.value = after > before ? withCommas(after - before) + " added" : "None removed";
     figure.tone = Tone::Neutral;
   }
@@ -108,8 +112,8 @@ Summary summarizeOne(const Report &report, const FunctionReport &function) {
     effect =
         "takes " + own + (costChange(function).empty() ? "" : ", and " + costChange(function) + " in all");
   effect += assumedMark(function);
-  if (function.removedTransposes > 0)
-    effect += ", with " + transposeChange(function);
+  if (const std::string transposes = transposeChange(function); !transposes.empty())
+    effect += ", with " + transposes;
   if (isMeasured(function))
     effect = (trendOf(function) == Tone::Neutral ? "shows " : "is ") + measuredHeadline(function).text +
              (costChange(function).empty() ? ". It " : ". By the estimate, it ") + effect;
@@ -277,11 +281,30 @@ std::string fastMathAdvice(const Report &report) {
     }
   if (cycles.after >= cycles.before)
     return "";
-  return llvm::formatv("With --fast-math, {0} would take {1} than this in {2} ({3}). One large or infinite "
-                       "input may then spoil the outputs near it.",
-                       listed({transforms.begin(), transforms.end()}),
-                       cycleChange(cycles.before, cycles.after), counted(layers, "layer"),
-                       fromTo(cycles.before, cycles.after));
+  return llvm::formatv(
+      "With --fast-math, {0} would take {1} than this in {2} ({3}). {4}",
+      listed({transforms.begin(), transforms.end()}), cycleChange(cycles.before, cycles.after),
+      counted(layers, "layer"), fromTo(cycles.before, cycles.after),
+      transforms.contains("winograd") ? "One large or infinite input may then spoil the outputs near it."
+                                      : "The results would then be approximate.");
+}
+
+std::string foldedWeightsAdvice(const Report &report) {
+  CycleChange cycles;
+  int64_t layers = 0;
+  for (const Site &site : report.sites)
+    if (site.applies && site.cycles && site.cyclesWithFoldedWeights) {
+      cycles.before += site.cycles->after;
+      cycles.after += *site.cyclesWithFoldedWeights;
+      ++layers;
+    }
+  if (cycles.after >= cycles.before)
+    return "";
+  return llvm::formatv(
+      "With --fold-weights, {0} would take {1} than this ({2}). It needs the weights' values, and adds "
+      "a packed copy of them to the file.",
+      counted(layers, "layer"), cycleChange(cycles.before, cycles.after),
+      fromTo(cycles.before, cycles.after));
 }
 
 void addInventory(const Report &report, Summary &summary) {
@@ -414,8 +437,9 @@ Summary summarize(const Report &report) {
   if (!report.beforeTool.empty() && report.otherFile.empty())
     summary.inventory.push_back("Before is what " + report.beforeTool +
                                 " makes of the input, and after is what " + toolName(report) + " does.");
-  if (const std::string advice = isProfile(report) ? "" : fastMathAdvice(report); !advice.empty())
-    summary.inventory.push_back(advice);
+  for (const auto adviceOn : {fastMathAdvice, foldedWeightsAdvice})
+    if (const std::string advice = isProfile(report) ? "" : adviceOn(report); !advice.empty())
+      summary.inventory.push_back(advice);
   if (report.textLoss)
     summary.inventory.push_back(capitalized(*report.textLoss) + ".");
   for (const Diagnostic &diagnostic : report.diagnostics)

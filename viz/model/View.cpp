@@ -129,7 +129,7 @@ Table estimatedFunctions(const Report &report) {
                     : own->side ? cellOf(cycleFigure(report, function, name))
                                 : Cell{.text = "–", .reason = own->error});
     }
-    row.push_back({withCommas(function.removedTransposes)});
+    row.push_back({withCommas(function.removedTransposes + function.foldedTransposes)});
     row.push_back({withCommas(opCount(function.before)) + " → " + withCommas(opCount(function.after))});
     table.rows.push_back(std::move(row));
   }
@@ -160,7 +160,12 @@ Badge FunctionView::badgeOf(const Node &node, std::string_view sideName, std::st
   if (node.layers.empty())
     return {.heat = node.removedTranspose ? 0 : heatOfOps(node, side(sideName), sideName == afterSide)};
   const RowCycles &own = side(sideName).rows;
-  const std::optional<int64_t> cycles = own.of(node.layers);
+  // A fused group is one node on every side.
+  std::vector<int> rows = node.layers;
+  for (const Layer &host : side(afterSide).report->layers)
+    if (llvm::is_contained(node.layers, host.row))
+      llvm::append_range(rows, host.fusedRows);
+  const std::optional<int64_t> cycles = own.of(rows);
   if (!cycles)
     return {};
   std::optional<int64_t> earlier;

@@ -89,8 +89,8 @@ void describeCost(const Report &report, WalkthroughStep &entry) {
     entry.cost = cycles.value + (cycles.note.empty() ? "" : ": " + cycles.note + ".");
   if (const std::string own = ownChange(function); !own.empty())
     entry.cost = capitalized(own) + ". The function: " + entry.cost;
-  if (function.removedTransposes > 0)
-    entry.cost += " " + transposeChange(function) + ".";
+  if (const std::string transposes = transposeChange(function); !transposes.empty())
+    entry.cost += " " + transposes + ".";
 }
 
 std::vector<WalkthroughStep> entriesOfStep(const Report &report, const Step &step,

@@ -68,7 +68,7 @@ private:
   FIELDS(CycleChange, F(before), F(after))
   FIELDS(SiteVariant, F(spec), F(applies), F(reason))
   FIELDS(Site, F(transform), F(function), F(functionId), F(op), F(line), F(range), F(applies),
-         field("reason", it.applies ? std::nullopt : std::optional(view::reasonOf(it, cpu))), F(variants), F(cycles), F(needsFastMath))
+         field("reason", it.applies ? std::nullopt : std::optional(view::reasonOf(it, cpu))), F(variants), F(cycles), F(needsFastMath), F(cyclesWithFoldedWeights))
   FIELDS(StepOption, F(key), F(value))
   FIELDS(StepSpec, F(kind), F(name), F(options))
   FIELDS(SuggestedStep, F(title), F(step), F(range), F(reason))
@@ -84,7 +84,7 @@ private:
   FIELDS(Region, F(change), F(label), F(parent), F(box))
   FIELDS(Graph, F(width), F(height), F(nodes), F(edges), F(regions))
   FIELDS(DiffLine, F(kind), F(beforeLine), F(afterLine), F(text))
-  FIELDS(Comparison, F(base), F(kept), F(changed), F(added), F(removed), F(removedTransposes), F(diff), F(graph), F(graphError))
+  FIELDS(Comparison, F(base), F(kept), F(changed), F(added), F(removed), F(removedTransposes), F(foldedTransposes), F(diff), F(graph), F(graphError))
 
   FIELDS(CycleShares, F(permute), F(memory), F(arithmetic), F(scalar), F(waits))
   FIELDS(RegisterDemand, F(shape), F(count), F(registers))
@@ -148,7 +148,7 @@ private:
     field("stockError", stock == it.baselines.end() ? "" : stock->error);
     if (!it.profiled)
       F(after);
-    F(removedTransposes), F(check), F(variants), F(defaultLayoutLoss), F(board);
+    F(removedTransposes), F(foldedTransposes), F(check), F(variants), F(defaultLayoutLoss), F(board);
     // Programs find the comparisons with stock and with the input by their places, so other baselines follow
     // them.
     auto comparisons = llvm::to_vector(llvm::make_pointer_range(it.comparisons));

@@ -58,10 +58,14 @@ std::pair<double, double> extentOf(const Graph &graph, GraphSide side) {
   return {left, right - left};
 }
 
+int64_t transposesOf(const Comparison &comparison) {
+  return comparison.removedTransposes + comparison.foldedTransposes;
+}
+
 /// Returns "5 kept", or "5 constants kept" if they are all constants, since those have no nodes.
 std::string legendWords(const Comparison &comparison, Change change) {
   const int64_t counts[] = {comparison.kept, comparison.changed, comparison.added,
-                            comparison.removed - comparison.removedTransposes};
+                            comparison.removed - transposesOf(comparison)};
   const int64_t count = counts[static_cast<int>(change)];
   const bool drawn = llvm::any_of(comparison.graph->nodes, [&](const Node &node) {
     return !node.removedTranspose &&
@@ -71,8 +75,8 @@ std::string legendWords(const Comparison &comparison, Change change) {
   const std::string name = " " + std::string(styleOf(change).name);
   if (count > 0 && !drawn)
     return counted(count, "constant") + name;
-  return (change == Change::Removed && comparison.removedTransposes > 0 ? counted(count, "other")
-                                                                        : withCommas(count)) +
+  return (change == Change::Removed && transposesOf(comparison) > 0 ? counted(count, "other")
+                                                                    : withCommas(count)) +
          name;
 }
 
@@ -147,8 +151,8 @@ private:
 
   void addLegend(const Comparison &comparison) {
     std::vector<LegendEntry> legend;
-    if (comparison.removedTransposes > 0)
-      legend.emplace_back(counted(comparison.removedTransposes, removedTransposeStyle.name),
+    if (transposesOf(comparison) > 0)
+      legend.emplace_back(counted(transposesOf(comparison), removedTransposeStyle.name),
                           drawSample(removedTransposeStyle));
     for (Change change : {Change::Kept, Change::Changed, Change::Added, Change::Removed})
       legend.emplace_back(legendWords(comparison, change), drawSample(styleOf(change)));
