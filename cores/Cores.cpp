@@ -5,16 +5,16 @@
 namespace loupe {
 
 llvm::ArrayRef<Core> cores() {
-  // From searches on the benchmarks' layers, and for pooling on as many others.
+  // test/bench/tune.py writes the register budgets and the blocks.
   static const Tuning x60{.searchedOn = "spacemit-x60",
                           .pooling = {.contiguous = {.vector = 4, .step = 8},
-                                      .overlapping = {.vector = 2, .step = 8},
+                                      .overlapping = {.vector = 2, .step = 16},
                                       .deinterleaved = {.vector = 2, .step = 4},
                                       .strided = {.vector = 2, .step = 4},
                                       .planeWidth = 6,
                                       .hasSlowPicks = true},
-                          .dense = {{4, 24, 1, 4}},
-                          .depthwise = {{2, 8}}};
+                          .dense = {{4, 24, 1, 4}, {2, 24, 1, 4}},
+                          .depthwise = {{2, 8, 1, 1}, {1, 16, 1, 1}, {2, 16, 1, 1}}};
   static const Tuning x280{.searchedOn = "sifive-x280",
                            .pooling = {.contiguous = {.vector = 4, .step = 16},
                                        .overlapping = {.vector = 4, .step = 16},

@@ -49,8 +49,6 @@ struct Outcome {
   std::map<std::string, Count> metrics;
   /// Whether the transform's baselines are for this site.
   bool hasBaselines = true;
-  /// The new ops use these resources. The engine writes them into the file.
-  std::vector<mlir::DenseResourceElementsAttr> resources;
 };
 
 /// A reference implementation that the report shows as a side of its own.

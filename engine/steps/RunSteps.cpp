@@ -10,6 +10,8 @@
 #include "support/Limits.h"
 #include "support/process/ChildProcess.h"
 
+#include <mlir/IR/Matchers.h>
+
 namespace loupe::engine {
 namespace {
 
@@ -29,6 +31,18 @@ void record(Effects &effects, const passes::Transform &transform, const FoundSit
 
 bool definesResource(const FileVersion &input, int part, llvm::StringRef key) {
   return llvm::StringRef(input.parts()[part].span.of(input.text())).contains(key.str() + ":");
+}
+
+/// Those that have data, by name.
+std::vector<mlir::DenseResourceElementsAttr> resourcesOf(const llvm::DenseSet<Operation *> &ops) {
+  std::vector<mlir::DenseResourceElementsAttr> resources;
+  for (Operation *op : ops)
+    if (mlir::DenseResourceElementsAttr resource;
+        mlir::matchPattern(op, mlir::m_Constant(&resource)) && resource.getRawHandle().getBlob())
+      resources.push_back(resource);
+  std::ranges::sort(resources, {},
+                    [](mlir::DenseResourceElementsAttr it) { return it.getRawHandle().getKey(); });
+  return resources;
 }
 
 class StepRunner {
@@ -142,7 +156,7 @@ private:
                                                    site.range.column, transform.name, cause));
     }
     markRewrite(*draft, *applied.input, found.op);
-    for (const mlir::DenseResourceElementsAttr resource : outcome->resources)
+    for (const mlir::DenseResourceElementsAttr resource : resourcesOf(draft->inserted))
       if (const llvm::StringRef key = resource.getRawHandle().getKey();
           !definesResource(input, id.part, key) && newResources.emplace(id.part, key).second)
         draft->newResources.push_back(resource);

@@ -80,54 +80,61 @@ Value BlockEmitter::spread(Value value, int64_t lanes) {
   return emitter.broadcast(value, lanes);
 }
 
-Values BlockEmitter::evaluate(const Expression &expression, ValueRange sums, ValueRange carried) {
-  const SmallVector<Slot> all = slots();
-  // For each node, its value in each slot. Slots that need the same value share it.
-  std::vector<Values> values;
-  for (const Expression::Node &node : expression.nodes) {
-    Values &own = values.emplace_back();
-    std::optional<View> view = node.view;
-    if (view && view->array == nest.output.array && view->subscripts == nest.output.subscripts)
-      view->array = arrayIn(carried, view->array);
-    if (const auto *staged = view ? buffers.find(&*node.view) : buffers.end(); staged != buffers.end()) {
+Expression BlockEmitter::readable(const Expression &expression, ValueRange carried) {
+  Expression result = expression;
+  for (auto [node, own] : llvm::zip_equal(expression.nodes, result.nodes)) {
+    if (!node.view)
+      continue;
+    if (node.view->array == nest.output.array && node.view->subscripts == nest.output.subscripts)
+      own.view->array = arrayIn(carried, node.view->array);
+    if (const auto *staged = buffers.find(&*node.view); staged != buffers.end()) {
       const View &buffer = staged->second;
-      const Values filled = cursor.copy(*view, buffer, loopsOf(*view), carriedFor(buffer.array));
-      (view = buffer)->array = arrayIn(filled, buffer.array);
-    }
-    std::map<SmallVector<intptr_t>, Value> known;
-    for (const auto &[index, slot] : llvm::enumerate(all)) {
-      Values operands = llvm::map_to_vector(node.operands, [&](unsigned it) { return values[it][index]; });
-      const bool isVector = view && shape.laneLoop && view->uses(*shape.laneLoop);
-      SmallVector<intptr_t> key = {isVector ? slot.lanes : 0};
-      for (const Value operand : operands)
-        key.push_back(reinterpret_cast<intptr_t>(operand.getAsOpaquePointer()));
-      for (const auto &[loop, offset] : llvm::enumerate(slot.offsets))
-        key.push_back(view && view->uses(loop) ? offset : 0);
-      Value &value = known[key];
-      if (node.isSum()) {
-        value = sums[index];
-      } else if (!value && node.op) {
-        if (llvm::any_of(ValueRange(operands).getTypes(), llvm::IsaPred<VectorType>))
-          for (Value &operand : operands)
-            operand = spread(operand, slot.lanes);
-        value = emitter.createLike(node.op, operands, node.type);
-      } else if (!value) {
-        value = view          ? cursor.read(*view, slot.offsets, shape.laneLoop, slot.lanes)
-                : node.scalar ? node.scalar
-                              : emitter.constant(node.constant);
-      }
-      own.push_back(value);
+      const Values filled = cursor.copy(*own.view, buffer, loopsOf(*node.view), carriedFor(buffer.array));
+      (own.view = buffer)->array = arrayIn(filled, buffer.array);
     }
   }
+  return result;
+}
+
+Value BlockEmitter::evaluate(const Expression::Node &node, const Slot &slot, Values operands) {
+  if (node.view)
+    return cursor.read(*node.view, slot.offsets, shape.laneLoop, slot.lanes);
+  if (!node.op)
+    return node.scalar ? node.scalar : emitter.constant(node.constant);
+  if (llvm::any_of(ValueRange(operands).getTypes(), llvm::IsaPred<VectorType>))
+    for (Value &operand : operands)
+      operand = spread(operand, slot.lanes);
+  return emitter.createLike(node.op, operands, node.type);
+}
+
+Values BlockEmitter::evaluate(const Expression &expression, ValueRange sums) {
+  const SmallVector<Slot> all = slots();
+  std::vector<Values> values(expression.nodes.size(), Values(all.size()));
+  // Slots that need the same value share it.
+  std::map<SmallVector<intptr_t>, Value> known;
+  for (size_t first = 0; first < all.size(); first += shape.interleaved)
+    for (const auto &[number, node] : llvm::enumerate(expression.nodes))
+      for (const size_t index : llvm::seq(first, std::min(first + shape.interleaved, all.size()))) {
+        const Slot &slot = all[index];
+        const Values operands = llvm::map_to_vector(node.operands, [&](unsigned it) { return values[it][index]; });
+        const bool isVector = node.view && shape.laneLoop && node.view->uses(*shape.laneLoop);
+        SmallVector<intptr_t> key = {static_cast<intptr_t>(number), isVector ? slot.lanes : 0};
+        for (const Value operand : operands)
+          key.push_back(reinterpret_cast<intptr_t>(operand.getAsOpaquePointer()));
+        for (const auto &[loop, offset] : llvm::enumerate(slot.offsets))
+          key.push_back(node.view && node.view->uses(loop) ? offset : 0);
+        Value &value = known[key];
+        values[number][index] = value = node.isSum() ? sums[index] : value ? value : evaluate(node, slot, operands);
+      }
   for (auto [value, slot] : llvm::zip_equal(values.back(), all))
     value = spread(value, slot.lanes);
   return values.back();
 }
 
-Values BlockEmitter::start(ValueRange carried) { return evaluate(nest.start, {}, carried); }
+Values BlockEmitter::start(ValueRange carried) { return evaluate(readable(nest.start, carried), {}); }
 
 Values BlockEmitter::finish(ValueRange sums, ValueRange carried) {
-  const Values values = evaluate(nest.epilogue, sums, carried);
+  const Values values = evaluate(readable(nest.epilogue, carried), sums);
   const auto *staged = buffers.find(&nest.output);
   View target = staged == buffers.end() ? nest.output : staged->second;
   Values written = staged == buffers.end() ? Values(carried) : carriedFor(target.array);

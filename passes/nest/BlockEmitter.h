@@ -16,6 +16,8 @@ struct BlockShape {
   int64_t lanes = 1;
   /// The trips of each loop that one block takes.
   llvm::SmallVector<int64_t> steps;
+  /// The slots whose epilogues are emitted together. More hide latency, and need more registers.
+  size_t interleaved = 1;
 };
 
 /// One vector of a block, or one scalar.
@@ -47,7 +49,10 @@ private:
   bool holdsVectors(const View &view, bool isWritten) const;
   View makeBuffer(const View &view);
   llvm::SmallVector<unsigned> loopsOf(const View &view) const;
-  Values evaluate(const Expression &expression, mlir::ValueRange sums, mlir::ValueRange carried);
+  /// Fills the buffers that the expression needs, and gives one that reads from those.
+  Expression readable(const Expression &expression, mlir::ValueRange carried);
+  mlir::Value evaluate(const Expression::Node &node, const Slot &slot, Values operands);
+  Values evaluate(const Expression &expression, mlir::ValueRange sums);
 
   Cursor &cursor;
   Emitter &emitter;

@@ -42,6 +42,7 @@ BlockShape shapeOfMap(LoopNest &nest, const Core &core) {
     shape.rowLoop = std::exchange(shape.laneLoop, crossing);
     shape.steps[*shape.rowLoop] = std::min(nest.extents[*shape.rowLoop], mostRows);
     shape.lanes = core.memory.lineBytes * 8 / bits;
+    shape.interleaved = 2;
   }
   shape.lanes = shape.steps[*shape.laneLoop] =
       std::clamp<int64_t>(shape.lanes, 1, nest.extents[*shape.laneLoop]);

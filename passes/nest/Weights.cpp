@@ -65,7 +65,7 @@ Refusal WeightFolder::refuse(Value tensor, int64_t bytes) const {
   return std::nullopt;
 }
 
-TypedAttr WeightFolder::fold(Value tensor, RankedTensorType type, StringRef prefix, Fill fill) {
+TypedAttr WeightFolder::fold(Value tensor, RankedTensorType type, StringRef prefix, Fill fill) const {
   // The estimate does not look at the values, so it is spared the work.
   std::vector<char> bytes;
   if (settings.purpose == Purpose::Output) {
@@ -80,10 +80,7 @@ TypedAttr WeightFolder::fold(Value tensor, RankedTensorType type, StringRef pref
   if (!entry)
     entry = &blobs.insert(name, bytes.empty() ? std::optional<AsmResourceBlob>()
                                               : HeapAsmResourceBlob::allocateAndCopyWithAlign(bytes, 8));
-  const auto resource = DenseResourceElementsAttr::get(type, {entry, builtin});
-  if (!bytes.empty())
-    resources.push_back(resource);
-  return resource;
+  return DenseResourceElementsAttr::get(type, {entry, builtin});
 }
 
 } // namespace loupe::passes

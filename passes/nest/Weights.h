@@ -14,7 +14,7 @@ bool isWeight(mlir::Value tensor);
 /// Whether an operand is a weight, or a transposed one.
 bool takesWeight(mlir::Operation *op);
 
-/// Makes resources from weights, for one site.
+/// Makes resources from weights. The engine writes those that the new ops use into the file.
 class WeightFolder {
 public:
   explicit WeightFolder(const Settings &settings) : settings(settings) {}
@@ -25,10 +25,8 @@ public:
 
   /// `fill` gets the row-major elements of `tensor`, and the zeroed bytes of the result. A splat has one.
   using Fill = llvm::function_ref<void(llvm::ArrayRef<char> from, llvm::MutableArrayRef<char> to)>;
-  mlir::TypedAttr fold(mlir::Value tensor, mlir::RankedTensorType type, llvm::StringRef prefix, Fill fill);
-
-  /// For `Outcome::resources`.
-  std::vector<mlir::DenseResourceElementsAttr> resources;
+  mlir::TypedAttr fold(mlir::Value tensor, mlir::RankedTensorType type, llvm::StringRef prefix,
+                       Fill fill) const;
 
 private:
   const Settings &settings;

@@ -188,6 +188,10 @@ RowsPlan planRows(const PoolingOp &pooling, const Settings &settings) {
                                                                : core.contiguous;
   if (neighbours.largestSize == 1)
     budget.vector = 4;
+  for (const auto &[name, member] :
+       {std::pair("lmul", &RegisterBudget::vector), {"registers", &RegisterBudget::step}})
+    if (settings.number(name) > 0)
+      budget.*member = settings.number(name);
 
   int64_t most = std::min(budget.vector * perRegister, widestGroup);
   if (plan.access == Access::Deinterleaved)

@@ -15,6 +15,8 @@ constexpr int64_t usesToTranspose = 128;
 constexpr int64_t unrolledTaps = 25;
 /// Bounds the rows of a block by the scalar registers, as each row may need an address.
 constexpr int64_t mostRows = 14;
+/// For each value of the epilogues that are emitted together.
+constexpr int64_t epilogueRegisters = 4;
 /// Along a sum, the outputs of one block can share loads that are this many elements apart.
 constexpr int64_t longestStepAlongSum = 4;
 
@@ -75,7 +77,7 @@ public:
 
     SmallVector<std::pair<int, Lanes>> ranked = {{2, Lanes::Columns}};
     if (row && !depthwise && uses >= perRegister / 2 &&
-        (isNarrow || (isTransposed && uses < 2 * usesToTranspose)))
+        (isNarrow || (isTransposed && uses < 2 * usesToTranspose) || choice.mayFold[sharedFor(*row)]))
       ranked.emplace_back(isTransposed && uses < usesToTranspose && uses >= perRegister && !isNarrow ? 1 : 3,
                           Lanes::Rows);
     if (sum && (isNarrow || (isTransposed && uses < usesToPack))) {
@@ -129,7 +131,7 @@ private:
 
   void planAlongSums(unsigned loop) {
     plan.sumLoop = loop;
-    plan.lanes = plan.steps[loop] = std::min(product.extents[loop], 4 * perRegister);
+    plan.lanes = plan.steps[loop] = std::min(product.extents[loop], block.lmul * perRegister);
     if (parallel.empty())
       return;
     // The larger factor is read once, a few rows at a time.
@@ -181,7 +183,10 @@ private:
       if (depthwise && taps <= unrolledTaps)
         plan.steps[loop] = product.extents[loop];
     }
-    plan.unroll = depthwise ? 1 : block.unroll;
+    // The taps of a short window are unrolled whole, so that the rows share their loads.
+    const int64_t innermost = reductions.empty() ? 1 : product.extents[reductions.back()];
+    plan.unroll = depthwise ? 1 : innermost <= 2 * block.unroll ? innermost : block.unroll;
+    plan.interleaved = std::max<int64_t>(epilogueRegisters / registersOf(plan.lanes * product.epilogue.widestBits() / bitsOf(product.sumType())), 1);
   }
 
   void sizeBlock(unsigned lane) {

@@ -87,7 +87,7 @@ std::vector<StepOptions> candidatesFor(Operation *op, const Settings &settings) 
   const ArrayRef<BlockTuning> blocks = products::isDepthwise(product) ? tuning.depthwise : tuning.dense;
   std::vector<StepOptions> candidates;
   for (const Lanes lanes : products::lanesWorthTrying(product, *settings.core, choiceOf(product, settings)))
-    for (const BlockTuning &block : lanes == Lanes::Sums ? blocks.take_front() : blocks) {
+    for (const BlockTuning &block : blocks) {
       StepOptions &options = candidates.emplace_back();
       options.push_back({"lanes", lanesNames[static_cast<int>(lanes)].second.str()});
       for (const BlockOption &option : blockOptions)
@@ -115,7 +115,7 @@ llvm::Expected<Outcome> applyProduct(RewriterBase &rewriter, Operation *op, cons
   hoistInvariants(emitter, product, core);
   products::moveZeroPointsToStart(emitter, product, core);
 
-  WeightFolder weights(settings);
+  const WeightFolder weights(settings);
   std::string summary;
   const auto emitKernel = [&](const LoopNest &tile) {
     const products::EmittedProduct emitted =
@@ -126,7 +126,7 @@ llvm::Expected<Outcome> applyProduct(RewriterBase &rewriter, Operation *op, cons
   const bool isPadded = llvm::any_of(product.inputs, [](const Input &it) { return it.padding.has_value(); });
   const Value output = isPadded ? forEachTile(emitter, product, tileBytesFor(product, core), core, emitKernel)
                                 : emitKernel(product);
-  Outcome outcome{.sentences = {summary + group.finish(emitter, output)}, .resources = weights.resources};
+  Outcome outcome{{summary + group.finish(emitter, output)}};
   if (takesArguments)
     outcome.sentences.emplace_back(needsContiguousArguments);
   return outcome;

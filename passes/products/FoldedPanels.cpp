@@ -4,7 +4,7 @@ using namespace mlir;
 
 namespace loupe::passes::products {
 
-View foldPanels(Emitter &emitter, WeightFolder &weights, const View &factor, ArrayRef<int64_t> extents,
+View foldPanels(Emitter &emitter, const WeightFolder &weights, const View &factor, ArrayRef<int64_t> extents,
                 ArrayRef<unsigned> reductions, unsigned blockLoop, ArrayRef<int64_t> steps) {
   assert(factor.shifts.empty() && "a weight is not cut into tiles");
   const int64_t columns = steps[blockLoop];

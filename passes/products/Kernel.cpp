@@ -23,7 +23,7 @@ public:
       : emitter(emitter), plan(plan), product(product), sources(product.inputs),
         sourceExtents(product.extents), cursor(emitter, product.extents.size()) {}
 
-  Value emit(WeightFolder *weights) {
+  Value emit(const WeightFolder *weights) {
     packOrder = product.reductionLoops(product.inputs[1 - plan.shared]);
     for (const unsigned side : {0, 1}) {
       View &factor = product.inputs[side];
@@ -238,7 +238,7 @@ std::string describe(const BlockPlan &plan) {
 } // namespace
 
 EmittedProduct emitProduct(Emitter &emitter, LoopNest product, const Core &core, const BlockChoice &choice,
-                           WeightFolder *weights) {
+                           const WeightFolder *weights) {
   product.simplify();
   const BlockPlan plan = planBlocks(product, core, choice);
   return {KernelWriter(emitter, product, plan).emit(weights), describe(plan)};

@@ -16,6 +16,6 @@ struct EmittedProduct {
 /// Register-blocked vector code for a product that has no padded input. `weights` is needed where `choice`
 /// lets a factor be folded.
 EmittedProduct emitProduct(Emitter &emitter, LoopNest product, const Core &core,
-                           const BlockChoice &choice = {}, WeightFolder *weights = nullptr);
+                           const BlockChoice &choice = {}, const WeightFolder *weights = nullptr);
 
 } // namespace loupe::passes::products

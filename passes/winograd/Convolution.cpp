@@ -16,8 +16,9 @@ namespace {
 
 class ConvolutionWriter {
 public:
-  ConvolutionWriter(StageEmitter &emitter, const Convolution &convolution, const WinogradPlan &plan)
-      : emitter(emitter), convolution(convolution), plan(plan),
+  ConvolutionWriter(StageEmitter &emitter, const Convolution &convolution, const WinogradPlan &plan,
+                    const WeightFolder *weights)
+      : emitter(emitter), convolution(convolution), plan(plan), weights(weights),
         crossesToTensors(!plan.form.decomposed && !isTensor(convolution.output.value)) {}
 
   /// `filter` holds its points already, if it is given.
@@ -82,7 +83,8 @@ private:
           block.inputOrigin[dim] = piece.start;
           const auto emitBlock = [&](Value slice) {
             block.output.value = slice;
-            return ConvolutionWriter(emitter, block, plan).inBlocks(steps.drop_front(), filter, input);
+            return ConvolutionWriter(emitter, block, plan, weights)
+                .inBlocks(steps.drop_front(), filter, input);
           };
           const Box box = boxOf(block.output, 0);
           if (!block.fused)
@@ -190,7 +192,9 @@ private:
         {{left, {{{Point}}, {{LeftRow}}, {{Depth}}}}, {right, {{{Point}}, {{Depth}}, {{RightColumn}}}}}};
     product.addTo({products, {{{Point}}, {{LeftRow}}, {{RightColumn}}}});
     product.start = Expression(emitter.rewriter.getZeroAttr(emitter.element));
-    return products::emitProduct(emitter, product, *plan.core).output;
+    products::BlockChoice choice;
+    choice.mayFold[plan.lanes == Lanes::Channels] = weights;
+    return products::emitProduct(emitter, product, *plan.core, choice, weights).output;
   }
 
   /// The bias is added in one place: by the output's stage if that can write the output, else after it.
@@ -240,6 +244,8 @@ private:
   StageEmitter &emitter;
   const Convolution &convolution;
   const WinogradPlan &plan;
+  /// Set if the filter's points are a constant, which the matmul may then pack ahead too.
+  const WeightFolder *weights;
   /// `linalg.winograd_*` takes no memrefs.
   const bool crossesToTensors;
   SmallVector<Value> buffersSeenAsTensors;
@@ -248,8 +254,8 @@ private:
 } // namespace
 
 Value emitConvolution(StageEmitter &emitter, const Convolution &convolution, const WinogradPlan &plan,
-                      Value filterPoints) {
-  return ConvolutionWriter(emitter, convolution, plan).emit(filterPoints);
+                      Value filterPoints, const WeightFolder &weights) {
+  return ConvolutionWriter(emitter, convolution, plan, filterPoints ? &weights : nullptr).emit(filterPoints);
 }
 
 } // namespace loupe::passes::winograd

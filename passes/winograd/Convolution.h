@@ -3,6 +3,7 @@
 
 #include "cores/Cores.h"
 #include "passes/nest/LoopNest.h"
+#include "passes/nest/Weights.h"
 #include "passes/winograd/Stage.h"
 
 namespace loupe::passes::winograd {
@@ -57,6 +58,6 @@ Work workOf(const Convolution &convolution, const WinogradPlan &plan, bool isFol
 
 /// Returns the output as written. `filterPoints` may be null.
 mlir::Value emitConvolution(StageEmitter &emitter, const Convolution &convolution, const WinogradPlan &plan,
-                            mlir::Value filterPoints);
+                            mlir::Value filterPoints, const WeightFolder &weights);
 
 } // namespace loupe::passes::winograd

@@ -74,7 +74,7 @@ void transformFilter(const Convolution &convolution, const WinogradPlan &plan, A
 } // namespace
 
 llvm::Expected<TypedAttr> foldFilter(const Convolution &convolution, const WinogradPlan &plan,
-                                     WeightFolder &weights) {
+                                     const WeightFolder &weights) {
   const auto type =
       RankedTensorType::get(plan.sizes(convolution, Stage::Filter).in(plan.pointLayout(Stage::Filter)),
                             getElementTypeOrSelf(convolution.output.value));

@@ -8,6 +8,6 @@ namespace loupe::passes::winograd {
 
 /// The filter's points, in a resource that is named by its contents. An error says why there are none.
 llvm::Expected<mlir::TypedAttr> foldFilter(const Convolution &convolution, const WinogradPlan &plan,
-                                           WeightFolder &weights);
+                                           const WeightFolder &weights);
 
 } // namespace loupe::passes::winograd

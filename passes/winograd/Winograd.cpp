@@ -272,12 +272,11 @@ Refusal adviseOnSite(Operation *op, const Settings &settings) {
 Value rewriteConvolution(StageEmitter &emitter, Convolution convolution, const Settings &settings,
                          Outcome &outcome) {
   const WinogradPlan plan = planByRule(convolution, settings);
-  WeightFolder weights(settings);
+  const WeightFolder weights(settings);
   std::optional<llvm::Expected<TypedAttr>> folded;
   if (weights.isAsked())
     folded.emplace(foldFilter(convolution, plan, weights));
   outcome = describe(convolution, plan, folded && *folded);
-  outcome.resources = weights.resources;
   Value filterPoints;
   if (folded && *folded) {
     emitter.beginStage("filter transform");
@@ -296,7 +295,7 @@ Value rewriteConvolution(StageEmitter &emitter, Convolution convolution, const S
       array->value = emitter.expand(array->value, groups, {1, shape[0], shape[1], shape[2]});
       array->layout.insert(array->layout.begin(), Batch);
     }
-  const Value result = emitConvolution(emitter, convolution, plan, filterPoints);
+  const Value result = emitConvolution(emitter, convolution, plan, filterPoints, weights);
   return lacksBatch && isTensor(result) ? emitter.collapse(result, groups) : result;
 }
 

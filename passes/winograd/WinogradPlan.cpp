@@ -81,7 +81,7 @@ std::pair<std::optional<Dim>, int64_t> WinogradPlan::blockingFor(const Convoluti
     return {step < all[Feature] ? std::optional(Feature) : std::nullopt, step};
   }
   const int64_t least = std::max(blockElements / perTile, lanes == Lanes::Tiles ? blockLanes : fewestTiles);
-  const int64_t step = evenly(all[TileRow], llvm::divideCeilSigned(least, all[TileColumn]));
+  const int64_t step = evenly(all[TileRow], least / all[TileColumn]);
   return {step < all[TileRow] || all[Batch] > 1 ? std::optional(Row) : std::nullopt,
           step * algorithm.m(Vertical)};
 }

@@ -59,6 +59,41 @@ class Layer:
 }}
 """
 
+    def as_group(self, name: str = "layer") -> str:
+        """As a network has it: a pad before it, a fill under it, and a bias and a ReLU after it."""
+        op, shapes = self.op()
+        wide = "i32" if self.element == "i8" else self.element
+        order = self.layout.split("_")[0] if "_" in self.layout else "nc"
+        padding = [self.window // 2 * (it in "hw") for it in order]
+        image = tensor([size - 2 * pad for size, pad in zip(shapes[0], padding)], self.element)
+        left, right, out = tensor(shapes[0], self.element), tensor(shapes[1], self.element), tensor(shapes[2], wide)
+        bias = tensor([shapes[2][order.index("c")]], wide)
+        zero, kind, greater = ("0", "i", "sgt") if wide == "i32" else ("0.0", "f", "ugt")
+        maps = ", ".join(f"affine_map<({', '.join(order)}) -> ({', '.join(it)})>" for it in (order, "c", order))
+        iterators = ", ".join(['"parallel"'] * len(order))
+        pad = f"""%padded = tensor.pad %image low{padding} high{padding} {{
+  ^bb0({', '.join(f'%{it}: index' for it in order)}):
+    %border = arith.constant {zero} : {self.element}
+    tensor.yield %border : {self.element}
+  }} : {image} to {left}"""
+        return f"""func.func @{name}(%image: {image}, %weights: {right}, %bias: {bias}) -> {out} {{
+  {pad * any(padding)}
+  %zero = arith.constant {zero} : {wide}
+  %empty = tensor.empty() : {out}
+  %zeros = linalg.fill ins(%zero : {wide}) outs(%empty : {out}) -> {out}
+  %sums = linalg.{op} ins({'%padded' if any(padding) else '%image'}, %weights : {left}, {right}) outs(%zeros : {out}) -> {out}
+  %result = linalg.generic {{indexing_maps = [{maps}], iterator_types = [{iterators}]}}
+      ins(%sums, %bias : {out}, {bias}) outs(%empty : {out}) {{
+  ^bb0(%sum: {wide}, %own: {wide}, %unused: {wide}):
+    %biased = arith.add{kind} %sum, %own : {wide}
+    %positive = arith.cmp{kind} {greater}, %biased, %zero : {wide}
+    %relu = arith.select %positive, %biased, %zero : {wide}
+    linalg.yield %relu : {wide}
+  }} -> {out}
+  return %result : {out}
+}}
+"""
+
 
 # XNNPACK's f32-igemm-7x4v at 75db3c093b takes these core cycles for it, in the same scheduling models.
 PEER_LAYER = Layer("ResNet-18 layer1", "nhwc_hwcf", 64, 64, 56, 3)
