@@ -13,25 +13,25 @@ llvm::ArrayRef<Core> cores() {
                                       .strided = {.vector = 2, .step = 4},
                                       .planeWidth = 6,
                                       .hasSlowPicks = true},
-                          .dense = {{4, 24, 1, 4}, {2, 24, 1, 4}},
+                          .dense = {{4, 24, 1, 4}, {2, 24, 1, 4}, {2, 24, 3, 4}},
                           .depthwise = {{2, 8, 1, 1}, {1, 16, 1, 1}, {2, 16, 1, 1}}};
   static const Tuning x280{.searchedOn = "sifive-x280",
-                           .pooling = {.contiguous = {.vector = 4, .step = 16},
-                                       .overlapping = {.vector = 4, .step = 16},
-                                       .deinterleaved = {.vector = 4, .step = 8},
-                                       .strided = {.vector = 4, .step = 4},
-                                       .planeWidth = 4,
-                                       .hasFastSegmentLoads = true},
-                           .dense = {{4, 24, 1, 8}},
-                           .depthwise = {{2, 8}}};
-  static const Tuning p670{.searchedOn = "sifive-p670",
                            .pooling = {.contiguous = {.vector = 4, .step = 8},
                                        .overlapping = {.vector = 2, .step = 16},
+                                       .deinterleaved = {.vector = 4, .step = 8},
+                                       .strided = {.vector = 2, .step = 8},
+                                       .planeWidth = 4,
+                                       .hasFastSegmentLoads = true},
+                           .dense = {{4, 24, 1, 8}, {8, 16, 1, 8}},
+                           .depthwise = {{4, 8, 1, 1}}};
+  static const Tuning p670{.searchedOn = "sifive-p670",
+                           .pooling = {.contiguous = {.vector = 4, .step = 4},
+                                       .overlapping = {.vector = 2, .step = 16},
                                        .deinterleaved = {.vector = 4, .step = 4},
-                                       .strided = {.vector = 4, .step = 4},
+                                       .strided = {.vector = 2, .step = 16},
                                        .planeWidth = 2},
-                           .dense = {{2, 28, 1, 1}},
-                           .depthwise = {{2, 8}}};
+                           .dense = {{4, 24, 1, 4}, {2, 24, 1, 4}, {8, 16, 1, 4}},
+                           .depthwise = {{2, 8, 1, 1}, {1, 16, 1, 1}, {4, 16, 1, 1}}};
 
   // Read from the timings in test/bench/silicon.csv, by Olaf Bernstein and contributors (rvv-bench, MIT).
   static const Memory k1{

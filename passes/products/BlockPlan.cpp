@@ -15,6 +15,7 @@ constexpr int64_t usesToTranspose = 128;
 constexpr int64_t unrolledTaps = 25;
 /// Bounds the rows of a block by the scalar registers, as each row may need an address.
 constexpr int64_t mostRows = 14;
+constexpr int64_t vectorRegisters = 32;
 /// For each value of the epilogues that are emitted together.
 constexpr int64_t epilogueRegisters = 4;
 /// Along a sum, the outputs of one block can share loads that are this many elements apart.
@@ -201,8 +202,11 @@ private:
       width = product.extents[lane];
     // LLVM moves a block's loads to its start, and with strides they are too many to hold.
     const int64_t registers = depthwise && isStrided() ? block.registers / 2 : block.registers;
-    const int64_t most =
-        std::clamp<int64_t>(registers / registersFor(plan.foldedLoop ? plan.lanes : width), 1, mostRows);
+    const int64_t perRow = registersFor(plan.foldedLoop ? plan.lanes : width);
+    int64_t most = std::clamp<int64_t>(registers / perRow, 1, mostRows);
+    // One more row is worth its registers where it takes the loop whole, as in a 7×7 image.
+    if (plan.rowLoop && product.extents[*plan.rowLoop] == most + 1 && (most + 2) * perRow <= vectorRegisters)
+      ++most;
     const int64_t rows =
         plan.rowLoop ? plan.steps[*plan.rowLoop] = evenStep(product.extents[*plan.rowLoop], most) : 1;
     // With few rows, more vectors keep the unit busy.

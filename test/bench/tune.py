@@ -20,7 +20,7 @@ from tables import CORES, argument_parser, cost_of, report_of
 CORES_FILE = Path(__file__).parents[2] / "cores/Cores.cpp"
 # Each block is one more estimate for each layer of a plain run.
 BLOCKS = 3
-LEAST_GAIN = 1.01
+LEAST_GAIN = 1.005
 
 Options = dict[str, int]
 Estimate = Callable[[Options], list[int]]

@@ -64,17 +64,13 @@ private slots:
     QCOMPARE(user.session().reportOf(0)->steps.front().spec, "winograd");
   }
 
-  void tosaIsLoweredInAStepOfItsOwn() {
+  void onlyTheRewrittenTosaOpIsLowered() {
     User user;
     user.open(input("tosa.mlir"));
-    user.clickRow("sites", user.rowWith("sites", "Lower TOSA to linalg"));
-    user.wait();
-    user.click("addStep");
-    user.wait();
     user.clickRow("sites", user.rowWith("sites", "Vectorize pooling"));
     user.wait();
     user.applyUnchecked();
-    QVERIFY(user.bytes().contains("linalg.conv_2d") && user.bytes().contains("vector."));
+    QVERIFY(user.bytes().contains("tosa.conv2d") && user.bytes().contains("vector."));
     QVERIFY(!user.bytes().contains("max_pool2d") && !user.bytes().contains("linalg.pooling"));
   }
 

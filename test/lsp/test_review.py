@@ -83,14 +83,14 @@ class Review(unittest.TestCase):
                 self.assertEqual([step["spec"] for step in json.loads(stage["data"])["steps"]], [taken])
                 self.assertEqual("caution" in stage, not allowed)
 
-    def test_tosa_is_lowered_and_then_has_sites(self):
+    def test_tosa_ops_are_sites(self):
         with Editor() as editor:
             buffer = editor.open((INPUTS / "tosa.mlir").read_text())
-            self.assertEqual([lens["command"]["title"] for lens in lenses(buffer)], ["Lower TOSA to linalg"] * 2)
-            action = action_of(buffer, "tosa.max_pool2d", "Lower TOSA to linalg")
+            action = action_of(buffer, "tosa.max_pool2d", "Vectorize pooling")
             buffer.apply(editor.ask("codeAction/resolve", action)["edit"])
-            self.assertEqual(buffer.text, run("tosa.mlir", "--passes", "tosa-to-linalg-named"))
-            self.assertIn("data", action_of(buffer, "linalg.pooling_nhwc_max", "Vectorize pooling"))
+            self.assertEqual(buffer.text, run("tosa.mlir", "-t", "pooling"))
+            self.assertNotIn("max_pool2d", buffer.text)
+            self.assertIn("tosa.conv2d", buffer.text)
 
     def test_the_tool_reads_the_text(self):
         with Editor([BIN / "mlir-loupe-lsp", "--tool=fir-opt-22"]) as editor:
