@@ -30,6 +30,7 @@ void declareOptions(QCommandLineParser &parser) {
       {"pipeline", "Like --passes, but after all other steps.", "PIPELINE"},
       {"tool", "Your own opt, to read the text and run the passes.", "PROGRAM"},
       {"fast-math", "Let Apply the Best approximate, as Winograd does."},
+      {"fold-weights", "Prepare constant operands once, into new resources."},
       {"cpu", "The core to estimate cycles for.", "NAME"},
       {"clock", "The clock for times, in place of the measured chip's.", "MHZ"},
       {"mattr", "Extensions to add to the core or to take from it, as for llc.", "FEATURES"},
@@ -118,6 +119,7 @@ Request requestOf(const QCommandLineParser &parser, const Settings &settings) {
     request.clock = parser.value("clock").toDouble();
   request.features = parser.values("mattr").join(',').toStdString();
   request.fastMath = parser.isSet("fast-math");
+  request.foldWeights = parser.isSet("fold-weights");
   request.extensions = {valuesOf(parser, "load-dialect-plugin"), valuesOf(parser, "load-pass-plugin"),
                         valuesOf(parser, "irdl-file")};
   request.tool = (parser.isSet("tool") ? parser.value("tool") : settings.tool).toStdString();

@@ -59,6 +59,11 @@ json::Array emptyOnFailure(llvm::Expected<json::Array> list, Connection &connect
   return {};
 }
 
+void readRewriteSettings(ServerOptions &options, const json::Value &settings) {
+  options.fastMath = member(settings, "fastMath").getAsBoolean().value_or(options.fastMath);
+  options.foldWeights = member(settings, "foldWeights").getAsBoolean().value_or(options.foldWeights);
+}
+
 } // namespace
 
 Server::Server(Connection &connection, ServerOptions options)
@@ -118,8 +123,7 @@ void Server::onNotification(const Message &message) {
     if (last && session.editor.wantsStockFeatures)
       stock.close(*last);
   } else if (message.method == "workspace/didChangeConfiguration") {
-    options.fastMath =
-        member(params, "settings.mlirLoupe.fastMath").getAsBoolean().value_or(options.fastMath);
+    readRewriteSettings(options, member(params, "settings.mlirLoupe"));
     const std::string core = stringAt(params, "settings.mlirLoupe.cpu");
     const int revision = costs.revision;
     readCostSettings(member(params, "settings.mlirLoupe"));
@@ -206,7 +210,7 @@ llvm::Expected<RequestContext> Server::subjectAt(const json::Value &params, llvm
   const std::string uri = stringAt(params, uriPath);
   showError(costs.followTimings());
   if (OpenTextPtr document = documents.find(uri))
-    return RequestContext{std::move(document), options.cpu, options.fastMath, costs};
+    return RequestContext{std::move(document), options.cpu, options.fastMath, options.foldWeights, costs};
   return protocolError(ErrorCode::InvalidParams,
                        uri.empty() ? "'" + uriPath.str() + "' is missing" : "'" + uri + "' is not open");
 }
@@ -227,7 +231,7 @@ llvm::Error Server::initialize(Message &message) {
       json::Object{{"serverInfo", json::Object{{"name", "mlir-loupe-lsp"}, {"version", LOUPE_VERSION}}},
                    {"capabilities", capabilitiesFor(session.editor)}});
   const std::string core = stringAt(message.params, "initializationOptions.cpu");
-  options.fastMath = flagAt(message.params, "initializationOptions.fastMath");
+  readRewriteSettings(options, member(message.params, "initializationOptions"));
   readCostSettings(member(message.params, "initializationOptions"));
   chooseCore(core.empty() ? options.cpu : core);
   return llvm::Error::success();

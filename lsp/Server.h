@@ -9,6 +9,7 @@ namespace loupe::lsp {
 struct ServerOptions {
   std::string cpu;
   bool fastMath = false;
+  bool foldWeights = false;
   Extensions extensions;
   std::string tool;
   /// Finishes all work on each message before it reads the next, so that the output's order is fixed.

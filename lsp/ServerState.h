@@ -23,6 +23,7 @@ struct RequestContext {
   OpenTextPtr document;
   std::string cpu;
   bool fastMath = false;
+  bool foldWeights = false;
   CostSettings costs;
 
   /// What is cached of an estimate is valid for one such key.

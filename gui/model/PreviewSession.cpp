@@ -93,8 +93,8 @@ void PreviewSession::setCpu(const std::string &cpu) {
     refresh();
 }
 
-void PreviewSession::setFastMath(bool allowed) {
-  if (std::exchange(common.fastMath, allowed) != allowed)
+void PreviewSession::allow(bool Request::*option, bool allowed) {
+  if (std::exchange(common.*option, allowed) != allowed)
     refresh();
 }
 

@@ -40,7 +40,8 @@ public:
   const Catalog *catalog() const { return described && described->catalog ? &*described->catalog : nullptr; }
   const Request &options() const { return common; }
   void setCpu(const std::string &cpu);
-  void setFastMath(bool allowed);
+  /// For `Request::fastMath` and `Request::foldWeights`.
+  void allow(bool Request::*option, bool allowed);
   void setTool(const std::string &tool);
   void setTimings(std::shared_ptr<const Timings> timings);
   void setArguments(const PinnedArguments &arguments);

@@ -184,12 +184,20 @@ void MainWindow::makeTransformMenu() {
     if (!path.isEmpty())
       work.choose({{scheduleStep(path.toStdString())}});
   }));
+  const auto addSwitch = [&](const QString &title, bool Request::*option, const QString &tip) {
+    QAction *action =
+        menu->addAction(title, this, [this, option](bool allowed) { work.allow(option, allowed); });
+    action->setCheckable(true);
+    action->setChecked(work.options().*option);
+    action->setToolTip(tip);
+    return action;
+  };
   commands.fastMath =
-      menu->addAction(tr("&Fast Math"), this, [this](bool allowed) { work.setFastMath(allowed); });
-  commands.fastMath->setCheckable(true);
-  commands.fastMath->setChecked(work.options().fastMath);
-  commands.fastMath->setToolTip(tr("As --fast-math: Apply the Best may choose Winograd, in which one large "
-                                   "or infinite input corrupts nearby outputs"));
+      addSwitch(tr("&Fast Math"), &Request::fastMath,
+                tr("As --fast-math: Apply the Best may approximate exp and its kin, and choose Winograd, in "
+                   "which one large or infinite input corrupts nearby outputs"));
+  addSwitch(tr("Fold &Weights"), &Request::foldWeights,
+            tr("As --fold-weights: a kernel may add a packed copy of its constant operands to the file"));
   menu->addAction(tr("Your &Own Compiler…"), this, [this] {
     bool accepted = false;
     const QString tool = QInputDialog::getText(

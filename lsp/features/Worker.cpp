@@ -58,6 +58,7 @@ Request Engine::requestFor(Verb verb, const RequestContext &subject) const {
           .timings = verb == Verb::List ? nullptr : subject.costs.timings,
           .clock = subject.costs.clock,
           .fastMath = subject.fastMath,
+          .foldWeights = subject.foldWeights,
           .extensions = session.extensions,
           .tool = session.tool};
 }

@@ -64,6 +64,20 @@ private slots:
     QCOMPARE(user.session().reportOf(0)->steps.front().spec, "winograd");
   }
 
+  void weightsAreFoldedOnlyWithTheSwitch() {
+    User user;
+    user.open(input("../../../resources/examples/winograd.mlir"));
+    user.session().choose({{{.name = "winograd"}}});
+    const auto triesToFold = [&] {
+      user.wait();
+      return user.session().reportOf(0)->steps.front().rewrites.front().sentences.back().starts_with(
+          "The filter is transformed");
+    };
+    QVERIFY(!triesToFold());
+    user.trigger("Fold Weights");
+    QVERIFY(triesToFold());
+  }
+
   void onlyTheRewrittenTosaOpIsLowered() {
     User user;
     user.open(input("tosa.mlir"));

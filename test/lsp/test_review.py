@@ -83,6 +83,22 @@ class Review(unittest.TestCase):
                 self.assertEqual([step["spec"] for step in json.loads(stage["data"])["steps"]], [taken])
                 self.assertEqual("caution" in stage, not allowed)
 
+    def test_a_transpose_has_its_own_action(self):
+        with Editor() as editor:
+            buffer = editor.open((INPUTS / "../../passes/groups/Inputs/transposed-weight.mlir").read_text())
+            action = action_of(buffer, "linalg.generic", "Fold this transpose")
+            buffer.apply(editor.ask("codeAction/resolve", action)["edit"])
+            self.assertIn("ins(%x, %w :", buffer.text)
+            self.assertNotIn("tensor<128x512xf32>", buffer.text)
+
+    def test_weights_are_folded_only_with_the_setting(self):
+        text = (INPUTS / "../../passes/groups/Inputs/transposed-weight.mlir").read_text()
+        with Editor() as editor:
+            target = {"uri": editor.open(text.replace("dense_resource<__elided__>", f'dense<"0x{"0000803F00000040" * 32768}">')).uri, "transform": "matmul"}
+            for allowed in (False, True):
+                editor.notify("workspace/didChangeConfiguration", {"settings": {"mlirLoupe": {"foldWeights": allowed}}})
+                self.assertEqual("packed into a new resource" in editor.ask("mlirLoupe/preview", target)["data"], allowed)
+
     def test_tosa_ops_are_sites(self):
         with Editor() as editor:
             buffer = editor.open((INPUTS / "tosa.mlir").read_text())

@@ -97,7 +97,7 @@ private:
   FIELDS(Cost, F(cycles), F(coreCycles), F(peakBytes), F(instructions), F(permutes), F(shares), F(causes), F(seconds),
          field("assumptions", view::assumptionsOf(it)), F(assumed), F(assembly))
   FIELDS(Metric, F(name), F(value))
-  FIELDS(Layer, F(line), F(op), F(label), F(kind), F(detail), F(shapes), F(range), F(row), F(changed), F(cycles),
+  FIELDS(Layer, F(line), F(op), F(label), F(kind), F(detail), F(shapes), F(range), F(row), F(fusedRows), F(fused), F(changed), F(cycles),
          F(causes), F(work), F(limitCycles), F(hotLoop), F(lines), F(vector), F(assumed), F(error), timeFields(it.measured))
   FIELDS(Chip, F(name), F(vectorBits), F(emulated))
   FIELDS(BoardRun, F(verdict), F(detail))

@@ -37,6 +37,7 @@ function resolvePath(setting: string): string | undefined {
 interface LiveSettings {
   cpu: unknown;
   fastMath: unknown;
+  foldWeights: unknown;
   clock: unknown;
   mattr: unknown;
   timings: string;
@@ -49,6 +50,7 @@ export function liveSettings(): LiveSettings {
   return {
     cpu: all.get("cpu"),
     fastMath: all.get("fastMath"),
+    foldWeights: all.get("foldWeights"),
     clock: all.get("clock") ?? null,
     mattr: all.get("mattr"),
     timings: (timings && resolvePath(timings)) ?? "",
