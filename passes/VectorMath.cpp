@@ -27,10 +27,20 @@ llvm::Expected<Outcome> approximate(RewriterBase &rewriter, Operation *op, const
   // The text of a named op only implies its body.
   if (!isa<linalg::GenericOp, linalg::MapOp, linalg::ReduceOp>(op))
     op = *linalg::generalizeNamedOp(rewriter, cast<linalg::LinalgOp>(op));
+  op->getContext()->loadDialect<arith::ArithDialect>();
   const SmallVector<Operation *> calls = callsIn(op);
   SetVector<StringRef> names;
   for (Operation *call : calls)
     names.insert(call->getName().stripDialect());
+  // MLIR's `exp` converts its argument to an integer, which makes poison of a NaN.
+  for (Operation *call : llvm::make_filter_range(calls, llvm::IsaPred<math::ExpOp>)) {
+    rewriter.setInsertionPointAfter(call);
+    const Value argument = call->getOperand(0), power = call->getResult(0);
+    const Value isNan =
+        arith::CmpFOp::create(rewriter, call->getLoc(), arith::CmpFPredicate::UNO, argument, argument);
+    auto guarded = arith::SelectOp::create(rewriter, call->getLoc(), isNan, argument, power);
+    rewriter.replaceAllUsesExcept(power, guarded, guarded);
+  }
   RewritePatternSet patterns(op->getContext());
   const auto isWanted = [&](StringRef name) { return names.contains(name.rsplit('.').second); };
   populateMathF32ExpansionPatterns(patterns, isWanted);

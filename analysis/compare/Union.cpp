@@ -24,10 +24,7 @@ public:
           rows[op] = layer.row;
       }
     // A fused group is one node on both sides.
-    llvm::DenseMap<int, int> hosts;
-    for (const Layer &host : layerings.back()->layers)
-      for (const int member : host.fusedRows)
-        hosts[member] = host.row;
+    const llvm::DenseMap<int, int> hosts = layerings.back()->hostRows();
     for (int &row : llvm::make_second_range(rows))
       row = hosts.lookup_or(row, row);
     for (const WrittenOps *ops : {&pairing.before, &pairing.after})

@@ -91,6 +91,26 @@ void addTo(Layering &layering, const SourceMap &source, Operation *op, const Lay
 
 uint64_t hashOfLayer(ArrayRef<Operation *> ops) { return hashOf(ops, DenseMap<Value, unsigned>(), {}); }
 
+/// A mark gives only the kinds of the layers that were fused, so each is the nearest of its kind that is
+/// gone.
+void findFusedRows(Layering &after, const Layering &before) {
+  std::map<int, const Layer *> gone;
+  for (const Layer &layer : before.layers)
+    if (std::ranges::count(after.layers, layer.row, &Layer::row) == 0)
+      gone[layer.row] = &layer;
+  for (Layer &host : after.layers)
+    for (const std::string &kind : host.fused) {
+      const auto distance = [&](const auto &it) {
+        return std::pair(it.second->kind != kind, std::abs(it.first - host.row));
+      };
+      if (const auto nearest = std::ranges::min_element(gone, {}, distance);
+          nearest != gone.end() && nearest->second->kind == kind) {
+        host.fusedRows.push_back(nearest->first);
+        gone.erase(nearest);
+      }
+    }
+}
+
 } // namespace
 
 uint64_t hashOf(ArrayRef<Operation *> ops, DenseMap<Value, unsigned> numbers, ArrayRef<Value> results) {
@@ -129,6 +149,14 @@ bool Layering::isModel() const {
   // Where the function can't be lowered, its layer's own figure is the only one.
   auto function = dyn_cast_if_present<func::FuncOp>(proper.front()->getParentOp());
   return hasUnknown || !function || holdsOpaqueType(function.getFunctionType());
+}
+
+DenseMap<int, int> Layering::hostRows() const {
+  DenseMap<int, int> hosts;
+  for (const Layer &host : layers)
+    for (const int member : host.fusedRows)
+      hosts[member] = host.row;
+  return hosts;
 }
 
 bool isSupport(Operation *op) {
@@ -206,6 +234,8 @@ Layering layersByLikeness(FunctionText after, const Layering &before) {
   const auto add = [&](int index, const Layer &prototype) {
     for (Operation *op : own.ops[index])
       addTo(layering, *after.source, op, prototype);
+    if (prototype.fused.empty())
+      llvm::append_range(layering.layers.back().fused, own.layers[index].fused);
   };
   for (auto [old, now] = std::pair(0, 0); const auto &[oldEnd, nowEnd] : anchors) {
     const ArrayRef<Layer> replaced = ArrayRef(before.layers).slice(old, oldEnd - old);
@@ -229,6 +259,7 @@ Layering layersByLikeness(FunctionText after, const Layering &before) {
     old = oldEnd + 1;
     now = nowEnd + 1;
   }
+  findFusedRows(layering, before);
   return layering;
 }
 

@@ -18,6 +18,8 @@ struct Layering {
 
   /// As `FunctionReport::isModel`.
   bool isModel() const;
+  /// For each of the layers' `fusedRows`, the row of the layer that holds it.
+  llvm::DenseMap<int, int> hostRows() const;
 };
 
 /// An op that only names, shapes or allocates what layers work on: a constant, a view, a `tensor.empty`.

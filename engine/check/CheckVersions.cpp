@@ -22,10 +22,12 @@ analysis::LayerNumbers layerNumbersOf(const VersionPair &pair) {
     return numbers;
   }
   const analysis::Layering before = analysis::layersOf(pair.before.text());
-  for (const analysis::Layering &side : {before, analysis::layersByLikeness(pair.after.text(), before)})
+  const analysis::Layering after = analysis::layersByLikeness(pair.after.text(), before);
+  const DenseMap<int, int> hosts = after.hostRows();
+  for (const analysis::Layering &side : {before, after})
     for (const auto &[layer, ops] : llvm::zip_equal(side.layers, side.ops))
       for (Operation *op : ops)
-        numbers[op] = layer.row;
+        numbers[op] = hosts.lookup_or(layer.row, layer.row);
   return numbers;
 }
 

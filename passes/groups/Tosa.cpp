@@ -59,6 +59,7 @@ std::shared_ptr<const LoweredTosa> LoweredTosa::of(Operation *op) {
   IRMapping copies;
   for (const Value operand : op->getOperands())
     lowered->copyOperand(operand, copies);
+  function.setType(builder.getFunctionType(body.getArgumentTypes(), op->getResultTypes()));
   builder.setInsertionPointToEnd(&body);
   func::ReturnOp::create(builder, op->getLoc(), builder.clone(*op, copies)->getResults());
 

@@ -298,7 +298,10 @@ std::optional<OwnGain> ownGainOf(const FunctionReport &function) {
   std::erase_if(rows, [](const LayerRow &row) { return !row.changed; });
   if (rows.empty() || llvm::any_of(rows, [](const LayerRow &row) { return !row.before || !row.after; }))
     return std::nullopt;
-  OwnGain gain{.subject = rows.size() == 1 ? layerTitle(*rows.front().layer) + memberWords(rows.front())
+  const int64_t fused = llvm::count_if(rows.front().members, [](const Layer *it) { return !it->groupRow; });
+  const std::string members =
+      fused > 0 ? " with " + counted(fused, "fused layer") : memberWords(rows.front());
+  OwnGain gain{.subject = rows.size() == 1 ? layerTitle(*rows.front().layer) + members
                                            : counted(std::ssize(rows), "layer")};
   for (const LayerRow &row : rows) {
     gain.cycles.before += *row.before;

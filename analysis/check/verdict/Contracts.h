@@ -38,6 +38,13 @@ inline double epsilonOf(Element element) {
   return std::ldexp(1.0, 1 - static_cast<int>(llvm::APFloat::semanticsPrecision(semanticsOf(element))));
 }
 
+/// An approximation may flush subnormals.
+inline double flushedBelow(FloatContract contract, Element element) {
+  return contract == FloatContract::Approximates
+             ? std::ldexp(1.0, llvm::APFloat::semanticsMinExponent(semanticsOf(element)))
+             : 0;
+}
+
 /// The share of its own size by which an element may be off without further explanation. The errors of a
 /// sum's roundings add up like a random walk.
 inline double toleranceFor(FloatContract contract, Element element, const Traits &traits) {

@@ -93,7 +93,8 @@ void Rounding::findMismatches(Round &round) {
       const Element element = elementOf(round.before, it.array);
       const double size = settings.tolerance ? *scale : std::abs(array.floatAt(it.index));
       roundsDifferently |= it.distance > 0 && it.distance <= std::sqrt(epsilonOf(element)) * *scale;
-      if (it.distance > 0 && it.distance <= toleranceOf(element) * size)
+      if (it.distance > 0 &&
+          it.distance <= std::max(toleranceOf(element) * size, flushedBelow(settings.contract, element)))
         return;
     }
     round.mismatches.push_back(it);

@@ -17,7 +17,7 @@ POOLINGS = {"pooling_nchw_max": "nchw", "pooling_nchw_sum": "nchw", "pooling_nhw
 def group_options(random: Random) -> list[str]:
     weights = ["--fold-weights"] * (random.random() < 0.4)
     if random.random() < 0.3:
-        return ["-t", "best", *weights]
+        return ["-t", "best", *weights, *["--fast-math"] * (random.random() < 0.5)]
     block = (f"lanes={random.choice(['auto', 'columns', 'rows', 'sums'])},lmul={random.choice([0, 1, 2, 8])},"
              f"vectors={random.choice([0, 0, 2])},registers={random.choice([0, 8, 16])},unroll={random.choice([0, 1, 3])}")
     steps = [f"convolution:{block}", f"matmul:{block}", "pooling", f"fold-transposes:into={random.choice(['auto', 'loops'])}"]
@@ -244,7 +244,7 @@ def layer_after(function: Function, value: Value) -> Value:
     random = function.random
     shape, element = shape_of(value), element_of(value)
     letter, whole = element[0], range(len(shape))
-    kind = random.choice(["bias", "residual", "relu", "norm", "gate", "narrow", "transpose", "transpose", "reshape", "tosa"])
+    kind = random.choice(["bias", "residual", "relu", "norm", "gate", "narrow", "transpose", "transpose", "reshape", "tosa", "math"])
     if kind == "transpose":
         return transposed(function, value, random.sample(whole, len(shape)))
     if kind == "reshape":
@@ -259,6 +259,8 @@ def layer_after(function: Function, value: Value) -> Value:
                 if letter == "i" else "%r = arith.truncf %a0 : f32 to f16")
         return generic(function, [(value, whole), repeated(function, shape, element)], empty(function, shape, narrow), body)
     out = value if function.chance(0.15) else function.argument(value.type) if function.chance(0.1) else empty(function, shape, element)
+    if kind == "math" and letter == "f":
+        return generic(function, [(value, whole)], out, f"%r = math.{random.choice(['exp', 'tanh', 'erf'])} %a0 : {element}")
     if kind == "bias":
         return generic(function, [(value, whole), repeated(function, shape, element)], out, f"%r = arith.add{letter} %a0, %a1 : {element}")
     if kind == "residual":
