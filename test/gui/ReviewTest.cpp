@@ -85,7 +85,7 @@ private slots:
     user.wait();
     user.applyUnchecked();
     QVERIFY(user.bytes().contains("tosa.conv2d") && user.bytes().contains("vector."));
-    QVERIFY(!user.bytes().contains("max_pool2d") && !user.bytes().contains("linalg.pooling"));
+    QVERIFY(!user.bytes().contains("tosa.max_pool2d") && !user.bytes().contains("linalg.pooling"));
   }
 
   void aScheduleIsReadAgainEachTimeItIsSaved() {

@@ -116,7 +116,7 @@ class Layers(unittest.TestCase):
             buffer = editor.open(example("network"))
             lens = {"range": None, "data": buffer.target("winograd", "%conv =")}
             title = editor.ask("codeLens/resolve", lens)["command"]["title"]
-            self.assertRegex(title, r": \d+× fewer cycles in conv \(.*\) · .* in the function")
+            self.assertRegex(title, r": \d+× fewer cycles in conv \(.*\) with 1 fused layer · .* in the function")
 
     def test_a_profile_has_a_page_and_nothing_to_apply(self):
         with Editor() as editor:

@@ -105,7 +105,7 @@ class Review(unittest.TestCase):
             action = action_of(buffer, "tosa.max_pool2d", "Vectorize pooling")
             buffer.apply(editor.ask("codeAction/resolve", action)["edit"])
             self.assertEqual(buffer.text, run("tosa.mlir", "-t", "pooling"))
-            self.assertNotIn("max_pool2d", buffer.text)
+            self.assertNotIn("tosa.max_pool2d", buffer.text)
             self.assertIn("tosa.conv2d", buffer.text)
 
     def test_the_tool_reads_the_text(self):

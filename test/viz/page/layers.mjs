@@ -41,7 +41,7 @@ test("a rewritten layer is one node with its gain, and opens in place", async ()
     await press(page, "Open");
     const frame = await page.locator("[data-layer=after] .frame .box").boundingBox();
     const stage = await after("batched matmul").boundingBox();
-    const next = await after("relu2").boundingBox();
+    const next = await after("max pool").boundingBox();
     assert.ok(frame.y < stage.y && stage.y + stage.height < frame.y + frame.height);
     assert.ok(next.y > frame.y + frame.height);
     await after("batched matmul").dblclick();
