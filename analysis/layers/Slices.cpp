@@ -299,6 +299,40 @@ private:
     return last;
   }
 
+  /// Whether the value is computed from one of `sources`, or with `orConstants`, from constants alone.
+  bool follows(Value value, ArrayRef<Value> sources, bool orConstants) const {
+    SetVector<Value> seen;
+    seen.insert(value);
+    for (size_t index = 0; index < seen.size(); ++index) {
+      if (index > 0 && llvm::is_contained(sources, seen[index]))
+        return true;
+      if (canRecompute(seen[index]))
+        seen.insert_range(inputsOf(seen[index].getDefiningOp()));
+      else
+        orConstants = false;
+    }
+    return orConstants;
+  }
+
+  /// An input of both sides that can't be drawn freely, as the after side also has it in another form: it
+  /// takes what the input is computed from, or holds a constant that may have been folded from it.
+  Value tiedInput(const Closure &after, const Closure &before) const {
+    const auto isTaken = [&](Value input) {
+      return llvm::any_of(before.inputs, [&](Value it) { return shared.at(it) == shared.at(input); });
+    };
+    const auto isNewWeight = [&](Operation *op) {
+      const ElementsAttr weight = weightOf(op, 1);
+      return weight && !isa<SplatElementsAttr>(weight) &&
+             llvm::none_of(before.ops, [&](Operation *it) { return weightOf(it, 1) == weight; });
+    };
+    const SmallVector<Value> own = llvm::filter_to_vector(after.inputs, std::not_fn(isTaken));
+    const bool hasNewWeight = llvm::any_of(after.ops, isNewWeight);
+    for (const Value input : own.empty() && !hasNewWeight ? ArrayRef<Value>() : after.inputs.getArrayRef())
+      if (isTaken(input) && canRecompute(input) && follows(input, own, hasNewWeight))
+        return input;
+    return nullptr;
+  }
+
   llvm::Error addSlice(const OpsOfSides &effects, const std::array<SmallVector<Value>, 2> &outputs,
                        Operation *fence) {
     if (effects[0].empty() && effects[1].empty() && outputs[0].empty())
@@ -309,7 +343,9 @@ private:
       return llvm::all_of(side.effects, add) && llvm::all_of(results, add);
     });
     while (found) {
-      const Value was = lastOneSidedInput(sides[0], sides[1]), is = lastOneSidedInput(sides[1], sides[0]);
+      const Value was = lastOneSidedInput(sides[0], sides[1]),
+                  tied = was ? nullptr : tiedInput(sides[1], sides[0]);
+      const Value is = tied ? tied : lastOneSidedInput(sides[1], sides[0]);
       if (!was && !is) {
         slices.push_back(sliceOf(sides, outputs, fence));
         return llvm::Error::success();

@@ -4,6 +4,7 @@
 #include "passes/groups/Group.h"
 #include "support/text/Numbers.h"
 
+#include <mlir/Dialect/Bufferization/IR/Bufferization.h>
 #include <mlir/Dialect/Tensor/IR/Tensor.h>
 #include <mlir/Dialect/Tosa/IR/TosaOps.h>
 #include <mlir/IR/Matchers.h>
@@ -36,7 +37,7 @@ void Group::chooseDestination(Emitter &emitter) {
   };
   if (!result)
     return;
-  // To write into a tensor that others read, bufferization would copy it.
+  // To write into a tensor that others read, bufferization would copy it. A computed one would stay alive.
   Value destination = result;
   bool isShared = false;
   while (auto op = destination.getDefiningOp<DestinationStyleOpInterface>()) {
@@ -49,8 +50,11 @@ void Group::chooseDestination(Emitter &emitter) {
   Operation *source = destination.getDefiningOp();
   const bool isInScope = !source || source->getBlock() != site->getBlock() ||
                          source->isBeforeInBlock(&*emitter.rewriter.getInsertionPoint());
-  const bool isFree = isa_and_present<tensor::EmptyOp>(source) ||
-                      (!isShared && !members.contains(source) && !matchPattern(destination, m_Constant()));
+  const bool isFree =
+      isa_and_present<tensor::EmptyOp>(source) ||
+      (!isShared &&
+       (!source ||
+        isa<tensor::ExtractSliceOp, bufferization::AllocTensorOp, bufferization::ToTensorOp>(source)));
   if (!isStart(destination) && !(isInScope && isFree))
     destination = emitter.allocate(result, getAsIndexOpFoldResult(result.getContext(), shapeOf(result)),
                                    getElementTypeOrSelf(result));
