@@ -11,8 +11,8 @@ namespace {
 constexpr int64_t usesToPack = 16;
 /// A copy of single elements costs so much more that it needs this many.
 constexpr int64_t usesToTranspose = 128;
-/// A window with up to this many taps is unrolled, so that neighbouring outputs share their loads.
-constexpr int64_t unrolledTaps = 25;
+/// A depthwise layer reuses nothing but its window, so it unrolls a larger one.
+constexpr int64_t depthwiseTaps = 25;
 /// Bounds the rows of a block by the scalar registers, as each row may need an address.
 constexpr int64_t mostRows = 14;
 constexpr int64_t vectorRegisters = 32;
@@ -177,17 +177,12 @@ private:
     const View &other = product.inputs[1 - plan.shared];
     plan.folds[1 - plan.shared] = choice.mayFold[1 - plan.shared] && !depthwise && plan.rowLoop &&
                                   other.uses(*plan.rowLoop) && !other.uses(lane);
-    int64_t taps = 1;
-    const SmallVector<unsigned> reductions = product.reductionLoops(shared());
-    for (const unsigned loop : llvm::reverse(reductions)) {
-      taps *= product.extents[loop];
-      if (depthwise && taps <= unrolledTaps)
-        plan.steps[loop] = product.extents[loop];
-    }
-    // The taps of a short window are unrolled whole, so that the rows share their loads.
-    const int64_t innermost = reductions.empty() ? 1 : product.extents[reductions.back()];
-    plan.unroll = depthwise ? 1 : innermost <= 2 * block.unroll ? innermost : block.unroll;
-    plan.interleaved = std::max<int64_t>(epilogueRegisters / registersOf(plan.lanes * product.epilogue.widestBits() / bitsOf(product.sumType())), 1);
+    plan.unroll = depthwise ? 1 : block.unroll;
+    plan.unrolledTaps = depthwise ? depthwiseTaps : 2 * block.unroll + 1;
+    plan.interleaved =
+        std::max<int64_t>(epilogueRegisters / registersOf(plan.lanes * product.epilogue.widestBits() /
+                                                          bitsOf(product.sumType())),
+                          1);
   }
 
   void sizeBlock(unsigned lane) {

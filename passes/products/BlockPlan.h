@@ -39,7 +39,9 @@ struct BlockPlan : BlockShape {
   std::array<bool, 2> folds{};
   /// The factor that the rows share, if they share one.
   unsigned shared = 0;
-  /// The trips of the innermost reduction that one pass takes.
+  /// The innermost reductions are unrolled whole up to this many taps, so that the rows share their loads.
+  int64_t unrolledTaps = 1;
+  /// Otherwise, one pass takes this many trips of the innermost.
   int64_t unroll = 1;
 };
 

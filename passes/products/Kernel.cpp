@@ -168,8 +168,13 @@ private:
     const SmallVector<Slot> sums = block->slots();
     const SmallVector<unsigned> loops = product.reductionLoops(product.inputs[1 - plan.shared]);
     SmallVector<int64_t> steps = plan.steps;
-    if (plan.unroll > 1 && !loops.empty())
-      steps[loops.back()] = plan.unroll;
+    int64_t taps = 1;
+    for (const unsigned loop : llvm::reverse(loops)) {
+      taps *= product.extents[loop];
+      steps[loop] = taps <= plan.unrolledTaps ? product.extents[loop]
+                    : loop == loops.back()    ? plan.unroll
+                                              : 1;
+    }
     return cursor.nest(loops, product.extents, steps, block->start(carried),
                        [&](ValueRange sofar) { return accumulate(sums, inTapOrder(loops), sofar); });
   }

@@ -194,6 +194,8 @@ private:
     product.start = Expression(emitter.rewriter.getZeroAttr(emitter.element));
     products::BlockChoice choice;
     choice.mayFold[plan.lanes == Lanes::Channels] = weights;
+    // Each trip waits for its first load, and these sums have no window that would bound a trip's length.
+    choice.block.unroll = 2 * plan.core->tuning.dense.front().unroll;
     return products::emitProduct(emitter, product, *plan.core, choice, weights).output;
   }
 
