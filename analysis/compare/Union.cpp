@@ -23,10 +23,7 @@ public:
         for (Operation *op : ops)
           rows[op] = layer.row;
       }
-    // A fused group is one node on both sides.
-    const llvm::DenseMap<int, int> hosts = layerings.back()->hostRows();
-    for (int &row : llvm::make_second_range(rows))
-      row = hosts.lookup_or(row, row);
+    joinGroups(layerings.back()->hostRows());
     for (const WrittenOps *ops : {&pairing.before, &pairing.after})
       placeSupportOps(ops->text.function->getRegion(0));
   }
@@ -81,6 +78,20 @@ private:
 
   /// Maps the outermost ops of both functions' layers to their rows.
   llvm::DenseMap<Operation *, int> rows;
+
+  /// A fused group is one node on both sides. A member that feeds other groups too, as a fill may, keeps its
+  /// own.
+  void joinGroups(const llvm::DenseMap<int, int> &hosts) {
+    const llvm::DenseMap<Operation *, int> own = rows;
+    for (auto &[op, row] : rows) {
+      const int host = hosts.lookup_or(row, row);
+      const auto isElsewhere = [&](Operation *user) {
+        return own.contains(user) && hosts.lookup_or(own.at(user), own.at(user)) != host;
+      };
+      if (row > host || llvm::none_of(op->getUsers(), isElsewhere))
+        row = host;
+    }
+  }
 
   /// Each goes with the first layer that uses it, or else with the one that it takes its operand from.
   void placeSupportOps(mlir::Region &region) {
@@ -151,8 +162,13 @@ private:
   void addOp(Source source) {
     const WrittenOps &ops = source.after == noOp ? before.ops : after.ops;
     const WrittenOp &written = ops[source.after == noOp ? source.before : source.after];
-    if (written.constant || (written.parent != noOp && ops[written.parent].foldedTranspose))
+    if (written.constant)
       return;
+    // A folded transpose is one node, which stands for its body too.
+    if (written.parent != noOp && ops[written.parent].foldedTranspose) {
+      before.flowOp[source.before] = before.flowOp[written.parent];
+      return;
+    }
     if (source.before != noOp)
       before.flowOp[source.before] = static_cast<int>(flow.ops.size());
     if (source.after != noOp)

@@ -38,9 +38,13 @@ Score CandidateVersions::scoreOf(const FunctionId &id, size_t index, int row) co
 }
 
 std::vector<int> CandidateVersions::rowsFusedInto(const FunctionId &id, size_t index, int row) const {
-  const std::vector<Layer> &layers = entries.at(id).candidates[index].cost.layers;
-  const auto layer = std::ranges::find(layers, row, &Layer::row);
-  return layer == layers.end() ? std::vector<int>() : layer->fusedRows;
+  const Entry &entry = entries.at(id);
+  const FunctionCost &after = entry.candidates[index].cost;
+  std::vector<int> rows = withReplacedGroups({row}, entry.before.cost, {&after});
+  // Of several transposes that go together, the first takes the others.
+  const bool isGone = std::ranges::count(after.layers, row, &Layer::row) == 0;
+  std::erase_if(rows, [&](int other) { return other == row || (isGone && other < row); });
+  return rows;
 }
 
 CandidateVersions::Version CandidateVersions::versionOf(const FileVersionPtr &document, const FunctionId &id,

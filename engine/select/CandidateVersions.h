@@ -33,7 +33,7 @@ public:
   size_t add(const FunctionId &id, const FileVersionPtr &document);
   void estimate(const CostContext &context);
   Score scoreOf(const FunctionId &id, size_t index, int row) const;
-  /// As `Layer::fusedRows`, in that version.
+  /// As `Site::fusedRows`, for the rewrite of the row in that version.
   std::vector<int> rowsFusedInto(const FunctionId &id, size_t index, int row) const;
 
 private:

@@ -7,6 +7,9 @@
 namespace loupe::engine {
 namespace {
 
+/// A gain of less than one part in so many is not worth a copy of the weights.
+constexpr int64_t leastAdvisedShare = 50;
+
 std::vector<SiteGroup> sitesOf(const FileVersion &version, llvm::ArrayRef<PlannedStep> steps) {
   std::map<int64_t, SiteGroup> byOrigin;
   for (const auto &[index, step] : llvm::enumerate(steps)) {
@@ -70,7 +73,7 @@ bool decide(const SiteGroup &group, llvm::MutableArrayRef<PlannedStep> steps) {
                      steps[group.candidates[best - group.scores.data()].step].spec.name};
     else if (const Score *folded = fastest(
                  group, [](size_t) { return true; }, /*ofAdvice=*/true);
-             folded && folded->cycles->after < score.cycles->after)
+             folded && folded->cycles->after < score.cycles->after - score.cycles->after / leastAdvisedShare)
       choice.cyclesWithFoldedWeights = folded->cycles->after;
     for (const int64_t origin : group.origins)
       (*steps[candidate.step].choices)[origin] = choice;

@@ -107,6 +107,7 @@ public:
     addUnitsOf(-1, units);
     if (flow.isModel) {
       foldLayers(units);
+      std::ranges::stable_sort(units, {}, [&](const Unit &unit) { return placeOf(unit); });
       fit(units, maxVisibleLayers);
     } else {
       foldOps(units);
@@ -135,6 +136,15 @@ private:
     for (Unit &unit : units)
       if (unit.isNest())
         foldLayers(unit.parts);
+  }
+
+  /// A layer stands where its result did, as a group's first op may come long before its other inputs.
+  int placeOf(const Unit &unit) const {
+    int place = unit.firstOp;
+    if (unit.kind == FoldKind::Layer)
+      for (const Unit &part : unit.parts)
+        place = flow.ops[part.firstOp].change == Change::Added ? place : part.firstOp;
+    return place;
   }
 
   void foldOps(Units &units) const {
@@ -360,6 +370,18 @@ private:
     const auto isRemovedTranspose = [&](int op) { return flow.ops[op].removedTranspose; };
     llvm::copy_if(ops, std::back_inserter(transposes), isRemovedTranspose);
     llvm::erase_if(ops, isRemovedTranspose);
+    // A transpose that only feeds a layer stands above it.
+    const auto feedsLayer = [&](int op) {
+      return unit.kind == FoldKind::Layer && fewTransposes &&
+             llvm::none_of(std::ranges::equal_range(flow.edges, op, {}, &FlowEdge::to),
+                           [&](const FlowEdge &edge) {
+                             return edge.from != op && flow.ops[edge.from].layer == flow.ops[op].layer &&
+                                    !flow.ops[edge.from].isEmptyTensor;
+                           });
+    };
+    for (const int op : llvm::make_filter_range(transposes, feedsLayer))
+      nodes.push_back({FoldKind::None, {op}, unit.region, "", openedFrom});
+    llvm::erase_if(transposes, feedsLayer);
     if (!ops.empty()) {
       nodes.push_back({unit.kind, std::move(ops), unit.region, unit.opCount > 1 ? group : "", openedFrom});
       collectLayers(unit, nodes.back().layers);

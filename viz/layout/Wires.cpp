@@ -43,9 +43,16 @@ Wires wire(const Dataflow &flow, const std::vector<FoldedNode> &folded, std::opt
   const auto onlyGivesShape = [&](const FlowEdge &edge) {
     return flow.ops[edge.from].isEmptyTensor && !folded[wires.nodeOf[edge.from]].layers.empty();
   };
+  // A transpose in the middle of a fused group hangs below it.
+  const auto leadsBack = [&](const FlowEdge &edge) {
+    return flow.ops[edge.from].removedTranspose && wires.nodeOf[edge.to] < wires.nodeOf[edge.from] &&
+           !folded[wires.nodeOf[edge.to]].layers.empty() &&
+           flow.ops[edge.from].layer == flow.ops[edge.to].layer;
+  };
   std::vector<FlowEdge> &edges = wires.drawn;
   for (const FlowEdge &edge : flow.edges)
-    if (isShown(edge) && wires.nodeOf[edge.from] != wires.nodeOf[edge.to] && !onlyGivesShape(edge))
+    if (isShown(edge) && wires.nodeOf[edge.from] != wires.nodeOf[edge.to] && !onlyGivesShape(edge) &&
+        !leadsBack(edge))
       edges.push_back({wires.nodeOf[edge.from], wires.nodeOf[edge.to], edge.kind, edge.change});
   mergeEdges(edges);
 

@@ -46,12 +46,6 @@ std::string memberWords(const LayerRow &row) {
   return !names.empty() ? " with " + listed(names) : row.members.empty() ? "" : " with its fill";
 }
 
-const Site *siteTakingOver(const Layer &layer, llvm::ArrayRef<const Site *> sites) {
-  const auto *found =
-      llvm::find_if(sites, [&](const Site *it) { return llvm::is_contained(it->fusedRows, layer.row); });
-  return found == sites.end() ? nullptr : *found;
-}
-
 /// The transform that would help, or why none does.
 Cell adviceCell(const Layer &layer, llvm::ArrayRef<const Site *> sites) {
   if (!layer.error.empty())
@@ -128,6 +122,12 @@ void addBaselineColumns(Table &table, const FunctionReport &function, llvm::Arra
 }
 
 } // namespace
+
+const Site *siteTakingOver(const Layer &layer, llvm::ArrayRef<const Site *> sites) {
+  const auto *found =
+      llvm::find_if(sites, [&](const Site *it) { return llvm::is_contained(it->fusedRows, layer.row); });
+  return found == sites.end() ? nullptr : *found;
+}
 
 const Site *bestSiteIn(const Layer &layer, llvm::ArrayRef<const Site *> sites) {
   const auto worth = [](const Site *site) {

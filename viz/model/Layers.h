@@ -57,6 +57,9 @@ struct OwnGain {
 /// Returns nothing unless the function is a model and its changed layers have estimates.
 std::optional<OwnGain> ownGainOf(const FunctionReport &function);
 
+/// Returns the site in another layer whose rewrite would do this one's work, or null. `sites` are one
+/// function's.
+const Site *siteTakingOver(const Layer &layer, llvm::ArrayRef<const Site *> sites);
 /// Returns the applicable site in the layer that saves the most cycles, or null.
 const Site *bestSiteIn(const Layer &layer, llvm::ArrayRef<const Site *> sites);
 

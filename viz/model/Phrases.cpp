@@ -210,6 +210,14 @@ static Toned profileHeadline(const FunctionReport &function, std::string_view cp
       std::string(cpu) + assumedMark(function))};
 }
 
+static Toned withLayoutLoss(Toned line, const FunctionReport &function) {
+  if (const std::optional<CycleChange> &loss = function.defaultLayoutLoss) {
+    line.text += " · " + amountChange(loss->before, loss->after) + " under default bufferization";
+    line.tone = line.tone == Tone::Good ? Tone::Mixed : line.tone;
+  }
+  return line;
+}
+
 static Toned modelHeadline(const FunctionReport &function, const OwnGain &gain, std::string_view cpu) {
   std::vector<std::string> parts = {ownChange(function)};
   if (const std::string whole = costChange(function); !whole.empty())
@@ -226,7 +234,7 @@ Toned headline(const FunctionReport &function, std::string_view cpu) {
   if (function.profiled)
     return profileHeadline(function, cpu);
   if (const std::optional<OwnGain> gain = ownGainOf(function))
-    return modelHeadline(function, *gain, cpu);
+    return withLayoutLoss(modelHeadline(function, *gain, cpu), function);
   Toned line{transposeChange(function)};
   if (line.text.empty())
     line.text = withCommas(opCount(function.before)) + " → " + counted(opCount(function.after), "op");
@@ -239,7 +247,7 @@ Toned headline(const FunctionReport &function, std::string_view cpu) {
   // A speedup with wrong results must not look like a success.
   if (function.check.verdict == Verdict::Different && line.tone == Tone::Good)
     line.tone = Tone::Neutral;
-  return line;
+  return withLayoutLoss(line, function);
 }
 
 std::string slowestRemaining(const FunctionReport &function) {

@@ -4,6 +4,7 @@
 #include "viz/model/Measurements.h"
 #include "viz/model/Phrases.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -228,10 +229,11 @@ Summary summarizeProfile(const Report &report) {
       side.cost ? "" : " with an estimate", layerTitle(slowest), percentOf(*slowest.cycles, total));
   int64_t saved = 0;
   int64_t helped = 0;
-  const auto sites = llvm::to_vector(llvm::make_pointer_range(report.sites));
+  const auto sites = llvm::filter_to_vector(llvm::make_pointer_range(report.sites),
+                                            [&](const Site *it) { return it->functionId == function.id; });
   for (const Layer &layer : side.layers) {
     if (const Site *site = bestSiteIn(layer, sites);
-        site && site->cycles && site->cycles->after < site->cycles->before) {
+        site && site->cycles && site->cycles->after < site->cycles->before && !siteTakingOver(layer, sites)) {
       saved += site->cycles->before - site->cycles->after;
       ++helped;
     }
