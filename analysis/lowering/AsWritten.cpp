@@ -50,8 +50,8 @@ bool invitesFold(OpOperand &operand) {
 
 Value transposed(OpBuilder &builder, Value tensor, ArrayRef<int64_t> order) {
   const auto type = cast<RankedTensorType>(tensor.getType());
-  const Value empty = tensor::EmptyOp::create(builder, tensor.getLoc(), applyPermutation(type.getShape(), order),
-                                              type.getElementType());
+  const Value empty = tensor::EmptyOp::create(
+      builder, tensor.getLoc(), applyPermutation(type.getShape(), order), type.getElementType());
   return linalg::TransposeOp::create(builder, tensor.getLoc(), tensor, empty, order)->getResult(0);
 }
 
@@ -150,7 +150,9 @@ void interleaveSums(ModuleOp module) {
       const bool movesWindow = llvm::any_of(maps, [&](AffineMap map) {
         return map.isFunctionOfDim(loop) && !map.getResultPosition(rewriter.getAffineDimExpr(loop));
       });
-      return std::pair(movesWindow ? std::min(op.getStaticLoopRanges()[loop], leastRow) : op.getStaticLoopRanges()[loop], loop);
+      return std::pair(movesWindow ? std::min(op.getStaticLoopRanges()[loop], leastRow)
+                                   : op.getStaticLoopRanges()[loop],
+                       loop);
     };
     const unsigned row = std::ranges::max(order, {}, rowOf);
     if (rowOf(row).first < leastRow)

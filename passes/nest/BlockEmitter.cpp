@@ -116,7 +116,8 @@ Values BlockEmitter::evaluate(const Expression &expression, ValueRange sums) {
     for (const auto &[number, node] : llvm::enumerate(expression.nodes))
       for (const size_t index : llvm::seq(first, std::min(first + shape.interleaved, all.size()))) {
         const Slot &slot = all[index];
-        const Values operands = llvm::map_to_vector(node.operands, [&](unsigned it) { return values[it][index]; });
+        const Values operands =
+            llvm::map_to_vector(node.operands, [&](unsigned it) { return values[it][index]; });
         const bool isVector = node.view && shape.laneLoop && node.view->uses(*shape.laneLoop);
         SmallVector<intptr_t> key = {static_cast<intptr_t>(number), isVector ? slot.lanes : 0};
         for (const Value operand : operands)
@@ -124,7 +125,9 @@ Values BlockEmitter::evaluate(const Expression &expression, ValueRange sums) {
         for (const auto &[loop, offset] : llvm::enumerate(slot.offsets))
           key.push_back(node.view && node.view->uses(loop) ? offset : 0);
         Value &value = known[key];
-        values[number][index] = value = node.isSum() ? sums[index] : value ? value : evaluate(node, slot, operands);
+        values[number][index] = value = node.isSum() ? sums[index]
+                                        : value      ? value
+                                                     : evaluate(node, slot, operands);
       }
   for (auto [value, slot] : llvm::zip_equal(values.back(), all))
     value = spread(value, slot.lanes);
