@@ -52,7 +52,7 @@ def at_160(text: str) -> str:
         side -= unpadded // 7 * 2
         return f"tensor<{match[1]}{side}x{side}x"
 
-    return re.sub(r"tensor<(1x\d+x|)(\d+)x\2x", smaller, text)
+    return re.sub(r"tensor<(1x\d+x|)(\d+)x\2x(?=f)", smaller, text)
 
 
 def cost_of_peer(programs: Path, peer: Path, text: str, core: str) -> dict[str, int]:

@@ -175,7 +175,7 @@ class Transforms(unittest.TestCase):
                 ratio = function["stock"]["cost"]["cycles"] / function["after"]["cost"]["cycles"]
                 figure = int(ratio + 0.5) if ratio >= 9.95 else f"{ratio:.1f}"
                 title = editor.ask("codeLens/resolve", lens)["command"]["title"]
-                self.assertRegex(title, f"3 transposes avoided · {figure}× fewer cycles .* on {core}$")
+                self.assertRegex(title, f"3 transposes avoided · {figure}× fewer cycles .* on {core}( · .* default bufferization)?$")
             editor.take_params("workspace/codeLens/refresh")
             editor.notify("workspace/didChangeConfiguration", {"settings": {"mlirLoupe": {"cpu": "pentium"}}})
             self.assertRegex(editor.take_params("window/showMessage")["message"], "(?s)pentium.*spacemit-x60")

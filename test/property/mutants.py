@@ -21,7 +21,17 @@ from random import Random
 
 EXAMPLES = Path(__file__).parents[2] / "resources" / "examples"
 LEAST_CAUGHT = 0.98
-TRANSFORMS = ["pooling", "expand-index", "zero-trip-check", "cancel-transposes", "convolution", "matmul", "winograd"]
+TRANSFORMS = [
+    "pooling",
+    "expand-index",
+    "zero-trip-check",
+    "cancel-transposes",
+    "fold-transposes",
+    "convolution",
+    "matmul",
+    "winograd",
+    "vector-math",
+]
 OPERATORS = [
     ["arith.addf", "arith.subf", "arith.mulf", "arith.maximumf", "arith.minimumf"],
     ["arith.addi", "arith.subi", "arith.muli", "arith.shli", "arith.shrsi", "arith.shrui", "arith.andi", "arith.ori"],
