@@ -17,7 +17,7 @@ from typing import Any
 from tables import CORES, argument_parser, cost_of, print_head, print_row, report_of
 
 TEST = Path(__file__).parents[1]
-NETWORKS = {
+NETWORKS: dict[Path, list[str]] = {
     TEST / "layers/Inputs/mobilenetv2.mlir": [],
     TEST / "layers/Inputs/resnet18.mlir": ["--fast-math", "--fold-weights"],
     TEST / "bench/Inputs/resnet50-f16.mlir": ["--fold-weights"],

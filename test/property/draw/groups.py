@@ -264,8 +264,8 @@ def layer_after(function: Function, value: Value) -> Value:
     if kind == "bias":
         return generic(function, [(value, whole), repeated(function, shape, element)], out, f"%r = arith.add{letter} %a0, %a1 : {element}")
     if kind == "residual":
-        other = "%old" if out in function.arguments else "%a0"
-        return generic(function, [(source(function, shape, element, 1), whole), (value, whole)], out, f"%r = arith.sub{letter} %a1, {other} : {element}")
+        taken = "%old" if out in function.arguments else "%a0"
+        return generic(function, [(source(function, shape, element, 1), whole), (value, whole)], out, f"%r = arith.sub{letter} %a1, {taken} : {element}")
     if kind == "norm" and letter == "f":
         variance, indices = repeated(function, shape, element)
         one = number(function, 1, element)
