@@ -92,7 +92,8 @@ bool Group::reshape(View &view, Value reshaped) {
       return reshape(view, reshaped);
     }
     subscripts[dim].push_back({term.loop, factor});
-    if ((reached[dim] += factor * (extent - 1)) >= shape[dim])
+    reached[dim] += factor * (extent - 1);
+    if (reached[dim] >= shape[dim])
       return false;
   }
   view = {reshaped, subscripts};
@@ -245,7 +246,8 @@ bool Group::addUser(Operation *user) {
         own[dim.getPosition()] = terms;
       else if (!normalized({terms}, nest.extents).front().empty())
         return false;
-    if (place.value_or(own = normalized(own, nest.extents)) != own)
+    own = normalized(own, nest.extents);
+    if (place.value_or(own) != own)
       return false;
     place = own;
   }

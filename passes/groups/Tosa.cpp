@@ -113,7 +113,8 @@ Transform withTosaSites(Transform transform) {
     return transform;
   const auto linalg = std::make_shared<const Transform>(transform);
   // Calls `ask` with the site as linalg. Where there is none, it gives `otherwise`.
-  const auto asLinalg = [linalg](Operation *op, auto otherwise, auto ask) -> decltype(otherwise) {
+  const auto asLinalg = [linalg](Operation *op, const auto &otherwise,
+                                 auto ask) -> std::decay_t<decltype(otherwise)> {
     if (!isTosa(op))
       return ask(op);
     const auto lowered = LoweredTosa::of(op);
