@@ -11,6 +11,7 @@ llvm::ArrayRef<Core> cores() {
                                       .overlapping = {.vector = 2, .step = 16},
                                       .deinterleaved = {.vector = 2, .step = 4},
                                       .strided = {.vector = 2, .step = 4},
+                                      .wideChannels = 2,
                                       .planeWidth = 6,
                                       .hasSlowPicks = true},
                           .dense = {{4, 24, 1, 4}, {2, 24, 1, 4}, {2, 24, 3, 4}},

@@ -22,6 +22,8 @@ struct PoolingTuning {
   RegisterBudget overlapping;
   RegisterBudget deinterleaved;
   RegisterBudget strided;
+  /// The LMUL for overlapping windows whose lanes hold channels of 32 bits or more.
+  int64_t wideChannels = 4;
   /// Up to this output width, gathers across channels beat rows.
   int64_t planeWidth = 0;
   bool hasFastSegmentLoads = false;

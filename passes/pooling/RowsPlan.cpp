@@ -186,8 +186,9 @@ RowsPlan planRows(const PoolingOp &pooling, const Settings &settings) {
                           : plan.access == Access::Strided     ? core.strided
                           : overlaps                           ? core.overlapping
                                                                : core.contiguous;
-  // Short vectors of wide channels would come back to each cache line, and would need more loads.
-  if (neighbours.largestSize == 1 || (overlaps && lane.window == 1 && inputBits >= 32))
+  if (overlaps && lane.window == 1 && inputBits >= 32)
+    budget.vector = core.wideChannels;
+  if (neighbours.largestSize == 1)
     budget.vector = 4;
   for (const auto &[name, member] :
        {std::pair("lmul", &RegisterBudget::vector), {"registers", &RegisterBudget::step}})
