@@ -40,7 +40,16 @@ Shape textEndingAt(Point at, const std::string &text) {
   return softText(Shape::Text, {at.x - labelFont.advance * static_cast<double>(text.size()), at.y}, text);
 }
 
-Shape circleIn(Box box, Paint paint) { return {Shape::Rect, paint, box, box.width / 2}; }
+static Shape circleIn(Box box, Paint paint) { return {Shape::Rect, paint, box, box.width / 2}; }
+
+Shape drawDot(Box box) {
+  return circleIn(box, {.fill = &palette::heat, .stroke = &palette::literal, .fillOpacity = 0.65});
+}
+
+Shapes drawMove(Point from, Point to) {
+  return {segment(from, to, {.stroke = &palette::edge, .opacity = 0.4}),
+          circleIn(squareAround(from, 2.5), {&palette::card, &palette::edge})};
+}
 
 Box squareAround(Point centre, double radius) {
   return {centre.x - radius, centre.y - radius, 2 * radius, 2 * radius};

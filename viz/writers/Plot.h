@@ -42,7 +42,9 @@ struct LogAxis {
 Shapes drawAxes(const LogAxis &x, const LogAxis &y, const std::string &xTitle, const std::string &yTitle);
 Shape segment(Point from, Point to, Paint paint);
 Shape textEndingAt(Point at, const std::string &text);
-Shape circleIn(Box box, Paint paint);
+Shape drawDot(Box box);
+/// A hollow dot where a changed layer was, and a line to where it is.
+Shapes drawMove(Point from, Point to);
 Box squareAround(Point centre, double radius);
 
 } // namespace loupe::viz

@@ -62,20 +62,18 @@ Plot drawRoofline(const view::FunctionView &function, const Ceilings &ceilings, 
       continue;
     const Point centre{x.place(rates->x), y.place(rates->y)};
     if (const std::optional<Point> earlier = earlierRates(row)) {
-      const Point start{x.place(earlier->x), y.place(earlier->y)};
-      roofline.frame.push_back(segment(start, centre, {.stroke = &palette::edge, .opacity = 0.4}));
-      roofline.frame.push_back(circleIn(squareAround(start, 2.5), {&palette::card, &palette::edge}));
+      llvm::append_range(roofline.frame, drawMove({x.place(earlier->x), y.place(earlier->y)}, centre));
       hasMoves = true;
     }
     const int64_t cycles = row.latest->cycles.value_or(0);
     const Box box = squareAround(
         centre, 2.5 + 6 * std::sqrt(static_cast<double>(cycles) / static_cast<double>(last.most)));
-    roofline.points.push_back(
-        {index,
-         box,
-         {circleIn(box, {.fill = &palette::heat, .stroke = &palette::literal, .fillOpacity = 0.65})},
-         view::layerTitle(*row.layer) + ": " + view::cyclesAndShare(cycles, last.total) + ", at " +
-             row.notes.shareOfLimit + " of its limit"});
+    roofline.points.push_back({index,
+                               box,
+                               {drawDot(box)},
+                               view::layerTitle(*row.layer) + ": " +
+                                   view::cyclesAndShare(cycles, last.total) + ", at " +
+                                   row.notes.shareOfLimit + " of its limit"});
   }
   std::ranges::stable_sort(roofline.points, std::greater(), [](const PlotPoint &it) { return it.box.width; });
   if (!roofline.points.empty())

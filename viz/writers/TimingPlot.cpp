@@ -59,19 +59,16 @@ Plot drawTimings(const view::FunctionView &function, std::optional<double> clock
       continue;
     const Point centre{x.place(times->x), y.place(times->y)};
     if (const std::optional<Point> before = earlier(row)) {
-      const Point start{x.place(before->x), y.place(before->y)};
-      plot.frame.push_back(segment(start, centre, {.stroke = &palette::edge, .opacity = 0.4}));
-      plot.frame.push_back(circleIn(squareAround(start, 2.5), {&palette::card, &palette::edge}));
+      llvm::append_range(plot.frame, drawMove({x.place(before->x), y.place(before->y)}, centre));
       hasMoves = true;
     }
     const Box box = squareAround(centre, 3.5);
-    plot.points.push_back(
-        {index,
-         box,
-         {circleIn(box, {.fill = &palette::heat, .stroke = &palette::literal, .fillOpacity = 0.65})},
-         view::layerTitle(*row.layer) + ": " + view::timeAndSpread(*row.measuredAfter) + ", " +
-             view::measuredOn(chip) + "; estimated at " +
-             (clock ? view::threeDigits(times->x) + " ms" : counted(*row.after, "cycle"))});
+    plot.points.push_back({index,
+                           box,
+                           {drawDot(box)},
+                           view::layerTitle(*row.layer) + ": " + view::timeAndSpread(*row.measuredAfter) +
+                               ", " + view::measuredOn(chip) + "; estimated at " +
+                               (clock ? view::threeDigits(times->x) + " ms" : counted(*row.after, "cycle"))});
   }
   plot.caption = std::string(hasDiagonal ? "Layers above the line are slower than estimated. "
                                          : "Each dot is a layer. ") +
