@@ -31,6 +31,11 @@ analysis::LayerNumbers layerNumbersOf(const VersionPair &pair) {
   return numbers;
 }
 
+int64_t elementsOf(Type type) {
+  const auto shaped = dyn_cast<ShapedType>(type);
+  return shaped && shaped.hasStaticShape() ? shaped.getNumElements() : 1;
+}
+
 /// The slices of one pair, of which equal ones share a verdict.
 struct SlicedCheck {
   SlicedCheck(const VersionPair &pair, bool byLayers, std::vector<ChildJob> &jobs) {
@@ -42,12 +47,16 @@ struct SlicedCheck {
     // Pins are for the function's arguments, and a slice has its own.
     analysis::CheckSettings settings = pair.settings;
     settings.arguments.clear();
+    std::multimap<int64_t, ChildJob, std::greater<>> largestFirst;
     for (const analysis::Slice &slice : slices) {
       const auto [verdict, isNew] = verdicts.try_emplace(slice.hash());
       verdictOf.push_back(&verdict->second);
       if (isNew)
-        jobs.push_back(checkJob(pair, &slice, settings, verdict->second));
+        largestFirst.emplace(llvm::sum_of(llvm::map_range(slice.argumentTypes, elementsOf)),
+                             checkJob(pair, &slice, settings, verdict->second));
     }
+    // A slow job that starts last leaves the other cores idle.
+    llvm::append_range(jobs, llvm::make_second_range(largestFirst));
   }
 
   /// Sets `merged` and `differing`, once the jobs are done.

@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <mlir/Dialect/Utils/IndexingUtils.h>
 
 #include <array>
 #include <bit>
@@ -57,10 +58,7 @@ std::string Array::placeOf(int64_t index) const {
   const char *part = element.parts == 1 ? "" : index % 2 ? " (imaginary part)" : " (real part)";
   if (shape.empty())
     return part;
-  index /= element.parts;
-  Sizes place(shape.size());
-  for (size_t dimension = shape.size(); dimension-- > 0; index /= shape[dimension])
-    place[dimension] = index % shape[dimension];
+  const auto place = mlir::delinearize(index / element.parts, mlir::computeStrides(shape));
   return llvm::formatv(" at [{0}]{1}", llvm::make_range(place.begin(), place.end()), part);
 }
 
@@ -94,9 +92,7 @@ void Array::appendFloat(double value) {
 }
 
 std::string shapeText(llvm::ArrayRef<int64_t> shape) {
-  if (shape.empty())
-    return "a scalar";
-  return llvm::formatv("{0:$[x]}", llvm::make_range(shape.begin(), shape.end()));
+  return shape.empty() ? "a scalar" : llvm::formatv("{0:$[x]}", llvm::iterator_range(shape)).str();
 }
 
 int64_t elementCount(llvm::ArrayRef<int64_t> shape) {

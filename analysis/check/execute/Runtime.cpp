@@ -4,6 +4,7 @@
 #include "analysis/check/instrument/Hooks.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 
@@ -271,9 +272,7 @@ template <Element element> void overwriteMemRef(int64_t rank, const int64_t *des
 }
 
 template <Element element> void printHalf(uint16_t bits) {
-  Array value{element};
-  value.appendBits(bits);
-  printFloat(value.floatAt(0));
+  printFloat(Array{element, {}, {reinterpret_cast<const char *>(&bits), sizeof bits}}.floatAt(0));
 }
 
 // The symbol table
@@ -411,10 +410,7 @@ void performRun(const Run &run) {
   for (int call = 0; call < run.calls; ++call) {
     state.released.clear();
     std::vector<PlacedInput> inputs(run.inputs.begin(), run.inputs.end());
-    std::vector<void *> descriptors;
-    descriptors.reserve(inputs.size());
-    for (PlacedInput &input : inputs)
-      descriptors.push_back(input.descriptor.data());
+    auto descriptors = llvm::map_to_vector(inputs, [](auto &it) -> void * { return it.descriptor.data(); });
     run.entry(descriptors.data());
     for (auto [index, input] : llvm::enumerate(inputs))
       if (!input.keptWithinElements())

@@ -48,6 +48,10 @@ Value *perturbed(IRBuilder<> &builder, Value *value, Value *seed, bool isTerm, b
                                   ConstantInt::get(integers, 0x9E3779B97F4A7C15 >> (64 - width) | 1));
   // The step is odd. It is up to 7, but where there are few bits, only 3 for a term and 1 for any other.
   Value *step = builder.CreateOr(builder.CreateAShr(hash, width - (width > 16 ? 4 : isTerm ? 3 : 1)), 1);
+  // Floats lie twice as close below 1, so a long sum drifts up. With an odd seed it drifts down instead.
+  Value *down = builder.CreateShl(
+      builder.CreateBinaryIntrinsic(Intrinsic::smin, step, Constant::getNullValue(integers)), 1);
+  step = builder.CreateAdd(step, builder.CreateMul(down, builder.CreateAnd(seed, width > 16 ? 1 : 0)));
   step = builder.CreateShl(step, width == 64 && hasCoarseDoubles ? 29 : 0);
   // A factor near 1 leaves zeros, infinities and NaNs what they are.
   Value *factor = builder.CreateAdd(builder.CreateBitCast(ConstantFP::get(type, 1), integers), step);
