@@ -307,13 +307,14 @@ LogicalResult runOwnershipPass(ModuleOp module, StringRef entry) {
     if (function.getName() != entry)
       function.setPrivate();
   const ScopedDiagnosticHandler quiet(module.getContext(), [](Diagnostic &) {});
+  // The simplification crashes if it folds an op itself, as its analysis still points to that op.
   PassManager passes(module.getContext());
-  return failure(
-      failed(parsePassPipeline("ownership-based-buffer-deallocation{private-function-dynamic-ownership},"
-                               "buffer-deallocation-simplification,bufferization-lower-deallocations,"
-                               "convert-bufferization-to-memref",
-                               passes)) ||
-      failed(passes.run(module)));
+  return failure(failed(parsePassPipeline(
+                     "ownership-based-buffer-deallocation{private-function-dynamic-ownership},"
+                     "canonicalize,buffer-deallocation-simplification,bufferization-lower-deallocations,"
+                     "convert-bufferization-to-memref",
+                     passes)) ||
+                 failed(passes.run(module)));
 }
 
 void freeLocalBuffers(const DeallocationPlan &plan, bool withResultsOfCalls) {
