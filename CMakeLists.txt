@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(mlir-loupe VERSION 0.1.0 LANGUAGES C CXX
+project(mlir-loupe VERSION 1.0.0 LANGUAGES C CXX
   DESCRIPTION "Shows what an MLIR transform changes, whether it is right and whether it pays on RVV")
 
 include(GNUInstallDirs)

@@ -51,16 +51,12 @@ public:
   explicit Command(const Options &options) : options(options), request(options.request) {}
 
   ExitStatus run() {
+    Client::usesDiskCache = !options.noCache;
     Client client;
     client.warmUp();
     if (llvm::Error error = readInputs())
       return fail(BadInput, llvm::toString(std::move(error)));
-    {
-      Progress progress;
-      report = client.ask(
-          request, [&](const Report &partial) { progress.enter(partial.pending.front(), partial.progress); });
-    }
-    printDiagnostics(llvm::errs(), report, request);
+    const bool printedLayers = ask(client);
     if (report.failure && report.failure->kind == FailureKind::Input && report.hasErrors())
       return BadInput;
     if (report.failure)
@@ -81,10 +77,12 @@ public:
     }
 
     const view::ReportView shown(report);
+    if (!options.writesToStandardOutput() && request.verb == Verb::Profile && !printedLayers)
+      printProfile(llvm::outs(), shown, options.all);
     if (!options.writesToStandardOutput())
       request.verb == Verb::List      ? printListing(llvm::outs(), report)
-      : request.verb == Verb::Profile ? printProfile(llvm::outs(), shown)
-                                      : printSummary(llvm::outs(), shown, request);
+      : request.verb == Verb::Profile ? printAdvice(llvm::outs(), shown, options.all)
+                                      : printSummary(llvm::outs(), shown, request, options.all);
     ExitStatus status = judge();
     if (!report.benchmarkError.empty())
       status = fail(status == ResultsDiffer ? ResultsDiffer : BadInput, report.benchmarkError);
@@ -97,6 +95,33 @@ public:
   }
 
 private:
+  /// Prints the diagnostics. It also prints a profile's layers while the advice is still to come, and returns
+  /// whether it did.
+  bool ask(Client &client) {
+    bool printedLayers = false;
+    std::optional<Progress> progress(std::in_place);
+    client.onCount = [&](Stage stage, StageProgress parts) { progress->enter(stage, parts); };
+    report = client.ask(request, [&](const Report &partial) {
+      // A board's timings come last, and belong in the table.
+      if (partial.pending.front() == Stage::Advice && !options.writesToStandardOutput() &&
+          options.board.destination.empty() && !std::exchange(printedLayers, true)) {
+        progress.reset();
+        printDiagnostics(llvm::errs(), partial, request);
+        printProfile(llvm::outs(), partial, options.all);
+        llvm::outs().flush();
+        progress.emplace();
+      }
+      // The layers that arrive early have no count of their own.
+      if (partial.progress.total > 0 || progress->current() != partial.pending.front())
+        progress->enter(partial.pending.front(), partial.progress);
+    });
+    progress.reset();
+    client.onCount = nullptr;
+    if (!printedLayers)
+      printDiagnostics(llvm::errs(), report, request);
+    return printedLayers;
+  }
+
   llvm::Error readInputs() {
     for (auto [path, source] : llvm::zip(options.files, std::array{&request.input, &request.other})) {
       auto buffer =
@@ -210,7 +235,8 @@ private:
            [](const view::ReportView &it) { return it.source.object->header; }},
           {report.benchmark ? options.benchmark : "", program},
           {ifCompiled(options.object), [](const view::ReportView &it) { return it.source.object->object; }},
-          {options.commands, [](const view::ReportView &it) { return it.source.code->commands; }},
+          {ifCompiled(options.commands),
+           [](const view::ReportView &it) { return it.source.object->commands; }},
           {options.html, viz::writeHtml},
           {options.markdown, viz::writeMarkdown}})
       if (!path.empty())

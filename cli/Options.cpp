@@ -98,6 +98,7 @@ const std::vector<Flag> flags = {
    [](Options &it, StringRef) { it.request.wanted.cost = false; return it.request.choosesByRule = true; }},
   {"", 0, "no-check", "", ForCompared, "skip the result check, and so run none of the file's code",
    [](Options &it, StringRef) { it.request.wanted.check = false; return true; }},
+  {"", 0, "no-cache", "", ForAll, "neither read nor write the estimates that are kept on disk", setTrue<&Options::noCache>},
   {"", 0, "compare", "", ForRun, "every variant at each site, on each of three cores",
    [](Options &it, StringRef) { return it.request.wanted.variants = true; }},
   {"", 0, "fail-on-regression", "PERCENT", ForCompared, "exit with 4 if a function's cycles, or its measured time, rise by more",
@@ -115,6 +116,7 @@ const std::vector<Flag> flags = {
   {"Write", 'o', "output", "FILE", ForRun, "the whole transformed file", setText<&Options::output>},
   {"", 0, "in-place", "", ForRun, "replace the input, only if the results are the same", setTrue<&Options::inPlace>},
   {"", 0, "emit-bytecode", "", ForRun, "write the transformed file as bytecode", setTrue<&Options::emitBytecode>},
+  {"", 0, "all", "", ForEstimated, "print every layer, site and op count of a model, and not only those that matter most", setTrue<&Options::all>},
   {"", 0, "json", "FILE", ForAll, "the report", setText<&Options::json>},
   {"", 0, "svg", "FILE", ForEstimated, "the graphs, before and after", setText<&Options::svg>},
   {"", 0, "dot", "FILE", ForEstimated, "the graphs, for Graphviz", setText<&Options::dot>},
@@ -221,7 +223,7 @@ llvm::Error checkCombinations(const Options &options) {
     return llvm::createStringError(
         "--in-place and --compare need the input as the before side, so no --before-tool");
 
-  if (!request.symbol.empty() && !wanted.object)
+  if (!request.symbol.empty() && (options.llvmIr + options.object + options.header).empty())
     return llvm::createStringError("--symbol needs --emit-object, --emit-header or --emit-llvm");
   if (options.board.destination.empty() && !options.board.prefix.empty())
     return llvm::createStringError("--board-prefix needs --board");
@@ -308,8 +310,8 @@ llvm::Expected<Options> readOptions(int argc, char **argv) {
     if (llvm::Error error = addPin(request.arguments, pin))
       return error;
   request.wanted.graphs = !options.svg.empty() || !options.dot.empty() || !options.html.empty();
-  request.wanted.code = !options.commands.empty();
-  request.wanted.object = !options.llvmIr.empty() || !options.object.empty() || !options.header.empty();
+  request.wanted.object = !options.commands.empty() || !options.llvmIr.empty() || !options.object.empty() ||
+                          !options.header.empty();
   request.wanted.benchmark = !options.benchmark.empty() || !options.board.destination.empty();
   request.wanted.steps = !options.html.empty() || !options.markdown.empty();
   if (options.inPlace && (options.files.front() == "-" || !options.output.empty()))

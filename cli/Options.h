@@ -15,6 +15,8 @@ enum ExitStatus { Done = 0, BadInput = 1, BadUsage = 2, ResultsDiffer = 3, Regre
 struct Options {
   bool help = false;
   bool version = false;
+  bool all = false;
+  bool noCache = false;
   std::vector<std::string> files;
   /// The request is complete but for its sources.
   Request request;

@@ -1,21 +1,24 @@
 #include "cli/Progress.h"
 
+#include "cli/Terminal.h"
+#include "viz/model/Causes.h"
 #include "viz/model/Verdict.h"
 
-#include <llvm/Support/raw_ostream.h>
-
-#include <array>
 #include <condition_variable>
 
 namespace loupe::cli {
 
 using namespace std::chrono_literals;
 
+static std::string barOf(StageProgress progress) {
+  constexpr int width = 20;
+  const std::string filled = view::barOf(static_cast<double>(progress.done) / progress.total, width);
+  return "▕" + filled + std::string(width - widthOf({filled}), ' ') + "▏";
+}
+
 Progress::Progress() : thread([this](const std::stop_token &stop) { show(stop); }) {}
 
 void Progress::show(const std::stop_token &stop) const {
-  constexpr std::array doing = {"Reading and rewriting", "Laying out graphs",  "Estimating cost",
-                                "Checking results",      "Comparing variants", "Compiling"};
   constexpr const char *clearLine = "\r\033[K";
   const bool terminal = llvm::errs().is_displayed();
   const auto start = std::chrono::steady_clock::now();
@@ -26,13 +29,13 @@ void Progress::show(const std::stop_token &stop) const {
   std::condition_variable_any timer;
   while (!timer.wait_for(lock, stop, terminal ? 400ms : 10s, [&] { return stop.stop_requested(); })) {
     const Stage now = stage;
-    const auto seconds = (std::chrono::steady_clock::now() - start) / 1s;
-    const std::string count = view::countOf(progress);
-    const std::string text = doing[static_cast<size_t>(now)] + (count.empty() ? "…" : ", " + count + "…");
+    const StageProgress parts = progress;
+    const std::string count = view::countOf(parts), doing = view::activityOf(now, parts);
     if (terminal)
-      llvm::errs() << clearLine << text << ' ' << seconds << " s";
+      llvm::errs() << clearLine << doing << ' ' << (count.empty() ? "" : barOf(parts) + " " + count + ", ")
+                   << (std::chrono::steady_clock::now() - start) / 1s << " s";
     else if (shown != now || !count.empty())
-      llvm::errs() << text << '\n';
+      llvm::errs() << doing << (count.empty() ? "" : " " + count) << '\n';
     shown = now;
   }
   if (terminal && shown)

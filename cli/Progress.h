@@ -18,6 +18,8 @@ public:
     progress = parts;
   }
 
+  Stage current() const { return stage; }
+
 private:
   void show(const std::stop_token &stop) const;
 

@@ -1,10 +1,9 @@
 #include "cli/Summary.h"
 
-#include "cli/Terminal.h"
+#include "cli/Tables.h"
 #include "report/EnumNames.h"
 #include "support/text/Numbers.h"
 
-#include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -13,100 +12,31 @@ namespace {
 
 using Rows = std::vector<std::vector<Styled>>;
 
-/// The terminal cuts long lists short. The JSON has every entry.
+/// Without `--all`, a function with more layers than this gets a short answer, and a list this many lines.
+constexpr size_t mostLayers = 6;
 constexpr size_t mostLines = 12;
-constexpr size_t mostLayers = 12;
 
-Style styleOf(view::Tone tone) {
-  constexpr std::array styles = {Style::Plain,   Style::Faint,   Style::Good, Style::Bad,
-                                 Style::Warning, Style::Warning, Style::Faint};
-  return styles[static_cast<size_t>(tone)];
+bool isShort(const view::FunctionView &function, bool all) {
+  return !all && !function.layersCaption.empty() && function.report->before.layers.size() > mostLayers;
 }
 
 Styled styled(const view::Toned &words) { return {words.text, styleOf(words.tone)}; }
 
-void printLines(llvm::raw_ostream &out, const std::vector<std::string> &lines, Style style = Style::Plain) {
-  for (const std::string &line : llvm::ArrayRef(lines).take_front(mostLines))
+void printLines(llvm::raw_ostream &out, llvm::ArrayRef<std::string> lines, bool all,
+                Style style = Style::Plain) {
+  for (const std::string &line : all ? lines : lines.take_front(mostLines))
     out << "  " << Styled{line, style} << '\n';
-  if (lines.size() > mostLines)
-    out << "  … and " << withCommas(std::ssize(lines) - int64_t{mostLines}) << " more\n";
+  if (!all && lines.size() > mostLines)
+    out << "  … and " << withCommas(std::ssize(lines) - int64_t{mostLines}) << " more, which --all prints\n";
 }
 
-void printFigures(llvm::raw_ostream &out, const view::FunctionView &function) {
-  Rows rows = {{}};
-  for (const view::Column &column : function.figures.columns)
-    rows[0].push_back({column.title, Style::Strong});
-  const auto addRow = [&](const std::vector<view::Cell> &cells, const Styled &label) {
-    std::vector<Styled> &row = rows.emplace_back(1, label);
-    for (const view::Cell &cell : llvm::drop_begin(cells))
-      row.push_back({cell.text, styleOf(cell.tone)});
-  };
-  for (const std::vector<view::Cell> &cells : function.figures.rows)
-    if (llvm::any_of(cells, [](const view::Cell &cell) { return cell.number.has_value(); }))
-      addRow(cells, {cells.front().text, Style::Strong});
-  for (const std::vector<view::Cell> &cells :
-       llvm::ArrayRef(function.ops.rows).take_front(function.changedOps))
-    addRow(cells, {"  " + cells.front().text});
-  printTable(out, rows);
-}
-
-void printVariants(llvm::raw_ostream &out, const view::Table &variants) {
-  Rows rows = {{{"Cycles by variant (* fewest)", Style::Strong}}};
-  for (const view::Column &column : llvm::drop_begin(variants.columns))
-    rows[0].push_back({column.title + "  ", Style::Strong});
-  std::vector<std::string> notes;
-  for (const std::vector<view::Cell> &cells : variants.rows) {
-    std::vector<Styled> &row = rows.emplace_back(1, Styled{cells.front().text});
-    for (const view::Cell &cell : llvm::drop_begin(cells)) {
-      row.push_back({cell.text + (cell.best ? " *" : "  "), styleOf(cell.tone)});
-      if (const std::string note = cells.front().text + ": " + cell.reason;
-          !cell.number && !llvm::is_contained(notes, note))
-        notes.push_back(note);
-    }
-  }
-  out << '\n';
-  printTable(out, rows);
-  printLines(out, notes, Style::Faint);
-}
-
-/// Prints the first `count` rows, without the columns named in `omitted`, and each of `notes` under its row.
-void printRows(llvm::raw_ostream &out, const view::Table &table, size_t count,
-               llvm::ArrayRef<std::string_view> omitted = {}, llvm::ArrayRef<std::string> notes = {}) {
-  Rows rows(1 + std::min(count, table.rows.size()));
-  std::vector<bool> flushLeft;
-  // Reasons run long, so they go last.
-  auto order = llvm::to_vector(llvm::seq(table.columns.size()));
-  std::ranges::stable_partition(order,
-                                [&](size_t index) { return table.columns[index].title != "transform"; });
-  for (const size_t index : order) {
-    const view::Column &column = table.columns[index];
-    if (llvm::is_contained(omitted, column.title))
-      continue;
-    flushLeft.push_back(index == 0 || column.isText);
-    rows[0].push_back({column.heading(), Style::Strong});
-    for (auto [row, cells] : llvm::zip(llvm::drop_begin(rows), table.rows))
-      row.push_back({cells[index].text, styleOf(cells[index].tone)});
-  }
-  std::vector<Styled> under(1);
-  for (const std::string &note : notes)
-    under.push_back({note, Style::Faint});
-  printTable(out, rows, flushLeft, under);
-}
-
-void printLayers(llvm::raw_ostream &out, const view::FunctionView &function, size_t count,
-                 std::vector<std::string_view> omitted) {
-  // The cause stands under its row, unless the lines above the table have already given it.
-  llvm::append_values(omitted, "op", "main cause", "main cause now", view::explanationTitle);
-  std::vector<std::string> notes;
-  if (function.layerRows.size() > 1)
-    for (const view::LayerRow &row : function.layerRows)
-      notes.push_back(row.notes.causeSentence());
-  printRows(out, function.layers, std::min(count, mostLayers), omitted, notes);
-  if (count > mostLayers)
-    out << Styled{"… and " + counted(static_cast<int64_t>(count - mostLayers), "more layer") +
-                      ". --json and --html have them all.",
-                  Style::Faint}
-        << '\n';
+void printChange(llvm::raw_ostream &out, const std::string &sentence, const std::string &before,
+                 const std::string &after) {
+  out << "  " << Styled{sentence} << '\n';
+  if (!before.empty())
+    out << "    " << Styled{"- " + before, Style::Faint} << '\n';
+  if (!after.empty())
+    out << "    " << Styled{"+ " + after, Style::Faint} << '\n';
 }
 
 /// Returns ", changed through @g" for a function whose own text is unchanged.
@@ -117,34 +47,39 @@ std::string changedThrough(const FunctionReport &function) {
   return ", changed through " + (names.empty() ? "a dependency" : view::listed({names.begin(), names.end()}));
 }
 
-void printFunction(llvm::raw_ostream &out, const view::FunctionView &function, const Wanted &wanted) {
+void printFunction(llvm::raw_ostream &out, const view::FunctionView &function, const Wanted &wanted,
+                   bool all) {
   const FunctionReport &report = *function.report;
   out << Styled{function.name, Style::Strong} << Styled{changedThrough(report) + ": "}
       << styled(function.headline) << '\n';
-  printLines(out, function.rewrites);
-  printLines(out, function.causes);
-  for (const std::string &warning : function.warnings)
-    out << "  " << Styled{warning, Style::Warning} << '\n';
-  for (const auto &[sentence, use] : llvm::zip_equal(function.uses, report.changedUses)) {
-    out << "  " << Styled{sentence} << '\n';
-    if (!use.before.empty())
-      out << "    " << Styled{"- " + use.before, Style::Faint} << '\n';
-    if (!use.after.empty())
-      out << "    " << Styled{"+ " + use.after, Style::Faint} << '\n';
-  }
+  if (!function.subtitle.empty())
+    printLines(out, function.subtitle, all);
+  const bool hasLayers = report.isModel && (wanted.cost || report.board) && function.changedLayers > 0;
+  if (!isShort(function, all) || function.rewrites.size() == 1)
+    printLines(out, function.rewrites, all);
+  if (!isShort(function, all))
+    printLines(out, function.causes, all);
+  printLines(out, function.warnings, all, Style::Warning);
+  for (const auto &[sentence, use] : llvm::zip_equal(function.uses, report.changedUses))
+    printChange(out, sentence, use.before, use.after);
   out << "  " << styled(function.check) << '\n';
-  printLines(out, function.measurements);
+  printLines(out, function.measurements, all);
   for (llvm::StringRef line : llvm::split(report.check.input, '\n'))
     if (!line.empty())
       out << "    " << Styled{line.str()} << '\n';
   if (!report.check.command.empty())
     out << "    To repeat it: " << Styled{report.check.command} << '\n';
   out << '\n';
-  if (report.isModel && (wanted.cost || report.board) && function.changedLayers > 0) {
-    printLayers(out, function, function.changedLayers, {"shapes"});
-    out << '\n';
+  if (isShort(function, all) && hasLayers) {
+    printLargestChanges(out, function);
+    printSlowestLayers(out << '\n', function);
+  } else if (!isShort(function, all)) {
+    if (hasLayers) {
+      printLayersInFull(out, function, all ? function.layerRows.size() : function.changedLayers);
+      out << '\n';
+    }
+    printFigures(out, function);
   }
-  printFigures(out, function);
   if (!function.variants.rows.empty())
     printVariants(out, function.variants);
 
@@ -154,8 +89,22 @@ void printFunction(llvm::raw_ostream &out, const view::FunctionView &function, c
   if (wanted.graphs && !report.comparisons.front().graph)
     notes.push_back("No graph: " + report.comparisons.front().graphError);
   out << (notes.empty() ? "" : "\n");
-  printLines(out, notes, Style::Faint);
+  printLines(out, notes, all, Style::Faint);
   out << '\n';
+}
+
+void printFootnotes(llvm::raw_ostream &out, const view::ReportView &report, bool all) {
+  const auto isCut = [&](const view::FunctionView &it) { return isShort(it, all); };
+  for (const std::string &footnote : report.summary.footnotes)
+    // A short answer names no baseline.
+    if (llvm::any_of(report.functions, [&](const view::FunctionView &it) { return !isCut(it); }) ||
+        llvm::none_of(report.functions, [&](const view::FunctionView &it) {
+          return llvm::is_contained(it.baselines, footnote);
+        }))
+      out << Styled{footnote, Style::Faint} << '\n';
+  if (llvm::any_of(report.functions, isCut))
+    out << Styled{"--all prints every layer and site, and --html shows them in a page.", Style::Faint}
+        << '\n';
 }
 
 std::string timeOf(const Cost &cost, const Report &report) {
@@ -200,7 +149,7 @@ void printListing(llvm::raw_ostream &out, const Report &report) {
   printRunLines(out, report);
 }
 
-void printProfile(llvm::raw_ostream &out, const view::ReportView &report) {
+void printProfile(llvm::raw_ostream &out, const view::ReportView &report, bool all) {
   if (report.functions.empty())
     out << "No function in " << Styled{report.title} << " has a body.\n";
   for (const view::FunctionView &function : report.functions) {
@@ -210,49 +159,83 @@ void printProfile(llvm::raw_ostream &out, const view::ReportView &report) {
                 ? counted(cost->cycles, "cycle") + timeOf(*cost, report.source) + ". "
                 : "")
         << styled(function.headline) << '\n';
-    printLines(out, function.causes);
-    printLines(out, function.measurements);
+    if (!function.subtitle.empty())
+      printLines(out, function.subtitle, all);
+    printLines(out, llvm::ArrayRef(function.causes).take_front(isShort(function, all) ? 1 : SIZE_MAX), all);
+    printLines(out, function.measurements, all);
     out << '\n';
-    printLayers(out, function, function.layerRows.size(), {});
-    if (function.kinds.rows.size() > 1) {
-      out << '\n';
-      printRows(out, function.kinds, function.kinds.rows.size());
-    }
-    printLines(out, function.missingCosts, Style::Warning);
-    printLines(out, function.assumptions, Style::Faint);
+    if (isShort(function, all))
+      printSlowestLayers(out, function);
+    else
+      printLayersInFull(out, function, function.layerRows.size());
+    if (function.kinds.rows.size() > 1 && !isShort(function, all))
+      printRows(out << '\n', function.kinds);
+    printLines(out, function.missingCosts, all, Style::Warning);
+    printLines(out, function.assumptions, all, Style::Faint);
     out << '\n';
   }
-  for (const std::string &footnote : report.summary.footnotes)
-    out << Styled{footnote, Style::Faint} << '\n';
 }
 
-void printSummary(llvm::raw_ostream &out, const view::ReportView &report, const Request &request) {
+void printAdvice(llvm::raw_ostream &out, const view::ReportView &report, bool all) {
+  for (const view::FunctionView &function : report.functions) {
+    if (llvm::none_of(function.layerRows,
+                      [](const view::LayerRow &it) { return it.site || !it.candidates.empty(); }))
+      continue;
+    const auto [saved, layers] = view::savingOf(function.layerRows);
+    out << Styled{layers == 0
+                      ? "No transform is known to help " + function.name + "."
+                      : "Transforms would save " + view::percentOf(saved, function.sides.front().rows.total) +
+                            " of " + function.name + "'s cycles, in " + counted(layers, "layer") + ".",
+                  Style::Strong}
+        << '\n';
+    printCandidates(out, function, !isShort(function, all));
+    out << '\n';
+  }
+  printFootnotes(out, report, all);
+}
+
+void printSummary(llvm::raw_ostream &out, const view::ReportView &report, const Request &request, bool all) {
   const view::Summary &summary = report.summary;
   if (const view::Table &passes = report.passes.table; !passes.rows.empty()) {
-    printRows(out, passes, passes.rows.size(),
+    printRows(out, passes,
               request.wanted.cost ? std::vector<std::string_view>()
                                   : std::vector<std::string_view>{"cycles", "change"});
     out << '\n';
   }
-  for (const view::FunctionView &function : report.functions)
-    printFunction(out, function, request.wanted);
+  std::set<FunctionId> shortened;
+  for (const view::FunctionView &function : report.functions) {
+    printFunction(out, function, request.wanted, all);
+    if (isShort(function, all))
+      shortened.insert(function.report->id);
+  }
   if (report.functions.empty())
     out << Styled{!summary.untouched || request.verb == Verb::Replay          ? summary.sentence
                   : request.verb == Verb::Diff || !request.beforeTool.empty() ? "No function differs."
                                                                               : "Nothing applied."}
         << '\n';
+  const llvm::ArrayRef<std::string> outside = summary.moduleChanges;
+  for (const auto &[sentence, change] :
+       llvm::zip(all ? outside : outside.take_front(mostLines), report.source.moduleChanges))
+    printChange(out, sentence, change.before, change.after);
+  if (!all && outside.size() > mostLines)
+    out << "  … and " << outside.size() - mostLines << " more, which --all prints\n";
   for (const std::string &line : llvm::concat<const std::string>(summary.idleSteps, summary.inventory))
     out << Styled{line} << '\n';
 
   std::vector<std::string> declined;
+  int64_t unlisted = 0;
   for (const Site *site : view::sitesLeftAlone(report.source))
-    declined.push_back(llvm::formatv("Line {0}, {1}: {2}", site->line, site->transform,
-                                     view::reasonOf(*site, report.source.cpu)));
+    if (shortened.contains(site->functionId))
+      ++unlisted;
+    else
+      declined.push_back(llvm::formatv("Line {0}, {1}: {2}", site->line, site->transform,
+                                       view::reasonOf(*site, report.source.cpu)));
+  if (unlisted > 0)
+    out << "Not applied at " << counted(unlisted, "site") << ".\n";
   if (!declined.empty())
     out << Styled{"Not applied:", Style::Strong} << '\n';
-  printLines(out, declined);
-  for (const std::string &footnote : summary.footnotes)
-    out << Styled{footnote, Style::Faint} << '\n';
+  printLines(out, declined, all);
+  printFootnotes(out, report, all);
 }
 
 void printDiagnostics(llvm::raw_ostream &out, const Report &report, const Request &request) {

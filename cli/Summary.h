@@ -9,8 +9,10 @@
 namespace loupe::cli {
 
 void printListing(llvm::raw_ostream &out, const Report &report);
-void printProfile(llvm::raw_ostream &out, const view::ReportView &report);
-void printSummary(llvm::raw_ostream &out, const view::ReportView &report, const Request &request);
+/// Unless `all` is set, these fit a model on one screen. A profile is followed by its advice.
+void printProfile(llvm::raw_ostream &out, const view::ReportView &report, bool all);
+void printAdvice(llvm::raw_ostream &out, const view::ReportView &report, bool all);
+void printSummary(llvm::raw_ostream &out, const view::ReportView &report, const Request &request, bool all);
 
 /// Each as `file:line:column: error: message`, over its line of the source.
 void printDiagnostics(llvm::raw_ostream &out, const Report &report, const Request &request);

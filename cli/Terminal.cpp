@@ -33,7 +33,7 @@ llvm::raw_ostream &operator<<(llvm::raw_ostream &out, const Styled &cell) {
 }
 
 void printTable(llvm::raw_ostream &out, const std::vector<std::vector<Styled>> &rows,
-                const std::vector<bool> &flushLeft, const std::vector<Styled> &notes) {
+                const std::vector<bool> &flushLeft, const std::vector<std::vector<Styled>> &notes) {
   std::vector<size_t> widths;
   for (const std::vector<Styled> &row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
@@ -51,8 +51,8 @@ void printTable(llvm::raw_ostream &out, const std::vector<std::vector<Styled>> &
       pending += left ? slack : 0;
     }
     out << '\n';
-    if (index < notes.size() && !notes[index].text.empty())
-      out.indent(4) << notes[index] << '\n';
+    for (const Styled &note : index < notes.size() ? llvm::ArrayRef(notes[index]) : llvm::ArrayRef<Styled>())
+      out.indent(4) << note << '\n';
   }
 }
 

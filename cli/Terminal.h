@@ -20,9 +20,10 @@ llvm::raw_ostream &operator<<(llvm::raw_ostream &out, const Styled &cell);
 /// Returns the width in terminal columns.
 size_t widthOf(const Styled &cell);
 
-/// Columns past the end of `flushLeft` are aligned right. Each of `notes` takes a line under its row.
+/// Columns past the end of `flushLeft` are aligned right. Each of `notes` is the lines under its row.
 void printTable(llvm::raw_ostream &out, const std::vector<std::vector<Styled>> &rows,
-                const std::vector<bool> &flushLeft = {true}, const std::vector<Styled> &notes = {});
+                const std::vector<bool> &flushLeft = {true},
+                const std::vector<std::vector<Styled>> &notes = {});
 
 /// Escapes each control character, as in `\1B`.
 std::string printable(llvm::StringRef text);

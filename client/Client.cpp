@@ -5,10 +5,10 @@
 #include "report/Timings.h"
 #include "report/channel/Channel.h"
 #include "support/Limits.h"
-#include "support/process/SharedLog.h"
 #include "support/process/Subprocess.h"
 
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Path.h>
 
 #include <csignal>
 #include <sys/socket.h>
@@ -17,6 +17,15 @@
 
 namespace loupe {
 
+static std::string cacheFolder() {
+  llvm::SmallString<128> folder;
+  // The XDG specification says to ignore a relative path, which would put the cache in the user's project.
+  if (!Client::usesDiskCache || !llvm::sys::path::cache_directory(folder) ||
+      !llvm::sys::path::is_absolute(folder))
+    return "";
+  return (folder + "/mlir-loupe/estimates").str();
+}
+
 struct Client::Worker : Subprocess {
   int socket = -1;
   std::string startError;
@@ -24,14 +33,12 @@ struct Client::Worker : Subprocess {
   std::optional<Extensions> extensions;
 
   Worker() {
-    static const MemoryFile costCache("mlir-loupe-costs");
     const std::string path = programPath("mlir-loupe-worker");
     std::array<int, 2> ends = {-1, -1};
     socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data());
     socket = ends[0];
-    if (const std::error_code error =
-            start({path}, {{workerDescriptor, ends[1]}, {sharedLogDescriptor, costCache.descriptor}},
-                  /*ownGroup=*/true))
+    if (const std::error_code error = start({path, cacheFolder()}, {{workerDescriptor, ends[1]}},
+                                            /*ownGroup=*/true))
       startError = "cannot start " + path + ": " + error.message();
     close(ends[1]);
   }
@@ -46,16 +53,21 @@ struct Client::Worker : Subprocess {
 
   /// Stores the last answer in `report`. On failure, returns a message, which is empty if the worker died.
   std::optional<std::string> converse(const Request &request, const StageHandler &onStage,
-                                      std::optional<Report> &report) {
+                                      const CountHandler &onCount, std::optional<Report> &report) {
     Request sent = request;
     sent.wanted.codeKeys = request.timings || request.wanted.benchmark;
     if (llvm::errorToBool(sendRequest(socket, sent)))
       return "";
-    // Later stages run in children of the worker, which holds them to their own limits.
-    if (!isReadableWithin(socket, limits::editTime))
-      return llvm::formatv("reading and rewriting took longer than the limit of {0} s",
-                           limits::editTime.count());
-    while (std::optional<Report> stage = llvm::expectedToOptional(receiveReport(socket))) {
+    // Later stages run in children of the worker, which holds them to their own limits. So do estimates.
+    while (report || isReadableWithin(socket, limits::editTime)) {
+      std::optional<Report> stage = llvm::expectedToOptional(receiveReport(socket));
+      if (!stage)
+        return "";
+      if (stage->isOnlyProgress) {
+        if (onCount)
+          onCount(stage->pending.front(), stage->progress);
+        continue;
+      }
       report = std::move(stage);
       if (request.timings)
         applyTimings(*report, *request.timings);
@@ -64,7 +76,8 @@ struct Client::Worker : Subprocess {
       if (onStage)
         onStage(*report);
     }
-    return "";
+    return llvm::formatv("reading and rewriting took longer than the limit of {0} s",
+                         limits::editTime.count());
   }
 };
 
@@ -99,7 +112,7 @@ Report Client::ask(const Request &request, const StageHandler &onStage, const st
   std::optional<std::string> problem = "";
   if (worker->pid != 0) {
     const std::stop_callback interrupt(stop, [group = worker->pid] { kill(-group, SIGKILL); });
-    problem = worker->converse(request, onStage, report);
+    problem = worker->converse(request, onStage, onCount, report);
   }
   if (!problem && !stop.stop_requested())
     return std::move(*report);

@@ -15,6 +15,10 @@ namespace loupe {
 class Client {
 public:
   using StageHandler = std::function<void(const Report &)>;
+  using CountHandler = std::function<void(Stage, StageProgress)>;
+
+  /// `--no-cache` clears this, before any worker starts.
+  static inline bool usesDiskCache = true;
 
   Client();
   ~Client();
@@ -29,6 +33,9 @@ public:
 
   /// Returns 0 while no worker runs. Any thread may call this.
   int workerPid() const { return pid; }
+
+  /// While `ask` blocks, this is told now and then how many estimates are done.
+  CountHandler onCount;
 
 private:
   struct Worker;

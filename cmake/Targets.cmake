@@ -3,6 +3,8 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+# The downloads have their libraries in lib/. Unlike a RUNPATH, an RPATH also finds those of other libraries.
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 include_directories("${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}")
@@ -14,7 +16,7 @@ add_compile_options(-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initi
 if(BUILD_TESTING)
   add_compile_options(-UNDEBUG)
 endif()
-add_link_options(-fuse-ld=lld -Wl,--gc-sections -Wl,--as-needed)
+add_link_options(-fuse-ld=lld -Wl,--gc-sections -Wl,--as-needed -Wl,--disable-new-dtags)
 
 # Parsing headers is most of a build, so each of cmake/pch/*.h is parsed once and shared.
 file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/pch/Empty.cpp" CONTENT "")

@@ -1,4 +1,5 @@
-// mlir-loupe-worker: answers requests on the socket that a front end gave it, until that closes.
+// mlir-loupe-worker: answers requests on the socket that a front end gave it, until that closes. Its
+// argument is the folder of the cache, and may be empty.
 
 #include "engine/serve/Serve.h"
 #include "support/Limits.h"
@@ -15,8 +16,8 @@ namespace {
 
 using namespace loupe;
 
-void serveRequests() {
-  engine::Workspace workspace;
+void serveRequests(const char *cacheFolder) {
+  engine::Workspace workspace(cacheFolder);
   while (std::optional<ReceivedRequest> request =
              llvm::expectedToOptional(receiveRequest(workerDescriptor))) {
     engine::serve(workspace, *request,
@@ -28,15 +29,18 @@ void serveRequests() {
 
 } // namespace
 
-int main() {
+int main(int argc, char **argv) {
   struct stat channel{};
-  if (fstat(workerDescriptor, &channel) != 0 || !S_ISSOCK(channel.st_mode) || getpgrp() != getpid()) {
+  if (argc != 2 || fstat(workerDescriptor, &channel) != 0 || !S_ISSOCK(channel.st_mode) ||
+      getpgrp() != getpid()) {
     llvm::errs() << "mlir-loupe-worker is started by mlir-loupe, mlir-loupe-lsp and mlir-loupe-gui\n";
     return 2;
   }
+  // A write to the cache that passes the user's limit on files must only fail.
+  signal(SIGXFSZ, [](int) {});
   // A tool that is built with a sanitizer has to start without this limit.
   limitMemory(limits::workerMemory, /*isFinal=*/false);
-  llvm::thread(std::optional(limits::stackBytes), serveRequests).detach();
+  llvm::thread(std::optional(limits::stackBytes), serveRequests, argv[1]).detach();
 
   // However the front end ends, the socket closes, and this process group goes with it.
   pollfd hangUp{workerDescriptor, POLLRDHUP, 0};

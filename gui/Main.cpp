@@ -42,6 +42,7 @@ void declareOptions(QCommandLineParser &parser) {
       {"load-dialect-plugin", "Load a dialect plugin. May be repeated.", "FILE"},
       {"load-pass-plugin", "Load a pass plugin. May be repeated.", "FILE"},
       {"irdl-file", "Load dialects from an IRDL file. May be repeated.", "FILE"},
+      {"no-cache", "Neither read nor write the estimates that are kept on disk."},
       {"theme", "light or dark, for this run.", "THEME"},
       {"size", "The window's size, such as 1366x768.", "WxH"},
       {"screenshot", "Save the window once all results are in, and exit. Needs no display.", "PNG"},
@@ -108,6 +109,7 @@ QString usageError(const QCommandLineParser &parser) {
 }
 
 Request requestOf(const QCommandLineParser &parser, const Settings &settings) {
+  Client::usesDiskCache = !parser.isSet("no-cache");
   Request request;
   if (const QString cpu = parser.isSet("cpu") ? parser.value("cpu") : settings.cpu; !cpu.isEmpty())
     request.cpu = cpu.toStdString();

@@ -4,6 +4,7 @@
 #include "lsp/features/CodeLenses.h"
 #include "lsp/features/ProfileNotes.h"
 #include "lsp/features/Walkthroughs.h"
+#include "viz/model/Phrases.h"
 
 namespace loupe::lsp {
 namespace {
@@ -227,6 +228,14 @@ llvm::Error Server::initialize(Message &message) {
     return protocolError(ErrorCode::InvalidRequest, "the server is already initialized");
   phase = Phase::Serving;
   session.editor = Editor::describedBy(message.params);
+  // Only our own extension has a preview command, and it has a setting for each of these.
+  if (!session.editor.previewCommand.empty())
+    view::optionNames = {{"--tool", "mlirLoupe.tool"},
+                         {"--fast-math", "mlirLoupe.fastMath"},
+                         {"--fold-weights", "mlirLoupe.foldWeights"},
+                         {"--mattr", "mlirLoupe.mattr"},
+                         {"--load-dialect-plugin", "mlirLoupe.dialectPlugins"},
+                         {"--irdl-file", "mlirLoupe.irdlFiles"}};
   message.call->reply(
       json::Object{{"serverInfo", json::Object{{"name", "mlir-loupe-lsp"}, {"version", LOUPE_VERSION}}},
                    {"capabilities", capabilitiesFor(session.editor)}});

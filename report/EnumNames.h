@@ -21,7 +21,7 @@ ENUM(Severity, "error", "warning", "note")
 ENUM(StepKind, "transform", "passes", "schedule", "runLine")
 ENUM(UseKind, "callee", "global", "alias", "weight")
 ENUM(DiffKind, "same", "removed", "added", "skipped")
-ENUM(Stage, "edit", "graphs", "cost", "check", "variants", "code")
+ENUM(Stage, "edit", "graphs", "cost", "advice", "check", "variants", "code")
 ENUM(FailureKind, "usage", "input", "transform", "worker", "cancelled")
 ENUM(Loss::Kind, "no-estimate", "slower-than-input", "slower-than-other", "slower-function")
 ENUM(Assumption::Kind, "assumed-value", "assumed-shape", "pinned-value", "pinned-shape", "data-dependent-loop",

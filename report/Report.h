@@ -77,6 +77,8 @@ struct Site {
   std::optional<Loss> loss;
   std::vector<SiteVariant> variants;
   FunctionId functionId;
+  /// In a listing of a model: the label of the site's layer, which may be empty.
+  std::string layer;
   /// The cycles of the site's layer group. They are set whenever the site was estimated, even if it was
   /// rejected.
   std::optional<CycleChange> cycles;
@@ -99,6 +101,10 @@ struct SuggestedStep {
   Range range;
   /// Set if the step can't be run, to say why.
   std::optional<std::string> reason;
+  /// The files of the transform scripts that it loads.
+  std::vector<std::string> scripts;
+  /// As in `Site`.
+  int64_t textHash = 0;
 };
 
 /// A side is named by one of these, or by the name of a baseline.
@@ -169,6 +175,8 @@ struct FunctionCost {
   std::string costError = "cost was not asked for";
   /// In the order of the text. Their cycles add up to the cost's.
   std::vector<Layer> layers;
+  /// Each layer was estimated alone. Only the worker knows this.
+  bool isByLayer = false;
 };
 
 /// Hashes of a side's code and of all that it is compiled with. A timing holds only for an equal key.
@@ -304,6 +312,23 @@ struct InventoryEntry {
   bool isModel = false;
 };
 
+/// A change that no function's report shows, such as that of a global which no function uses.
+struct ModuleChange {
+  /// The op's symbol, or else its name.
+  FunctionId id;
+  std::string op;
+  Change change = Change::Changed;
+  /// On the before side, unless the op was added.
+  int line = 0;
+  /// As in `ChangedUse`.
+  std::string detail;
+  std::string before;
+  std::string after;
+
+  /// "the memref.global @table was removed".
+  std::string describe() const;
+};
+
 struct Rewrite {
   std::string function;
   int line = 0;
@@ -330,7 +355,7 @@ struct Step {
 };
 
 /// The stages are listed in the order in which their answers arrive.
-enum class Stage { Edit, Graphs, Cost, Check, Variants, Code };
+enum class Stage { Edit, Graphs, Cost, Advice, Check, Variants, Code };
 
 /// How many parts of the running stage are done. Both are 0 where it does not count them.
 struct StageProgress {
@@ -389,15 +414,17 @@ struct Report {
   std::vector<FunctionReport> functions;
   /// Every function of either side that the selection includes.
   std::vector<InventoryEntry> inventory;
+  std::vector<ModuleChange> moduleChanges;
   /// The stages still to come. Empty in the last answer.
   std::vector<Stage> pending;
   StageProgress progress;
+  /// The message holds only those two. The client gives no such report to a front end.
+  bool isOnlyProgress = false;
   /// For bytecode input: the text that all ranges and edits refer to. Not in the JSON.
   std::optional<std::string> decodedText;
   /// The output as bytecode, where it was wanted. Not in the JSON.
   std::optional<std::string> rewrittenBytecode;
-  /// The answers to `Wanted::code`, `Wanted::object` and `Wanted::benchmark`. They are not in the JSON.
-  std::optional<EmittedCode> code;
+  /// The answers to `Wanted::object` and `Wanted::benchmark`. They are not in the JSON.
   std::optional<EmittedCode> object;
   std::optional<EmittedCode> benchmark;
   /// Why a benchmark that was wanted could not be built, or could not be run on the board. A clause.

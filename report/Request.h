@@ -71,8 +71,6 @@ struct Wanted {
   bool callers = true;
   /// `Cost::assembly`, which is most of a model's report.
   bool assembly = true;
-  /// `Report::code`.
-  bool code = false;
   /// `Check::savedInputs`.
   bool failingInputs = false;
   /// `Report::object` and `Report::benchmark`, which come in the last stage.

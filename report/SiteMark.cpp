@@ -49,6 +49,13 @@ std::map<int64_t, SiteMark> marksOf(llvm::ArrayRef<Site> sites) {
   return marks;
 }
 
+std::map<int64_t, SiteMark> marksOf(llvm::ArrayRef<SuggestedStep> commands) {
+  std::vector<Site> sites;
+  for (const SuggestedStep &command : commands)
+    sites.push_back({.range = {.begin = std::ssize(sites) + 1}, .textHash = command.textHash});
+  return marksOf(sites);
+}
+
 std::optional<int64_t> follow(const SiteMark &mark, const std::map<int64_t, SiteMark> &marks) {
   const auto isUnchanged = [&](const SiteMark &it) { return it.text == mark.text; };
   const auto isInItsFunction = [&](const SiteMark &it) {
@@ -108,6 +115,12 @@ void hashSites(llvm::MutableArrayRef<Site> sites, std::string_view text) {
       site.headHash = hashOf(results.str() + site.op);
     site.textHash = hashOf(std::move(own));
   }
+}
+
+void hashCommands(llvm::MutableArrayRef<SuggestedStep> commands, std::string_view text) {
+  for (SuggestedStep &command : commands)
+    command.textHash =
+        hashOf(std::string(text.substr(command.range.begin, command.range.end - command.range.begin)));
 }
 
 } // namespace loupe

@@ -34,6 +34,9 @@ struct SiteMark {
 /// Returns a mark for each site of a listing, keyed by the offset of its op.
 std::map<int64_t, SiteMark> marksOf(llvm::ArrayRef<Site> sites);
 
+/// The same for its RUN commands, keyed by their numbers.
+std::map<int64_t, SiteMark> marksOf(llvm::ArrayRef<SuggestedStep> commands);
+
 /// Where the marked op starts in the listing of `marks`.
 std::optional<int64_t> follow(const SiteMark &mark, const std::map<int64_t, SiteMark> &marks);
 
@@ -43,5 +46,6 @@ std::optional<SiteMark> parseMark(llvm::StringRef spelling);
 
 /// Sets the hashes of a listing's sites, from its text.
 void hashSites(llvm::MutableArrayRef<Site> sites, std::string_view text);
+void hashCommands(llvm::MutableArrayRef<SuggestedStep> commands, std::string_view text);
 
 } // namespace loupe

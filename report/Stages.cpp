@@ -1,7 +1,5 @@
 #include "report/Stages.h"
 
-#include "support/text/ElideData.h"
-
 namespace loupe {
 namespace {
 
@@ -17,46 +15,49 @@ void explainIn(FunctionReport &function, Stage stage, const std::string &reason)
   }
 }
 
-void elideDataIn(SideReport &side) {
-  side.costError = elideData(side.costError);
+void rewordIn(SideReport &side, Reworder reword) {
+  side.costError = reword(side.costError);
   for (Layer &layer : side.layers)
-    layer.error = elideData(layer.error);
+    layer.error = reword(layer.error);
 }
 
-void elideDataIn(FunctionReport &function) {
-  function.check.cause = elideData(function.check.cause);
+void rewordIn(FunctionReport &function, Reworder reword) {
+  function.check.cause = reword(function.check.cause);
   for (Caveat &caveat : function.check.caveats)
-    caveat.subject = elideData(caveat.subject);
-  elideDataIn(function.before);
-  elideDataIn(function.after);
+    caveat.subject = reword(caveat.subject);
+  rewordIn(function.before, reword);
+  rewordIn(function.after, reword);
   for (Baseline &baseline : function.baselines) {
-    baseline.error = elideData(baseline.error);
+    baseline.error = reword(baseline.error);
     if (baseline.side)
-      elideDataIn(*baseline.side);
+      rewordIn(*baseline.side, reword);
   }
   for (VariantRow &variant : function.variants)
     for (VariantCost &cost : variant.costs)
-      cost.error = elideData(cost.error);
+      cost.error = reword(cost.error);
 }
 
 } // namespace
 
-void elideDataInMessages(Report &report) {
+void rewordMessages(Report &report, Reworder reword) {
   if (report.failure)
-    report.failure->message = elideData(report.failure->message);
+    report.failure->message = reword(report.failure->message);
   for (Diagnostic &diagnostic : report.diagnostics)
-    diagnostic.message = elideData(diagnostic.message);
+    diagnostic.message = reword(diagnostic.message);
   for (Site &site : report.sites) {
     if (site.reason)
-      site.reason = elideData(*site.reason);
+      site.reason = reword(*site.reason);
     if (site.loss)
-      site.loss->subject = elideData(site.loss->subject);
+      site.loss->subject = reword(site.loss->subject);
   }
+  for (SuggestedStep &suggestion : report.offers)
+    if (suggestion.reason)
+      suggestion.reason = reword(*suggestion.reason);
   for (FunctionReport &function : report.functions)
-    elideDataIn(function);
+    rewordIn(function, reword);
   for (Step &step : report.steps)
     for (FunctionReport &function : step.functions)
-      elideDataIn(function);
+      rewordIn(function, reword);
 }
 
 void explainMissing(Report &report, Stage stage, const std::string &reason) {

@@ -2,12 +2,15 @@
 
 #include "report/Report.h"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 namespace loupe {
 
 /// Puts `reason` in each field that `stage` would have filled.
 void explainMissing(Report &report, Stage stage, const std::string &reason);
 
-/// MLIR's errors may quote a constant. This elides the data in every message of the report.
-void elideDataInMessages(Report &report);
+using Reworder = llvm::function_ref<std::string(const std::string &)>;
+/// Replaces each error, reason and cause in the report.
+void rewordMessages(Report &report, Reworder reword);
 
 } // namespace loupe

@@ -1,1 +1,1 @@
-loupe_library(loupe-support SOURCES text/*.cpp process/*.cpp)
+loupe_library(loupe-support SOURCES *.cpp text/*.cpp process/*.cpp)

@@ -33,8 +33,10 @@ inline constexpr int64_t toolOutputBytes = 256 * mebibyte;
 inline constexpr int64_t workerMemory = 16'384 * mebibyte;
 /// What a layout, cost or check process may add to the worker's memory.
 inline constexpr int64_t stageMemory = 4096 * mebibyte;
-/// Bounds the estimates that are cached between requests.
+/// These bound the estimates that a worker keeps between requests, and those on disk.
 inline constexpr int64_t costCacheBytes = 64 * mebibyte;
+inline constexpr int64_t diskCacheBytes = 512 * mebibyte;
+inline constexpr std::chrono::days cacheAge{30};
 /// Bounds the arguments of one run of the check, and also its results.
 inline constexpr int64_t checkedBytes = 512 * mebibyte;
 /// The characters and numbers that one run of the check may print.

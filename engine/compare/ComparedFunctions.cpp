@@ -162,15 +162,10 @@ Diagnostic explainAbsence(const Function &function, const FileVersion &own, cons
 /// With `input`, the sides are later versions of it, and the places are its own.
 void reportModuleChanges(const FileVersion &before, const FileVersion &after, const FileVersion *input,
                          Report &report) {
-  constexpr size_t mostListed = 20;
-  const std::vector<ModuleChange> changes = changesOutsideFunctions(before, after);
-  for (const auto &[index, change] : llvm::enumerate(ArrayRef(changes).take_front(mostListed))) {
-    const FileVersion &shown = input ? *input : change.change == Change::Added ? after : before;
-    const int64_t begin = input ? change.origin.value_or(0) : change.range.begin;
-    const size_t others = index + 1 == mostListed ? changes.size() - mostListed : 0;
-    report.diagnostics.push_back({Severity::Warning, shown.name(), shown.lines().range(begin, begin),
-                                  "outside the functions, " + change.describe() +
-                                      (others ? "; " + std::to_string(others) + " more changed" : "")});
+  for (const PlacedModuleChange &change : changesOutsideFunctions(before, after)) {
+    ModuleChange &reported = report.moduleChanges.emplace_back(change);
+    if (input)
+      reported.line = input->lines().lineAt(change.origin.value_or(0));
   }
 }
 

@@ -3,7 +3,8 @@
 #include "analysis/lowering/Extract.h"
 #include "engine/compare/UseDiffs.h"
 #include "engine/steps/DeclareMissingSymbols.h"
-#include "report/EnumNames.h"
+#include "support/text/ElideData.h"
+#include "support/text/Shorten.h"
 
 namespace loupe::engine {
 namespace {
@@ -32,6 +33,15 @@ public:
     if (byPath.size() > 1)
       for (Operation *op : analysis::symbolsUsedBy(functions))
         reported.insert(version.writtenOp(op));
+  }
+
+  /// Empty if there is no such op.
+  std::string firstLineOf(const std::vector<std::string> &path) const {
+    constexpr size_t mostRead = 4000;
+    const auto op = byPath.find(path);
+    if (op == byPath.end() || !version.rangeOf(op->second))
+      return "";
+    return elideData(StringRef(version.textOf(op->second)).take_front(mostRead).split('\n').first.rtrim());
   }
 
   const FileVersion &version;
@@ -63,13 +73,7 @@ bool differ(Operation *was, Operation *is) {
 
 } // namespace
 
-std::string ModuleChange::describe() const {
-  const bool isNamed = !id.path.empty() && !id.path.back().starts_with("#");
-  return "the " + op + (isNamed ? " " + spell(id) : "") + " was " + std::string(nameOf(change)) +
-         (detail.empty() ? "" : ": " + detail);
-}
-
-Rewrite ModuleChange::asRewrite(int line) const {
+Rewrite PlacedModuleChange::asRewrite(int line) const {
   return {id.path.empty() ? "module" : id.path.back(),
           line,
           op,
@@ -77,8 +81,8 @@ Rewrite ModuleChange::asRewrite(int line) const {
           id};
 }
 
-std::vector<ModuleChange> changesOutsideFunctions(const FileVersion &before, const FileVersion &after) {
-  std::vector<ModuleChange> changes;
+std::vector<PlacedModuleChange> changesOutsideFunctions(const FileVersion &before, const FileVersion &after) {
+  std::vector<PlacedModuleChange> changes;
   if (before.parts().size() != after.parts().size())
     return changes;
   for (int index = 0; index < std::ssize(before.parts()); ++index) {
@@ -88,11 +92,15 @@ std::vector<ModuleChange> changesOutsideFunctions(const FileVersion &before, con
       continue;
     const OuterOps old(before, index), now(after, index);
     const auto note = [&](const OuterOps &side, const std::vector<std::string> &path, Change change) {
+      constexpr size_t mostShown = 160;
       Operation *op = side.byPath.at(path);
-      changes.push_back({{index, path},
-                         side.version.spellingOf(op).str(),
-                         change,
-                         side.version.rangeOf(op).value_or(side.version.lines().range(0, 0)),
+      const std::string was = old.firstLineOf(path), is = now.firstLineOf(path);
+      changes.push_back({{.id = {index, path},
+                          .op = side.version.spellingOf(op).str(),
+                          .change = change,
+                          .line = side.version.rangeOf(op).value_or(Range{.line = 1}).line,
+                          .before = was == is ? "" : shortenedAroundDifference(was, is, mostShown),
+                          .after = was == is ? "" : shortenedAroundDifference(is, was, mostShown)},
                          side.version.originOf(op)});
     };
     const auto isListed = [](const OuterOps &side, Operation *op) {

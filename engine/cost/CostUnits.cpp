@@ -8,8 +8,6 @@
 #include "engine/steps/Pipeline.h"
 #include "passes/vector-index/VectorIndex.h"
 
-#include <llvm/Config/llvm-config.h>
-#include <llvm/Support/BLAKE3.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/xxhash.h>
 #include <mlir/IR/DialectResourceBlobManager.h>
@@ -25,18 +23,7 @@ constexpr size_t leastLayers = 6;
 /// This is an average. On smaller buffers, LLVM merges neighbouring layers.
 constexpr int64_t leastElementsPerLayer = 256;
 
-void print(llvm::raw_ostream &out, ArrayRef<Operation *> code) {
-  for (Operation *op : code)
-    op->print(out,
-              OpPrintingFlags().printGenericOpForm().useLocalScope().assumeVerified().elideLargeElementsAttrs(
-                  analysis::cost::largestVisibleConstant));
-}
-
-std::string keyOf(StringRef text) {
-  return llvm::toHex(llvm::BLAKE3::hash<16>(llvm::arrayRefFromStringRef(text)));
-}
-
-/// A hash of each constant's bytes, which `print` leaves out where they are many.
+/// A hash of each constant's bytes, which `printForKey` leaves out where they are many.
 std::string hashesOfData(ArrayRef<Operation *> code) {
   std::string hashes;
   for (Operation *top : code)
@@ -95,6 +82,19 @@ Cost costAt(const CostUnit &unit, const CachedCost &cached) {
 
 } // namespace
 
+void printForKey(llvm::raw_ostream &out, ArrayRef<Operation *> code) {
+  for (Operation *op : code)
+    op->print(out,
+              OpPrintingFlags().printGenericOpForm().useLocalScope().assumeVerified().elideLargeElementsAttrs(
+                  analysis::cost::largestVisibleConstant));
+}
+
+std::string CostContext::describeCompiler() const {
+  return llvm::join_items(" ", buildId(), core.name, core.features, llvm::join(lowering, ","));
+}
+
+std::string CostContext::describe() const { return describeCompiler() + spell(core.memory); }
+
 bool CostUnits::isStraightLine() const {
   FunctionOpInterface function = version.function->op;
   return version.layering->ops.size() > 1 && function.getFunctionBody().hasOneBlock() &&
@@ -132,12 +132,11 @@ CostUnit CostUnits::unitOf(ArrayRef<Operation *> code, const DenseMap<Operation 
                    : op == top ? UnknownLoc::get(op->getContext())
                                : op->getParentOp()->getLoc());
     });
-  std::string text = llvm::join_items(" ", LOUPE_VERSION, LLVM_VERSION_STRING, context.core.name,
-                                      context.core.features, llvm::join(context.lowering, ","));
+  std::string text = context.describeCompiler();
   llvm::raw_string_ostream out(text);
-  print(out, code);
+  printForKey(out, code);
   unit.codeKey = keyOf(text);
-  unit.key = keyOf(unit.codeKey + spell(context.core.memory) + salt.str());
+  unit.key = keyOf(unit.codeKey + context.describe() + salt.str());
   return unit;
 }
 
@@ -182,7 +181,7 @@ std::string CostUnits::assumedArguments() const {
     return isa<FloatType>(type) || (isa<ShapedType>(type) && cast<ShapedType>(type).hasStaticShape());
   };
   if (FunctionOpInterface first = original.function->op; !llvm::all_of(first.getArgumentTypes(), isKnown))
-    print(out << ' ' << assumedSize, {first});
+    printForKey(out << ' ' << assumedSize, {first});
   return text;
 }
 

@@ -16,7 +16,16 @@ struct CostContext {
   const PinnedArguments &pins;
   /// The passes of `--lowering`, from `splitPipeline`.
   const std::vector<std::string> &lowering;
+  /// Told how many of a batch of estimates are done. May be null.
+  std::function<void(StageProgress)> count;
+
+  /// These go into keys: all that the instructions depend on, and all that their cycles do.
+  std::string describeCompiler() const;
+  std::string describe() const;
 };
+
+/// Prints all that the estimate can see of the code.
+void printForKey(llvm::raw_ostream &out, llvm::ArrayRef<mlir::Operation *> code);
 
 /// Code that is compiled and estimated by itself.
 struct CostUnit {

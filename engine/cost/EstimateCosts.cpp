@@ -53,6 +53,7 @@ public:
       result->costError = error;
     }
     for (const Side &side : sides) {
+      side.result->isByLayer = side.units.isSplit();
       side.units.addLimits(*side.result);
       if (side.result->cost && !context.core.flaw.empty())
         side.result->cost->assumptions.push_back({Assumption::FlawedModel, context.core.flaw});
@@ -72,12 +73,17 @@ private:
   void estimateMissing() {
     std::vector<ChildJob> jobs;
     llvm::StringSet<> started;
+    int done = 0;
     for (const Side &side : sides)
       for (const CostUnit &unit : side.done ? llvm::ArrayRef<CostUnit>() : side.units.units())
-        if (!context.cache.find(unit.key) && started.insert(unit.key).second)
+        if (started.insert(unit.key).second && !context.cache.find(unit.key))
           jobs.push_back(packedJob<Cost>(
               "the estimate", limits::costTime, [&] { return side.units.estimate(unit); },
-              [&](llvm::Expected<Cost> cost) { store(unit, std::move(cost)); }));
+              [&](llvm::Expected<Cost> cost) {
+                store(unit, std::move(cost));
+                if (context.count)
+                  context.count({++done, static_cast<int>(jobs.size())});
+              }));
     runInChildren(jobs);
     fillAll();
   }
@@ -125,7 +131,6 @@ int64_t CostQuery::assumedSize() const {
 
 void estimateCosts(llvm::ArrayRef<CostQuery> queries, const CostContext &context,
                    llvm::function_ref<void()> onProgress) {
-  context.cache.refresh();
   Estimator estimator(context, onProgress);
   for (const CostQuery &query : queries)
     estimator.add(query);

@@ -34,6 +34,7 @@ Score CandidateVersions::scoreOf(const FunctionId &id, size_t index, int row) co
   score.lacksOriginal = row == wholeFunction ? !before.cost : !RowCycles(before).of(row);
   score.error = score.cycles ? "" : (score.lacksOriginal ? before : after).costError;
   score.assumed = after.cost ? after.cost->assumed : llvm::any_of(after.layers, std::mem_fn(&Layer::assumed));
+  score.isOfLayers = row != wholeFunction && after.isByLayer;
   return score;
 }
 

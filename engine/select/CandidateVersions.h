@@ -16,6 +16,8 @@ struct Score {
   /// The code has no estimate before the rewrite either.
   bool lacksOriginal = false;
   bool assumed = false;
+  /// The cycles do not depend on the layers that the rewrite left alone.
+  bool isOfLayers = false;
 };
 
 /// This value of a layer's row selects the whole function.
@@ -28,6 +30,7 @@ public:
 
   /// Returns the layers of the function as it is written in the input.
   const analysis::Layering &layersOf(const FunctionId &id) { return entryOf(id).written; }
+  const FunctionVersion &startOf(const FunctionId &id) { return entryOf(id).before.function; }
 
   /// Gives the index of this version among those of the function.
   size_t add(const FunctionId &id, const FileVersionPtr &document);

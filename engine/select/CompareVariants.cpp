@@ -46,7 +46,8 @@ public:
       SelectionContext onCore = selection;
       for (PlannedStep &step : onCore.list.steps)
         step.invocation.settings.core = &core;
-      scoreCandidates(onCore, groups, {costs.cache, core, costs.pins, costs.lowering});
+      scoreCandidates(onCore, llvm::to_vector(llvm::make_pointer_range(groups)),
+                      {costs.cache, core, costs.pins, costs.lowering, costs.count});
       for (auto [group, own, table] : llvm::zip_equal(groups, rows, tables))
         addColumn(core, group, own, table);
     }

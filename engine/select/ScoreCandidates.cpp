@@ -34,12 +34,12 @@ using Round = std::vector<Attempt>;
 
 /// Sites in one layer are estimated one at a time, because their costs can't be told apart. So are sites that
 /// only the cost of the whole function can judge.
-std::deque<Round> roundsOf(const SelectionContext &selection, llvm::MutableArrayRef<SiteGroup> groups,
+std::deque<Round> roundsOf(const SelectionContext &selection, llvm::ArrayRef<SiteGroup *> groups,
                            CandidateVersions &versions) {
   std::deque<Round> rounds;
   std::map<std::pair<FunctionId, int>, size_t> nextInRow;
   for (const bool whole : {false, true})
-    for (SiteGroup &group : groups) {
+    for (SiteGroup &group : llvm::make_pointee_range(groups)) {
       const int row = rowOf(group, selection, versions);
       if ((row == wholeFunction) != whole)
         continue;
@@ -130,7 +130,7 @@ std::vector<SiteGroup> groupSites(const SelectionContext &selection, std::vector
   return sites;
 }
 
-void scoreCandidates(const SelectionContext &selection, llvm::MutableArrayRef<SiteGroup> groups,
+void scoreCandidates(const SelectionContext &selection, llvm::ArrayRef<SiteGroup *> groups,
                      const CostContext &costs) {
   CandidateVersions versions(selection.input, selection.start);
   Round made;
@@ -163,7 +163,7 @@ void scoreCandidates(const SelectionContext &selection, llvm::MutableArrayRef<Si
   versions.estimate(costs);
   for (const Attempt &attempt : made)
     attempt.score() = versions.scoreOf(attempt.group->function, *attempt.place, attempt.row);
-  llvm::for_each(groups, scoreWholeGroup);
+  llvm::for_each(llvm::make_pointee_range(groups), scoreWholeGroup);
 }
 
 } // namespace loupe::engine

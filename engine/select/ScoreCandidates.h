@@ -42,7 +42,7 @@ struct SelectionContext {
 /// very many.
 std::vector<SiteGroup> groupSites(const SelectionContext &selection, std::vector<SiteGroup> sites);
 
-void scoreCandidates(const SelectionContext &selection, llvm::MutableArrayRef<SiteGroup> groups,
+void scoreCandidates(const SelectionContext &selection, llvm::ArrayRef<SiteGroup *> groups,
                      const CostContext &costs);
 
 } // namespace loupe::engine

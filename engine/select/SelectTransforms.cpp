@@ -1,6 +1,6 @@
 #include "engine/select/SelectTransforms.h"
 
-#include "engine/select/ScoreCandidates.h"
+#include "engine/select/ReuseScores.h"
 #include "passes/nest/Weights.h"
 #include "report/RowCycles.h"
 
@@ -28,7 +28,10 @@ std::vector<SiteGroup> sitesOf(const FileVersion &version, llvm::ArrayRef<Planne
       if (step.alternatives && !step.lacksFastMath && canFoldWeights(transform) &&
           !passes::WeightFolder(step.invocation.settings).isAsked() && passes::takesWeight(site.op))
         add({index, {passes::foldingWeights}, /*isAdvice=*/true});
-      for (const StepOptions &options : transform.candidates(site.op, step.invocation.settings))
+      // That holds too for a transform that is estimated only to advise `--fast-math`.
+      for (const StepOptions &options : step.lacksFastMath
+                                            ? std::vector<StepOptions>(1)
+                                            : transform.candidates(site.op, step.invocation.settings))
         add({index, options});
     }
   }
@@ -81,6 +84,38 @@ bool decide(const SiteGroup &group, llvm::MutableArrayRef<PlannedStep> steps) {
   return wins;
 }
 
+/// Returns the cycles of each of these functions, with and without the steps' choices.
+std::map<FunctionId, CycleChange> totalsOf(const SelectionContext &selection, const std::set<FunctionId> &ids,
+                                           llvm::ArrayRef<PlannedStep> steps, const CostContext &costs) {
+  std::map<FunctionId, CycleChange> totals;
+  std::map<FunctionId, std::string> unknown;
+  for (const FunctionId &id : ids) {
+    const std::string key = keyOfChoices(selection, id, steps, costs);
+    if (const auto figures = costs.cache.findFigures(key))
+      totals[id] = {figures->front(), figures->back()};
+    else
+      unknown[id] = key;
+  }
+  StepList list = {steps.vec(), {}, selection.list.isolateCrashes};
+  for (PlannedStep &step : list.steps)
+    step.invocation.settings.purpose = passes::Purpose::Estimate;
+  const std::optional<StepResults> results =
+      unknown.empty() ? std::nullopt
+                      : llvm::expectedToOptional(runSteps(selection.input, selection.start, list));
+  if (!results)
+    return totals;
+  CandidateVersions versions(selection.input, selection.start);
+  for (const FunctionId &id : llvm::make_first_range(unknown))
+    versions.add(id, results->output);
+  versions.estimate(costs);
+  for (const auto &[id, key] : unknown)
+    if (const std::optional<CycleChange> total = versions.scoreOf(id, 0, wholeFunction).cycles) {
+      totals[id] = *total;
+      costs.cache.addFigures(key, {total->before, total->after});
+    }
+  return totals;
+}
+
 /// Where LLVM compiles the function whole, a gain in one layer can be a loss in another. This takes back the
 /// choices in each function that they make slower.
 void revertRegressions(const SelectionContext &selection, llvm::ArrayRef<const SiteGroup *> taken,
@@ -90,27 +125,15 @@ void revertRegressions(const SelectionContext &selection, llvm::ArrayRef<const S
   for (const SiteGroup *group : taken)
     if (!seen.insert(group->function).second || versions.layersOf(group->function).isModel())
       unsure.insert(group->function);
-  StepList list = {steps.vec(), {}, selection.list.isolateCrashes};
-  for (PlannedStep &step : list.steps)
-    step.invocation.settings.purpose = passes::Purpose::Estimate;
-  const std::optional<StepResults> results =
-      unsure.empty() ? std::nullopt
-                     : llvm::expectedToOptional(runSteps(selection.input, selection.start, list));
-  if (!results)
-    return;
-  for (const FunctionId &id : unsure)
-    versions.add(id, results->output);
-  versions.estimate(costs);
+  const std::map<FunctionId, CycleChange> totals = totalsOf(selection, unsure, steps, costs);
   for (const SiteGroup *group : taken) {
-    const auto total = unsure.contains(group->function)
-                           ? versions.scoreOf(group->function, 0, wholeFunction).cycles
-                           : std::nullopt;
-    if (!total || total->after <= total->before)
+    const auto total = totals.find(group->function);
+    if (total == totals.end() || total->second.after <= total->second.before)
       continue;
     for (PlannedStep &step : steps)
       for (const int64_t origin : group->origins)
         if (const auto choice = step.choices->find(origin); choice != step.choices->end())
-          choice->second = {.loss = Loss{Loss::SlowerFunction, *total}};
+          choice->second = {.loss = Loss{Loss::SlowerFunction, total->second}};
   }
 }
 
@@ -123,7 +146,7 @@ void selectByEstimate(const FileVersion &input, const FileVersionPtr &version,
   const bool mayLeave = steps.front().alternatives.has_value();
   std::vector<SiteGroup> groups = groupSites(selection, sitesOf(*version, steps));
   std::erase_if(groups, [&](const SiteGroup &it) { return !mayLeave && it.candidates.size() < 2; });
-  scoreCandidates(selection, groups, costs);
+  scoreOrReuse(selection, groups, costs);
   std::vector<const SiteGroup *> taken;
   for (const SiteGroup &group : groups)
     if (decide(group, steps) && mayLeave)

@@ -10,7 +10,7 @@
 #include "engine/steps/Schedule.h"
 #include "report/RowCycles.h"
 #include "report/Stages.h"
-#include "support/process/Throttle.h"
+#include "support/text/ElideData.h"
 
 namespace loupe::engine {
 namespace {
@@ -24,18 +24,6 @@ llvm::Error unknownFunction(llvm::StringRef name, llvm::ArrayRef<Function> valid
       "unknown function '" + name +
       "'; valid: " + (names.empty() ? "none" : llvm::join(names.getArrayRef().take_front(shown), ", ")) +
       (names.size() > shown ? ", …" : ""));
-}
-
-bool emitCodeOfOnly(Job &job, llvm::ArrayRef<ComparedFunction> subjects) {
-  if (subjects.size() == 1)
-    return job.succeeds(FailureKind::Transform,
-                        emitCode(subjects.front().after, job.costContext()).moveInto(job.report.code));
-  return job.succeeds(
-      FailureKind::Usage,
-      llvm::createStringError(
-          subjects.empty()
-              ? "no function changed, so there is no code to write; `profile` writes it as it stands"
-              : "code is written for one function; choose it with --function"));
 }
 
 void copyCyclesToSites(Report &report) {
@@ -87,8 +75,18 @@ bool Job::succeeds(FailureKind kind, llvm::Error error) {
 }
 
 void Job::send() {
-  elideDataInMessages(report);
+  // MLIR's errors may quote a constant.
+  rewordMessages(report, elideData);
   answer(report);
+}
+
+CostContext Job::costContext() {
+  const auto count = [this](StageProgress progress) {
+    const Stage stage = report.pending.empty() ? Stage::Edit : report.pending.front();
+    countThrottle.runIfDue(
+        [&] { answer({.pending = {stage}, .progress = progress, .isOnlyProgress = true}); });
+  };
+  return {workspace.costCache, core, request.arguments, lowering, count};
 }
 
 bool Job::readOptions() {
@@ -110,6 +108,8 @@ bool Job::readOptions() {
       !succeeds(FailureKind::Usage, passesOf(request.lowering, /*tool=*/nullptr).moveInto(passes)))
     return false;
   lowering = std::move(passes.passes);
+  // A script of the user's may change, and may load others.
+  workspace.costCache.avoidsDisk = !scriptsNamedBy(lowering).empty();
   return succeeds(FailureKind::Input, workspace.tool(request.tool).moveInto(tool)) &&
          succeeds(FailureKind::Input, workspace.tool(request.beforeTool).moveInto(beforeTool));
 }
@@ -179,7 +179,7 @@ void Job::finish(Subjects &subjects, const VerbStages &stages) {
       (request.verb != Verb::List || report.sites.empty()))
     report.failure = Failure{FailureKind::Input, "the input has errors"};
   const Wanted &wanted = request.wanted;
-  if (report.failure || (wanted.code && !emitCodeOfOnly(*this, subjects.whole)))
+  if (report.failure)
     return;
 
   warnOfUnusedPins(request.arguments, subjects.whole, report);
@@ -200,6 +200,7 @@ void Job::finish(Subjects &subjects, const VerbStages &stages) {
     if (stages.afterCost)
       stages.afterCost();
   });
+  add(Stage::Advice, wanted.cost && wanted.variants && !report.sites.empty(), stages.advice);
   add(Stage::Check, wanted.check && stages.check, [&] {
     Throttle throttle(/*firstPause=*/{});
     stages.check({request, core, [&](int done, int total) {

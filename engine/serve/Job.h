@@ -5,6 +5,7 @@
 #include "engine/check/CheckFunctions.h"
 #include "engine/cost/CostUnits.h"
 #include "engine/serve/Serve.h"
+#include "support/process/Throttle.h"
 
 namespace loupe::engine {
 
@@ -18,6 +19,7 @@ struct Subjects {
 /// What a verb does in the stages that follow the edit. A stage runs only if the request wants it.
 struct VerbStages {
   std::function<void()> afterCost;
+  std::function<void()> advice;
   std::function<void(const CheckContext &)> check;
   std::function<void()> variants;
 };
@@ -42,7 +44,7 @@ struct Job {
   /// Ends the edit stage, and runs the stages after it.
   void finish(Subjects &subjects, const VerbStages &stages);
 
-  CostContext costContext() const { return {workspace.costCache, core, request.arguments, lowering}; }
+  CostContext costContext();
 
   Workspace &workspace;
   const ReceivedRequest &received;
@@ -55,6 +57,7 @@ struct Job {
   ToolPtr beforeTool;
   FileVersionPtr input;
   SiteFilter filter;
+  Throttle countThrottle{};
 };
 
 Catalog describeCatalog();

@@ -1,6 +1,7 @@
 // Every site, the steps that the text suggests, and the functions.
 #include "engine/serve/Job.h"
 #include "engine/steps/Plan.h"
+#include "report/RowCycles.h"
 #include "report/SiteMark.h"
 
 namespace loupe::engine {
@@ -14,10 +15,21 @@ void serveList(Job &job) {
   report.sites = listSites(input, list.invocations(), job.filter, job.request.wanted.variants);
   hashSites(report.sites, input.text());
   report.offers = Planner{input, job.request.folder, job.core, job.tool}.suggestSteps();
-  for (const Function &function : input.functions())
-    if (job.filter.admits(function.id))
-      report.inventory.push_back({function.name, function.id, input.rangeOf(function.op)->line, Change::Kept,
-                                  analysis::layersOf({function.op, &input}).isModel()});
+  hashCommands(report.offers, input.text());
+  std::map<FunctionId, std::vector<Layer>> layersOfModels;
+  for (const Function &function : input.functions()) {
+    if (!job.filter.admits(function.id))
+      continue;
+    analysis::Layering layering = analysis::layersOf({function.op, &input});
+    report.inventory.push_back(
+        {function.name, function.id, input.rangeOf(function.op)->line, Change::Kept, layering.isModel()});
+    if (report.inventory.back().isModel)
+      layersOfModels[function.id] = std::move(layering.layers);
+  }
+  for (Site &site : report.sites)
+    if (const std::vector<Layer> &layers = layersOfModels[site.functionId];
+        const std::optional<int> row = rowAt(layers, site.range.begin))
+      site.layer = layers[*row].label;
   Subjects none;
   job.finish(none, {});
 }

@@ -12,13 +12,10 @@ void serveProfile(Job &job) {
   job.report.sites = listSites(*job.input, list.invocations(), job.filter, /*withVariants=*/false);
   // Only an estimate of its output tells whether a transform would help, so a profile makes a run.
   const auto advise = [&] {
-    if (!job.request.wanted.variants || job.report.sites.empty())
-      return;
-    job.send();
     if (const std::optional<StepResults> results = llvm::expectedToOptional(job.run(list)))
       adviseOnSites(job.report.sites, job.input, *results, job.costContext());
   };
-  finishWithCode(job, subjects, {.afterCost = advise});
+  finishWithCode(job, subjects, {.advice = advise});
 }
 
 } // namespace loupe::engine

@@ -25,6 +25,8 @@ void serve(Workspace &workspace, const ReceivedRequest &received,
   else if (job.readOptions() &&
            job.succeeds(FailureKind::Usage, analysis::cost::addFeatures(job.core, request.features)))
     verbs.at(request.verb)(job);
+  // A front end may end the worker as soon as it has the answer.
+  workspace.costCache.prune();
   job.send();
 }
 

@@ -11,7 +11,9 @@ constexpr int usesPerContext = 100;
 
 } // namespace
 
-Workspace::Workspace() { passes::registerDialects(registry); }
+Workspace::Workspace(std::string cacheFolder) : costCache(std::move(cacheFolder)) {
+  passes::registerDialects(registry);
+}
 
 llvm::Error Workspace::extend(const Extensions &extensions) {
   if (!extensionError) {
@@ -19,6 +21,9 @@ llvm::Error Workspace::extend(const Extensions &extensions) {
         llvm::toString(passes::loadPlugins(registry, extensions.dialectPlugins, extensions.passPlugins));
     if (extensionError->empty())
       extensionError = llvm::toString(passes::addIrdlDialects(registry, extensions.irdlFiles));
+    for (const std::string &file : llvm::concat<const std::string>(
+             extensions.dialectPlugins, extensions.passPlugins, extensions.irdlFiles))
+      costCache.dependOn(file);
     spare.reset();
   }
   return extensionError->empty() ? llvm::Error::success() : llvm::createStringError(*extensionError);

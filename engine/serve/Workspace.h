@@ -9,7 +9,8 @@ namespace loupe::engine {
 
 class Workspace {
 public:
-  Workspace();
+  /// Estimates are kept in `cacheFolder`, unless that is empty.
+  explicit Workspace(std::string cacheFolder);
 
   /// Only the first call has an effect, because a plugin can't be unloaded.
   llvm::Error extend(const Extensions &extensions);

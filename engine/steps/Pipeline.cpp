@@ -182,7 +182,7 @@ std::optional<PassFailure> runOn(Draft &draft, const std::string &subject,
   resources->getBlobMap([&](const auto &blobs) { madeResources = !blobs.empty(); });
   if (madeResources)
     return PassFailure{subject +
-                       " makes new resources, which an edit can't add; give --tool mlir-opt to run it"};
+                       " makes new resources, which an edit can't add; name mlir-opt with --tool to run it"};
   return std::nullopt;
 }
 

@@ -184,6 +184,7 @@ std::vector<SuggestedStep> Planner::suggestSteps() const {
       continue;
     }
     const llvm::ArrayRef<std::string> passes = list->passes;
+    suggested.scripts = scriptsNamedBy(passes);
     suggested.title += ": " + llvm::join(llvm::map_range(passes.take_front(passesShown), bareNameOf), ", ");
     if (passes.size() > passesShown)
       suggested.title += " and " + withCommas(static_cast<int64_t>(passes.size() - passesShown)) + " more";

@@ -258,7 +258,7 @@ private:
                           : "The pass changed what this function uses."},
            function.id});
     }
-    for (const ModuleChange &change : changesOutsideFunctions(*applied.input, *applied.output))
+    for (const PlacedModuleChange &change : changesOutsideFunctions(*applied.input, *applied.output))
       applied.step.rewrites.push_back(change.asRewrite(applied.step.line));
     return edited;
   }

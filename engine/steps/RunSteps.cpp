@@ -246,7 +246,7 @@ private:
            function->id});
     }
     if (!step.filter.functions)
-      for (const ModuleChange &change : changesOutsideFunctions(*applied.input, *results.output))
+      for (const PlacedModuleChange &change : changesOutsideFunctions(*applied.input, *results.output))
         applied.step.rewrites.push_back(change.asRewrite(input.lines().lineAt(change.origin.value_or(0))));
   }
 

@@ -15,6 +15,7 @@ PreviewSession::PreviewSession(EditedFile &document, Request options)
   connect(&document, &EditedFile::edited, this, &PreviewSession::onEdited);
   // The pause lets an editor finish saving.
   connect(&schedules, &QFileSystemWatcher::fileChanged, this, &PreviewSession::onEdited);
+  previews.onProgress = extras.onProgress = [this] { emit changed(); };
   update();
 }
 
@@ -55,6 +56,11 @@ void PreviewSession::watchSchedules() {
     for (const StepSpec &spec : step.choice ? step.choice->steps : std::vector<StepSpec>())
       if (spec.kind == StepKind::Schedule)
         wanted.append(qs(spec.name));
+      else if (spec.kind == StepKind::RunLine && step.listing)
+        for (const SuggestedStep &command : step.listing->offers)
+          if (command.step == spec)
+            std::ranges::transform(command.scripts, std::back_inserter(wanted),
+                                   [](const auto &it) { return qs(it); });
   for (const QString &path : schedules.files())
     if (wanted.removeAll(path) == 0)
       schedules.removePath(path);
@@ -77,7 +83,7 @@ void PreviewSession::forget(size_t firstStep, bool withListing) {
   stopWorkers();
   for (size_t index = firstStep; index < steps.size(); ++index) {
     ChainStep &step = steps[index];
-    ChainStep fresh{.choice = step.choice, .openGroups = step.openGroups};
+    ChainStep fresh{.choice = step.choice, .command = step.command, .openGroups = step.openGroups};
     if (index == firstStep && !withListing) {
       fresh.input = step.input;
       fresh.listing = step.listing;
@@ -144,6 +150,7 @@ void PreviewSession::choose(const StepChoice &choice) {
   otherName.clear();
   otherBytes = {};
   steps[current].choice = choice;
+  steps[current].command.reset();
   steps[current].openGroups.clear();
   picksSite = false;
   applied = false;
@@ -263,7 +270,6 @@ void PreviewSession::runCheck() {
     extras.cancel();
   active().results.checked = nullptr;
   checkWanted = true;
-  checkedParts = {};
   cancelled = false;
   update();
 }

@@ -90,7 +90,6 @@ public:
   /// Runs the user's code.
   void runCheck();
   bool isChecking() const { return checkWanted; }
-  StageProgress checkProgress() const { return checkedParts; }
   /// Runs the user's code on the board, once the estimate is in.
   void measure(const Board &board);
   bool isMeasuring() const { return boardWanted.has_value(); }
@@ -108,6 +107,9 @@ public:
 
   /// Describes the work in progress, or is empty if there is none.
   QString activity() const;
+  StageProgress progress() const {
+    return (checkWanted || !previews.isBusy() ? extras : previews).progress();
+  }
   void cancel();
   /// Discards all results and requests them again.
   void refresh();
@@ -127,6 +129,8 @@ signals:
 private:
   struct ChainStep {
     std::optional<StepChoice> choice;
+    /// Finds the RUN command of the choice again after an edit.
+    std::optional<SiteMark> command;
     Bytes input;
     ReportPtr listing;
     Results results;
@@ -185,7 +189,6 @@ private:
   bool cancelled = false;
   bool checkWanted = false;
   std::optional<Board> boardWanted;
-  StageProgress checkedParts;
   bool variantsWanted = false;
   QTimer typingPause;
   QFileSystemWatcher schedules;

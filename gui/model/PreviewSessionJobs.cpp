@@ -26,7 +26,8 @@ std::optional<Status> troubleIn(const Report &report) {
 
 QString whyUnchanged(const ViewedReport &report, llvm::function_ref<int(int)> sourceLineOf) {
   if (const view::Summary &summary = report.shown.summary; !summary.untouched)
-    return qs(summary.sentence + "\n" + llvm::join(summary.inventory, "\n"));
+    return qs(summary.sentence + "\n" +
+              llvm::join(llvm::concat<const std::string>(summary.moduleChanges, summary.inventory), "\n"));
   if (!report.otherFile.empty())
     return PreviewSession::tr("No function differs.");
   for (const Site &site : report.sites)
@@ -103,6 +104,18 @@ Status PreviewSession::advanceStep(size_t index) {
     // Renewing the mark lets the site be tracked from this version through the next edit.
     step.choice->site = choiceFor(*step.listing, *site).site;
   }
+  if (const StepSpec *command = step.choice->onlyRunLine(); command && !step.results.report) {
+    const std::map<int64_t, SiteMark> marks = marksOf(step.listing->offers);
+    const std::optional<int64_t> number =
+        step.command ? follow(*step.command, marks) : std::atoll(command->name.c_str());
+    if (!number)
+      return trouble.value_or(
+          Status{Status::Empty, tr("The RUN line of this step is no longer in the text.")});
+    if (marks.contains(*number)) {
+      step.choice->steps = {runLineStep(*number)};
+      step.command = marks.at(*number);
+    }
+  }
   return advanceResults(index);
 }
 
@@ -148,10 +161,7 @@ void PreviewSession::advanceExtras() {
   auto askFor = [this](Wanted wanted, ReportPtr Results::*slot) {
     extras.ask(questionFor(current, wanted), [=, this](const Answer &answer) {
       if (!answer.last) {
-        if (wanted.check && answer.report->pending.front() == Stage::Check) {
-          checkedParts = answer.report->progress;
-          emit changed();
-        }
+        emit changed();
         return;
       }
       active().results.*slot = answer.report;
@@ -339,18 +349,21 @@ void PreviewSession::collect(const std::function<void(Report)> &receive) {
 QString PreviewSession::activity() const {
   if (boardWanted && !previews.isBusy())
     return tr("Measuring on %1…").arg(qs(boardWanted->destination));
+  const auto doing = [&](Stage stage) {
+    return qs(view::activityOf(stage, progress()) + " " + view::countOf(progress())).trimmed();
+  };
   if (checkWanted)
-    return tr("Running both sides… %1").arg(qs(view::countOf(checkedParts))).trimmed();
+    return doing(Stage::Check);
   if (previews.isBusy() && state.state == Status::Fresh)
-    return shown.awaits(Stage::Graphs) ? tr("Laying out the graphs…") : tr("Estimating cycles…");
+    return doing(shown.results.report->pending.empty() ? Stage::Cost : shown.results.report->pending.front());
   if (previews.isBusy())
-    return tr("Transforming…");
+    return doing(Stage::Edit);
   if (quick.isBusy() && state.state == Status::Fresh)
     return tr("Laying out the graphs…");
   if (quick.isBusy() || typingPause.isActive())
     return tr("Reading the text…");
   if (extras.isBusy())
-    return described ? tr("Comparing variants…") : tr("Starting…");
+    return described ? doing(Stage::Variants) : tr("Starting…");
   return {};
 }
 

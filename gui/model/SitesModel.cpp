@@ -47,23 +47,54 @@ void SitesModel::show(ReportPtr listing, const Catalog *catalog, llvm::function_
   if (!suggestions.empty())
     suggestions.insert(suggestions.begin(), {.title = tr("Steps in the text"), .heading = true});
   rows.insert(rows.begin(), suggestions.begin(), suggestions.end());
+  if (rows.empty() && shown && !shown->failure)
+    rows.push_back({.title = tr("No op here is a site"), .heading = true});
+  sortSites([](const Site &it) -> const Site & { return it; });
   endResetModel();
 }
 
+void SitesModel::sortSites(llvm::function_ref<const Site &(const Site &)> estimated) {
+  const auto isBetter = [&](const Site *a, const Site *b) {
+    return view::isBetter(estimated(*a), estimated(*b));
+  };
+  for (auto begin = rows.begin();
+       (begin = std::find_if(begin, rows.end(), std::mem_fn(&Row::site))) != rows.end();) {
+    const auto end = std::find_if_not(begin, rows.end(), std::mem_fn(&Row::site));
+    std::stable_sort(begin, end, [&](const Row &a, const Row &b) { return isBetter(a.site, b.site); });
+    std::map<int64_t, size_t> placeOfOp;
+    for (const Row &row : std::ranges::subrange(begin, end))
+      placeOfOp.try_emplace(row.site->range.begin, placeOfOp.size());
+    std::ranges::stable_sort(begin, end, {},
+                             [&](const Row &it) { return placeOfOp.at(it.site->range.begin); });
+    for (const Site *above = nullptr; begin != end; above = (begin++)->site)
+      begin->isAlternative = above && above->range.begin == begin->site->range.begin;
+  }
+}
+
 void SitesModel::noteGains(const Report &report) {
-  std::map<std::pair<std::string, int64_t>, CycleChange> gains;
+  std::map<std::pair<std::string, int64_t>, const Site *> gains;
   for (const Site &site : report.sites)
     if (site.cycles)
-      gains[{site.transform, site.range.begin}] = *site.cycles;
+      gains[{site.transform, site.range.begin}] = &site;
   std::map<FunctionId, std::string> marks;
   for (const FunctionReport &function : report.functions)
     marks[function.id] = view::assumedMark(function);
   for (Row &row : rows)
     if (const auto found = row.site ? gains.find({row.site->transform, row.site->range.begin}) : gains.end();
         found != gains.end())
-      row.gain = qs(amountChange(found->second.before, found->second.after) + marks[row.site->functionId]);
-  if (!gains.empty() && !rows.empty())
-    emit dataChanged(index(0), index(rowCount() - 1), {GainRole});
+      row.gain = qs(amountChange(found->second->cycles->before, found->second->cycles->after) +
+                    marks[row.site->functionId]);
+  if (gains.empty() || rows.empty())
+    return;
+  emit dataChanged(index(0), index(rowCount() - 1), {GainRole});
+  if (!view::isProfile(report))
+    return;
+  beginResetModel();
+  sortSites([&](const Site &it) -> const Site & {
+    const auto found = gains.find({it.transform, it.range.begin});
+    return found == gains.end() ? it : *found->second;
+  });
+  endResetModel();
 }
 
 StepChoice SitesModel::choiceAt(const QModelIndex &index) const {
@@ -81,7 +112,8 @@ QModelIndex SitesModel::indexOf(const StepChoice &choice) const {
       return index(static_cast<int>(position));
   if (!shown || choice.profile || (!choice.steps.empty() && !choice.onlyTransform()))
     return {};
-  const std::string name = choice.steps.empty() ? "" : choice.steps.front().name;
+  const std::string name =
+      choice.steps.empty() || choice.steps.front().name == bestStep ? "" : choice.steps.front().name;
   const Site *site = choice.site ? findSite(*shown, *choice.site) : nullptr;
   auto row = std::ranges::find_if(rows, [&](const Row &each) {
     return choice.site ? site && each.site == site : each.count > 0 && each.transform == name;
@@ -105,6 +137,10 @@ QVariant SitesModel::data(const QModelIndex &index, int role) const {
   switch (role) {
   case Qt::DisplayRole:
     return row.title;
+  case LayerRole:
+    return row.site && !row.isAlternative ? qs(row.site->layer) : QString();
+  case AlternativeRole:
+    return row.isAlternative;
   case HeadingRole:
     return row.heading;
   case GainRole:

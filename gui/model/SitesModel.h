@@ -19,11 +19,16 @@ public:
     HeadingRole,
     /// The speedup of the site's layer, once a preview or a profile has estimated it.
     GainRole,
+    /// It is another transform for the op of the row above.
+    AlternativeRole,
+    /// In a model, the name of the op's layer. Only its first row has it.
+    LayerRole,
   };
 
   /// `sourceLineOf` leads from a line of the listing's text to the editor's.
   void show(ReportPtr listing, const Catalog *catalog, llvm::function_ref<int(int)> sourceLineOf);
-  /// Keeps the gains of the report's sites until the next listing.
+  /// Keeps the gains of the report's sites until the next listing. A profile has them all, so it also puts
+  /// the best first.
   void noteGains(const Report &report);
   const ReportPtr &listing() const { return shown; }
 
@@ -48,7 +53,11 @@ private:
     const SuggestedStep *suggestion = nullptr;
     /// The line of the site or the suggested step in the editor.
     int line = 0;
+    bool isAlternative = false;
   };
+
+  /// Puts each op's best transform first, and each function's best op. `estimated` may have other cycles.
+  void sortSites(llvm::function_ref<const Site &(const Site &)> estimated);
 
   ReportPtr shown;
   std::vector<Row> rows;

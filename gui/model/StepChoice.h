@@ -22,7 +22,10 @@ struct StepChoice {
   /// A profile rewrites nothing, and estimates the text as written.
   bool profile = false;
 
-  /// Returns null unless the choice is exactly one transform.
+  /// These return null unless the choice is exactly one such step.
+  const StepSpec *onlyRunLine() const {
+    return steps.size() == 1 && steps.front().kind == StepKind::RunLine ? &steps.front() : nullptr;
+  }
   const StepSpec *onlyTransform() const {
     return steps.size() == 1 && steps.front().kind == StepKind::Transform ? &steps.front() : nullptr;
   }

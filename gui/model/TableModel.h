@@ -14,6 +14,8 @@ enum TableRole {
   ToneRole,
   /// In the first column: the row's index in the table, however it is sorted.
   RowRole,
+  /// In a header: `view::Column::rank`.
+  RankRole,
 };
 
 class TableModel : public QStandardItemModel {

@@ -9,6 +9,7 @@ WorkerThread::~WorkerThread() { cancel(); }
 void WorkerThread::ask(Question question, Handler handler) {
   cancel();
   busy = true;
+  parts = {};
   onAnswer = std::move(handler);
   stopJob = {};
   const std::scoped_lock lock(mutex);
@@ -52,9 +53,18 @@ void WorkerThread::run(Job &job) {
       if (asked != generation)
         return;
       busy = !answer.last;
+      parts = answer.report->progress;
       // A copy, as the handler may ask the next question.
       const Handler handler = onAnswer;
       handler(answer);
+    });
+  };
+  client.onCount = [this, asked = job.generation](Stage, StageProgress counted) {
+    QMetaObject::invokeMethod(this, [=, this] {
+      if (asked != generation || !onProgress)
+        return;
+      parts = counted;
+      onProgress();
     });
   };
   Report report = client.ask(request, [&](const Report &stage) { deliver(stage, false); }, job.stop);

@@ -54,6 +54,11 @@ public:
   void cancel();
   bool isBusy() const { return busy; }
   int workerPid() const { return client.workerPid(); }
+  /// How many parts of the running stage are done.
+  StageProgress progress() const { return busy ? parts : StageProgress(); }
+
+  /// Called on the UI thread when that changes between two answers.
+  std::function<void()> onProgress;
 
 private:
   struct Job {
@@ -67,6 +72,7 @@ private:
 
   uint64_t generation = 0;
   bool busy = false;
+  StageProgress parts;
   Handler onAnswer;
   std::stop_source stopJob;
 

@@ -19,15 +19,16 @@ QStringList stepTitles(const PreviewSession &session) {
   for (size_t step = 0; step < session.stepCount(); ++step) {
     QStringList parts;
     if (const std::optional<StepChoice> &choice = session.choiceOf(step); !choice) {
-      parts << QObject::tr("not chosen");
+      parts << (session.status().state == Status::Applied ? QObject::tr("applied")
+                                                          : QObject::tr("not chosen"));
     } else if (choice->profile) {
       parts << QObject::tr("profile");
     } else {
       for (const StepSpec &spec : choice->steps)
-        parts << qs(spell(spec));
+        parts << (spec.name == bestStep ? QObject::tr(bestTitle) : qs(spell(spec)));
     }
     titles << QString::number(step + 1) + ". " +
-                  (parts.isEmpty() ? QObject::tr("every transform") : parts.join(", "));
+                  (parts.isEmpty() ? QObject::tr(bestTitle) : parts.join(", "));
   }
   if (titles.size() > 1)
     titles << QObject::tr("All steps");
@@ -57,8 +58,7 @@ std::pair<QString, Tone> verdictOf(const PreviewSession &session) {
     return {qs(function.missingCosts.front()), Tone::Unknown};
   }
   if (session.isChecking())
-    return {QObject::tr("Checking… %1").arg(qs(view::countOf(session.checkProgress()))).trimmed(),
-            Tone::Muted};
+    return {QObject::tr("Checking… %1").arg(qs(view::countOf(session.progress()))).trimmed(), Tone::Muted};
   if (preview.hasCheck()) {
     const Check check = preview.check();
     const view::Toned sentence = view::checkSentence(check);
@@ -151,6 +151,8 @@ QWidget *makeVerdictBar(PreviewSession &session) {
   large.setBold(true);
   large.setPointSizeF(large.pointSizeF() * 1.1);
   headlineLabel->setFont(large);
+  auto *subtitle = new ToneLabel;
+  subtitle->setObjectName("subtitle");
   auto *verdict = new ToneLabel;
   verdict->setObjectName("verdict");
   auto *notes = new ToneLabel;
@@ -164,11 +166,8 @@ QWidget *makeVerdictBar(PreviewSession &session) {
   auto *layout = new QGridLayout(bar);
   layout->setContentsMargins(8, 5, 8, 2);
   layout->setVerticalSpacing(2);
-  layout->addWidget(headlineLabel, 0, 0);
-  layout->addWidget(verdict, 1, 0);
-  layout->addWidget(measurements, 2, 0);
-  layout->addWidget(causes, 3, 0);
-  layout->addWidget(notes, 4, 0);
+  for (int row = 0; ToneLabel *label : {headlineLabel, subtitle, verdict, measurements, causes, notes})
+    layout->addWidget(label, row++, 0);
   layout->addWidget(functions, 0, 1, 2, 1, Qt::AlignTop);
   layout->setColumnStretch(0, 1);
 
@@ -191,19 +190,22 @@ QWidget *makeVerdictBar(PreviewSession &session) {
     const view::FunctionView &shown = *preview.functionView();
     const std::string site =
         view::onlySite(*report, [&](int line) { return session.sourceLineOf(line, session.currentStep()); });
-    headlineLabel->say(qs(shown.headline.text + (site.empty() ? "" : " · " + site)),
-                       session.isStale() ? Tone::Muted : shown.headline.tone);
-    causes->say(qs(llvm::join(shown.causes, " ")), session.isStale() ? Tone::Muted : Tone::Neutral);
+    const Tone plain = session.isStale() ? Tone::Muted : Tone::Neutral;
+    headlineLabel->say(qs(shown.headline.text), session.isStale() ? Tone::Muted : shown.headline.tone);
+    subtitle->say(qs(shown.subtitle + (site.empty() || shown.subtitle.empty() ? "" : " · ") + site), plain);
+    // A rewritten model's causes are in its table, layer by layer.
+    causes->say(function->isModel && !function->profiled ? "" : qs(llvm::join(shown.causes, " ")), plain);
     if (const std::string &error = preview.results.measureError; !error.empty())
       measurements->say(qs(view::nothingMeasured(error)), Tone::Bad);
     else
       measurements->say(qs(llvm::join(report->chip && !function->board ? view::measurementFootnotes(*report)
                                                                        : shown.measurements,
                                       " ")),
-                        session.isStale() ? Tone::Muted : Tone::Neutral);
+                        plain);
     const view::Summary &summary = report->shown.summary;
-    notes->say(qs(
-        llvm::join(llvm::concat<const std::string>(shown.uses, summary.idleSteps, summary.inventory), " ")));
+    notes->say(qs(llvm::join(llvm::concat<const std::string>(shown.uses, summary.moduleChanges,
+                                                             summary.idleSteps, summary.inventory),
+                             " ")));
     auto [words, tone] = verdictOf(session);
     // The verdict on the function in view must not hide a worse one on another.
     for (const ReportPtr &checked : {preview.results.checked, report})
@@ -223,7 +225,7 @@ QWidget *makeVerdictBar(PreviewSession &session) {
 QWidget *makeBusyBar(PreviewSession &session, QAction *cancel) {
   auto *activity = new QLabel;
   auto *progress = new QProgressBar;
-  progress->setRange(0, 0);
+  progress->setTextVisible(false);
   progress->setFixedSize(110, 12);
   auto *button = new QToolButton;
   button->setObjectName("cancel");
@@ -243,6 +245,8 @@ QWidget *makeBusyBar(PreviewSession &session, QAction *cancel) {
   bar->setSizePolicy(policy);
   QObject::connect(&session, &PreviewSession::changed, bar, [=, &session] {
     activity->setText(session.activity());
+    progress->setRange(0, session.progress().total);
+    progress->setValue(session.progress().done);
     bar->setVisible(!activity->text().isEmpty());
     cancel->setEnabled(!activity->text().isEmpty());
   });

@@ -21,22 +21,23 @@ void fillShare(QPainter &painter, const QRectF &rect, CauseKind kind) {
   painter.fillRect(rect, QBrush(colourOf(viz::palette::white, 0.5), patterns[index]));
 }
 
+QString labelOf(const view::ChartBar &bar) {
+  return bar.isEnlarged ? "  " + qs(bar.label) : capitalized(qs(bar.label));
+}
+
 constexpr size_t keysInRow = 3;
 
 } // namespace
 
 void CycleChart::showFunction(const view::FunctionView *function) {
-  bars.clear();
+  bars = function ? function->chart : std::vector<view::ChartBar>();
   QStringList tip;
-  if (function)
-    for (const view::SideView &side : function->sides)
-      if (const std::optional<Cost> &cost = side.report->cost; cost && side.hasTotals) {
-        bars.push_back({capitalized(qs(side.label)), cost->cycles, side.shares});
-        QStringList parts;
-        for (const view::Share &share : side.shares)
-          parts.append(qs(withCommas(share.cycles) + " " + view::causeName(share.kind)));
-        tip.append(bars.back().label + ": " + parts.join(", "));
-      }
+  for (const view::ChartBar &bar : bars) {
+    QStringList parts;
+    for (const view::Share &share : bar.shares)
+      parts.append(qs(withCommas(share.cycles) + " " + view::causeName(share.kind)));
+    tip.append(labelOf(bar) + (bar.isEnlarged ? "" : ": " + parts.join(", ")));
+  }
   setToolTip(tip.join('\n'));
   setAccessibleDescription(toolTip());
   const size_t keyRows = bars.empty() ? 0 : llvm::divideCeil(bars.front().shares.size(), keysInRow);
@@ -51,26 +52,27 @@ void CycleChart::paintEvent(QPaintEvent *) {
   const QFontMetrics metrics = fontMetrics();
   int labelWidth = 0;
   int64_t most = 1;
-  for (const Bar &bar : bars) {
-    labelWidth = std::max(labelWidth, metrics.horizontalAdvance(bar.label) + 8);
+  for (const view::ChartBar &bar : bars) {
+    labelWidth = std::max(labelWidth, metrics.horizontalAdvance(labelOf(bar)) + 8);
     most = std::max(most, bar.cycles);
   }
   auto figureOf = [](int64_t cycles) { return qs(counted(cycles, "cycle")); };
-  const double perCycle = std::max(1, width() - labelWidth - metrics.horizontalAdvance(figureOf(most)) - 8) /
-                          static_cast<double>(most);
+  const int longest = std::max(1, width() - labelWidth - metrics.horizontalAdvance(figureOf(most)) - 8);
 
   QPainter painter(this);
-  painter.setPen(colourOf(Tone::Neutral));
   QRectF row(0, 0, width(), rowHeight());
-  for (const Bar &bar : bars) {
-    painter.drawText(row, Qt::AlignVCenter, bar.label);
+  for (const view::ChartBar &bar : bars) {
+    painter.setPen(colourOf(bar.isEnlarged ? Tone::Muted : Tone::Neutral));
+    painter.drawText(row, Qt::AlignVCenter, labelOf(bar));
+    const double perCycle = longest * bar.length / static_cast<double>(std::max<int64_t>(1, bar.cycles));
     double left = labelWidth;
     for (const view::Share &share : bar.shares) {
       const double length = perCycle * static_cast<double>(share.cycles);
       fillShare(painter, {left, row.top() + 2, length, row.height() - 4}, share.kind);
       left += length;
     }
-    painter.drawText(row.adjusted(left + 6, 0, 0, 0), Qt::AlignVCenter, figureOf(bar.cycles));
+    if (!bar.isEnlarged)
+      painter.drawText(row.adjusted(left + 6, 0, 0, 0), Qt::AlignVCenter, figureOf(bar.cycles));
     row.translate(0, rowHeight());
   }
   painter.setPen(colourOf(Tone::Muted));

@@ -15,15 +15,9 @@ protected:
   void paintEvent(QPaintEvent *event) override;
 
 private:
-  struct Bar {
-    QString label;
-    int64_t cycles = 0;
-    std::vector<view::Share> shares;
-  };
-
   int rowHeight() const { return fontMetrics().height() + 4; }
 
-  std::vector<Bar> bars;
+  std::vector<view::ChartBar> bars;
 };
 
 } // namespace loupe::gui

@@ -3,59 +3,13 @@
 #include "gui/model/PreviewSession.h"
 #include "gui/model/Strings.h"
 #include "gui/widgets/CycleChart.h"
+#include "gui/widgets/Tables.h"
 #include "gui/widgets/Theme.h"
 
 #include <QtWidgets>
 
 namespace loupe::gui {
 namespace {
-
-class ToneDelegate : public QStyledItemDelegate {
-public:
-  using QStyledItemDelegate::QStyledItemDelegate;
-
-protected:
-  void initStyleOption(QStyleOptionViewItem *option, const QModelIndex &index) const override {
-    QStyledItemDelegate::initStyleOption(option, index);
-    const auto tone = static_cast<Tone>(index.data(ToneRole).toInt());
-    option->palette.setColor(QPalette::Text, colourOf(tone));
-    option->font.setBold(tone == Tone::Good);
-    option->fontMetrics = QFontMetrics(option->font);
-  }
-};
-
-QTreeView *makeTable(const QString &name, QAbstractItemModel *model) {
-  auto *table = new QTreeView;
-  model->setParent(table);
-  table->setObjectName(name);
-  table->setModel(model);
-  table->setItemDelegate(new ToneDelegate(table));
-  table->setFrameShape(QFrame::NoFrame);
-  table->setRootIsDecorated(false);
-  table->setUniformRowHeights(true);
-  table->setAlternatingRowColors(true);
-
-  table->header()->setStretchLastSection(false);
-  table->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
-  QObject::connect(table->header(), &QHeaderView::sectionCountChanged, table, [table](int, int count) {
-    if (count > 0)
-      table->header()->setSectionResizeMode(0, QHeaderView::Stretch);
-  });
-  return table;
-}
-
-/// Calls `show` when what is shown is another function or comparison, or another answer about it.
-template <typename Show>
-void onNewFigures(PreviewSession &session, QWidget *pane, ReportPtr Results::*answer, const Show &show) {
-  using Key = std::tuple<ReportPtr, size_t, size_t>;
-  QObject::connect(&session, &PreviewSession::changed, pane,
-                   [=, &session, last = std::optional<Key>()]() mutable {
-                     const Preview &preview = session.preview();
-                     const Key key{preview.results.*answer, preview.functionIndex, preview.comparisonIndex};
-                     if (std::exchange(last, key) != key)
-                       show(preview);
-                   });
-}
 
 QString linesOf(const std::vector<std::string> &sentences, const QString &bullet = {}) {
   QStringList lines;
@@ -90,6 +44,7 @@ QLineEdit *makeArgumentsField(PreviewSession &session, ToneLabel *problem) {
 
 QWidget *makeCostPane(PreviewSession &session) {
   auto *chart = new CycleChart;
+  chart->setObjectName("chart");
   auto *model = new TableModel;
   QTreeView *table = makeTable("costs", model);
   table->setSelectionMode(QAbstractItemView::NoSelection);
@@ -125,12 +80,13 @@ QWidget *makeCostPane(PreviewSession &session) {
     if (function)
       table->setFixedHeight(table->header()->sizeHint().height() +
                             model->rowCount() * table->sizeHintForRow(0));
-    if (preview.awaits(Stage::Cost))
+    if (preview.awaits(Stage::Cost) && chart->isHidden())
       missing->say(QObject::tr("Cycles are not estimated yet."), Tone::Muted);
     else
       missing->say(
-          function ? (linesOf(function->missingCosts) + "\n" + linesOf(function->missingBaselines)).trimmed()
-                   : "",
+          function && !preview.awaits(Stage::Cost)
+              ? (linesOf(function->missingCosts) + "\n" + linesOf(function->missingBaselines)).trimmed()
+              : "",
           Tone::Unknown);
     caveat->say(chart->isHidden() ? "" : qs(view::estimateCaveat), Tone::Muted);
     assumptions->sayAll(function ? linesOf(function->assumptions, "• ") : "");
@@ -151,77 +107,6 @@ QWidget *makeOpCountPane(PreviewSession &session) {
       table->sortByColumn(column, table->header()->sortIndicatorOrder());
   });
   return table;
-}
-
-QWidget *makeProfilePane(PreviewSession &session) {
-  auto *model = new TableModel;
-  auto *kinds = new TableModel;
-  QTreeView *table = makeTable("layers", model);
-  table->setAccessibleName(QObject::tr("Layers"));
-  table->header()->setSortIndicator(-1, Qt::DescendingOrder);
-  table->header()->setResizeContentsPrecision(50);
-  table->header()->setMaximumSectionSize(260);
-  table->setSortingEnabled(true);
-  auto *pane = new QTabWidget;
-  pane->setDocumentMode(true);
-  auto *notes = new ToneLabel;
-  notes->setObjectName("layerNotes");
-  notes->setMargin(4);
-  notes->say("");
-  QObject::connect(&session, &PreviewSession::focusChanged, pane, [=, &session] {
-    const std::optional<size_t> selected = session.preview().layerIn(session.focus());
-    notes->say(selected ? qs(session.preview().functionView()->layerRows[*selected].notes.causeSentence())
-                        : "");
-  });
-  pane->addTab(stacked({table, notes}, table), QObject::tr("Layers"));
-  pane->addTab(makeTable("kinds", kinds), QObject::tr("By Kind"));
-
-  const auto layerAt = [=, &session](int row) -> const Layer & {
-    return *session.preview().functionView()->layerRows[model->item(row)->data(RowRole).toInt()].layer;
-  };
-  const auto following = std::make_shared<bool>(false);
-  const auto showFocus = [=, &session] {
-    const QScopedValueRollback guard(*following, true);
-    table->selectionModel()->clear();
-    const std::optional<size_t> selected = session.preview().layerIn(session.focus());
-    for (int row = 0; selected && row < model->rowCount(); ++row)
-      if (model->item(row)->data(RowRole).toULongLong() == *selected)
-        return table->setCurrentIndex(model->index(row, 0));
-  };
-  onNewFigures(session, pane, &Results::report, [=](const Preview &preview) {
-    const QScopedValueRollback guard(*following, true);
-    const int column = table->header()->sortIndicatorSection();
-    const view::FunctionView *function = preview.functionView();
-    model->show(function ? &function->layers : nullptr);
-    kinds->show(function ? &function->kinds : nullptr);
-    table->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
-    if (column < model->columnCount())
-      table->sortByColumn(column, table->header()->sortIndicatorOrder());
-    showFocus();
-  });
-  QObject::connect(&session, &PreviewSession::focusChanged, pane, [=, &session](const QObject *origin) {
-    if (origin != table && session.preview().function() &&
-        model->rowCount() == std::ssize(session.preview().functionView()->layerRows))
-      showFocus();
-  });
-  QObject::connect(table->selectionModel(), &QItemSelectionModel::selectionChanged, pane,
-                   [=, &session](const QItemSelection &chosen) {
-                     if (!*following && !chosen.isEmpty() && !session.isStale())
-                       session.setFocus(session.preview().focusOnLayer(layerAt(chosen.front().top()).row),
-                                        table);
-                   });
-  QObject::connect(table, &QTreeView::doubleClicked, pane, [=, &session](const QModelIndex &index) {
-    const ReportPtr listing = session.stepListing();
-    if (session.isStale() || !session.showsProfile() || !listing)
-      return;
-    const Layer &layer = layerAt(index.row());
-    const Site *best = view::bestSiteIn(
-        layer, llvm::to_vector(llvm::make_pointer_range(session.preview().results.report->sites)));
-    for (const Site &site : listing->sites)
-      if (best && site.transform == best->transform && site.range.begin == best->range.begin)
-        return session.choose(choiceFor(*listing, site));
-  });
-  return pane;
 }
 
 QWidget *makeVariantsPane(PreviewSession &session) {

@@ -10,6 +10,5 @@ class PreviewSession;
 QWidget *makeCostPane(PreviewSession &session);
 QWidget *makeOpCountPane(PreviewSession &session);
 QWidget *makeVariantsPane(PreviewSession &session);
-QWidget *makeProfilePane(PreviewSession &session);
 
 } // namespace loupe::gui

@@ -275,7 +275,7 @@ void GraphPane::showGraph() {
   views[1]->parentWidget()->setHidden(single);
   if (!drawn)
     return;
-  legend->entries = viz::legendOf(*drawn->graph);
+  legend->entries = viz::legendOf(*drawn->graph, /*withNodeStyles=*/!session.showsProfile());
   legend->update();
   showTitles();
   showBadges();
@@ -327,7 +327,8 @@ void GraphPane::frameChanges() {
       nodesFromTop([](const Node &node) { return node.change != Change::Kept; });
   std::ranges::stable_sort(nodes, std::greater(), &Node::change);
   const auto leads = [this](const Node &node) { return llvm::is_contained(node.layers, leadingLayer); };
-  if (const std::vector<const Node *> leading = nodesFromTop(leads); !leading.empty()) {
+  const std::vector<const Node *> leading = nodesFromTop(leads);
+  if (!leading.empty()) {
     std::erase_if(nodes, [](const Node *node) { return !node->removedTranspose; });
     llvm::append_range(nodes, leading);
   }
@@ -354,7 +355,8 @@ void GraphPane::frameChanges() {
                    middle(point.y(), room.height(), graph.height));
   };
   const QPointF before = middleOf(GraphSide::Before);
-  views[0]->setTwinOffset(middleOf(GraphSide::After) - before);
+  // A model's sides must show the same layers.
+  views[0]->setTwinOffset(leading.empty() || graph.apart ? middleOf(GraphSide::After) - before : QPointF());
   views[0]->lookAt(before, zoom);
 }
 

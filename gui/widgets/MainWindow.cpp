@@ -4,6 +4,7 @@
 #include "gui/widgets/Bars.h"
 #include "gui/widgets/FigurePanes.h"
 #include "gui/widgets/GraphPane.h"
+#include "gui/widgets/LayersPane.h"
 #include "gui/widgets/ListingPanes.h"
 #include "gui/widgets/PlotPane.h"
 #include "gui/widgets/SitesPane.h"
@@ -32,6 +33,7 @@ void setUpApplication() {
   QApplication::setDesktopFileName("mlir-loupe");
   QApplication::setWindowIcon(QIcon(":/icons/mlir-loupe.svg"));
   QApplication::setStyle(makeStyle());
+  view::optionNames = {{"--fast-math", "Fast Math"}, {"--fold-weights", "Fold Weights"}};
   // The offscreen platform says this at each change of layout.
   static const QtMessageHandler next =
       qInstallMessageHandler([](QtMsgType type, const QMessageLogContext &context, const QString &text) {
@@ -91,7 +93,7 @@ void MainWindow::makePanes() {
            dock("costPane", tr("Cost"), makeCostPane(work)),
            dock("opsPane", tr("Op Counts"), makeOpCountPane(work)),
            dock("variantsPane", tr("Variants"), makeVariantsPane(work)),
-           dock("profilePane", tr("Profile"), makeProfilePane(work)),
+           dock("profilePane", tr("Profile"), makeLayersPane(work)),
            dock("rooflinePane", tr("Roofline"), new PlotPane(work, PlotPane::Kind::Roofline)),
            dock("timingsPane", tr("Timings"), new PlotPane(work, PlotPane::Kind::Timings))};
   connect(&work, &PreviewSession::measured, this, [this] {
@@ -175,6 +177,11 @@ void MainWindow::bringForward(QDockWidget *dock) {
 void MainWindow::showProfilePanes() {
   bringForward(work.options().timings ? docks.timings : docks.roofline);
   bringForward(docks.profile);
+  // The table needs the room more than the text does.
+  constexpr int tableWidth = 720, figuresWidth = 350;
+  if (!docks.profile->isFloating() && docks.profile->width() < tableWidth)
+    resizeDocks({docks.source, docks.profile, docks.roofline},
+                {width() - tableWidth - figuresWidth, tableWidth, figuresWidth}, Qt::Horizontal);
 }
 
 void MainWindow::showTitle() {

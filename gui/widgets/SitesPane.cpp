@@ -8,7 +8,8 @@
 namespace loupe::gui {
 namespace {
 
-/// A title, the place under it, and then the whole reason where the transform does not apply.
+/// A model's layer, a title, the place under it, and then the whole reason where the transform does not
+/// apply.
 class SiteDelegate : public QStyledItemDelegate {
 public:
   explicit SiteDelegate(QListView *list) : QStyledItemDelegate(list), list(list) {}
@@ -18,10 +19,11 @@ public:
     if (index.data(SitesModel::HeadingRole).toBool())
       return {0, line + 2 * padding};
     const QString reason = index.data(SitesModel::ReasonRole).toString();
-    const QRect room(0, 0, list->viewport()->width() - indent - padding, 0);
+    const QRect room(0, 0, list->viewport()->width() - indentOf(index) - padding, 0);
     const int wrapped =
         reason.isEmpty() ? 0 : option.fontMetrics.boundingRect(room, Qt::TextWordWrap, reason).height();
-    return {0, 2 * line + wrapped + 2 * padding};
+    const int lines = index.data(SitesModel::LayerRole).toString().isEmpty() ? 2 : 3;
+    return {0, lines * line + wrapped + 2 * padding};
   }
 
   void paint(QPainter *painter, const QStyleOptionViewItem &option, const QModelIndex &index) const override {
@@ -35,7 +37,7 @@ public:
     } else if (heading) {
       painter->fillRect(option.rect, QApplication::palette().alternateBase());
     }
-    QRect room = option.rect.adjusted(heading ? 2 * padding : indent, padding, -padding, 0);
+    QRect room = option.rect.adjusted(heading ? 2 * padding : indentOf(index), padding, -padding, 0);
     auto drawLine = [&](const QString &text, Tone tone, bool bold) {
       QFont font = option.font;
       font.setBold(bold);
@@ -45,6 +47,8 @@ public:
                         QFontMetrics(font).elidedText(text, Qt::ElideRight, room.width()));
       room.setTop(room.top() + option.fontMetrics.height());
     };
+    if (const QString layer = index.data(SitesModel::LayerRole).toString(); !layer.isEmpty())
+      drawLine(layer, Tone::Neutral, true);
     drawLine(index.data().toString(), reason.isEmpty() ? Tone::Neutral : Tone::Muted, heading);
     if (!heading) {
       const QString gain = index.data(SitesModel::GainRole).toString();
@@ -57,8 +61,11 @@ public:
   }
 
 private:
+  static int indentOf(const QModelIndex &index) {
+    return index.data(SitesModel::AlternativeRole).toBool() ? 32 : 16;
+  }
+
   static constexpr int padding = 4;
-  static constexpr int indent = 16;
   QListView *list;
 };
 

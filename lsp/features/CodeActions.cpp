@@ -54,45 +54,44 @@ public:
                                        {"edit", editor.workspaceEdit(document, diagnostic.fix->edits)}});
   }
 
-  void addTransform(const TransformInfo &transform, const std::vector<Site> &sites) {
-    const std::vector<Form> forms = formsOf(transform);
-    const Site *here = siteNear(document, sites, transform.name, begin, end);
-    if (here)
-      for (const Form &form : forms)
-        addAtSite(*here, form);
-    for (const Form &form : forms)
-      if (complete || (here && !form.isVariant))
-        addForFile(transform, sites, form);
-  }
-
-  /// Adds "Apply the best" wherever an optimization applies. The choice is made only when it is invoked.
-  void addBest(const Catalog &catalog, const std::vector<Site> &sites) {
-    const Site *here = nullptr;
+  /// Enter takes the first action, so those of the op at the cursor come first, and the whole file's last.
+  void addTransforms(const Catalog &catalog, const std::vector<Site> &sites) {
+    const Site *own = siteNear(document, sites, bestStep, begin, end);
+    std::vector<std::pair<const TransformInfo *, const Site *>> near;
+    for (const TransformInfo &transform : catalog.transforms)
+      near.emplace_back(&transform, siteNear(document, sites, transform.name, begin, end));
+    std::ranges::stable_sort(near, std::greater(), [&](const auto &it) {
+      const Site *site = it.second;
+      return std::tuple(site && site->range == own->range, site && site->applies);
+    });
+    // "Apply the best" is wherever an optimization applies. The choice is made only when it is invoked.
+    const StepSpec best = {.name = std::string(bestStep)};
     std::set<int64_t> ops;
     for (const Site &site : sites)
       if (site.applies &&
           std::ranges::find(catalog.transforms, site.transform, &TransformInfo::name)->isOptimization)
         ops.insert(site.range.begin);
-    if (const Site *near = siteNear(document, sites, bestStep, begin, end);
-        near && ops.contains(near->range.begin))
-      here = near;
-    const StepSpec best = {.name = std::string(bestStep)};
-    if (here)
-      addActions(bestTitle, targets.at(*here, best), complete);
-    if (ops.empty() || (!complete && (!here || ops.size() == 1)))
-      return;
-    const std::string title = bestTitle + (" in the whole file (" + counted(std::ssize(ops), "site") + ")");
-    addActions(title, {subject, best}, complete);
+    const bool hasBest = own && ops.contains(own->range.begin);
+
+    for (const auto &[transform, here] : near)
+      for (const Form &form : here ? formsOf(*transform) : std::vector<Form>())
+        addAtSite(*here, form);
+    if (hasBest)
+      addActions(bestTitle, targets.at(*own, best), complete);
+    for (const auto &[transform, here] : near)
+      for (const Form &form : formsOf(*transform))
+        if (complete || (here && !form.isVariant))
+          addForFile(*transform, sites, form);
+    if (!ops.empty() && (complete || (hasBest && ops.size() > 1)))
+      addActions(bestTitle + (" in the whole file (" + counted(std::ssize(ops), "site") + ")"),
+                 {subject, best}, complete);
   }
 
   void addSuggestedSteps(const std::vector<SuggestedStep> &suggestions) {
     for (const SuggestedStep &suggestion : suggestions) {
       if (suggestion.reason || !sharesLine(document, suggestion.range, begin, end))
         continue;
-      // A test is there to be looked at, and not to be replaced by its output.
-      if (suggestion.step.kind != StepKind::RunLine)
-        addRewrite(suggestion.title, {subject, suggestion.step});
-      addPreview(suggestion.title, {subject, suggestion.step});
+      addPreview(suggestion.title, targets.of(suggestion));
     }
   }
 
@@ -193,9 +192,7 @@ llvm::Expected<json::Array> codeActions(Engine &engine, const Editor &editor, co
   ActionList list(engine, editor, subject, *report, params);
   list.addFixes(report->diagnostics);
   list.addSuggestedSteps(report->offers);
-  for (const TransformInfo &transform : catalog->transforms)
-    list.addTransform(transform, report->sites);
-  list.addBest(*catalog, report->sites);
+  list.addTransforms(*catalog, report->sites);
   return list.take();
 }
 

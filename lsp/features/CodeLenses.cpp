@@ -22,9 +22,11 @@ llvm::Expected<std::string> gainOf(Engine &engine, const Target &target) {
   if (report->functions.empty())
     return *document.lensTitles.keep(key, "preview");
   const FunctionReport &function = report->functions.front();
-  return *document.lensTitles.keep(key, (view::isMeasured(function) ? view::measuredHeadline(function)
-                                                                    : view::headline(function, report->cpu))
-                                            .text);
+  const view::Toned gain =
+      view::isMeasured(function) ? view::measuredHeadline(function) : view::headline(function, report->cpu);
+  const std::string transposes = view::transposeChange(function);
+  const bool isNews = !transposes.empty() && !llvm::StringRef(gain.text).contains(transposes);
+  return *document.lensTitles.keep(key, gain.text + (isNews ? " · " + transposes : ""));
 }
 
 } // namespace
@@ -39,11 +41,11 @@ llvm::Expected<json::Array> codeLenses(Engine &engine, const Editor &editor, con
   json::Array lenses;
   for (const SuggestedStep &suggestion : report->offers) {
     const Position start = subject.document->text.positionOf(suggestion.range.begin);
-    lenses.push_back(json::Object{
-        {"range", rangeJson(start, start)},
-        {"command", suggestion.reason
-                        ? plainLabel(suggestion.title + " can't be shown: " + *suggestion.reason)
-                        : Target{subject, suggestion.step}.previewCommand(suggestion.title, editor)}});
+    lenses.push_back(
+        json::Object{{"range", rangeJson(start, start)},
+                     {"command", suggestion.reason
+                                     ? plainLabel(suggestion.title + " can't be shown: " + *suggestion.reason)
+                                     : targets.of(suggestion).previewCommand(suggestion.title, editor)}});
   }
   for (const Site &site : report->sites) {
     // The lens of the suggested step already covers this site.

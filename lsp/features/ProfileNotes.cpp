@@ -56,7 +56,7 @@ void addLayer(ProfileNotes &notes, const Layer &layer, const view::FunctionView 
 ProfileNotes notesOfProfile(const Report &report, const TextBuffer &text) {
   ProfileNotes notes;
   for (const FunctionReport &function : report.functions) {
-    const view::FunctionView shown = view::viewOf(function, report.cpu);
+    const view::FunctionView shown = view::viewOf(report, function);
     for (const Layer &layer : function.before.layers)
       if (layer.cycles.value_or(0) > 0)
         addLayer(notes, layer, shown, report, text);
@@ -91,7 +91,7 @@ llvm::Expected<json::Array> inlayHints(Engine &engine, const RequestContext &sub
   for (const LayerHint &hint : (*notes)->hints)
     if (first <= hint.offset && hint.offset <= last)
       hints.push_back(json::Object{{"position", text.positionOf(hint.offset)},
-                                   {"label", hint.label},
+                                   {"label", hint.label + " │"},
                                    {"tooltip", validUtf8(hint.tooltip)},
                                    {"paddingRight", true}});
   return hints;

@@ -25,7 +25,7 @@ struct Target {
   std::optional<int64_t> offset;
   /// A profile shows the file as written, and has nothing to apply.
   bool profile = false;
-  /// Identifies the site's op after the text is edited.
+  /// Identifies the site's op, or the RUN command, after the text is edited.
   std::optional<SiteMark> mark;
   /// The target may be from another version of the text, so it is found by `mark` and not by `offset`.
   bool follows = false;
@@ -36,11 +36,11 @@ struct Target {
 /// Returns the SHA-256 of the text after the edits.
 std::string digestOf(const OpenText &document, const std::vector<Edit> &edits);
 
-/// Makes the targets of a listing's sites.
+/// Makes the targets of a listing's sites and RUN commands.
 class SiteTargets {
 public:
   SiteTargets(const RequestContext &subject, const Report &listing)
-      : subject(subject), marks(marksOf(listing.sites)) {}
+      : subject(subject), marks(marksOf(listing.sites)), commands(marksOf(listing.offers)) {}
 
   Target at(const Site &site, StepSpec step) const {
     return {.subject = subject,
@@ -49,9 +49,14 @@ public:
             .mark = marks.at(site.range.begin)};
   }
 
+  Target of(const SuggestedStep &command) const {
+    return {.subject = subject, .step = command.step, .mark = commands.at(std::stoll(command.step.name))};
+  }
+
 private:
   const RequestContext &subject;
   std::map<int64_t, SiteMark> marks;
+  std::map<int64_t, SiteMark> commands;
 };
 
 /// Whether a range has a line in common with the bytes from `begin` to `end`.

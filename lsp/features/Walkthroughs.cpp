@@ -36,17 +36,38 @@ llvm::Expected<llvm::lsp::URIForFile> writePage(const OpenText &document, const 
   return llvm::lsp::URIForFile::fromFile(path);
 }
 
+/// The RUN command that the target names, if it names one.
+std::optional<SuggestedStep> commandOf(Engine &engine, const Target &target) {
+  if (target.step.kind == StepKind::RunLine)
+    if (const auto listing = llvm::expectedToOptional(engine.list(target.subject)))
+      for (const SuggestedStep &command : (*listing)->offers)
+        if (command.step == target.step)
+          return command;
+  return std::nullopt;
+}
+
 /// Fills in the target's result, which all stages share.
-json::Value stageJson(Target &target, const Report &report, bool withHtml) {
+json::Value stageJson(Target &target, const std::optional<SuggestedStep> &command, const Report &report,
+                      bool withHtml) {
   const OpenText &document = *target.subject.document;
   if (target.result.empty() && !report.edits.empty())
     target.result = digestOf(document, report.edits);
-  json::Object stage{
-      {"version", document.version}, {"target", target.asJson()}, {"data", viz::pageData(report)}};
+  view::ReportView shown(report);
+  json::Array scripts;
+  if (command) {
+    shown.title += " · " + command->title;
+    llvm::transform(command->scripts, std::back_inserter(scripts), validUtf8);
+  } else if (target.step.kind == StepKind::Schedule) {
+    scripts.push_back(target.step.name);
+  }
+  json::Object stage{{"version", document.version},
+                     {"target", target.asJson()},
+                     {"data", viz::pageData(shown)},
+                     {"scripts", std::move(scripts)}};
   if (const std::string caution = view::cautionBeforeApply(report); !caution.empty())
     stage["caution"] = validUtf8(caution);
   if (withHtml)
-    stage["html"] = viz::writeHtml(report);
+    stage["html"] = viz::writeHtml(shown);
   return stage;
 }
 
@@ -80,19 +101,20 @@ llvm::Expected<json::Value> preview(Engine &engine, Connection &connection, cons
   if (!found)
     return found.takeError();
   found->result.clear();
+  const std::optional<SuggestedStep> command = commandOf(engine, *found);
   const json::Value &token = member(params, "partialResultToken");
   const bool needsPage = flagAt(params, "html");
   const auto sendStage = [&](const Report &stage) {
     // A page that is open keeps its old graph until the new one is laid out.
     if (token.getAsNull() || (!needsPage && llvm::is_contained(stage.pending, Stage::Graphs)))
       return;
-    connection.notify("$/progress",
-                      json::Object{{"token", token}, {"value", stageJson(*found, stage, needsPage)}});
+    connection.notify("$/progress", json::Object{{"token", token},
+                                                 {"value", stageJson(*found, command, stage, needsPage)}});
   };
   llvm::Expected<Report> report = reportForPage(engine, *found, params, sendStage);
   if (!report)
     return report.takeError();
-  return stageJson(*found, *report, /*withHtml=*/true);
+  return stageJson(*found, command, *report, /*withHtml=*/true);
 }
 
 } // namespace loupe::lsp

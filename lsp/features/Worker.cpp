@@ -1,5 +1,6 @@
 #include "lsp/features/Worker.h"
 
+#include "report/Stages.h"
 #include "viz/model/Phrases.h"
 
 #include <llvm/Support/Path.h>
@@ -65,17 +66,28 @@ Request Engine::requestFor(Verb verb, const RequestContext &subject) const {
 
 Report Engine::ask(const Request &request, const Client::StageHandler &onStage) {
   const JobQueue::Clock::time_point start = JobQueue::Clock::now();
+  const auto reworded = [&](Report report) {
+    rewordMessages(report, view::withOptionNames);
+    // A test is there to be looked at.
+    if (!request.steps.empty() && request.steps.front().kind == StepKind::RunLine)
+      report.textLoss = "the output of a RUN line would overwrite the test's input";
+    return report;
+  };
   const auto onEach = [&](const Report &stage) {
     if (progress)
       progress->report(stage.progress);
     if (onStage)
-      onStage(stage);
+      onStage(reworded(stage));
+  };
+  client.onCount = [counter = progress](Stage, StageProgress parts) {
+    if (counter)
+      counter->report(parts);
   };
   Report report = client.ask(request, onEach, stop);
   // A worker that fails at once may have been dying of something else.
   const bool diedAtOnce = report.failure && report.failure->kind == FailureKind::Worker &&
                           JobQueue::Clock::now() - start < std::chrono::seconds(5);
-  return diedAtOnce ? client.ask(request, onEach, stop) : std::move(report);
+  return reworded(diedAtOnce ? client.ask(request, onEach, stop) : std::move(report));
 }
 
 llvm::Expected<std::shared_ptr<const Catalog>> Engine::catalog() {
@@ -125,12 +137,19 @@ llvm::Expected<Target> Engine::locate(Target target) {
   llvm::Expected<std::shared_ptr<const Report>> listed = list(target.subject);
   if (!listed)
     return listed.takeError();
-  const std::map<int64_t, SiteMark> marks = marksOf((*listed)->sites);
-  target.offset = follow(*target.mark, marks);
-  if (!target.offset)
+  const bool isCommand = target.step.kind == StepKind::RunLine;
+  const std::map<int64_t, SiteMark> marks =
+      isCommand ? marksOf((*listed)->offers) : marksOf((*listed)->sites);
+  const std::optional<int64_t> place = follow(*target.mark, marks);
+  if (!place)
     return llvm::createStringError(
-        firstErrorIn(**listed).value_or("its op is gone, or can't be told apart from the others"));
-  target.mark = marks.at(*target.offset);
+        firstErrorIn(**listed).value_or(std::string(isCommand ? "its RUN line" : "its op") +
+                                        " is gone, or can't be told apart from the others"));
+  target.mark = marks.at(*place);
+  if (isCommand)
+    target.step = runLineStep(*place);
+  else
+    target.offset = place;
   return target;
 }
 

@@ -30,6 +30,8 @@ int main(int argc, char **argv) {
   cl::opt<bool> litTest("lit-test", cl::desc("--input-style=delimited --pretty --log=verbose"),
                         cl::cat(category));
   cl::opt<bool> stdio("stdio", cl::desc("Has no effect; some editors pass it"), cl::cat(category));
+  cl::opt<bool> noCache("no-cache", cl::desc("Neither read nor write the estimates that are kept on disk"),
+                        cl::cat(category));
   lsp::ExtensionFlags extensions;
   cl::opt<std::string> tool("tool", cl::desc("Your own opt, to read the text and run the passes"),
                             cl::value_desc("program"), cl::cat(extensions.category));
@@ -39,6 +41,7 @@ int main(int argc, char **argv) {
   cl::ParseCommandLineOptions(argc, argv,
                               "MLIR Loupe's language server. It speaks LSP on standard input and output.\n");
   Logger::setLogLevel(litTest ? Logger::Level::Debug : log.getValue());
+  Client::usesDiskCache = !noCache;
   std::signal(SIGPIPE, SIG_IGN);
 
   const bool delimited = litTest || inputStyle == JSONStreamStyle::Delimited;

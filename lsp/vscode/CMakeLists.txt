@@ -3,6 +3,12 @@ if(lack_of_node)
   return()
 endif()
 
+file(READ package.json manifest)
+string(JSON version GET "${manifest}" version)
+if(NOT version STREQUAL PROJECT_VERSION)
+  message(FATAL_ERROR "lsp/vscode/package.json has the version ${version}, and the project ${PROJECT_VERSION}")
+endif()
+
 set(tools "${PROJECT_SOURCE_DIR}/node_modules/.bin")
 find_program(ESBUILD esbuild PATHS "${tools}" NO_DEFAULT_PATH REQUIRED)
 find_program(VSCE vsce PATHS "${tools}" NO_DEFAULT_PATH REQUIRED)
@@ -19,7 +25,7 @@ add_custom_command(OUTPUT "${vsix}" DEPENDS ${scripts} ${assets} WORKING_DIRECTO
   COMMENT "Packing the VS Code extension"
   COMMAND ${CMAKE_COMMAND} -E copy ${assets} .
   COMMAND ${ESBUILD} "${CMAKE_CURRENT_SOURCE_DIR}/src/extension.ts" --bundle --minify --platform=node
-    --target=node20 --external:vscode --log-level=warning --outfile=extension.js
+    --target=node20 --external:vscode --log-level=warning --outfile=extension.js --metafile=../inputs.json
   COMMAND ${VSCE} package --no-dependencies --allow-missing-repository --out "${vsix}")
 add_custom_target(vsix ALL DEPENDS "${vsix}")
 install(FILES "${vsix}" DESTINATION "${CMAKE_INSTALL_DATADIR}/mlir-loupe")

@@ -43,6 +43,17 @@ OptionInfo fuseOption() {
       {"true", "false"}};
 }
 
+bool endsEveryGroup(Value value) {
+  Operation *source = value.getDefiningOp();
+  if (!source || isa<LoopLikeOpInterface>(source))
+    return true;
+  if (isRearrangement(source) || isReshape(source) || isa<tensor::PadOp, tosa::PadOp, linalg::FillOp>(source))
+    return false;
+  return llvm::any_of(value.getUsers(), [&](Operation *user) {
+    return user->getBlock() != source->getBlock() || isKernel(user) || isa<tensor::PadOp, tosa::PadOp>(user);
+  });
+}
+
 Group::Group(Operation *site, LoopNest nest, Rules rules) : nest(std::move(nest)), site(site), rules(rules) {
   if (site->getNumResults() == 1)
     result = site->getResult(0);

@@ -10,6 +10,9 @@ namespace loupe::passes {
 
 OptionInfo fuseOption();
 
+/// Whether no group can hold both the op that makes the value and one that uses it.
+bool endsEveryGroup(mlir::Value value);
+
 class Group {
 public:
   struct Rules {

@@ -29,7 +29,7 @@ STRUCT(NumpyData, FIELD(kind), FIELD(width), FIELD(bytes))
 STRUCT(ArgumentPin, FIELD(text), FIELD(integer), FIELD(real), FIELD(shape), FIELD(data))
 STRUCT(Extensions, FIELD(dialectPlugins), FIELD(passPlugins), FIELD(irdlFiles))
 STRUCT(Wanted, FIELD(graphs), FIELD(cost), FIELD(check), FIELD(variants), FIELD(steps), FIELD(bytecode),
-       FIELD(baselines), FIELD(callers), FIELD(assembly), FIELD(code), FIELD(failingInputs), FIELD(object), FIELD(benchmark),
+       FIELD(baselines), FIELD(callers), FIELD(assembly), FIELD(failingInputs), FIELD(object), FIELD(benchmark),
        FIELD(codeKeys))
 STRUCT(Request, FIELD(verb), FIELD(input), FIELD(other), FIELD(steps), FIELD(selection), FIELD(isolateCrashes),
        FIELD(cpu), FIELD(clock), FIELD(arguments), FIELD(lowering), FIELD(memory), FIELD(memoryFile), FIELD(choosesByRule), FIELD(fastMath), FIELD(foldWeights),
@@ -81,8 +81,8 @@ STRUCT(SiteVariant, FIELD(spec), FIELD(applies), FIELD(reason))
 STRUCT(CycleChange, FIELD(before), FIELD(after))
 STRUCT(Loss, FIELD(kind), FIELD(cycles), FIELD(subject), FIELD(assumed))
 STRUCT(Site, FIELD(transform), FIELD(function), FIELD(op), FIELD(line), FIELD(range), FIELD(applies),
-       FIELD(reason), FIELD(loss), FIELD(variants), FIELD(functionId), FIELD(cycles), FIELD(needsFastMath), FIELD(cyclesWithFoldedWeights), FIELD(fusedRows), FIELD(textHash), FIELD(headHash))
-STRUCT(SuggestedStep, FIELD(title), FIELD(step), FIELD(range), FIELD(reason))
+       FIELD(reason), FIELD(loss), FIELD(variants), FIELD(functionId), FIELD(layer), FIELD(cycles), FIELD(needsFastMath), FIELD(cyclesWithFoldedWeights), FIELD(fusedRows), FIELD(textHash), FIELD(headHash))
+STRUCT(SuggestedStep, FIELD(title), FIELD(step), FIELD(range), FIELD(reason), FIELD(scripts), FIELD(textHash))
 STRUCT(Metric, FIELD(name), FIELD(value))
 STRUCT(Layer, FIELD(line), FIELD(op), FIELD(label), FIELD(kind), FIELD(detail), FIELD(shapes), FIELD(range), FIELD(row),
        FIELD(changed), FIELD(groupRow), FIELD(fusedRows), FIELD(fused), FIELD(differsFromAfter), FIELD(stages), FIELD(cycles), FIELD(causes), FIELD(work),
@@ -100,13 +100,14 @@ STRUCT(FunctionReport, FIELD(name), FIELD(id), FIELD(line), FIELD(edited), FIELD
        FIELD(changedUses), FIELD(before),
        FIELD(baselines), FIELD(after), FIELD(removedTransposes), FIELD(foldedTransposes), FIELD(check), FIELD(variants), FIELD(defaultLayoutLoss), FIELD(comparisons))
 STRUCT(InventoryEntry, FIELD(name), FIELD(id), FIELD(line), FIELD(change), FIELD(isModel))
+STRUCT(ModuleChange, FIELD(id), FIELD(op), FIELD(change), FIELD(line), FIELD(detail), FIELD(before), FIELD(after))
 STRUCT(Rewrite, FIELD(function), FIELD(functionId), FIELD(line), FIELD(op), FIELD(sentences))
 STRUCT(Step, FIELD(number), FIELD(kind), FIELD(spec), FIELD(title), FIELD(rewrites), FIELD(functions), FIELD(line))
 STRUCT(Failure, FIELD(kind), FIELD(message))
 STRUCT(Report, FIELD(version), FIELD(file), FIELD(otherFile), FIELD(cpu), FIELD(memory), FIELD(clock), FIELD(ceilings), FIELD(failure), FIELD(diagnostics),
        FIELD(catalog), FIELD(sites), FIELD(inventory), FIELD(functions), FIELD(steps), FIELD(idleSteps),
-       FIELD(edits), FIELD(pending), FIELD(code), FIELD(isReplay), FIELD(tool), FIELD(beforeTool), FIELD(offers),
-       FIELD(textLoss), FIELD(progress), FIELD(object), FIELD(benchmark), FIELD(benchmarkError))
+       FIELD(edits), FIELD(pending), FIELD(isReplay), FIELD(tool), FIELD(beforeTool), FIELD(offers),
+       FIELD(textLoss), FIELD(moduleChanges), FIELD(progress), FIELD(isOnlyProgress), FIELD(object), FIELD(benchmark), FIELD(benchmarkError))
 // clang-format on
 
 #undef FIELD

@@ -99,6 +99,8 @@ template std::string pack(const Graph &);
 template std::string pack(const std::vector<Graph> &);
 template std::string pack(const Cost &);
 template std::string pack(const Check &);
+template std::string pack(const std::vector<int64_t> &);
+template llvm::Expected<std::vector<int64_t>> unpack(std::string_view);
 template std::string pack(const EmittedCode &);
 template llvm::Expected<EmittedCode> unpack(std::string_view);
 template std::string pack(const CachedCost &);

@@ -9,8 +9,8 @@
 namespace loupe {
 
 /// Defined for `Request` (without its sources' bytes), `Report`, `Graph`, `std::vector<Graph>`, `Cost`,
-/// `CachedCost`, `EmittedCode` and `Check`. `unpack` takes any bytes. Only requests, edits, arrays and
-/// emitted code keep bytes that are not UTF-8; all other text arrives fit to show.
+/// `CachedCost`, `std::vector<int64_t>`, `EmittedCode` and `Check`. `unpack` takes any bytes. Only requests,
+/// edits, arrays and emitted code keep bytes that are not UTF-8; all other text arrives fit to show.
 template <typename T> std::string pack(const T &value);
 template <typename T> llvm::Expected<T> unpack(std::string_view bytes);
 

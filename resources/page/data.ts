@@ -1,7 +1,7 @@
 // What viz/page/PageData.cpp writes, once unpacked. Every sentence and figure is made there; the script only shows them.
 
 export type Tone = "neutral" | "good" | "bad" | "mixed" | "unknown" | "busy";
-export type Stage = "edit" | "graphs" | "cost" | "check" | "variants";
+export type Stage = "edit" | "graphs" | "cost" | "advice" | "check" | "variants";
 export type Change = "kept" | "changed" | "added" | "removed";
 /** One half of a comparison, whose "before" is its base side. */
 export type Half = "before" | "after";
@@ -18,7 +18,10 @@ export interface Table {
   head: string[];
   /** For each column: its cells are words. */
   isText: boolean[];
-  rows: { text: string; tone: Tone; reason: string }[][];
+  /** For each column. Where the table is too wide, the highest go first, and 0 stays. */
+  ranks: number[];
+  /** A cell sorts by its `number`. */
+  rows: { text: string; tone: Tone; number: number | null; reason: string }[][];
 }
 
 // The graph is that of report/Graph.h.
@@ -95,13 +98,30 @@ export interface Graph {
   insides: Graph[];
 }
 
+export interface Layer {
+  row: number;
+  /** In the input. */
+  line: number;
+  place: string;
+  details: string[];
+  candidates: [text: string, isRefusal: boolean][];
+}
+
 export interface Layers {
+  caption: string;
   table: Table;
-  /** For each row of the table. The line is in the input. */
-  rows: [row: number, line: number][];
-  /** For each row of the table: its cause, its limit and its hot loop. */
-  notes: [title: string, sentences: string[]][];
+  /** One for each row of the table. */
+  rows: Layer[];
   kinds: Table;
+}
+
+export interface ChartBar {
+  label: string;
+  cycles: number;
+  shares: [kind: string, name: string, cycles: number][];
+  /** The part of the chart's width that it takes. */
+  length: number;
+  isEnlarged: boolean;
 }
 
 /** What viz/writers/Plot.h draws. The numbers `frame`, `dot` and `ring` are indices into `PageData.drawings`. */
@@ -121,8 +141,6 @@ export interface Side {
   name: string;
   label: string;
   cost: {
-    cycles: number;
-    shares: [kind: string, name: string, cycles: number][];
     /** Slowest layer first. `begin` and `end` are indices into the listing. */
     hotLoops: [row: number, begin: number, end: number, sentence: string][];
     /** An index into `PageData.listings`. */
@@ -180,6 +198,7 @@ export interface View {
   /** It is shown as it stands, and has only one side. */
   profiled: boolean;
   layers: Layers | null;
+  chart: ChartBar[];
   roofline: Plot | null;
   timings: Plot | null;
   /** How the results compared on the board, and which code has no timing. */
@@ -195,6 +214,8 @@ export interface View {
 export interface SiteNote {
   /** In the input. */
   line: number;
+  /** Of the layer that holds it. */
+  row: number | null;
   op: string;
   sentences: string;
   gain: string;
@@ -228,12 +249,13 @@ export interface PageData {
   cpu: string;
   caveat: string;
   pending: Stage[];
-  /** "12 of 33" for the first pending stage, or empty. */
-  progress: string;
+  /** What the first pending stage is doing, or empty. */
+  activity: string;
   sentence: string;
   figures: Figure[];
   footnotes: string[];
   inventory: string[];
+  moduleChanges: [sentence: string, before: string, after: string][];
   idleSteps: string[];
   problems: string[];
   refusals: string[];

@@ -1,6 +1,6 @@
 // Where the cycles go, and the tables.
 
-import type { PageData, Side, Table, Tone, View } from "./data";
+import type { ChartBar, PageData, Table, Tone, View } from "./data";
 import { type Child, html, withCommas } from "./dom";
 
 /** A tone is a sign as well as a colour. */
@@ -14,7 +14,10 @@ export function drawTable(
   table: Table,
   name: (text: string, row: number) => Child = (text) => text,
 ): HTMLElement {
-  const alignment = (column: number): Record<string, string> => (table.isText[column] ? { class: "words" } : {});
+  const styleOf = (column: number): Record<string, string | number> => ({
+    ...(table.isText[column] && { class: "words" }),
+    "data-rank": table.ranks[column] ?? 0,
+  });
   const rows = table.rows.map((cells, row) =>
     html(
       "tr",
@@ -22,15 +25,11 @@ export function drawTable(
       ...cells.map(({ text, tone, reason }, column) =>
         column === 0
           ? html("th", { scope: "row" }, name(text, row))
-          : html("td", { ...alignment(column), ...((reason || table.isText[column]) && { title: reason || text }) }, toned(text, tone)),
+          : html("td", { ...styleOf(column), ...((reason || table.isText[column]) && { title: reason || text }) }, toned(text, tone)),
       ),
     ),
   );
-  const head = html(
-    "tr",
-    "",
-    ...table.head.map((text, column) => html("th", { scope: "col", ...alignment(column) }, text)),
-  );
+  const head = html("tr", "", ...table.head.map((text, column) => html("th", { scope: "col", ...styleOf(column) }, text)));
   // It may scroll, which the keyboard must be able to do too.
   return html("div", { class: "table", tabindex: 0 }, html("table", "", html("thead", "", head), html("tbody", "", ...rows)));
 }
@@ -45,33 +44,26 @@ export function drawReasons(table: Table): Child {
   return reasons.length > 0 && html("div", "note", drawList([...new Set(reasons)]));
 }
 
-/** A bar for each side, all to one scale, and each with its figures. */
-function drawChart(sides: Side[]): Child {
-  const costed = sides.flatMap(({ label, cost }) => (cost?.shares.length ? [{ label, cost }] : []));
-  if (costed.length === 0) return undefined;
-  const most = Math.max(1, ...costed.map(({ cost }) => cost.cycles));
-  const rows = costed.map(({ label, cost }) => {
-    const segments = cost.shares
+/** A bar for each side, with its figures. */
+function drawChart(bars: ChartBar[]): Child {
+  if (!bars[0]?.shares.length) return undefined;
+  const rows = bars.map(({ label, cycles: total, shares, length, isEnlarged }) => {
+    const segments = shares
       .filter(([, , cycles]) => cycles > 0)
       .map(([kind, name, cycles]) => {
-        const segment = html("span", {
-          class: `share-${kind}`,
-          title: `${name}: ${withCommas(cycles)}`,
-        });
-        segment.style.width = `${(100 * cycles) / most}%`;
+        const segment = html("span", { class: `share-${kind}`, title: `${name}: ${withCommas(cycles)}` });
+        segment.style.width = `${(100 * length * cycles) / total}%`;
         return segment;
       });
     return html(
       "tr",
-      "",
+      isEnlarged ? "enlarged" : "",
       html("th", { scope: "row" }, label),
       html("td", "bar", html("div", "", ...segments)),
-      ...cost.shares.map(([, , cycles]) => html("td", "", withCommas(cycles))),
+      ...shares.map(([, , cycles]) => html("td", "", isEnlarged ? `${Math.round((100 * cycles) / total)}%` : withCommas(cycles))),
     );
   });
-  const keys = (costed[0]?.cost.shares ?? []).map(([kind, name]) =>
-    html("th", { scope: "col" }, html("span", `key share-${kind}`), name),
-  );
+  const keys = bars[0].shares.map(([kind, name]) => html("th", { scope: "col" }, html("span", `key share-${kind}`), name));
   const head = html("tr", "", html("th", { scope: "col" }, "Side"), html("th", "bar", "Cycles"), ...keys);
   return html("div", "table chart", html("table", "", html("thead", "", head), html("tbody", "", ...rows)));
 }
@@ -92,7 +84,7 @@ export function drawFigures(data: PageData, view: View): Child[] {
   const cycles = html(
     "div",
     "",
-    drawChart(view.sides),
+    drawChart(view.chart),
     drawTable(view.costs),
     estimating ? html("p", "", toned("Estimating…", "busy")) : drawReasons(view.costs),
   );

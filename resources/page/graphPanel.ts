@@ -1,12 +1,13 @@
 // The graph, side by side or as an overlay, with search and navigation.
 
 import { Camera } from "./camera";
-import type { Box, Graph, GraphNode, GraphSide, Half, OpPair } from "./data";
+import type { Box, Graph, GraphNode, GraphSide, Half } from "./data";
 import { Switch, button, capitalized, html, setChildren, svg } from "./dom";
 import { drawGraph, drawLegend } from "./drawing";
 import { Minimap } from "./minimap";
 import { drawSheets, fitsHalfASheet } from "./printing";
-import { type Selection, halves, nameOf, opsOf, selectOps } from "./selection";
+import { type Hit, matches } from "./search";
+import { type Selection, selectOps } from "./selection";
 
 type Mode = "split" | "overlay";
 
@@ -27,6 +28,8 @@ export interface GraphContent {
 export interface GraphActions {
   /** `picked` is set when the user pointed at this very node. */
   select(selection: Selection | undefined, picked: boolean): void;
+  search(query: string): Hit[];
+  selectHit(hit: Hit | undefined): void;
   /** Changes to the base side that has the removed transposes. */
   showTransposes(): void;
   /** Opens the layer that the node is, or closes the one that it is or is in. */
@@ -46,7 +49,7 @@ export class GraphPanel {
   private readonly modeSwitch = new Switch<Mode>("View", (mode) => this.setMode(mode));
   private readonly search = html("input", {
     type: "search",
-    placeholder: "Search ops  /",
+    placeholder: "Search  /",
     "aria-label": "Search ops",
   });
   private readonly hitCount = html("output", "hit-count");
@@ -63,7 +66,9 @@ export class GraphPanel {
   private graph: Graph | undefined;
   private drawn = "";
   private selection: Selection | undefined;
-  private hits: [node: number, pair: OpPair][] = [];
+  private hits: Hit[] = [];
+  /** The hit that was last gone to, and the selection that it made. */
+  private visited: { index: number; selection?: Selection } | undefined;
 
   constructor(
     baseSwitch: HTMLElement,
@@ -104,11 +109,11 @@ export class GraphPanel {
     );
     this.search.addEventListener("input", () => {
       this.findHits();
-      this.goToHit(this.hits[0]);
+      this.goToHit(0);
     });
     this.search.addEventListener("keydown", (event) => {
       if (event.key === "Enter")
-        this.goToHit(following(this.hits, this.currentHit(), event.shiftKey ? -1 : 1));
+        this.goToHit(following([...this.hits.keys()], this.currentHit(), event.shiftKey ? -1 : 1) ?? 0);
     });
     this.listenForDoubleClicks();
   }
@@ -159,19 +164,22 @@ export class GraphPanel {
   mark(selection: Selection | undefined): void {
     this.selection = selection;
     const selected = String(selection?.node);
-    const found = new Set(this.hits.map(([node]) => String(node)));
+    const query = this.query();
+    const inside = query ? this.nodesWhere(({ openedFrom, ops }) => Boolean(openedFrom) && ops.some((pair) => matches(pair, query))) : [];
+    const found = new Set([...this.hits.map(({ node }) => node), ...inside].map(String));
     for (const { classList, dataset } of this.element.querySelectorAll<SVGElement>(
       ".pane .node, .pane .edge",
     )) {
       classList.toggle("selected", [dataset.node, dataset.from, dataset.to].includes(selected));
       classList.toggle("hit", found.has(dataset.node ?? ""));
     }
-    const searching = this.search.value.trim() !== "";
+    const searching = query !== "";
+    const isCut = this.graph?.nodes.some(({ ops, opCount }) => opCount > ops.length);
     const current = this.currentHit();
     this.element.classList.toggle("searching", searching);
     this.hitCount.value = !searching
       ? ""
-      : `${current < 0 ? "" : `${current + 1} of `}${this.hits.length}${current < 0 ? " found" : ""}`;
+      : `${current < 0 ? "" : `${current + 1} of `}${this.hits.length}${isCut ? "+" : ""}${current < 0 ? " found" : ""}`;
   }
 
   reveal(): void {
@@ -260,8 +268,10 @@ export class GraphPanel {
   }
 
   private setMode(mode: Mode): void {
+    const hadFocus = this.panes.some(({ canvas }) => canvas === document.activeElement);
     this.mode = mode;
     this.draw();
+    if (hadFocus) this.panes.findLast(({ element }) => !element.hidden)?.canvas.focus({ preventScroll: true });
     this.frame(!this.graph?.apart);
   }
 
@@ -318,23 +328,21 @@ export class GraphPanel {
     this.nextNode((node) => node.removedTranspose, step);
   }
 
+  private query(): string {
+    return this.search.value.trim().toLowerCase();
+  }
+
   private findHits(): void {
-    const query = this.search.value.trim().toLowerCase();
-    const matches = (pair: OpPair): boolean =>
-      halves.some((half) => {
-        const op = pair[half];
-        return op && `${nameOf(op)}\n${op.type}\n${op.text}`.toLowerCase().includes(query);
-      });
-    this.hits = query ? opsOf(this.graph).filter(([, pair]) => matches(pair)) : [];
+    this.hits = this.query() ? this.actions.search(this.query()) : [];
   }
 
   private currentHit(): number {
-    return this.hits.findIndex(
-      ([, pair]) => this.selection?.pairs.length === 1 && pair === this.selection.pairs[0],
-    );
+    return this.visited && this.selection && this.visited.selection === this.selection ? this.visited.index : -1;
   }
 
-  private goToHit(hit: [number, OpPair] | undefined): void {
-    this.actions.select(hit && selectOps(hit[0], [hit[1]]), false);
+  private goToHit(index: number): void {
+    this.actions.selectHit(this.hits[index]);
+    this.visited = { index, selection: this.selection };
+    this.mark(this.selection);
   }
 }

@@ -12,7 +12,7 @@ import { Workspace } from "./workspace";
 
 const keyHelp = [
   ["← →", "step"],
-  ["↑ ↓", "op or line"],
+  ["↑ ↓", "layer, op or line"],
   ["T", "next removed transpose"],
   ["C", "next change"],
   ["/", "search"],
@@ -29,12 +29,9 @@ const masthead = new Masthead();
 const verdict = html("section", { id: "verdict", "aria-label": "Verdict" });
 const difference = html("div");
 const figures = html("div", "tables");
-const steps = new Steps(visit, (line) => {
-  // Only the overview and the first step have the input's lines.
-  const step = data.steps[place.step - 1];
-  if (step && !view?.readsInput) visit(linkTo({ step: 0, function: Math.max(0, step.whole) }));
-  workspace.showInputLine(line);
-  editor?.postMessage({ type: "reveal", line, column: 1 });
+const steps = new Steps(visit, (site) => {
+  workspace.showSite(site, data.views[data.steps[place.step - 1]?.whole ?? -1]);
+  editor?.postMessage({ type: "reveal", line: site.line, column: 1 });
 });
 const workspace = new Workspace((picked) => {
   const step = data.steps[place.step - 1];
@@ -149,7 +146,10 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   shortcuts[event.key]?.();
 });
-addEventListener("hashchange", () => go(location.hash));
+addEventListener("hashchange", () => {
+  go(location.hash);
+  if (!location.hash) openOnWhatNeedsAttention();
+});
 addEventListener("beforeprint", () => setPrinting(true));
 addEventListener("afterprint", () => setPrinting(false));
 

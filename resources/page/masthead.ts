@@ -1,17 +1,9 @@
 // The top of the page: the file, what is still being worked out, and the buttons of the browser or the editor.
 
-import type { PageData, Stage } from "./data";
+import type { PageData } from "./data";
 import { button, html, setChildren } from "./dom";
 import { editor } from "./editor";
 import { toned } from "./figures";
-
-const stageWords: Record<Stage, string> = {
-  edit: "Rewriting…",
-  graphs: "Laying out…",
-  cost: "Estimating…",
-  check: "Checking…",
-  variants: "Comparing variants…",
-};
 
 const themeKey = "mlir-loupe-theme";
 
@@ -74,9 +66,9 @@ export class Masthead {
     this.stale,
   );
 
-  show({ subject, pending: [stage], progress, views, canApply }: PageData): void {
+  show({ subject, activity, views, canApply }: PageData): void {
     this.subject.textContent = this.subject.title = subject;
-    setChildren(this.busy, stage && toned(`${stageWords[stage]} ${progress}`.trim(), "busy"));
+    setChildren(this.busy, activity && toned(activity.trim(), "busy"));
     this.isEmpty = views.length === 0;
     this.setStale(undefined);
     for (const each of this.editorButtons.slice(0, 2)) each.hidden = views[0]?.profiled ?? false;

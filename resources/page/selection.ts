@@ -1,6 +1,6 @@
 // The one selection that runs through graph, diff and assembly. Lines are what the three have in common.
 
-import type { Comparison, Graph, Half, Op, OpPair, Side, View } from "./data";
+import type { Comparison, DiffLine, Graph, Half, Op, OpPair, Side, View } from "./data";
 
 export const halves: Half[] = ["before", "after"];
 
@@ -79,6 +79,17 @@ export function selectLine(graph: Graph | undefined, half: Half, line: number): 
   const selection = best ? selectOps(best[0], [best[1]]) : selectOps(-1, []);
   selection.lines[half].add(line);
   return selection;
+}
+
+/** The ops that took the place of a line of the before side, with the line itself. */
+export function selectChange(graph: Graph | undefined, diff: DiffLine[], line: number): Selection {
+  const old = selectLine(graph, "before", line);
+  const start = diff.findIndex(([, before]) => before === line);
+  const end = diff.findIndex(([kind], index) => index > start && kind !== "added" && kind !== "removed");
+  const added = diff.slice(start, end < 0 ? undefined : end).flatMap(([kind, , after]) => (kind === "added" ? after : []));
+  if (start < 0 || added.length === 0) return old;
+  const made = selectLine(graph, "after", added.at(-1) ?? 0);
+  return { ...made, lines: { before: old.lines.before, after: new Set([...made.lines.after, ...added]) } };
 }
 
 /** The same ops in another graph: of a later stage, a later version of the text or another base side. */

@@ -36,12 +36,14 @@ export function placeOfLoss(data: PageData): Place | undefined {
   return index < 0 ? undefined : { step: 0, function: index };
 }
 
-function drawSite({ line, op, sentences, gain, gainTone }: SiteNote, showLine: (line: number) => void): HTMLElement {
-  const link = button(`Line ${line}`, () => showLine(line), { class: "link" });
+function drawSite(site: SiteNote, show: (site: SiteNote) => void): HTMLElement {
+  const { line, op, sentences, gain, gainTone } = site;
+  const link = button(`Line ${line}`, () => show(site), { class: "link" });
   return html("li", "", link, " ", html("code", "", op), gain && " · ", gain && toned(gain, gainTone), ` · ${sentences}`);
 }
 
-function drawStep(step: Step, index: number, showLine: (line: number) => void): HTMLElement {
+/** A model's sites are the rows of its table, so `show` is undefined there. */
+function drawStep(step: Step, index: number, show: ((site: SiteNote) => void) | undefined): HTMLElement {
   const part = (title: string, text: Child, spec = ""): HTMLElement =>
     html("div", "", html("h3", "", `${title} `, spec && html("code", "", spec)), html("p", "", text));
   return html(
@@ -52,7 +54,7 @@ function drawStep(step: Step, index: number, showLine: (line: number) => void): 
     part("Rewritten", step.rewritten, step.spec),
     part("Cost", toned(step.cost, step.costTone)),
     step.check && part("Results", toned(step.check, step.checkTone)),
-    step.sites.length > 0 && html("ul", "sites", ...step.sites.map((site) => drawSite(site, showLine))),
+    show && step.sites.length > 0 && html("ul", "sites", ...step.sites.map((site) => drawSite(site, show))),
   );
 }
 
@@ -77,8 +79,7 @@ export class Steps {
 
   constructor(
     private readonly go: (link: string) => void,
-    /** Selects the op on this line of the input. */
-    private readonly showLine: (line: number) => void,
+    private readonly showSite: (site: SiteNote) => void,
   ) {}
 
   show(data: PageData): void {
@@ -109,7 +110,11 @@ export class Steps {
         ? [drawTable(data.passes.table, passName), html("div", "on-paper", drawReasons(data.passes.table))]
         : []),
     );
-    setChildren(this.articles, ...data.steps.map((step, index) => drawStep(step, index, this.showLine)));
+    const hasRows = ({ view, sites }: Step): boolean => {
+      // Several sites in one layer, such as the index ops of a loop, need a list of their own.
+      return Boolean(data.views[view]?.layers) && new Set(sites.map(({ row }) => row)).size === sites.length;
+    };
+    setChildren(this.articles, ...data.steps.map((step, index) => drawStep(step, index, hasRows(step) ? undefined : this.showSite)));
   }
 
   mark(place: Place): void {

@@ -4,6 +4,10 @@ import type { PageData, View } from "./data";
 import { type Child, button, html } from "./dom";
 import { drawList, toned } from "./figures";
 
+function drawModuleChange([sentence, before, after]: PageData["moduleChanges"][number]): Child[] {
+  return [html("p", "", sentence), before && html("code", "removed", `− ${before}`), after && html("code", "added", `+ ${after}`)];
+}
+
 export function drawVerdict(data: PageData): Child[] {
   const figures = data.figures.map(({ label, value, note, tone }) =>
     html(
@@ -22,6 +26,7 @@ export function drawVerdict(data: PageData): Child[] {
     figures.length > 0 && html("dl", "figures", ...figures),
     data.footnotes.length > 0 && html("p", "note caveat", data.footnotes.join(" ")),
     notes.length > 0 && html("p", { id: "accounts" }, notes.join(" ")),
+    data.moduleChanges.length > 0 && html("div", { id: "module-changes", class: "card", tabindex: 0 }, ...data.moduleChanges.flatMap(drawModuleChange)),
     data.problems.length > 0 &&
       html("div", "alert", html("strong", "", "Problems in the input"), drawList(data.problems)),
   ];
@@ -49,9 +54,9 @@ export function drawMeasurements(view: View | undefined): Child {
   return view?.measurements.length ? html("p", { id: "measurements" }, view.measurements.join(" ")) : undefined;
 }
 
-/** A profile has its causes among the main figures. */
+/** A profile has its causes among the main figures, and a model has them in its table. */
 export function drawCauses(view: View | undefined): Child {
-  return view?.causes.length && !view.profiled ? html("p", { id: "causes" }, view.causes.join(" ")) : undefined;
+  return view?.causes.length && !view.layers ? html("p", { id: "causes" }, view.causes.join(" ")) : undefined;
 }
 
 export function drawRefusals({ refusals, views }: PageData): Child {

@@ -1,14 +1,15 @@
 // Graph, diff and assembly of one function, and the selection that runs through them.
 
 import { AssemblyPanel, DiffPanel } from "./codePanels";
-import type { Comparison, Graph, GraphNode, Half, PageData, Side, View } from "./data";
+import type { Comparison, Graph, GraphNode, Half, PageData, Side, SiteNote, View } from "./data";
 import { Switch, html } from "./dom";
 import { GraphPanel } from "./graphPanel";
 import { Inspector } from "./inspector";
 import { LayersPanel } from "./layersPanel";
 import { overlaid, withLayerOpen } from "./reshape";
 import { PlotPanel } from "./plotPanel";
-import { type Picked, type Selection, carrySelection, layerOf, selectLayer, selectLine } from "./selection";
+import { type Hit, search } from "./search";
+import { type Picked, type Selection, carrySelection, layerOf, selectChange, selectLayer, selectLine, selectOps } from "./selection";
 
 type Base = Comparison["base"];
 type Origin = "graph" | "diff" | "assembly" | "layers" | "plot" | "outside";
@@ -25,6 +26,8 @@ export class Workspace {
   private readonly graphPanel = new GraphPanel(this.baseSwitch.element, this.inspector.element, {
     select: (selection, picked) => this.selectInGraph(selection, picked),
     toggleLayer: (node) => this.toggleLayer(node),
+    search: (query) => (this.graph && this.content ? search(query, this.graph, this.content.view.layers, this.content.comparison.diff) : []),
+    selectHit: (hit) => this.selectInGraph(hit && this.selectionOf(hit), false),
     showTransposes: () => {
       const comparison = this.content?.view.comparisons.find((each) => this.hasTransposes(each));
       if (comparison) this.setBase(comparison.base);
@@ -70,7 +73,7 @@ export class Workspace {
     this.element.classList.toggle("timed", view.timings !== null);
     this.layers.show(view, keepPlace);
     this.plot.show(data, view);
-    if (view.layers) this.layers.element.after(this.plot.element);
+    if (view.layers) this.graphPanel.element.after(this.plot.element);
 
     const bases = view.comparisons.map(({ base }): [Base, string] => [
       base,
@@ -83,7 +86,7 @@ export class Workspace {
     if (!(waiting && keepPlace && this.graphPanel.showOutdated())) {
       const reason = waiting ? "Laying out the graph…" : `No graph: ${comparison.graphError}`;
       const hasTransposes = view.comparisons.some((each) => this.hasTransposes(each));
-      const [{ profiled }, leadingLayer] = [view, view.layers?.rows[0]?.[0]];
+      const [{ profiled }, leadingLayer] = [view, view.layers?.rows[0]?.row];
       const inOverlay = closed && { ...overlaid(closed), insides: closed.insides.map(overlaid) };
       const overlay = inOverlay && [...this.openLayers].reduce(withLayerOpen, inOverlay);
       const content = { graph: graph ?? reason, overlay, labels, hasTransposes, profiled, leadingLayer };
@@ -110,9 +113,18 @@ export class Workspace {
     return this.selection !== undefined;
   }
 
-  /** The view must be one whose before side is the input. */
-  showInputLine(line: number): void {
-    this.showLine("before", line);
+  /** Selects what a step made of a site. `whole` is the change from the input, in which `line` is. */
+  showSite({ line, row }: SiteNote, whole: View | undefined): void {
+    this.setBase("before");
+    if (!this.content) return;
+    const { view, comparison, sides } = this.content;
+    // An earlier step may have moved the site's line, but has left its text.
+    const linesLike = ({ diff }: Comparison, text: string | undefined): number[] =>
+      diff.filter((each) => each[0] === "removed" && each[3] === text).map(([, before]) => before);
+    const input = whole?.comparisons.at(-1);
+    const text = input?.diff.find(([, before]) => before === line)?.[3];
+    const own = view.readsInput ? line : input && linesLike(comparison, text)[linesLike(input, text).indexOf(line)];
+    this.select(own ? selectChange(this.graph, comparison.diff, own) : selectLayer(this.graph, sides, row ?? -1), "outside");
     this.bringIntoView();
   }
 
@@ -138,9 +150,21 @@ export class Workspace {
     const layer = inside < 0 ? openedFrom : group;
     if (!this.content || !layer) return;
     if (!this.openLayers.delete(layer)) this.openLayers.add(layer);
+    const hadFocus = this.inspector.element.contains(document.activeElement);
     this.selection = undefined;
     this.show(this.content.data, this.content.view, true);
+    // The button that was pressed stays, to be pressed again.
+    const node = this.graph?.nodes.findIndex((each) => each.group === layer) ?? -1;
+    if (hadFocus) this.select(selectOps(node, this.graph?.nodes[node]?.ops ?? []));
+    if (hadFocus) this.inspector.element.querySelector<HTMLElement>(".toggle")?.focus({ preventScroll: true });
     this.graphPanel.lookAtTopOf(layer);
+  }
+
+  private selectionOf({ node, pair, row, line }: Hit): Selection | undefined {
+    if (line) return selectLine(this.graph, ...line);
+    if (!pair) return this.content && selectLayer(this.graph, this.content.sides, row ?? -1);
+    const half = pair.after ? "after" : "before";
+    return this.graph?.nodes[node]?.open ? selectLine(this.graph, half, pair[half]?.range.line ?? 0) : selectOps(node, [pair]);
   }
 
   private selectRow(origin: Origin, row: number, inputLine: number): void {
@@ -158,7 +182,8 @@ export class Workspace {
 
   /** Graph, diff and assembly together, where the window has room for all three. */
   private bringIntoView(): void {
-    if (this.selection && this.element.offsetHeight <= innerHeight) this.element.scrollIntoView({ block: "nearest" });
+    const shown = this.element.offsetHeight <= innerHeight ? this.element : this.content?.view.layers && this.graphPanel.element;
+    if (this.selection) shown?.scrollIntoView({ block: "nearest" });
     this.graphPanel.reveal();
   }
 

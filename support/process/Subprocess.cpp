@@ -30,7 +30,7 @@ std::vector<char *> neededEnvironment() {
 
 } // namespace
 
-MemoryFile::MemoryFile(const char *name) : descriptor(memfd_create(name, MFD_CLOEXEC)) {}
+MemoryFile::MemoryFile() : descriptor(memfd_create("mlir-loupe", MFD_CLOEXEC)) {}
 MemoryFile::~MemoryFile() { close(descriptor); }
 
 std::string MemoryFile::read() const {

@@ -10,7 +10,7 @@ namespace loupe {
 /// A file in memory. Unlike a pipe, it neither fills up nor stays open in what a program leaves running.
 class MemoryFile {
 public:
-  explicit MemoryFile(const char *name = "mlir-loupe");
+  MemoryFile();
   MemoryFile(const MemoryFile &) = delete;
   ~MemoryFile();
 

@@ -7,9 +7,11 @@
 // RUN: grep '^<' %t/diff | FileCheck %s --check-prefix=GONE --implicit-check-not='<'
 
 // Both parts have a @f and a resource named w.
-// CHECK: @f: {{.*}} cycles
+// CHECK: @f:
+// CHECK: cycles
 // CHECK: Same results
-// CHECK: @f: {{.*}} cycles
+// CHECK: @f:
+// CHECK: cycles
 // CHECK: Same results
 // GONE-COUNT-2: < %a, %b = affine.delinearize_index
 

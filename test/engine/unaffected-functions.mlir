@@ -2,7 +2,8 @@
 // RUN: mlir-loupe run %s --function caller -t expand-index -t zero-trip-check -o %t | FileCheck %s
 // RUN: mlir-loupe diff %s %t | FileCheck %s
 // CHECK-NOT: {{^@[a-z]+}}:
-// CHECK: @caller: {{.*}} cycles
+// CHECK: @caller: {{.*}} ops
+// CHECK-NEXT: The same cycles
 // CHECK: Same results
 // CHECK-NOT: {{^@[a-z]+}}:
 // CHECK-NOT: not counted

@@ -1,4 +1,5 @@
 // What is shown is what is meant: after edits, in later steps, in a small window and on Wayland.
+#include "gui/model/SitesModel.h"
 #include "test/gui/Suites.h"
 #include "test/gui/User.h"
 
@@ -112,6 +113,74 @@ private slots:
     auto *table = user.find<QTreeView>("variants");
     QVERIFY(table->columnWidth(0) > table->fontMetrics().horizontalAdvance("strategy=direct"));
     QVERIFY(table->columnWidth(0) >= static_cast<QAbstractItemView *>(table)->sizeHintForColumn(0));
+  }
+
+  void aModelIsAListOfLayersInASmallWindow() {
+    User user;
+    user.window.resize(1366, 740);
+    user.open(folder.write("lenet.mlir", example("lenet/lenet")));
+    auto *table = user.find<QTreeView>("layers");
+    int transform = 0;
+    while (table->model()->headerData(transform, Qt::Horizontal) != "Transform")
+      ++transform;
+    QVERIFY(!table->isColumnHidden(transform) && table->horizontalScrollBar()->maximum() == 0);
+    QVERIFY(user.cell("layers", 0, transform).startsWith("convolution: "));
+
+    const QAbstractItemModel *sites = user.find<QAbstractItemView>("sites")->model();
+    const int first = user.rowWith("sites", "line ", SitesModel::DetailRole);
+    QCOMPARE(sites->index(first, 0).data(SitesModel::LayerRole), user.cell("layers", 0, 0));
+    QCOMPARE(sites->index(first, 0).data(), "Vectorize convolution");
+    QVERIFY(sites->index(first + 1, 0).data(SitesModel::AlternativeRole).toBool());
+
+    user.clickRow("sites", user.rowWith("sites", bestTitle));
+    user.wait();
+    QCOMPARE(user.find<QTabBar>("steps")->tabText(0), "1. Apply the best");
+    user.press("Alt+5");
+    QVERIFY(user.find<QWidget>("chart")->toolTip().contains("enlarged 10×"));
+    QCOMPARE(user.label("costError"), "");
+    user.applyUnchecked();
+    user.wait();
+    QCOMPARE(user.find<QTabBar>("steps")->tabText(0), "1. applied");
+    QVERIFY(sites->rowCount() > 0);
+  }
+
+  void layersThatShareALocationHaveNamesOfTheirOwn() {
+    User user;
+    user.open(folder.write(
+        "shared.mlir",
+        example("network").replace("\"conv.fill\"", "\"conv\"").replace("\"conv.pad\"", "\"conv\"")));
+    QStringList titles;
+    for (const NodeItem *item : user.find<GraphView>("beforeGraph")->nodes())
+      titles.append(qs(item->node().beforeLabel.front()));
+    QVERIFY2(titles.count("conv") == 1 && titles.contains("fill of conv"), qPrintable(titles.join(", ")));
+  }
+
+  void theCheckCountsItsLayers() {
+    User user;
+    user.open(folder.write("network.mlir", example("network")));
+    user.clickRow("sites", user.rowWith("sites", bestTitle));
+    user.wait();
+    QStringList verdicts;
+    QObject watcher;
+    connect(&user.session(), &PreviewSession::changed, &watcher,
+            [&] { verdicts.append(user.label("verdict")); });
+    user.click("check");
+    user.wait();
+    QVERIFY2(verdicts.contains("Checking… 1 of 4"), qPrintable(verdicts.join('|')));
+  }
+
+  void aRunLineIsFollowedAsOthersAreAdded() {
+    User user;
+    user.open(folder.write("test.mlir",
+                           "// RUN: mlir-opt %s --convert-linalg-to-loops --linalg-generalize-named-ops\n" +
+                               example("pooling")));
+    user.clickRow("sites", user.rowWith("sites", "RUN 1"));
+    user.wait();
+    user.typeAt(1, "// RUN: mlir-opt %s --cse");
+    QTest::keyClick(user.editor(), Qt::Key_Return);
+    user.wait();
+    QVERIFY(
+        user.find<QAbstractItemView>("sites")->currentIndex().data().toString().startsWith("RUN 2: convert"));
   }
 
   void aFileNameKeepsItsCase() {

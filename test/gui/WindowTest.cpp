@@ -249,19 +249,19 @@ private slots:
     user.open(path);
     user.choose("option-strategy", "stock");
     user.wait();
-    const QString first = user.label("headline");
+    const QString first = user.label("subtitle");
     user.click("addStep");
     user.wait();
     user.clickRow("sites", user.rowWith("sites", "vector.transpose", SitesModel::DetailRole));
     user.wait();
-    QVERIFY2(user.label("headline").startsWith("3 transposes removed"), qPrintable(user.label("headline")));
+    QVERIFY2(user.label("subtitle").startsWith("3 transposes removed"), qPrintable(user.label("subtitle")));
     user.clickNode("beforeGraph", user.nodes("beforeGraph", isTranspose).front());
     QVERIFY(user.editor()->textCursor().block().text().contains("linalg.pooling"));
     const QString line = QString(" at line %1").arg(user.editor()->textCursor().blockNumber() + 1);
     QVERIFY2(first.endsWith("linalg.pooling_ncw_sum" + line), qPrintable(first));
-    QVERIFY2(user.label("headline").endsWith("vector.transpose" + line), qPrintable(user.label("headline")));
+    QVERIFY2(user.label("subtitle").endsWith("vector.transpose" + line), qPrintable(user.label("subtitle")));
     user.press("Alt+Left");
-    QCOMPARE(user.label("headline"), first);
+    QCOMPARE(user.label("subtitle"), first);
     user.press("Alt+Right");
     user.press("Alt+Right");
     user.wait();
@@ -419,7 +419,7 @@ func.func @cut(%n: index) -> index {
     QTest::mouseClick(roofline, Qt::LeftButton, {}, rectOf(stem->box).center().toPoint());
     QCOMPARE(user.find<QTreeView>("layers")->currentIndex().data().toString(), "stem");
     const view::LayerRow &row = user.session().preview().functionView()->layerRows[stem->index];
-    QCOMPARE(user.label("layerNotes"), qs(row.notes.causeSentence()));
+    QCOMPARE(user.label("layerNotes"), qs(row.notes.causeSentence()) + " Winograd needs stride 1.");
     QCOMPARE(user.editor()->textCursor().blockNumber() + 1,
              user.session().focus().source.spans().front().first);
 
@@ -531,7 +531,7 @@ func.func @cut(%n: index) -> index {
     user.clickNode("beforeGraph", titled("beforeGraph", "conv").at(0));
     QCOMPARE(user.cell("layers", table->currentIndex().row(), 0), "conv");
 
-    user.clickRow("sites", user.rowWith("sites", "line 21", SitesModel::DetailRole));
+    user.clickRow("sites", user.rowWith("sites", "Winograd"));
     user.wait();
     QVERIFY(user.label("headline").contains("fewer cycles in conv ("));
     const NodeItem *rewritten = titled("afterGraph", "conv").at(0);

@@ -1,7 +1,6 @@
 """Inlay hints, the profile page, and the estimates that the workers keep."""
 
 import json
-import os
 import subprocess
 import tempfile
 import unittest
@@ -17,10 +16,8 @@ def hints(buffer, first=0, last=10_000):
     return buffer.editor.ask("textDocument/inlayHint", {**buffer.at(), "range": range})
 
 
-def kept_bytes(editor):
-    """Each estimate that is made is appended here."""
-    files = Path(f"/proc/{editor.process.pid}/fd").iterdir()
-    return next(file for file in files if "mlir-loupe-costs" in os.readlink(file)).stat().st_size
+def kept_bytes(cache):
+    return sum(file.stat().st_size for file in Path(cache).glob("mlir-loupe/estimates/llvmcache-*"))
 
 
 class Layers(unittest.TestCase):
@@ -35,7 +32,7 @@ class Layers(unittest.TestCase):
                 self.assertEqual(hint["position"], {"line": layer["line"] - 1, "character": 2})
                 self.assertIn(f"{layer['cycles']:,} cycles", hint["tooltip"])
             (slowest,) = hints(buffer, 20, 21)
-            self.assertRegex(slowest["label"], r"^[\d.]+ M cycles · \d\d% · [a-z ]+$")
+            self.assertRegex(slowest["label"], r"^[\d.]+ M cycles · \d\d% · [a-z ]+ │$")
             buffer.replace("return %scores", "return %nothing")
             self.assertEqual(hints(buffer), [])
 
@@ -80,7 +77,7 @@ class Layers(unittest.TestCase):
         with Editor(capabilities=WITH_HINTS) as editor:
             buffer = editor.open(text)
             (hint,) = hints(buffer, 15, 16)
-            self.assertRegex(hint["label"], r"^[█▏▎▍▌▋▊▉]+ \d+% · [a-z ]+$")
+            self.assertRegex(hint["label"], r"^[█▏▎▍▌▋▊▉]+ \d+% · [a-z ]+ │$")
             hover = editor.ask("textDocument/hover", buffer.at("vector.contract", 2))["contents"]["value"]
             ours, stock = hover.split("\n---\n", 1)
             self.assertRegex(ours, r"(?s)^This line: .* ms .*16×64 block needs 128 vector registers.*Hot loop")
@@ -94,29 +91,37 @@ class Layers(unittest.TestCase):
             self.assertEqual(report["token"], "w")
             self.assertRegex(report["value"]["message"], r"^\d+ of \d+$")
             editor.take_params(
-                "$/progress", lambda each: each["token"] == "p" and " of " in json.loads(each["value"]["data"])["progress"]
+                "$/progress", lambda each: each["token"] == "p" and " of " in json.loads(each["value"]["data"])["activity"]
             )
 
     def test_an_edit_estimates_only_what_it_changed(self):
-        with Editor(capabilities=WITH_HINTS) as editor:
+        with tempfile.TemporaryDirectory() as cache, Editor(capabilities=WITH_HINTS, env={"XDG_CACHE_HOME": cache}) as editor:
             buffer = editor.open(example("network"))
             first = hints(buffer)
-            whole = kept_bytes(editor)
+            whole = kept_bytes(cache)
             buffer.replace("// A small", "// Two\n// lines on a small")
             moved = hints(buffer)
             self.assertEqual([hint["label"] for hint in moved], [hint["label"] for hint in first])
             self.assertEqual(moved[0]["position"]["line"], first[0]["position"]["line"] + 1)
-            self.assertEqual(kept_bytes(editor), whole)
+            self.assertEqual(kept_bytes(cache), whole)
             buffer.replace("arith.maximumf", "arith.mulf")
             self.assertIn("(mul)", hints(buffer)[2]["tooltip"])
-            self.assertTrue(0 < kept_bytes(editor) - whole < whole / 3)
+            self.assertTrue(0 < kept_bytes(cache) - whole < whole / 3)
 
     def test_a_lens_leads_with_its_layers_gain(self):
         with Editor() as editor:
             buffer = editor.open(example("network"))
             lens = {"range": None, "data": buffer.target("winograd", "%conv =")}
             title = editor.ask("codeLens/resolve", lens)["command"]["title"]
-            self.assertRegex(title, r": \d+× fewer cycles in conv \(.*\) with 1 fused layer · .* in the function")
+            self.assertRegex(title, r": \d+× fewer cycles in conv \(.*\) with 1 fused layer on spacemit-x60$")
+
+    def test_the_actions_of_the_op_at_the_cursor_come_first(self):
+        with Editor() as editor:
+            buffer = editor.open(example("network"))
+            for needle, title in (("%scores = linalg.matmul", "Vectorize matmul"), ("%stem = linalg.conv", "Vectorize convolution")):
+                titles = [action["title"] for action in buffer.actions(needle)]
+                self.assertEqual(titles[0], title)
+                self.assertEqual(titles, sorted(titles, key=lambda it: "whole file" in it))
 
     def test_a_profile_has_a_page_and_nothing_to_apply(self):
         with Editor() as editor:

@@ -39,6 +39,23 @@ class Review(unittest.TestCase):
             self.assertEqual([step["spec"] for step in steps], ["cse"])
             self.assertIn("writes a file", editor.error_of("mlirLoupe/preview", commands[7]["arguments"][0])["message"])
 
+    def test_a_run_line_is_followed_and_never_applied(self):
+        with Editor() as editor:
+            buffer = editor.open((INPUTS / "commands.mlir").read_text(), (INPUTS / "commands.mlir").as_uri())
+            (target,) = lenses(buffer)[1]["command"]["arguments"]
+            buffer.replace("// RUN:", "// RUN: mlir-opt %s --sccp\n// RUN:")
+            stage = editor.ask("mlirLoupe/preview", target)
+            self.assertEqual(stage["target"]["runLine"], 3)
+            self.assertFalse(json.loads(stage["data"])["canApply"])
+            refusal = editor.error_of("workspace/executeCommand", {"command": "mlir-loupe.apply", "arguments": [target]})
+            self.assertIn("would overwrite the test's input", refusal["message"])
+
+    def test_our_extension_is_told_of_settings_and_other_editors_of_flags(self):
+        for options, name in (({"previewCommand": "preview"}, "mlirLoupe.tool"), ({}, "--tool")):
+            with Editor(options=options) as editor:
+                target = {"uri": editor.open(example("pooling")).uri, "passes": "test-unknown"}
+                self.assertIn(f"name that with {name}", editor.error_of("mlirLoupe/preview", target)["message"])
+
     def test_a_file_runs_nothing(self):
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name, "work")

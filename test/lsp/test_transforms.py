@@ -93,7 +93,7 @@ class Transforms(unittest.TestCase):
         self.assertEqual(buffer.text, command_line(example("winograd"), "-t", "winograd:fmr=F_2_3", "--no-check", "-o", "-"))
 
         integers = self.open(example("winograd").replace("f32", "i32"))
-        self.assertTrue(all("float" in each["disabled"]["reason"] for each in integers.actions("outs(")[:1]))
+        self.assertIn("float", titled(integers.actions("outs("), "Apply Winograd convolution")["disabled"]["reason"])
         lens, direct = self.editor.ask("textDocument/codeLens", integers.at())
         self.assertEqual(direct["data"]["transform"], "convolution")
         self.assertRegex(lens["command"]["title"], "Winograd.*does not apply.*float")
@@ -172,10 +172,10 @@ class Transforms(unittest.TestCase):
                 (lens,) = editor.ask("textDocument/codeLens", buffer.at())
                 self.assertEqual((lens["range"]["start"], lens.get("command")), (buffer.position("%sums ="), None))
                 (function,) = json.loads(command_line(buffer.text, "--cpu", core, "--json", "-"))["functions"]
-                ratio = function["stock"]["cost"]["cycles"] / function["after"]["cost"]["cycles"]
+                ratio = function["before"]["cost"]["cycles"] / function["after"]["cost"]["cycles"]
                 figure = int(ratio + 0.5) if ratio >= 9.95 else f"{ratio:.1f}"
                 title = editor.ask("codeLens/resolve", lens)["command"]["title"]
-                self.assertRegex(title, f"3 transposes avoided · {figure}× fewer cycles .* on {core}( · .* default bufferization)?$")
+                self.assertRegex(title, f": {figure}× fewer cycles than as written on {core}(, but .* default bufferization)? · 3 transposes avoided$")
             editor.take_params("workspace/codeLens/refresh")
             editor.notify("workspace/didChangeConfiguration", {"settings": {"mlirLoupe": {"cpu": "pentium"}}})
             self.assertRegex(editor.take_params("window/showMessage")["message"], "(?s)pentium.*spacemit-x60")

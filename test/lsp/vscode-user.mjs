@@ -51,11 +51,17 @@ export async function startUser(context, files) {
       await page.locator(".quick-input-box input").fill(`>${title}`, soon);
       await pick(title.split(": ").at(-1)).click(soon);
     });
+  // One click opens a file in a tab that the next file replaces.
   const openFile = (name) =>
     eventually(async () => {
-      await page.keyboard.press("Control+p");
-      await page.locator(".quick-input-box input").fill(name, soon);
-      await pick(name).click(soon);
+      const explorer = page.locator(".explorer-folders-view");
+      const wasHidden = await explorer.isHidden();
+      if (wasHidden) await runCommand("View: Toggle Primary Side Bar Visibility");
+      await explorer.getByRole("treeitem", { name }).first().click(soon);
+      await page.locator(`.tab.active[data-resource-name='${name}']`).waitFor(soon);
+      if (wasHidden) await runCommand("View: Toggle Primary Side Bar Visibility");
+      // One click leaves the keys with the Explorer.
+      await runCommand("View: Focus Active Editor Group");
     });
   // After a dialog, the text may have the focus while the page's group is the active one. A click does not mend that.
   const activateEditor = async () => {

@@ -20,7 +20,7 @@ int main(int count, char **words) {
     return std::make_shared<const std::string>(
         orExit(llvm::errorOrToExpected(llvm::MemoryBuffer::getFileOrSTDIN(path)))->getBuffer());
   };
-  engine::Workspace workspace;
+  engine::Workspace workspace(/*cacheFolder=*/"");
   const engine::FileVersionPtr before = orExit(workspace.open(words[2], textOf(words[2]), false, nullptr));
   const engine::FileVersionPtr after = orExit(engine::FileVersion::read(
       words[3], textOf(words[3]), {workspace.context(), false, nullptr, before.get()}));

@@ -244,7 +244,7 @@ bool sharesLittle(const Dataflow &flow, llvm::ArrayRef<FoldedNode> folded) {
   return std::min(own[0], own[1]) > 0 && 4 * shared <= own[0] + own[1];
 }
 
-llvm::Expected<Graph> layOutApart(const Dataflow &flow, llvm::ArrayRef<FoldedNode> folded) {
+llvm::Expected<Graph> layOutApart(const Dataflow &flow, llvm::ArrayRef<FoldedNode> folded, bool isInside) {
   std::vector<Graph> sides;
   Graph both{.apart = true};
   for (const auto &[absent, own] :
@@ -252,7 +252,8 @@ llvm::Expected<Graph> layOutApart(const Dataflow &flow, llvm::ArrayRef<FoldedNod
     std::vector<FoldedNode> nodes;
     llvm::copy_if(folded, std::back_inserter(nodes),
                   [&](const FoldedNode &node) { return isOn(flow, node, absent); });
-    if (llvm::Error error = DotLayout(sketch(flow, nodes, absent)).run().moveInto(sides.emplace_back()))
+    if (llvm::Error error =
+            DotLayout(sketch(flow, nodes, absent, isInside)).run().moveInto(sides.emplace_back()))
       return error;
     for (Edge &edge : sides.back().edges)
       edge.change = own;
@@ -272,8 +273,10 @@ llvm::Expected<Graph> layOutApart(const Dataflow &flow, llvm::ArrayRef<FoldedNod
   return both;
 }
 
-llvm::Expected<Graph> layOutNodes(const Dataflow &flow, const std::vector<FoldedNode> &folded) {
-  return sharesLittle(flow, folded) ? layOutApart(flow, folded) : DotLayout(sketch(flow, folded)).run();
+llvm::Expected<Graph> layOutNodes(const Dataflow &flow, const std::vector<FoldedNode> &folded,
+                                  bool isInside = false) {
+  return sharesLittle(flow, folded) ? layOutApart(flow, folded, isInside)
+                                    : DotLayout(sketch(flow, folded, std::nullopt, isInside)).run();
 }
 
 /// A layer that has no layout of its own just stays closed.
@@ -287,7 +290,8 @@ void addInsides(Graph &graph, const Dataflow &flow) {
     contents[node.openedFrom].push_back(std::move(node));
   for (Node &node : graph.nodes)
     if (node.titled && !node.group.empty() && contents.contains(node.group))
-      if (std::optional<Graph> inside = llvm::expectedToOptional(layOutNodes(flow, contents[node.group]))) {
+      if (std::optional<Graph> inside =
+              llvm::expectedToOptional(layOutNodes(flow, contents[node.group], /*isInside=*/true))) {
         node.inside = static_cast<int>(graph.insides.size());
         graph.insides.push_back(std::move(*inside));
       }

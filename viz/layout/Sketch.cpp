@@ -18,8 +18,9 @@ constexpr size_t maxLabelBytes = 44;
 constexpr size_t narrowLabelBytes = 30;
 /// Room for a layer's cycles and its gain.
 constexpr double badgeColumns = 27;
+/// A search finds only the ops that are listed, so the folds list them all unless there are more than this.
+constexpr size_t mostSearchableOps = 60'000;
 constexpr size_t maxListedOps = 1500;
-
 constexpr size_t maxSearchedOps = 100;
 constexpr double paddingX = 9;
 constexpr double paddingY = 5;
@@ -98,11 +99,14 @@ public:
         namedElsewhere.insert(edge.from);
   }
 
-  Sketch run() && {
+  Sketch run(bool isInside) && {
     for (const FlowEdge &edge : wires.drawn)
       result.graph.edges.push_back({edge.from, edge.to, edge.kind, edge.change});
     const size_t folds = llvm::count_if(folded, [](const FoldedNode &node) { return node.ops.size() > 1; });
-    const size_t listedPerFold = std::clamp<size_t>(maxListedOps / std::max<size_t>(folds, 1), 16, 200);
+    // The inside of a layer need not list what the layer does.
+    const size_t listedPerFold = flow.ops.size() <= mostSearchableOps && !isInside
+                                     ? SIZE_MAX / 2
+                                     : std::clamp<size_t>(maxListedOps / std::max<size_t>(folds, 1), 16, 200);
     for (size_t index = 0; index < folded.size(); ++index)
       addNode(index, listedPerFold);
     addRegions();
@@ -188,6 +192,12 @@ private:
       return opLabel(ops.front(), side, "");
     const std::string what = joinPresent(layer->kind, " ", layer->detail);
     Label label = {layer->label.empty() ? what : layer->label, layer->label.empty() ? "" : what};
+    // An exporter gives one name to a convolution, its pad and its fill. Only the first has a detail.
+    if (layer->detail.empty() && !layer->label.empty() && llvm::any_of(flow.layers, [&](const auto &sides) {
+          const Layer *other = sides[&side - labelSides];
+          return other && other != layer && other->label == layer->label;
+        }))
+      label = {what + " of " + layer->label};
     // On the before side too, the node holds what was fused.
     const Layer *latest = flow.layers[node.layers.front()].back();
     for (llvm::ArrayRef<std::string> rest = (latest ? latest : layer)->fused; !rest.empty();) {
@@ -294,8 +304,9 @@ private:
 
 } // namespace
 
-Sketch sketch(const Dataflow &flow, const std::vector<FoldedNode> &folded, std::optional<Change> absent) {
-  return Sketcher(flow, folded, absent).run();
+Sketch sketch(const Dataflow &flow, const std::vector<FoldedNode> &folded, std::optional<Change> absent,
+              bool isInside) {
+  return Sketcher(flow, folded, absent).run(isInside);
 }
 
 } // namespace loupe::viz

@@ -11,7 +11,9 @@ struct Sketch {
   std::vector<int> owners;
 };
 
-/// With `absent`, only one side is built: the one that has no ops with that change.
-Sketch sketch(const Dataflow &flow, const std::vector<FoldedNode> &folded, std::optional<Change> absent = {});
+/// With `absent`, only one side is built: the one that has no ops with that change. `isInside` is for the
+/// contents of one layer.
+Sketch sketch(const Dataflow &flow, const std::vector<FoldedNode> &folded, std::optional<Change> absent,
+              bool isInside);
 
 } // namespace loupe::viz

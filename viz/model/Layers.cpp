@@ -23,7 +23,7 @@ Cell changeCell(std::optional<int64_t> before, std::optional<int64_t> after) {
     return {};
   return {.text = *after == 0 && *before > 0 ? "gone" : amountChange(*before, *after),
           .tone = toneOfChange(*before, *after),
-          .number = *after - *before};
+          .number = *before - *after};
 }
 
 Cell limitCell(const LayerRow &row) {
@@ -46,52 +46,18 @@ std::string memberWords(const LayerRow &row) {
   return !names.empty() ? " with " + listed(names) : row.members.empty() ? "" : " with its fill";
 }
 
-/// The transform that would help, or why none does.
-Cell adviceCell(const Layer &layer, llvm::ArrayRef<const Site *> sites) {
-  if (!layer.error.empty())
-    return {.text = "no estimate: " + layer.error, .tone = Tone::Unknown};
-  if (const Site *host = siteTakingOver(layer, sites))
-    return {.text = host->transform + " on line " + std::to_string(host->line) + " would take it over",
-            .tone = Tone::Good};
-  const Site *taken = bestSiteIn(layer, sites);
-  std::vector<std::string> names;
-  const Site *refused = nullptr;
-  std::string withFastMath;
-  for (const Site *site : sites) {
-    if (site->range.begin < layer.range.begin || site->range.begin >= layer.range.end)
-      continue;
-    refused = site->applies ? refused : site;
-    if (site->needsFastMath && site->cycles) {
-      withFastMath = "; with --fast-math, " + site->transform + ": " +
-                     cycleChange(site->cycles->before, site->cycles->after);
-      continue;
-    }
-    // Only one transform can rewrite an op, so only the best is named.
-    if (site->applies && !llvm::is_contained(names, site->transform) &&
-        (site == taken || !taken->cycles || site->range.begin != taken->range.begin))
-      names.push_back(site->transform);
-  }
-  if (!taken && !withFastMath.empty())
-    return {.text = withFastMath.substr(2)};
-  if (!taken && !refused)
-    return {.text = "no transform applies", .tone = Tone::Muted};
-  if (!taken) {
-    const std::string reason = refused->reason.value_or("");
-    return {.text = llvm::StringRef(reason).contains_insensitive(refused->transform)
-                        ? reason
-                        : "not " + refused->transform + ": " + reason,
-            .tone = Tone::Muted};
-  }
-  if (!taken->cycles)
-    return {.text = listed(names) + (names.size() > 1 ? " apply" : " applies")};
-  const auto [before, after] = *taken->cycles;
-  return {.text = listed(names) + (after < before ? ": " : " would not help: ") + cycleChange(before, after) +
-                  (taken->fusedRows.empty() ? "" : " in its group") + withFastMath +
-                  (taken->cyclesWithFoldedWeights
-                       ? "; with --fold-weights: " + cycleChange(before, *taken->cyclesWithFoldedWeights)
-                       : ""),
+/// In a profile it has the gain too, for which a comparison has a column.
+Cell transformCell(const LayerRow &row, bool isProfile) {
+  if (row.host)
+    return {.text = "fused into " + layerName(*row.host), .tone = Tone::Muted};
+  if (!row.site)
+    return {.text = isProfile || !row.candidates.empty() ? "none" : "", .tone = Tone::Muted};
+  if (!isProfile || !row.site->cycles)
+    return {row.site->transform};
+  const auto [before, after] = *row.site->cycles;
+  return {.text = row.site->transform + ": " + amountChange(before, after),
           .tone = after < before ? Tone::Good : Tone::Muted,
-          .number = after - before};
+          .number = before - after};
 }
 
 /// The rows for which a baseline has code of its own. It shares the others with the after side.
@@ -103,46 +69,57 @@ std::set<int> rowsOfItsOwn(const SideReport &baseline) {
   return rows;
 }
 
-void addBaselineColumns(Table &table, const FunctionReport &function, llvm::ArrayRef<LayerRow> rows) {
+/// Compares the row with each baseline that has code of its own for it.
+void addBaselineDetails(llvm::MutableArrayRef<LayerRow> rows, const FunctionReport &function) {
   for (const Baseline &baseline : function.baselines) {
     if (!baseline.side)
       continue;
     const RowCycles theirs(*baseline.side), ours(function.after);
     const std::set<int> own = rowsOfItsOwn(*baseline.side);
-    table.columns.push_back({"against " + baseline.name});
-    for (auto [cells, row] : llvm::zip_equal(table.rows, rows)) {
-      cells.emplace_back();
+    for (LayerRow &row : rows) {
       if (!own.contains(row.layer->row) || row.after == 0)
         continue;
       const std::vector<int> alike =
           withReplacedGroups({row.layer->row}, function.before, {&*baseline.side, &function.after});
-      cells.back() = changeCell(theirs.of(alike), ours.of(alike));
+      if (const auto base = theirs.of(alike), now = ours.of(alike); base && now)
+        row.details.insert(row.details.begin(),
+                           "Against " + baseline.name + ": " + cycleChange(*base, *now) + ".");
     }
   }
 }
 
 } // namespace
 
-const Site *siteTakingOver(const Layer &layer, llvm::ArrayRef<const Site *> sites) {
-  const auto *found =
-      llvm::find_if(sites, [&](const Site *it) { return llvm::is_contained(it->fusedRows, layer.row); });
-  return found == sites.end() ? nullptr : *found;
+void addSites(llvm::MutableArrayRef<LayerRow> rows, const SitesByRow &sites, std::string_view cpu) {
+  std::map<int, const Layer *> hosts;
+  for (LayerRow &row : rows) {
+    std::vector<const Site *> own;
+    for (const Layer *layer : llvm::concat<const Layer *const>(llvm::ArrayRef(row.layer), row.members))
+      if (const auto found = sites.find(layer->row); found != sites.end())
+        llvm::append_range(own, found->second);
+    row.site = bestOf(own);
+    row.candidates = otherCandidates(own, row.site, cpu);
+    for (const Site *site : own)
+      for (const int member : site->fusedRows)
+        hosts.emplace(member, row.layer);
+  }
+  for (LayerRow &row : rows)
+    if (const auto host = hosts.find(row.layer->row); host != hosts.end())
+      row.host = host->second;
 }
 
-const Site *bestSiteIn(const Layer &layer, llvm::ArrayRef<const Site *> sites) {
-  const auto worth = [](const Site *site) {
-    return site->cycles ? std::optional(site->cycles->before - site->cycles->after) : std::nullopt;
-  };
-  const Site *best = nullptr;
-  for (const Site *site : sites)
-    if (site->applies && !site->needsFastMath && layer.range.begin <= site->range.begin &&
-        site->range.begin < layer.range.end && (!best || worth(site) > worth(best)))
-      best = site;
-  return best;
+std::pair<int64_t, int64_t> savingOf(llvm::ArrayRef<LayerRow> rows) {
+  int64_t saved = 0, layers = 0;
+  for (const LayerRow &row : rows)
+    if (row.site && !row.host && savingOf(*row.site) > 0) {
+      saved += savingOf(*row.site);
+      ++layers;
+    }
+  return {saved, layers};
 }
 
-std::vector<LayerRow> layerRowsOf(const FunctionReport &function) {
-  const SideReport &later = sideOf(function, afterSide);
+std::vector<LayerRow> layerRowsOf(const FunctionReport &function, bool isOneSide) {
+  const SideReport &later = isOneSide ? function.before : sideOf(function, afterSide);
   const RowCycles before(function.before);
   const RowCycles after(later);
   std::map<int, LayerRow> byRow;
@@ -174,10 +151,20 @@ std::vector<LayerRow> layerRowsOf(const FunctionReport &function) {
     if (const auto row = byRow.find(layer.row);
         row != byRow.end() && (!row->second.latest || layer.cycles > row->second.latest->cycles)) {
       row->second.latest = &layer;
-      row->second.notes = notesOn(layer, !function.profiled);
+      row->second.notes = notesOn(layer, &later != &function.before);
     }
   const auto found = llvm::make_second_range(byRow);
   std::vector<LayerRow> rows(found.begin(), found.end());
+  for (LayerRow &row : rows) {
+    const Layer &layer = *row.layer;
+    row.place = "Line " + std::to_string(layer.line) + ": " + layer.op + (layer.shapes.empty() ? "" : ", ") +
+                layer.shapes + ".";
+    row.details = row.notes.sentences();
+    if (const std::string &error = layer.error.empty() && row.latest ? row.latest->error : layer.error;
+        !error.empty())
+      row.details.insert(row.details.begin(), "No estimate: " + error);
+  }
+  addBaselineDetails(rows, function);
   std::ranges::stable_sort(rows, std::greater(), [](const LayerRow &row) {
     // A layer that failed may be the slowest, so it does not go to the bottom.
     const int64_t cycles = row.layer->error.empty() ? row.before.value_or(0) : INT64_MAX;
@@ -187,66 +174,60 @@ std::vector<LayerRow> layerRowsOf(const FunctionReport &function) {
   return rows;
 }
 
-Table layerTable(const FunctionReport &function, llvm::ArrayRef<LayerRow> rows, llvm::ArrayRef<Site> sites,
+Table layerTable(const FunctionReport &function, llvm::ArrayRef<LayerRow> rows, bool isOneSide,
                  std::optional<double> clock) {
-  std::vector<const Site *> own;
-  for (const Site &site : sites)
-    if (site.functionId == function.id)
-      own.push_back(&site);
-  const int64_t total = RowCycles(function.before).total;
   Table table{.rows = std::vector<std::vector<Cell>>(rows.size())};
   const auto add = [&](Column column, llvm::function_ref<Cell(const LayerRow &, const Layer &)> cellOf) {
     table.columns.push_back(std::move(column));
     for (auto [cells, row] : llvm::zip_equal(table.rows, rows))
       cells.push_back(cellOf(row, *row.layer));
   };
-  const auto words = [](std::string title) { return Column{.title = std::move(title), .isText = true}; };
+  const auto words = [](std::string title, int rank) {
+    return Column{.title = std::move(title), .isText = true, .rank = rank};
+  };
+  const auto figure = [](std::string title, int rank) {
+    return Column{.title = std::move(title), .rank = rank};
+  };
+  const std::string after = isOneSide ? "" : " after";
 
-  add(words("layer"), [](auto &, auto &layer) { return Cell{.text = layerName(layer), .isName = true}; });
+  add(words("layer", 0), [](auto &, auto &layer) { return Cell{.text = layerName(layer), .isName = true}; });
+  add(words("kind", 1), [](auto &row, auto &layer) { return Cell{layerKind(layer) + memberWords(row)}; });
   const bool hasTimes =
       llvm::any_of(rows, [](const LayerRow &it) { return it.measuredBefore || it.measuredAfter; });
   const std::string measured = hasTimes ? measuredWord(function.board->chip) : "";
-  if (hasTimes && !function.profiled)
-    add({measured}, [](auto &row, auto &) {
+  if (hasTimes && !isOneSide) {
+    add(figure(measured, 0), [](auto &row, auto &) {
       return row.changed && row.latest ? timeChangeCell(row.measuredBefore, row.measuredAfter) : Cell();
     });
-  if (!function.profiled)
-    add({hasTimes ? "estimated" : "change"},
+    add(figure(measured + " ms before", 2), [](auto &row, auto &) { return timeCell(row.measuredBefore); });
+  }
+  if (hasTimes)
+    add(figure(measured + " ms" + after, 0), [](auto &row, auto &) { return timeCell(row.measuredAfter); });
+  if (!isOneSide) {
+    add(figure(hasTimes ? "estimated" : "change", hasTimes),
         [](auto &row, auto &) { return row.changed ? changeCell(row.before, row.after) : Cell(); });
-  const auto addCycles = [&] {
-    add({function.profiled ? "cycles" : "cycles before"},
+    add(figure("cycles before", hasTimes ? 3 : 1),
         [](auto &row, auto &layer) { return cyclesCell(row.before, layer); });
-    if (!function.profiled)
-      add({"after"}, [](auto &row, auto &layer) { return cyclesCell(row.after, layer); });
-  };
-  // Measured times must show without scrolling.
-  if (!hasTimes)
-    addCycles();
+  }
+  add(figure("cycles" + after, hasTimes ? 2 : 0),
+      [](auto &row, auto &layer) { return cyclesCell(row.after, layer); });
   if (clock)
-    add({.title = function.profiled ? "ms" : "ms after", .isName = true}, [&](auto &row, auto &) {
+    add({.title = "ms" + after, .isName = true, .rank = hasTimes ? 1 : 3}, [&](auto &row, auto &) {
       return Cell{.text = row.after ? millisecondsOf(*row.after, clock) : "", .number = row.after};
     });
-  if (hasTimes)
-    add({measured + (function.profiled ? " ms" : " ms after")},
-        [](auto &row, auto &) { return timeCell(row.measuredAfter); });
-  if (hasTimes && !function.profiled)
-    add({measured + " ms before"}, [](auto &row, auto &) { return timeCell(row.measuredBefore); });
-  if (hasTimes)
-    addCycles();
-  addBaselineColumns(table, function, rows);
-  add({function.profiled ? "share" : "share before"},
-      [&](auto &row, auto &) { return shareCell(row.before, total); });
-  add({function.profiled ? "of limit" : "of limit now"}, [](auto &row, auto &) { return limitCell(row); });
-  add(words(function.profiled ? "main cause" : "main cause now"),
-      [](auto &row, auto &) { return Cell{row.notes.mainCause}; });
-  add(words("kind"), [](auto &row, auto &layer) { return Cell{layerKind(layer) + memberWords(row)}; });
-  if (function.profiled)
-    add(words("transform"), [&](auto &, auto &layer) { return adviceCell(layer, own); });
-  add(words(explanationTitle), [](auto &row, auto &) { return Cell{row.notes.explanation}; });
-  add({"line"},
+  const int64_t earlier = RowCycles(function.before).total,
+                total = isOneSide ? earlier : RowCycles(function.after).total;
+  if (!isOneSide)
+    add(figure("share before", 3), [&](auto &row, auto &) { return shareCell(row.before, earlier); });
+  add(figure("share" + after, 0), [&](auto &row, auto &) { return shareCell(row.after, total); });
+  add(figure("of limit", 2), [](auto &row, auto &) { return limitCell(row); });
+  add(words("main cause", 2), [](auto &row, auto &) { return Cell{row.notes.mainCause}; });
+  if (function.profiled ||
+      llvm::any_of(rows, [](const LayerRow &it) { return it.site || !it.candidates.empty(); }))
+    add(words("transform", hasTimes),
+        [&](auto &row, auto &) { return transformCell(row, function.profiled); });
+  add(figure("line", 3),
       [](auto &, auto &layer) { return Cell{.text = std::to_string(layer.line), .number = layer.line}; });
-  add(words("op"), [](auto &, auto &layer) { return Cell{.text = layer.op, .isName = true}; });
-  add(words("shapes"), [](auto &, auto &layer) { return Cell{layer.shapes}; });
   return table;
 }
 
@@ -302,7 +283,8 @@ std::optional<OwnGain> ownGainOf(const FunctionReport &function) {
   const std::string members =
       fused > 0 ? " with " + counted(fused, "fused layer") : memberWords(rows.front());
   OwnGain gain{.subject = rows.size() == 1 ? layerTitle(*rows.front().layer) + members
-                                           : counted(std::ssize(rows), "layer")};
+                                           : counted(std::ssize(rows), "layer"),
+               .layers = rows.size()};
   for (const LayerRow &row : rows) {
     gain.cycles.before += *row.before;
     gain.cycles.after += *row.after;

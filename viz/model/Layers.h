@@ -3,6 +3,7 @@
 
 #include "report/Report.h"
 #include "report/RowCycles.h"
+#include "viz/model/Candidates.h"
 #include "viz/model/Causes.h"
 #include "viz/model/Table.h"
 
@@ -24,14 +25,24 @@ struct LayerRow {
   /// The times of the same layers as `before` and `after` count.
   std::optional<Measurement> measuredBefore;
   std::optional<Measurement> measuredAfter;
+  /// As `bestOf` and `otherCandidates` give them for the sites in it and in its members.
+  const Site *site = nullptr;
+  std::vector<Toned> candidates;
+  /// In a profile: the layer whose rewrite would also do this one's work.
+  const Layer *host = nullptr;
+  /// "Line 21: linalg.matmul, 4×8, 8×2 → 4×2 f32."
+  std::string place;
+  /// Why it has no estimate, what it became, how that compares with each baseline, and why it is slow.
+  std::vector<std::string> details;
 };
 
-/// Lists the changed layers first, largest change first, and then the others, slowest first.
-std::vector<LayerRow> layerRowsOf(const FunctionReport &function);
+/// Lists the changed layers first, largest change first, and then the others, slowest first. With
+/// `isOneSide`, they are those of the before side alone.
+std::vector<LayerRow> layerRowsOf(const FunctionReport &function, bool isOneSide = false);
+void addSites(llvm::MutableArrayRef<LayerRow> rows, const SitesByRow &sites, std::string_view cpu);
 
-/// The title of the column that holds `LayerNotes::explanation`.
-inline constexpr const char *explanationTitle = "why, and what would help";
-Table layerTable(const FunctionReport &function, llvm::ArrayRef<LayerRow> rows, llvm::ArrayRef<Site> sites,
+/// A row's other words go beneath it, so that the table is narrow.
+Table layerTable(const FunctionReport &function, llvm::ArrayRef<LayerRow> rows, bool isOneSide,
                  std::optional<double> clock);
 /// The before side's cycles by kind of op.
 Table kindTable(const FunctionReport &function);
@@ -53,14 +64,12 @@ struct OwnGain {
   /// A layer's title, or "3 layers".
   std::string subject;
   CycleChange cycles;
+  size_t layers = 0;
 };
 /// Returns nothing unless the function is a model and its changed layers have estimates.
 std::optional<OwnGain> ownGainOf(const FunctionReport &function);
 
-/// Returns the site in another layer whose rewrite would do this one's work, or null. `sites` are one
-/// function's.
-const Site *siteTakingOver(const Layer &layer, llvm::ArrayRef<const Site *> sites);
-/// Returns the applicable site in the layer that saves the most cycles, or null.
-const Site *bestSiteIn(const Layer &layer, llvm::ArrayRef<const Site *> sites);
+/// What the best transform of each layer of a profile would save in all, and how many layers gain.
+std::pair<int64_t, int64_t> savingOf(llvm::ArrayRef<LayerRow> rows);
 
 } // namespace loupe::view

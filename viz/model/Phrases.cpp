@@ -13,6 +13,14 @@
 
 namespace loupe::view {
 
+std::string withOptionNames(std::string message) {
+  for (const auto &[flag, name] : optionNames)
+    for (size_t at = 0; (at = message.find(" " + flag, at)) != std::string::npos; ++at)
+      if (const char next = message[at + 1 + flag.size()]; !llvm::isAlnum(next) && next != '-' && next != '=')
+        message.replace(at + 1, flag.size(), name);
+  return message;
+}
+
 std::string capitalized(std::string text) {
   if (!text.empty())
     text.front() = llvm::toUpper(text.front());
@@ -173,20 +181,18 @@ std::string metricName(const FunctionReport &function, const Metric &metric) {
   return metric.name + (function.isModel ? " in what changed" : "");
 }
 
-std::string costChange(const FunctionReport &function) {
-  std::vector<std::string> parts;
-  for (const Comparison &comparison : function.comparisons) {
-    const std::optional<Cost> &base = sideOf(function, comparison.base).cost;
-    if (!base || !function.after.cost || (function.isModel && comparison.base != beforeSide))
-      continue;
-    std::string &part = parts.emplace_back(cycleChange(base->cycles, function.after.cost->cycles));
-    if (hasBaseline(function) && !function.isModel)
-      part += (base->cycles != function.after.cost->cycles               ? " than "
-               : comparison.base == beforeSide && !function.followsSteps ? " "
-                                                                         : " as ") +
-              sideLabel(function, comparison.base);
-  }
-  return llvm::join(parts, ", ");
+std::string costChange(const FunctionReport &function, const std::string &base) {
+  const std::optional<Cost> &before = sideOf(function, base).cost, &after = function.after.cost;
+  if (!before || !after)
+    return "";
+  const std::string change = cycleChange(before->cycles, after->cycles);
+  if (!hasBaseline(function) || function.isModel)
+    return change;
+  return change +
+         (before->cycles != after->cycles                ? " than "
+          : base == beforeSide && !function.followsSteps ? " "
+                                                         : " as ") +
+         sideLabel(function, base);
 }
 
 std::string ownChange(const FunctionReport &function) {
@@ -210,44 +216,65 @@ static Toned profileHeadline(const FunctionReport &function, std::string_view cp
       std::string(cpu) + assumedMark(function))};
 }
 
-static Toned withLayoutLoss(Toned line, const FunctionReport &function) {
-  if (const std::optional<CycleChange> &loss = function.defaultLayoutLoss) {
-    line.text += " · " + amountChange(loss->before, loss->after) + " under default bufferization";
-    line.tone = line.tone == Tone::Good ? Tone::Mixed : line.tone;
-  }
-  return line;
+/// The gain of the changed layers alone, if it leads.
+static std::optional<OwnGain> leadingGainOf(const FunctionReport &function) {
+  std::optional<OwnGain> gain = ownGainOf(function);
+  return gain && (gain->layers == 1 || costChange(function).empty()) ? gain : std::nullopt;
 }
 
-static Toned modelHeadline(const FunctionReport &function, const OwnGain &gain, std::string_view cpu) {
-  std::vector<std::string> parts = {ownChange(function)};
-  if (const std::string whole = costChange(function); !whole.empty())
-    parts.push_back(whole + " in the function");
-  parts.back() += " on " + std::string(cpu) + assumedMark(function);
-  if (const std::string transposes = transposeChange(function); !transposes.empty())
-    parts.push_back(transposes);
-  const Tone tone = toneOfChange(gain.cycles.before, gain.cycles.after);
-  return {llvm::join(parts, " · "),
-          function.check.verdict == Verdict::Different && tone == Tone::Good ? Tone::Neutral : tone};
+std::string mainChange(const FunctionReport &function) {
+  return leadingGainOf(function) ? ownChange(function) : costChange(function);
+}
+
+/// What happened to its transposes, or else to its ops.
+static std::string opChange(const FunctionReport &function) {
+  const std::string transposes = transposeChange(function);
+  return transposes.empty()
+             ? withCommas(opCount(function.before)) + " → " + counted(opCount(function.after), "op")
+             : transposes;
+}
+
+/// Otherwise the ops lead.
+static bool cyclesLead(const FunctionReport &function) {
+  const std::optional<Cost> &before = function.before.cost, &after = function.after.cost;
+  return before && after ? before->cycles != after->cycles : !mainChange(function).empty();
 }
 
 Toned headline(const FunctionReport &function, std::string_view cpu) {
   if (function.profiled)
     return profileHeadline(function, cpu);
-  if (const std::optional<OwnGain> gain = ownGainOf(function))
-    return withLayoutLoss(modelHeadline(function, *gain, cpu), function);
-  Toned line{transposeChange(function)};
-  if (line.text.empty())
-    line.text = withCommas(opCount(function.before)) + " → " + counted(opCount(function.after), "op");
-  if (const std::string cost = costChange(function); !cost.empty())
-    line.text += " · " + cost + " on " + std::string(cpu) + assumedMark(function);
-  for (const Comparison &comparison : function.comparisons)
-    if (const std::optional<Cost> &base = sideOf(function, comparison.base).cost; base && function.after.cost)
-      if (const Tone tone = toneOfChange(base->cycles, function.after.cost->cycles); tone != Tone::Neutral)
-        line.tone = line.tone == Tone::Neutral || line.tone == tone ? tone : Tone::Mixed;
+  if (!cyclesLead(function))
+    return {opChange(function)};
+  const std::optional<OwnGain> gain = leadingGainOf(function);
+  const auto [before, after] =
+      gain ? gain->cycles : CycleChange{function.before.cost->cycles, function.after.cost->cycles};
+  Toned line{mainChange(function) + " on " + std::string(cpu) + assumedMark(function),
+             toneOfChange(before, after)};
+  if (const std::optional<CycleChange> &loss = function.defaultLayoutLoss) {
+    line.text += ", but " + amountChange(loss->before, loss->after) + " under default bufferization";
+    line.tone = line.tone == Tone::Good ? Tone::Mixed : line.tone;
+  }
   // A speedup with wrong results must not look like a success.
   if (function.check.verdict == Verdict::Different && line.tone == Tone::Good)
     line.tone = Tone::Neutral;
-  return withLayoutLoss(line, function);
+  return line;
+}
+
+std::vector<std::string> furtherResults(const FunctionReport &function, std::string_view cpu) {
+  if (function.profiled || mainChange(function).empty())
+    return {};
+  std::vector<std::string> results = {!cyclesLead(function) ? costChange(function) + " on " +
+                                                                  std::string(cpu) + assumedMark(function)
+                                      : function.isModel    ? transposeChange(function)
+                                                            : opChange(function)};
+  for (const Comparison &comparison : llvm::drop_end(function.comparisons))
+    if (!function.isModel)
+      results.push_back(costChange(function, comparison.base));
+  if (const std::string whole = costChange(function);
+      !whole.empty() && leadingGainOf(function) && cyclesLead(function))
+    results.push_back(whole + " in the function");
+  std::erase(results, "");
+  return results;
 }
 
 std::string slowestRemaining(const FunctionReport &function) {

@@ -11,6 +11,11 @@ namespace loupe::view {
 inline constexpr std::string_view estimateCaveat =
     "Cycles are estimates from LLVM's scheduling model and a model of the caches.";
 
+/// What this front end calls the options that it does not take as flags.
+inline std::map<std::string, std::string> optionNames;
+/// Replaces those flags in a message.
+std::string withOptionNames(std::string message);
+
 std::string capitalized(std::string text);
 /// "a, b and c", or "a, b, c, d and 9 more".
 std::string listed(std::vector<std::string> items);
@@ -63,16 +68,21 @@ std::vector<std::string> warningsOf(const FunctionReport &function);
 /// Qualifies the name in a model, because a metric covers only the rewritten layers.
 std::string metricName(const FunctionReport &function, const Metric &metric);
 
-/// "16× fewer cycles than stock, 1.9× fewer cycles than as written", or empty without costs. A model is
-/// only compared with the function as written.
-std::string costChange(const FunctionReport &function);
+/// "1.9× fewer cycles", against the before side. If the function has a baseline too, it ends "than as
+/// written", or "than stock" for that `base`. It is empty without costs.
+std::string costChange(const FunctionReport &function, const std::string &base = beforeSide);
 
 /// "183× fewer cycles in pool1 (max pool 3×3, 64)", for a model whose changed layers have estimates; or
 /// empty.
 std::string ownChange(const FunctionReport &function);
 
-/// "3 transposes avoided · 16× fewer cycles than stock, 2× fewer cycles than as written on spacemit-x60".
+/// The one change in cycles that says the most: that of the only layer that changed, or else of the function.
+std::string mainChange(const FunctionReport &function);
+
+/// "2× fewer cycles on spacemit-x60". It says one thing, with its qualifiers.
 Toned headline(const FunctionReport &function, std::string_view cpu);
+/// What comes next: "3 transposes avoided", "16× fewer cycles than stock".
+std::vector<std::string> furtherResults(const FunctionReport &function, std::string_view cpu);
 
 /// "conv1 (conv 7×7 /2, 3→64), with 12%", for the slowest layer of a model's after side; or empty.
 std::string slowestRemaining(const FunctionReport &function);

@@ -49,9 +49,9 @@ PassTable passTableOf(const Report &report, llvm::ArrayRef<WalkthroughStep> walk
   if (!report.isReplay)
     return {};
   PassTable passes{{{{"pass"},
-                     {"log line"},
-                     {.title = "function", .isText = true},
-                     {"ops"},
+                     {.title = "log line", .rank = 2},
+                     {.title = "function", .isText = true, .rank = 1},
+                     {.title = "ops", .rank = 2},
                      {"cycles"},
                      {"change"},
                      {.title = "results", .isText = true}}}};

@@ -92,7 +92,8 @@ Summary summarizeOne(const Report &report, const FunctionReport &function) {
   Summary summary;
   summary.figures.push_back(checkFigure(report, function.check));
   llvm::append_range(summary.figures, measuredFigures(function));
-  if (const std::optional<OwnGain> gain = ownGainOf(function)) {
+  if (const std::optional<OwnGain> gain = ownGainOf(function);
+      gain && mainChange(function) != costChange(function)) {
     const auto [before, after] = gain->cycles;
     summary.figures.push_back({"Cycles of what changed", amountChange(before, after), fromTo(before, after),
                                toneOfChange(before, after)});
@@ -105,19 +106,18 @@ Summary summarizeOne(const Report &report, const FunctionReport &function) {
                                amountChange(before.value, after.value), fromTo(before.value, after.value),
                                toneOfChange(before.value, after.value)});
 
-  std::string effect = "takes " + costChange(function);
-  if (costChange(function).empty())
-    effect =
-        "goes from " + withCommas(opCount(function.before)) + " to " + counted(opCount(function.after), "op");
-  if (const std::string own = ownChange(function); !own.empty())
-    effect =
-        "takes " + own + (costChange(function).empty() ? "" : ", and " + costChange(function) + " in all");
-  effect += assumedMark(function);
-  if (const std::string transposes = transposeChange(function); !transposes.empty())
-    effect += ", with " + transposes;
+  if (const Layer *slowest = slowestLayer(function.after); !slowestRemaining(function).empty())
+    summary.figures.push_back(
+        {"Slowest layer now", layerName(*slowest),
+         layerKind(*slowest) + " · " + cyclesAndShare(*slowest->cycles, function.after.cost->cycles)});
+
+  const std::string change = mainChange(function);
+  std::string effect = change.empty() ? "goes from " + withCommas(opCount(function.before)) + " to " +
+                                            counted(opCount(function.after), "op")
+                                      : "takes " + change + assumedMark(function);
   if (isMeasured(function))
     effect = (trendOf(function) == Tone::Neutral ? "shows " : "is ") + measuredHeadline(function).text +
-             (costChange(function).empty() ? ". It " : ". By the estimate, it ") + effect;
+             (change.empty() ? ". It " : ". By the estimate, it ") + effect;
   summary.subject = nameOf(function.name, function.id);
   const std::string name = summary.subject + onlyRewrite(report);
   if (function.check.verdict == Verdict::Different)
@@ -128,8 +128,6 @@ Summary summarizeOne(const Report &report, const FunctionReport &function) {
   else
     summary.sentence = name + " " + effect + ". Its results " +
                        (isPending(report, Stage::Check) ? "are being checked." : "were not checked.");
-  if (const std::string slowest = slowestRemaining(function); !slowest.empty())
-    summary.sentence += " Its slowest layer is now " + slowest + ".";
   for (const std::string &warning : warningsOf(function))
     summary.sentence += " " + warning;
   return summary;
@@ -227,17 +225,9 @@ Summary summarizeProfile(const Report &report) {
       side.cost ? "" : "at least ", roughly(total), report.cpu + assumedMark(function),
       report.functions.size() > 1 ? ", the most of " + counted(std::ssize(report.functions), "function") : "",
       side.cost ? "" : " with an estimate", layerTitle(slowest), percentOf(*slowest.cycles, total));
-  int64_t saved = 0;
-  int64_t helped = 0;
-  const auto sites = llvm::filter_to_vector(llvm::make_pointer_range(report.sites),
-                                            [&](const Site *it) { return it->functionId == function.id; });
-  for (const Layer &layer : side.layers) {
-    if (const Site *site = bestSiteIn(layer, sites);
-        site && site->cycles && site->cycles->after < site->cycles->before && !siteTakingOver(layer, sites)) {
-      saved += site->cycles->before - site->cycles->after;
-      ++helped;
-    }
-  }
+  std::vector<LayerRow> rows = layerRowsOf(function);
+  addSites(rows, sitesByRow(function, report.sites), report.cpu);
+  const auto [saved, helped] = savingOf(rows);
   const std::string time =
       report.clock ? millisecondsOf(total, report.clock) + " ms at " + threeDigits(*report.clock) + " MHz, "
                    : "";
@@ -262,6 +252,8 @@ Summary summarizeProfile(const Report &report) {
   if (helped > 0)
     summary.figures.push_back(
         {"Transforms would save", percentOf(saved, total), "in " + counted(helped, "layer"), Tone::Good});
+  else if (isPending(report, Stage::Advice))
+    summary.figures.push_back({"Transforms would save", "Estimating…", "", Tone::Busy});
   return summary;
 }
 
@@ -426,6 +418,15 @@ Summary summarize(const Report &report) {
       if (baseline.side && !llvm::is_contained(summary.footnotes, baseline.description))
         summary.footnotes.push_back(baseline.description);
   addInventory(report, summary);
+  for (const ModuleChange &change : report.moduleChanges)
+    summary.moduleChanges.push_back("Outside the functions" +
+                                    (report.isReplay ? "" : ", on line " + std::to_string(change.line)) +
+                                    ", " + change.describe() + ".");
+  if (const auto count = std::ssize(report.moduleChanges); count > 0 && !report.failure)
+    summary.sentence +=
+        (summary.sentence.empty()
+             ? "No function changed, but " + counted(count, "op") + " outside the functions did."
+             : " " + counted(count, "op") + " outside the functions changed too.");
   summary.untouched = summary.sentence.empty() && (report.edits.empty() || !report.beforeTool.empty());
   if (summary.sentence.empty())
     summary.sentence =
@@ -441,7 +442,7 @@ Summary summarize(const Report &report) {
                                 " makes of the input, and after is what " + toolName(report) + " does.");
   for (const auto adviceOn : {fastMathAdvice, foldedWeightsAdvice})
     if (const std::string advice = isProfile(report) ? "" : adviceOn(report); !advice.empty())
-      summary.inventory.push_back(advice);
+      summary.inventory.push_back(withOptionNames(advice));
   if (report.textLoss)
     summary.inventory.push_back(capitalized(*report.textLoss) + ".");
   for (const Diagnostic &diagnostic : report.diagnostics)

@@ -30,6 +30,8 @@ struct Summary {
   /// How many functions were kept, changed, added and removed, and which of the last two. Then what a tool
   /// had to do with the sides, and what `--fast-math` would gain.
   std::vector<std::string> inventory;
+  /// A sentence for each of `Report::moduleChanges`.
+  std::vector<std::string> moduleChanges;
   /// The named steps that changed nothing.
   std::vector<std::string> idleSteps;
   /// Errors and warnings about the input, and the sites that were left alone, with their reasons.

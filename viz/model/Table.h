@@ -36,6 +36,8 @@ struct Column {
   bool isName = false;
   /// The cells hold text, and are left-aligned.
   bool isText = false;
+  /// Where a table is too wide, the columns with the highest rank are left out first. Those of rank 0 stay.
+  int rank = 0;
 
   /// The title, for a front end that starts its headings with a capital.
   std::string heading() const;

@@ -122,6 +122,17 @@ Toned checkSentence(const Check &check) {
   return {lead + detailOf(check) + blameOf(check), toneOf(check)};
 }
 
+std::string activityOf(Stage stage, const StageProgress &progress) {
+  // These are in the order of `Stage`. All that a rewrite counts are its candidates.
+  return std::array{progress.total > 0 ? "Estimating candidates…" : "Transforming…",
+                    "Laying out the graphs…",
+                    "Estimating cycles…",
+                    "Estimating what would help…",
+                    "Checking results…",
+                    "Comparing variants…",
+                    "Compiling…"}[static_cast<size_t>(stage)];
+}
+
 std::string countOf(const StageProgress &progress) {
   return progress.total > 1 ? withCommas(progress.done) + " of " + withCommas(progress.total) : "";
 }

@@ -20,7 +20,9 @@ Tone toneOf(const Check &check);
 
 Toned checkSentence(const Check &check);
 
-/// "12 of 33", while the check is under way and has several parts. Else empty.
+/// "Checking results…".
+std::string activityOf(Stage stage, const StageProgress &progress);
+/// "12 of 33", while a stage is under way and has several parts. Else empty.
 std::string countOf(const StageProgress &progress);
 
 } // namespace loupe::view

@@ -3,6 +3,8 @@
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Support/FormatVariadic.h>
 
+#include <cmath>
+
 namespace loupe::view {
 namespace {
 
@@ -25,11 +27,42 @@ SideView sideViewOf(const FunctionReport &function, const std::string &name) {
   side.title += " · " + counted(opCount(report), "op");
   for (const Metric &metric : report.metrics)
     side.title += " · " + withCommas(metric.value) + " " + metricName(function, metric);
-  if (report.cost) {
+  if (report.cost)
     side.title += " · " + counted(report.cost->cycles, "cycle") + assumedMark(function);
-    side.shares = sharesOf(*report.cost, function);
-  }
   return side;
+}
+
+std::vector<ChartBar> chartOf(const FunctionView &function) {
+  constexpr double shortest = 0.125;
+  const auto charted = llvm::make_filter_range(
+      function.sides, [](const SideView &it) { return it.hasTotals && it.report->cost; });
+  int64_t most = 1;
+  for (const SideView &side : charted)
+    most = std::max(most, side.report->cost->cycles);
+  std::vector<ChartBar> bars;
+  for (const SideView &side : charted) {
+    const Cost &cost = *side.report->cost;
+    ChartBar bar{side.label, cost.cycles, sharesOf(cost, *function.report),
+                 static_cast<double>(cost.cycles) / static_cast<double>(most)};
+    bars.push_back(bar);
+    if (bar.length >= shortest || cost.cycles <= 0)
+      continue;
+    // The factor has one digit that is not 0.
+    const double unit = std::pow(10, std::floor(-std::log10(bar.length))),
+                 factor = std::floor(1 / bar.length / unit) * unit;
+    bars.push_back({"enlarged " + withCommas(std::llround(factor)) + "×", bar.cycles, bar.shares,
+                    bar.length * factor, true});
+  }
+  return bars;
+}
+
+/// Tells each layer of a model what a step made of it.
+void addRewrites(FunctionView &function, const WalkthroughStep &entry) {
+  for (LayerRow &row : function.layerRows)
+    for (const Rewrite &rewrite : llvm::reverse(entry.rewrites))
+      if (row.changed && row.site && row.site->line == rewrite.line &&
+          row.site->transform == transformStep(entry.spec).name)
+        row.details.insert(row.details.begin(), llvm::join(rewrite.sentences, " "));
 }
 
 /// Lists each note once, and names its sides unless it holds for `all` of them.
@@ -191,12 +224,13 @@ Badge FunctionView::badgeOfLine(std::string_view sideName, int line) const {
           static_cast<double>(its.cycles) / static_cast<double>(own.mostInLine)};
 }
 
-FunctionView viewOf(const FunctionReport &function, std::string_view cpu, std::optional<double> clock,
-                    llvm::ArrayRef<Site> sites) {
+FunctionView viewOf(const Report &report, const FunctionReport &function, const SitesByRow &sites) {
+  // The layers of a log often can't be paired.
+  const bool isUnpaired = report.isReplay && !function.isModel && function.before.layers.size() > 1;
   assert(!function.comparisons.empty() && function.comparisons.back().base == beforeSide);
   FunctionView view{.report = &function,
                     .name = nameOf(function.name, function.id),
-                    .headline = headline(function, cpu),
+                    .headline = headline(function, report.cpu),
                     .causes = causeSentences(function),
                     .warnings = warningsOf(function),
                     .isAssumed = !assumedMark(function).empty(),
@@ -205,29 +239,37 @@ FunctionView viewOf(const FunctionReport &function, std::string_view cpu, std::o
                     .figures = figureTable(function),
                     .figuresBySide = sideTable(function),
                     .variants = variantTable(function),
-                    .layerRows = layerRowsOf(function),
+                    .layerRows = layerRowsOf(function, isUnpaired),
                     .kinds = kindTable(function)};
-  if (const std::string slowest = slowestRemaining(function); !slowest.empty())
-    view.headline.text += " · slowest now: " + slowest;
+  std::vector<std::string> further = furtherResults(function, report.cpu);
   if (isMeasured(function)) {
     const std::optional<Cost> &cost = function.before.cost;
     const std::string time =
-        function.profiled && cost && clock ? millisecondsOf(cost->cycles, clock) + " ms. " : "";
+        function.profiled && cost && report.clock ? millisecondsOf(cost->cycles, report.clock) + " ms. " : "";
     const std::string estimate = std::exchange(view.headline, measuredHeadline(function)).text;
-    view.headline.text += (cost ? " · estimated: " : " · ") + time + estimate;
+    further.insert(further.begin(), (cost ? "estimated: " : "") + time + estimate);
   }
+  if (const std::string slowest = slowestRemaining(function); !slowest.empty())
+    further.push_back("slowest now: " + slowest);
+  view.subtitle = capitalized(llvm::join(further, " · "));
   // A baseline covers only some layers. If other layers changed too, the view opens on the whole change.
   const auto leader =
       std::ranges::find(function.baselines, function.comparisons.front().base, &Baseline::name);
   if (leader != function.baselines.end() &&
       (!leader->leads || (function.isModel && !coversAllChanges(function, *leader->side))))
     view.opening = function.comparisons.size() - 1;
-  view.layers = layerTable(function, view.layerRows, sites, clock);
+  addSites(view.layerRows, sites, report.cpu);
+  view.layers = layerTable(function, view.layerRows, function.profiled || isUnpaired, report.clock);
+  view.layersCaption = function.profiled  ? "slowest first"
+                       : isUnpaired       ? "before the change, as those after it can't be paired with them"
+                       : function.isModel ? "largest change first"
+                                          : "";
   view.changedLayers = std::ranges::count(view.layerRows, true, &LayerRow::changed);
   view.ops = opTable(function, view.changedOps);
   llvm::transform(function.changedUses, std::back_inserter(view.uses), useSentence);
   for (const std::string &side : sidesOf(function))
     view.sides.push_back(sideViewOf(function, side));
+  view.chart = chartOf(view);
 
   using Notes = std::vector<std::string>;
   view.assumptions = gathered(
@@ -249,14 +291,29 @@ ReportView::ReportView(const Report &report)
       functionTable(functionTableOf(report)), walkthrough(walkthroughOf(report)),
       passes(passTableOf(report, walkthrough)) {
   for (const FunctionReport &function : report.functions)
-    functions.push_back(viewOf(function, report.cpu, report.clock,
-                               function.profiled ? llvm::ArrayRef(report.sites) : llvm::ArrayRef<Site>()));
-  for (const WalkthroughStep &entry : walkthrough)
+    functions.push_back(view::viewOf(report, function, sitesByRow(function, report.sites)));
+  for (const WalkthroughStep &entry : walkthrough) {
+    if (entry.whole < 0 || report.isReplay)
+      continue;
+    addRewrites(functions[entry.whole], entry);
     for (const Rewrite &rewrite : entry.rewrites)
-      if (entry.whole >= 0 && !report.isReplay)
-        functions[entry.whole].rewrites.push_back(llvm::formatv("Line {0}, {1}: {2}{3}", rewrite.line,
-                                                                entry.spec, gainAt(report, entry, rewrite),
-                                                                llvm::join(rewrite.sentences, " ")));
+      functions[entry.whole].rewrites.push_back(llvm::formatv("Line {0}, {1}: {2}{3}", rewrite.line,
+                                                              entry.spec, gainAt(report, entry, rewrite),
+                                                              llvm::join(rewrite.sentences, " ")));
+  }
+}
+
+FunctionView ReportView::viewOf(const WalkthroughStep &step) const {
+  SitesByRow sites = step.whole < 0 ? SitesByRow() : sitesByRow(source.functions[step.whole], source.sites);
+  const std::string transform = transformStep(step.spec).name;
+  // A layer that another step rewrote is not this step's.
+  std::erase_if(sites, [&](const auto &it) {
+    const Site *best = bestOf(it.second);
+    return best && best->transform != transform;
+  });
+  FunctionView view = view::viewOf(source, *step.own, sites);
+  addRewrites(view, step);
+  return view;
 }
 
 } // namespace loupe::view

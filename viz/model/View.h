@@ -20,12 +20,21 @@ struct SideView {
   const SideReport *report = nullptr;
   /// Whether the side is among `totalledSidesOf`.
   bool hasTotals = true;
-  /// Empty without a cost, or without totals.
-  std::vector<Share> shares;
   RowCycles rows;
   /// The source lines of the layers that have a loop, and the most cycles of any of them.
   std::map<int, LineCycles> lines;
   int64_t mostInLine = 0;
+};
+
+/// One side's cycles, by cause.
+struct ChartBar {
+  std::string label;
+  int64_t cycles = 0;
+  std::vector<Share> shares;
+  /// The part of the chart's width that it takes.
+  double length = 0;
+  /// It repeats the bar above it, which is too short to read.
+  bool isEnlarged = false;
 };
 
 /// The cycles of a node or a source line. A node has a text only if it holds layers.
@@ -39,6 +48,8 @@ struct FunctionView {
   const FunctionReport *report = nullptr;
   std::string name;
   Toned headline;
+  /// The line under the headline. It may be empty.
+  std::string subtitle;
   /// Where a gain or a loss came from, and what the slowest layer of the last side spends its cycles on.
   std::vector<std::string> causes;
   std::vector<std::string> warnings;
@@ -52,6 +63,7 @@ struct FunctionView {
   /// "Line 2, pooling: …" for each site that a step rewrote.
   std::vector<std::string> rewrites;
   std::vector<SideView> sides;
+  std::vector<ChartBar> chart;
   /// The index of the comparison to open on.
   size_t opening = 0;
 
@@ -66,6 +78,8 @@ struct FunctionView {
   std::vector<LayerRow> layerRows;
   Table layers;
   size_t changedLayers = 0;
+  /// What the table holds and in which order, or empty if the function is not one to show by its layers.
+  std::string layersCaption;
   Table kinds;
 
   /// Each assumption appears once, and names its sides unless it holds for all.
@@ -82,12 +96,15 @@ struct FunctionView {
   Badge badgeOfLine(std::string_view sideName, int line) const;
 };
 
-FunctionView viewOf(const FunctionReport &function, std::string_view cpu, std::optional<double> clock = {},
-                    llvm::ArrayRef<Site> sites = {});
+/// `sites` are those that the comparison is about.
+FunctionView viewOf(const Report &report, const FunctionReport &function, const SitesByRow &sites = {});
 
 /// The view points into the report, which must outlive it.
 struct ReportView {
   ReportView(const Report &report);
+
+  /// The view of what one step alone did. It must have its own comparison.
+  FunctionView viewOf(const WalkthroughStep &step) const;
 
   const Report &source;
 

@@ -37,6 +37,10 @@ std::vector<SiteNote> notesOf(const Report &report, const WalkthroughStep &entry
   std::vector<SiteNote> notes;
   for (const Rewrite &rewrite : entry.rewrites) {
     SiteNote &note = notes.emplace_back(rewrite.line, rewrite.op, llvm::join(rewrite.sentences, " "));
+    for (const Layer &layer : entry.whole < 0 ? llvm::ArrayRef<Layer>()
+                                              : llvm::ArrayRef(report.functions[entry.whole].before.layers))
+      if (layer.range.line <= rewrite.line && rewrite.line <= layer.range.endLine)
+        note.layer = &layer;
     if (const std::optional<CycleChange> cycles = layerCyclesOf(report, entry, rewrite))
       note.gain = {cycleChange(cycles->before, cycles->after) + " in its layer",
                    toneOfChange(cycles->before, cycles->after)};
@@ -89,6 +93,10 @@ void describeCost(const Report &report, WalkthroughStep &entry) {
     entry.cost = cycles.value + (cycles.note.empty() ? "" : ": " + cycles.note + ".");
   if (const std::string own = ownChange(function); !own.empty())
     entry.cost = capitalized(own) + ". The function: " + entry.cost;
+  for (const Comparison &comparison : llvm::drop_end(function.comparisons))
+    if (const std::string change = costChange(function, comparison.base);
+        !change.empty() && !function.isModel)
+      entry.cost += " " + capitalized(change) + ".";
   if (const std::string transposes = transposeChange(function); !transposes.empty())
     entry.cost += " " + transposes + ".";
 }

@@ -13,6 +13,8 @@ struct SiteNote {
   std::string sentences;
   /// Empty unless its layer has an estimate.
   Toned gain;
+  /// The layer of the input that holds it.
+  const Layer *layer = nullptr;
 };
 
 struct WalkthroughStep {

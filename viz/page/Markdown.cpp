@@ -36,7 +36,7 @@ std::string openingOf(const ReportView &report) {
     text += "<sub>" + llvm::join(llvm::map_range(summary.footnotes, prose), " ") + "</sub>\n\n";
   if (report.functions.size() > 1)
     text += table(report.functionTable, functionTableBytes);
-  text += sentenceList(summary.inventory);
+  text += sentenceList(summary.moduleChanges) + sentenceList(summary.inventory);
 
   if (!summary.problems.empty())
     text += "**Problems in the input**\n\n" + sentenceList(summary.problems);
@@ -51,7 +51,9 @@ std::string openingOf(const ReportView &report) {
     steps.push_back(code(step.spec) + " matched " + prose(step.matched + " " + step.rewritten) +
                     (report.source.steps.size() > 1 ? " Cost: " + prose(step.cost) : ""));
     for (const SiteNote &site : step.sites)
-      sites.push_back("Line " + std::to_string(site.line) + ", " + code(step.spec) + ": " +
+      sites.push_back("Line " + std::to_string(site.line) + ", " +
+                      (site.layer && !site.layer->label.empty() ? code(site.layer->label) + ", " : "") +
+                      code(step.spec) + ": " +
                       prose((site.gain.text.empty() ? "" : site.gain.text + ". ") + site.sentences));
   }
   if (steps.size() > 3)

@@ -45,6 +45,7 @@ Value figureData(const Figure &figure) {
 
 Value siteData(const SiteNote &site) {
   return Object{{"line", site.line},
+                {"row", site.layer ? Value(site.layer->row) : nullptr},
                 {"op", validUtf8(site.op)},
                 {"sentences", validUtf8(site.sentences)},
                 {"gain", validUtf8(site.gain.text)},
@@ -63,11 +64,44 @@ Value tableData(const Table &table) {
   auto cellData = [](const Cell &cell) {
     return Object{{"text", validUtf8((cell.best ? "best: " : "") + cell.text)},
                   {"tone", toneName(cell.tone)},
+                  {"number", cell.number},
                   {"reason", validUtf8(cell.reason)}};
   };
   return Object{{"head", arrayOf(table.columns, [](const Column &it) { return validUtf8(it.heading()); })},
                 {"isText", arrayOf(table.columns, [](const Column &it) { return it.isText; })},
+                {"ranks", arrayOf(table.columns, [](const Column &it) { return it.rank; })},
                 {"rows", arrayOf(table.rows, [&](const auto &row) { return arrayOf(row, cellData); })}};
+}
+
+Value barData(const ChartBar &bar) {
+  const auto shareData = [](const Share &it) {
+    return Array{validUtf8(loupe::nameOf(it.kind)), causeName(it.kind), it.cycles};
+  };
+  return Object{{"label", bar.label},
+                {"cycles", bar.cycles},
+                {"shares", arrayOf(bar.shares, shareData)},
+                {"length", bar.length},
+                {"isEnlarged", bar.isEnlarged}};
+}
+
+Value layerData(const LayerRow &row) {
+  const auto candidateData = [](const Toned &it) {
+    return Array{validUtf8(it.text), it.tone == Tone::Muted};
+  };
+  return Object{{"row", row.layer->row},
+                {"line", row.layer->line},
+                {"place", validUtf8(row.place)},
+                {"details", arrayOf(row.details, validUtf8)},
+                {"candidates", arrayOf(row.candidates, candidateData)}};
+}
+
+Value layersData(const FunctionView &function) {
+  if (function.layersCaption.empty())
+    return nullptr;
+  return Object{{"caption", function.layersCaption},
+                {"table", tableData(function.layers)},
+                {"rows", arrayOf(function.layerRows, layerData)},
+                {"kinds", tableData(function.kinds)}};
 }
 
 /// Stores each distinct JSON value once, because sides and steps share most of their lines, and often their
@@ -112,11 +146,18 @@ public:
       out.attribute("caveat", validUtf8(estimateCaveat));
       out.attribute("pending",
                     arrayOf(report.pending, [](Stage stage) { return validUtf8(loupe::nameOf(stage)); }));
-      out.attribute("progress", countOf(report.progress));
+      out.attribute("activity", report.pending.empty() ? ""
+                                                       : activityOf(report.pending.front(), report.progress) +
+                                                             " " + countOf(report.progress));
       out.attribute("sentence", validUtf8(summary.sentence));
       out.attribute("figures", arrayOf(summary.figures, figureData));
       out.attribute("footnotes", arrayOf(summary.footnotes, validUtf8));
       out.attribute("inventory", arrayOf(summary.inventory, validUtf8));
+      out.attribute("moduleChanges",
+                    arrayOf(llvm::zip_equal(summary.moduleChanges, report.moduleChanges), [](const auto &it) {
+                      const auto &[sentence, change] = it;
+                      return Array{validUtf8(sentence), validUtf8(change.before), validUtf8(change.after)};
+                    }));
       out.attribute("idleSteps", arrayOf(summary.idleSteps, validUtf8));
       out.attribute("problems", arrayOf(summary.problems, validUtf8));
       out.attribute("refusals", arrayOf(summary.refusals, validUtf8));
@@ -137,8 +178,7 @@ public:
 private:
   Value stepData(const WalkthroughStep &step) {
     const bool ownView = step.own && report.steps.size() > 1;
-    const int view =
-        ownView ? addView(viewOf(*step.own, report.cpu, report.clock), step.readsInput) : step.whole;
+    const int view = ownView ? addView(shown.viewOf(step), step.readsInput) : step.whole;
     return Object{{"title", validUtf8(step.title)},
                   {"spec", validUtf8(step.spec)},
                   {"function", validUtf8(step.function)},
@@ -178,7 +218,8 @@ private:
          arrayOf(own.comparisons, [&](const auto &each) { return comparisonData(function, each); })},
         {"opening", function.opening},
         {"profiled", own.profiled},
-        {"layers", own.isModel || own.profiled ? layersData(function) : nullptr},
+        {"layers", layersData(function)},
+        {"chart", arrayOf(function.chart, barData)},
         {"assumptions",
          arrayOf(llvm::concat<const std::string>(function.assumptions, function.missingBaselines),
                  validUtf8)},
@@ -186,18 +227,6 @@ private:
         {"ops", tableData(function.ops)},
         {"variants", tableData(function.variants)}});
     return static_cast<int>(views.size()) - 1;
-  }
-
-  static Value layersData(const FunctionView &function) {
-    return Object{{"table", tableData(function.layers)},
-                  {"rows", arrayOf(function.layerRows,
-                                   [](const LayerRow &it) { return Array{it.layer->row, it.layer->line}; })},
-                  {"notes", arrayOf(function.layerRows,
-                                    [&](const LayerRow &it) {
-                                      return Array{validUtf8(layerTitle(*it.layer)),
-                                                   arrayOf(it.notes.sentences(), validUtf8)};
-                                    })},
-                  {"kinds", tableData(function.kinds)}};
   }
 
   static constexpr double plotWidth = 340, plotHeight = 250;
@@ -245,15 +274,10 @@ private:
       if (layer->hotLoop)
         hotLoops.push_back(
             Array{layer->row, layer->hotLoop->begin, layer->hotLoop->end, notesOn(*layer).hotLoop});
-    data["cost"] = Object{
-        {"cycles", cost.cycles},
-        {"shares", arrayOf(view.shares,
-                           [](const Share &it) {
-                             return Array{validUtf8(loupe::nameOf(it.kind)), causeName(it.kind), it.cycles};
-                           })},
-        {"hotLoops", std::move(hotLoops)},
-        {"listing", listings.add(llvm::formatv("{0}", Value(std::move(listing))))},
-        {"lines", arrayOf(cost.assembly, [](const AssemblyLine &line) { return line.line; })}};
+    data["cost"] =
+        Object{{"hotLoops", std::move(hotLoops)},
+               {"listing", listings.add(llvm::formatv("{0}", Value(std::move(listing))))},
+               {"lines", arrayOf(cost.assembly, [](const AssemblyLine &line) { return line.line; })}};
     return data;
   }
 
@@ -314,9 +338,10 @@ private:
     return Object{{"nodes", onEachSide(graph.nodes, nodeData)},
                   {"edges", onEachSide(graph.edges, edgeData)},
                   {"regions", onEachSide(graph.regions, regionData)},
-                  {"legend", arrayOf(legendOf(graph), [&](const LegendEntry &entry) {
-                     return Array{entry.first, groupData(entry.second, "sample")};
-                   })}};
+                  {"legend", arrayOf(legendOf(graph, /*withNodeStyles=*/!function.report->profiled),
+                                     [&](const LegendEntry &entry) {
+                                       return Array{entry.first, groupData(entry.second, "sample")};
+                                     })}};
   }
 
   /// The nodes' ops are most of a graph's size, so they are packed separately from the layout.

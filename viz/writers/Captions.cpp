@@ -27,6 +27,8 @@ std::string functionTitle(const view::FunctionView &function, const Comparison &
 
 std::vector<view::Toned> functionCaption(const view::FunctionView &function, const Comparison &comparison) {
   std::vector<view::Toned> lines{{printable(function.headline.text)}};
+  if (!function.subtitle.empty())
+    lines.push_back({printable(function.subtitle)});
   for (const std::string &baseline : function.baselines)
     lines.push_back({baseline, view::Tone::Muted});
   for (const std::string &use : function.uses)

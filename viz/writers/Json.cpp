@@ -111,12 +111,13 @@ private:
          F(input), F(run), F(command), F(step), F(stepNumber), F(line), F(layer), F(op))
 
   FIELDS(InventoryEntry, F(name), F(id), F(line), F(change))
+  FIELDS(ModuleChange, F(id), F(op), F(change), F(line), F(detail))
   FIELDS(Rewrite, F(function), F(functionId), F(line), F(op), field("summary", llvm::join(it.sentences, " ")))
   FIELDS(Step, F(number), F(kind), F(spec), F(title), F(rewrites), F(functions), F(line))
   FIELDS(Listing, field("version", it.report.version), field("sites", it.report.sites), field("offers", it.report.offers))
   // A report that is written has no failure, no catalog and no pending stage, but version 1 has their keys.
   FIELDS(Report, F(version), F(file), F(otherFile), F(cpu), F(memory), F(clock), F(ceilings), F(tool), F(beforeTool), field("failure", nullptr), F(diagnostics),
-         field("catalog", nullptr), F(sites), F(offers), F(inventory), F(functions), F(steps), F(idleSteps), F(edits), F(pending), F(textLoss),
+         field("catalog", nullptr), F(sites), F(offers), F(inventory), F(moduleChanges), F(functions), F(steps), F(idleSteps), F(edits), F(pending), F(textLoss),
          F(chip), F(benchmarkError))
   // clang-format on
 

@@ -77,7 +77,7 @@ export function activate(context: vscode.ExtensionContext): void {
     command("mlirLoupe.preview", async () => openPreview(await pickTransform(server, mlirEditor()))),
     command("mlirLoupe.previewFile", () => openPreview(wholeFile(mlirEditor().document))),
     command("mlirLoupe.previewPasses", async () => openPreview(await askForPasses(mlirEditor()))),
-    command("mlirLoupe.previewSchedule", async () => openPreview(await pickSchedule(mlirEditor()))),
+    command("mlirLoupe.previewSchedule", async () => openPreview(await pickSchedule(mlirEditor(), preview.document))),
     command("mlirLoupe.profile", () => openPreview({ ...wholeFile(mlirEditor().document), profile: true })),
     command("mlirLoupe.diff", async () => openDiff(await pickTransform(server, mlirEditor()))),
     command("mlirLoupe.diffPreviewed", () => openDiff(preview.target)),
@@ -88,7 +88,7 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.workspace.registerTextDocumentContentProvider(diffScheme, diffs),
     vscode.workspace.onDidChangeTextDocument((event) => preview.onTextChange(event)),
     vscode.workspace.onDidCloseTextDocument((document) => {
-      preview.onClose(document);
+      void preview.onClose(document);
       diffs.onClose(document);
     }),
     vscode.workspace.onDidChangeConfiguration(onSettingsChange),

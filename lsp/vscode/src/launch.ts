@@ -1,6 +1,6 @@
 // From the settings to the server's command line.
 
-import { accessSync, constants, statSync } from "node:fs";
+import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import * as vscode from "vscode";
@@ -82,14 +82,16 @@ function whyUnresolved(name: string, setting: string): string | undefined {
 function whyNoServer(wanted: string): string {
   return (
     (wanted.includes("/") && whyUnresolved("serverPath", wanted)) ||
-    `cannot find its server, "${wanted}". Install the mlir-loupe package, or build it from source and set ` +
+    `cannot find its server, "${wanted}". Install the linux-x64 extension, which has one, or build it and set ` +
       "mlirLoupe.serverPath to build/bin/mlir-loupe-lsp." +
       (vscode.workspace.isTrusted ? "" : " A workspace's own setting is not used until you trust it.")
   );
 }
 
 export function currentLaunch(): Launch {
-  const wanted = settings().get<string>("serverPath") || "mlir-loupe-lsp";
+  // The extension of a build tree, and that of the Debian package, have no server of their own.
+  const own = path.join(__dirname, "server/bin/mlir-loupe-lsp");
+  const wanted = settings().get<string>("serverPath") || (existsSync(own) ? own : "mlir-loupe-lsp");
   const args = Object.entries(flagBySetting).flatMap(([setting, flag]) =>
     settings()
       .get<string[]>(setting, [])

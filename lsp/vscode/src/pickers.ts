@@ -36,12 +36,19 @@ export async function askForPasses({ document }: vscode.TextEditor): Promise<Tar
   return passes?.trim() ? { ...wholeFile(document), passes } : undefined;
 }
 
-export async function pickSchedule({ document }: vscode.TextEditor): Promise<Target | undefined> {
+/** If the schedule itself has the focus, it is applied to the file beside it, or to the one that is `previewed`. */
+export async function pickSchedule({ document }: vscode.TextEditor, previewed: vscode.TextDocument | undefined): Promise<Target | undefined> {
   const files = await vscode.window.showOpenDialog({
     title: "Preview a Schedule",
     defaultUri: document.isUntitled ? undefined : vscode.Uri.joinPath(document.uri, ".."),
   });
-  return files?.[0] && { ...wholeFile(document), schedule: files[0].fsPath };
+  const schedule = files?.[0]?.fsPath;
+  if (!schedule) return undefined;
+  const payload = [document, ...vscode.window.visibleTextEditors.map((editor) => editor.document), previewed].find(
+    (each) => each?.languageId === "mlir" && each.uri.fsPath !== schedule,
+  );
+  if (!payload) throw new Error("that is the file in focus; open the file to apply it to, and try again");
+  return { ...wholeFile(payload), schedule };
 }
 
 export async function pickCore(server: Server): Promise<void> {

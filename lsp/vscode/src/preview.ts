@@ -7,7 +7,7 @@ import * as vscode from "vscode";
 import { messageOf, reportingErrors, showError } from "./errors";
 import { type PreviewStage, type Target, previewProgress, previewRequest } from "./protocol";
 import type { Server } from "./server";
-import { digestOf, revealPlace, showSource } from "./source";
+import { digestOf, revealPlace, showSource, successorOf } from "./source";
 
 type FromPage = { type: "ready" | "apply" | "check" | "export" } | { type: "reveal"; line: number; column: number };
 
@@ -20,6 +20,7 @@ interface Subject {
 export const previewType = "mlirLoupe.walkthrough";
 const pageOptions = { enableScripts: true, enableForms: false, localResourceRoots: [] };
 const typingPauseMs = 250;
+const appliedMessage = "Applied. Undo in the editor takes it back.";
 
 export class Preview implements vscode.WebviewPanelSerializer {
   private panel: vscode.WebviewPanel | undefined;
@@ -30,10 +31,12 @@ export class Preview implements vscode.WebviewPanelSerializer {
   /** Gives the finished page, or nothing after a failure. */
   private finished: Promise<string | undefined> = Promise.resolve(undefined);
   private request: vscode.CancellationTokenSource | undefined;
-  private scheduleWatcher: vscode.Disposable | undefined;
+  private readonly watchers = new Map<string, vscode.Disposable>();
   private timer: NodeJS.Timeout | undefined;
   private asking = false;
   private wasChecked = false;
+  /** The rewrite is in the text, so it is no surprise that its op is gone. */
+  private isApplied = false;
 
   constructor(
     private readonly server: Server,
@@ -42,6 +45,10 @@ export class Preview implements vscode.WebviewPanelSerializer {
 
   get target(): Target | undefined {
     return this.shown && { ...this.shown.target, caution: this.shown.caution };
+  }
+
+  get document(): vscode.TextDocument | undefined {
+    return this.shown?.document;
   }
 
   open(subject: Subject): void {
@@ -62,16 +69,24 @@ export class Preview implements vscode.WebviewPanelSerializer {
   onTextChange({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
     if (document !== this.shown?.document || contentChanges.length === 0) return;
     clearTimeout(this.timer);
-    this.markStale("The text has changed. Updating…");
+    if (!this.isApplied) this.markStale("The text has changed. Updating…");
     this.timer = setTimeout(() => {
       // By this button or by any other way. An estimate that is under way may finish.
-      if (digestOf(document.getText()) === this.target?.result) this.markStale("Applied. Undo in the editor takes it back.");
-      else this.refresh();
+      if (digestOf(document.getText()) !== this.target?.result) return this.refresh();
+      this.isApplied = true;
+      this.markStale(appliedMessage);
     }, typingPauseMs);
   }
 
-  onClose(document: vscode.TextDocument): void {
-    if (document === this.shown?.document) this.panel?.dispose();
+  /** VS Code closes a document when its tab is replaced, and when an untitled one is saved. */
+  async onClose(document: vscode.TextDocument): Promise<void> {
+    if (document !== this.shown?.document) return;
+    const successor = await successorOf(document);
+    if (document !== this.shown?.document) return;
+    if (!successor) return this.markStale(`Out of date: ${path.basename(document.fileName)} was closed`);
+    const isSame = successor.uri.toString() === this.shown.target.uri && successor.getText() === document.getText();
+    this.shown = { ...this.shown, document: successor, target: { ...this.shown.target, uri: successor.uri.toString() } };
+    if (!isSame || !(await this.finished)) this.refresh();
   }
 
   refresh({ check = false } = {}): void {
@@ -102,23 +117,27 @@ export class Preview implements vscode.WebviewPanelSerializer {
   /** The panel stays, for VS Code to bring back. */
   dispose(): void {
     this.stopWork();
-    this.scheduleWatcher?.dispose();
+    this.stopWatching();
     this.panel = this.shown = this.stale = undefined;
   }
 
-  private watchSchedule(file: string | undefined): void {
-    this.scheduleWatcher?.dispose();
-    if (!file) return;
-    // By its folder, as a name may hold what a pattern would take for a wildcard.
-    const watcher = vscode.workspace.createFileSystemWatcher(new vscode.RelativePattern(path.dirname(file), "*"));
+  /** A schedule that has been deleted stays watched, as it may come back. */
+  private watch(script: string): void {
+    if (this.watchers.has(script)) return;
     const reload = ({ fsPath }: vscode.Uri): void => {
-      if (fsPath !== file) return;
+      if (fsPath !== script && path.dirname(fsPath) !== script) return;
       this.markStale("The schedule has changed. Updating…");
       this.refresh();
     };
-    watcher.onDidChange(reload);
-    watcher.onDidCreate(reload);
-    this.scheduleWatcher = watcher;
+    // By its folder, as a name may hold what a pattern would take for a wildcard. It may be a folder itself.
+    const watchers = [path.dirname(script), script].map((folder) => vscode.workspace.createFileSystemWatcher(new vscode.RelativePattern(folder, "*")));
+    for (const { onDidChange, onDidCreate, onDidDelete } of watchers) for (const on of [onDidChange, onDidCreate, onDidDelete]) on(reload);
+    this.watchers.set(script, vscode.Disposable.from(...watchers));
+  }
+
+  private stopWatching(): void {
+    for (const watcher of this.watchers.values()) watcher.dispose();
+    this.watchers.clear();
   }
 
   private stopWork(): void {
@@ -133,9 +152,10 @@ export class Preview implements vscode.WebviewPanelSerializer {
     const onStage = (stage: PreviewStage): void => {
       if (token.isCancellationRequested) return;
       this.show(subject.document, stage);
+      if (isNew) this.stopWatching();
+      for (const script of stage.scripts) this.watch(path.resolve(script));
       if (!isNew) return;
       isNew = false;
-      this.watchSchedule(stage.target.schedule);
       this.panel?.reveal(undefined, true);
       // It may have been edited while it was not yet on show.
       if (stage.version !== subject.document.version) this.refresh();
@@ -151,7 +171,7 @@ export class Preview implements vscode.WebviewPanelSerializer {
     };
     this.finished = ask().catch((error: unknown) => {
       if (token.isCancellationRequested) return undefined;
-      if (!isNew) this.markStale(`Out of date: ${messageOf(error)}`);
+      if (!isNew) this.markStale(this.isApplied ? appliedMessage : `Out of date: ${messageOf(error)}`);
       else this.turnDown(subject, messageOf(error));
       return undefined;
     });
@@ -167,6 +187,8 @@ export class Preview implements vscode.WebviewPanelSerializer {
   private show(document: vscode.TextDocument, { version, target, data, html, caution }: PreviewStage): void {
     const hasPage = this.shown !== undefined;
     this.shown = { document, target, data, caution };
+    this.isApplied = false;
+    void vscode.commands.executeCommand("setContext", "mlirLoupe.previewsProfile", target.profile === true);
     this.stale = version === document.version ? undefined : (this.stale ?? "The text has changed. Updating…");
     void this.memory.update(previewType, target);
     const title = `Loupe: ${path.basename(document.fileName)}`;

@@ -34,6 +34,8 @@ export interface PreviewStage {
   target: Target;
   data: string;
   html?: string;
+  /** The files and folders of the schedules that the step loads. */
+  scripts: string[];
   /** What the user is to confirm before Apply. Absent if the results are the same. */
   caution?: string;
 }

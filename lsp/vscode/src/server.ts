@@ -28,8 +28,11 @@ const middleware: Middleware = {
   // The client library drops the version from a code action's edit, so it is compared here.
   async resolveCodeAction(action, token, next) {
     const target = (action as { data?: Target }).data;
-    const resolved = await next(action, token);
-    if (target && documentOf(target)?.version !== target.version) throw new vscode.CancellationError();
+    const isOutdated = (): boolean => target !== undefined && documentOf(target)?.version !== target.version;
+    const resolved = await Promise.resolve(next(action, token)).finally(() => {
+      if (isOutdated()) void showError(`"${action.title}" was not done, as the text changed meanwhile. Choose it again.`);
+    });
+    if (isOutdated()) throw new vscode.CancellationError();
     return resolved;
   },
 };
@@ -128,7 +131,9 @@ export class Server {
 
   private complain(problem: string): string {
     void showError(problem, "Open Settings", "Restart the Server").then(async (choice) => {
-      if (choice === "Open Settings") await vscode.commands.executeCommand("workbench.action.openSettings", "mlirLoupe");
+      // In a remote window, only the remote's own tab has the paths of its machine.
+      const open = vscode.env.remoteName ? "workbench.action.openRemoteSettings" : "workbench.action.openSettings";
+      if (choice === "Open Settings") await vscode.commands.executeCommand(open, { query: "mlirLoupe" });
       else if (choice) this.restart();
     });
     return problem;

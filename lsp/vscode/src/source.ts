@@ -1,6 +1,7 @@
 // The user's document, as the preview and the diff see it.
 
 import { createHash } from "node:crypto";
+import { setTimeout as pause } from "node:timers/promises";
 import * as vscode from "vscode";
 
 /** As a target's `result`. */
@@ -25,4 +26,13 @@ export async function revealPlace(document: vscode.TextDocument, line: number, c
   const editor = await showSource(document, true);
   editor.selection = new vscode.Selection(range.end, start);
   editor.revealRange(new vscode.Range(start, start), vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+}
+
+/** The document that stands for a closed one: the file that it was saved as, or its own file, opened again. */
+export async function successorOf(closed: vscode.TextDocument): Promise<vscode.TextDocument | undefined> {
+  if (!closed.isUntitled) return vscode.workspace.openTextDocument(closed.uri).then(undefined, () => undefined);
+  // Saving may change the white space, and may fill the new document a moment after it closed the old.
+  const wordsOf = (document: vscode.TextDocument): string => document.getText().replace(/\s+/g, "");
+  await pause(500);
+  return vscode.workspace.textDocuments.findLast((each) => each.uri.scheme === "file" && wordsOf(each) === wordsOf(closed));
 }

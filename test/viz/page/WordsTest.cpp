@@ -87,15 +87,16 @@ TEST(Stops, GiveEachSiteItsOwnSentences) {
                     {"f", 3, "arith.muli", {"A shift.", "By 2."}, {0, {"f"}}}}}};
   const WalkthroughStep stop = walkthroughOf(report).front();
   EXPECT_EQ(stop.matched, "arith.muli at lines 2 and 3 in @f.");
-  EXPECT_THAT(stop.sites, ElementsAre(testing::FieldsAre(2, "arith.muli", "A shift. By 1.", testing::_),
-                                      testing::FieldsAre(3, "arith.muli", "A shift. By 2.", testing::_)));
+  EXPECT_THAT(stop.sites,
+              ElementsAre(testing::FieldsAre(2, "arith.muli", "A shift. By 1.", testing::_, testing::_),
+                          testing::FieldsAre(3, "arith.muli", "A shift. By 2.", testing::_, testing::_)));
 }
 
 TEST(Tables, AnAssumptionOfOneSideNamesIt) {
   FunctionReport function = changed("f", 2, 1, Verdict::Same);
   function.before.cost->assumptions = {{Assumption::AssumedValue, "1"}};
   function.after.cost->assumptions = {{Assumption::AssumedValue, "1"}, {Assumption::PinnedValue, "2", 1}};
-  EXPECT_THAT(viewOf(function, "core").assumptions,
+  EXPECT_THAT(viewOf({}, function).assumptions,
               ElementsAre("Argument 0 is assumed to be 1.", "Argument 1 is pinned to 2. (after)"));
 }
 
@@ -109,9 +110,18 @@ TEST(View, AnyMetricAndBaselineReachTheWriters) {
   for (const std::string &text : {writeMarkdown(report), pageData(report)})
     for (const char *part : {"Shuffles", "7,001", "3,002", "Against rival", "The rival is made up."})
       EXPECT_THAT(text, HasSubstr(part));
-  const Toned line = viewOf(function, "core").headline;
-  EXPECT_THAT(line.text, HasSubstr("2.0× more cycles than rival, 2.0× fewer cycles than as written"));
-  EXPECT_EQ(line.tone, Tone::Mixed);
+  const FunctionView shown = viewOf(report, function);
+  EXPECT_THAT(shown.headline.text, testing::StartsWith("2.0× fewer cycles than as written on "));
+  EXPECT_THAT(shown.subtitle, testing::EndsWith(" · 2.0× more cycles than rival"));
+}
+
+TEST(View, ABarThatIsTooShortToReadIsRepeatedEnlarged) {
+  const Report report = reportOn({changed("f", 47'000, 1'000, Verdict::Same)});
+  const std::vector<ChartBar> bars = viewOf(report, report.functions[0]).chart;
+  ASSERT_EQ(bars.size(), 3U);
+  EXPECT_DOUBLE_EQ(bars[1].length, 1.0 / 47);
+  EXPECT_EQ(bars[2].label, "enlarged 40×");
+  EXPECT_DOUBLE_EQ(bars[2].length, 40.0 / 47);
 }
 
 TEST(Asserts, AreOnInTheTests) {

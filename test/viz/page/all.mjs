@@ -3,5 +3,6 @@ import "./walkthrough.mjs";
 import "./editor.mjs";
 import "./formats.mjs";
 import "./layers.mjs";
+import "./model.mjs";
 import "./replay.mjs";
 import "./screens.mjs";

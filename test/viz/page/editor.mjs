@@ -47,7 +47,7 @@ test("in a narrow panel, buttons and clicks become messages", async () => {
 
 test("a new version, stage by stage, keeps the pan and the selection", async () => {
   const edited = dataOf(direct(saved("edited.mlir", `// A new line.\n${readFileSync(example("pooling"))}`)));
-  const early = structuredClone({ ...edited, pending: ["graphs", "cost"], graphs: [] });
+  const early = structuredClone({ ...edited, pending: ["graphs", "cost"], activity: "Laying out the graphs…", graphs: [] });
   for (const comparison of early.views[0].comparisons) comparison.graph = null;
   await inEditor(async (page) => {
     await press(page, "Next removed transpose");
@@ -61,7 +61,7 @@ test("a new version, stage by stage, keeps the pan and the selection", async () 
     assert.ok(await page.getByRole("button", { name: "Apply" }).isDisabled());
 
     await send(page, { type: "update", data: early });
-    assert.equal(await page.locator("#busy").innerText(), "Laying out…");
+    assert.equal(await page.locator("#busy").innerText(), "Laying out the graphs…");
     await send(page, { type: "update", data: edited });
     assert.equal(await page.locator("#busy").innerText(), "");
     assert.ok(await page.getByRole("button", { name: "Apply" }).isEnabled());

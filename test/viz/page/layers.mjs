@@ -59,11 +59,11 @@ test("a dot of the roofline selects its layer, which opens on its hot loop", asy
   const { url, report } = loupe(["profile", example("network")]);
   const { hotLoop } = report.functions[0].before.layers.find(({ label }) => label === "stem");
   await withPage(url, async (page) => {
-    assert.match(await page.locator("#layer-notes").textContent(), /^conv .*% .*of its limit.*Hot loop/);
+    assert.match(await page.locator("#layer-notes").textContent(), /^Line 21: .*% .*of its limit.*Hot loop/);
     await page.locator("#roofline .dot", { hasText: "stem" }).click();
     assert.equal(await row(page, "stem").getAttribute("aria-current"), "true");
     assert.match(await page.locator(".node.selected").textContent(), /stem/);
-    assert.match(await page.locator("#layer-notes").textContent(), /^stem /);
+    assert.match(await page.locator("#layer-notes").textContent(), /^Line 10: /);
     assert.ok((await page.locator("#hot-loop").textContent()).includes(`${hotLoop.trips.toLocaleString("en-US")} trips`));
     assert.equal(await topOfAssembly(page), hotLoop.begin);
     assert.equal(await page.locator("#roofline .ring").count(), 1);

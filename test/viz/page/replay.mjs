@@ -20,6 +20,10 @@ test("a log opens on its table of passes, whose rows lead to their steps", () =>
     await row("lower-affine").getByRole("link").click();
     assert.match(await page.locator(".step:visible").textContent(), /affine\.for.*scf\.for.*lowers both sides with lower-affine/);
     assert.ok(await page.locator("#passes").isHidden());
+    assert.ok(await page.locator("#layers tbody tr").first().isVisible());
+    await page.getByRole("link", { name: "Overview" }).click();
+    await page.setViewportSize({ width: 360, height: 740 });
+    assert.equal(await page.locator("#passes .table").evaluate((it) => it.scrollWidth - it.clientWidth), 0);
   }));
 
 test("a log with a miscompile opens on that pass", () =>

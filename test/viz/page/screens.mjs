@@ -38,6 +38,13 @@ test("it names the function that differs and opens on it, before one that is slo
     assert.deepEqual(await page.locator(".alert:visible strong").allInnerTexts(), ["@f10", "@f12"]);
   }));
 
+test("Back returns to the function that it opened on", () =>
+  withPage(twelve({ 10: wrong }, 3), async (page) => {
+    await page.getByRole("link", { name: "@f12", exact: true }).click();
+    await page.evaluate(() => history.back());
+    await current(page).filter({ hasText: "@f10" }).waitFor();
+  }));
+
 test("with no difference, it opens on a loss", async () => {
   await withPage(twelve({ 11: dear }, 0), async (page) => {
     assert.match(await page.locator("h1").innerText(), /@f11 is slower/);
@@ -46,7 +53,7 @@ test("with no difference, it opens on a loss", async () => {
   await withPage(twelve({}, 0), async (page) => assert.match(await page.locator("#verdict").innerText(), /12 at the same cost/));
 });
 
-test("each of a step's sites has its line, its sentence and its gain, and leads to its op", async () => {
+test("each of a step's sites is a row with its gain and its sentence, and leads to its op", async () => {
   const type = "memref<1x4x16xf32>";
   const ops = Array.from({ length: 7 }, (_, n) => {
     const [input, window] = [`memref<1x4x${17 + n}xf32>`, `memref<${n + 2}xf32>`];
@@ -56,11 +63,12 @@ test("each of a step's sites has its line, its sentence and its gain, and leads 
   const { url, markdown } = loupe(["run", saved("seven.mlir", text), "-t", "pooling", "--no-check"], { formats: ["markdown"] });
   assert.match(markdown, /Line 8, `pooling`: .*cycles in its layer/);
   await withPage(`${url}#step-1`, async (page) => {
-    const sites = await page.locator(".step:visible .sites li").allInnerTexts();
+    const sites = await page.locator("#layers tbody tr:not(.details)").allInnerTexts();
     assert.equal(sites.length, 7);
-    sites.forEach((site, n) => assert.match(site, new RegExp(`^Line ${n + 2} linalg[^]*cycles in its layer · Vectorized`)));
-    await press(page, "Line 8");
-    assert.match((await selectedRows(page, "diff-lines")).join(), /ins\(%x6/);
+    for (const site of sites) assert.match(site, /(fewer|more)[^]*pooling/);
+    await press(page, "line 8");
+    assert.match(await page.locator("#layer-notes").innerText(), /^Line 8: linalg.*Vectorized/);
+    assert.match((await selectedRows(page, "diff-lines")).join(), /%x6/);
   });
 });
 
