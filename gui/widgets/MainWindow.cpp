@@ -181,7 +181,7 @@ void MainWindow::showProfilePanes() {
   constexpr int tableWidth = 720, figuresWidth = 350;
   if (!docks.profile->isFloating() && docks.profile->width() < tableWidth)
     resizeDocks({docks.source, docks.profile, docks.roofline},
-                {width() - tableWidth - figuresWidth, tableWidth, figuresWidth}, Qt::Horizontal);
+                {std::max(1, width() - tableWidth - figuresWidth), tableWidth, figuresWidth}, Qt::Horizontal);
 }
 
 void MainWindow::showTitle() {

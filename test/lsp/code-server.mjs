@@ -10,7 +10,7 @@ import { chromium } from "playwright-core";
 export const bin = process.env.LOUPE_BIN ?? path.resolve("build/bin");
 export const patience = 120_000;
 
-const prefix = path.join(process.env.XDG_CACHE_HOME ?? path.join(homedir(), ".cache"), "mlir-loupe/code-server");
+const prefix = process.env.CODE_SERVER ?? path.join(homedir(), ".cache/mlir-loupe/code-server");
 const node = path.join(prefix, "bin/node");
 const entry = path.join(prefix, "share/code-server/out/node/entry.js");
 

@@ -121,12 +121,9 @@ test("subjects in VS Code", async (context) => {
     await clickLine("func.func");
     await page.keyboard.press("Control+s");
     await page.locator(".quick-input-title", { hasText: "Save As" }).waitFor();
-    await eventually(async () => {
-      await page.locator(".quick-input-box input").fill(inWorkspace("saved.mlir"), soon);
-      await page.keyboard.press("Enter");
-      await page.locator(".tab[data-resource-name='saved.mlir']").waitFor(soon);
-    });
-    await shows(".subject", "saved.mlir");
+    await page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
+    await shows(".subject", "Untitled-1.mlir");
+    await stale.waitFor({ state: "hidden" });
   });
 
   await step("Ctrl+. and Enter rewrite the op at the cursor", async () => {
@@ -155,10 +152,6 @@ test("subjects in VS Code", async (context) => {
     await eventually(async () => {
       await page.keyboard.press("Escape");
       await runCommand("Refactor...");
-      await page.keyboard.press("End");
-      await page.locator(".action-widget").waitFor(soon);
-      await page.locator(".action-widget .monaco-list").hover(soon);
-      await page.mouse.wheel(0, 5000);
       await pointAndClick(page.locator(".action-widget .monaco-list-row", { hasText: /^Apply the best in the whole file/ }));
     });
     await page.keyboard.type(" ");

@@ -37,6 +37,8 @@ export class Preview implements vscode.WebviewPanelSerializer {
   private wasChecked = false;
   /** The rewrite is in the text, so it is no surprise that its op is gone. */
   private isApplied = false;
+  /** VS Code empties an untitled document as it saves it, so this is the last text that was not empty. */
+  private lastText = "";
 
   constructor(
     private readonly server: Server,
@@ -69,6 +71,7 @@ export class Preview implements vscode.WebviewPanelSerializer {
   onTextChange({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
     if (document !== this.shown?.document || contentChanges.length === 0) return;
     clearTimeout(this.timer);
+    if (document.isUntitled) this.lastText = document.getText() || this.lastText;
     if (!this.isApplied) this.markStale("The text has changed. Updating…");
     this.timer = setTimeout(() => {
       // By this button or by any other way. An estimate that is under way may finish.
@@ -81,7 +84,7 @@ export class Preview implements vscode.WebviewPanelSerializer {
   /** VS Code closes a document when its tab is replaced, and when an untitled one is saved. */
   async onClose(document: vscode.TextDocument): Promise<void> {
     if (document !== this.shown?.document) return;
-    const successor = await successorOf(document);
+    const successor = await successorOf(document, this.lastText);
     if (document !== this.shown?.document) return;
     if (!successor) return this.markStale(`Out of date: ${path.basename(document.fileName)} was closed`);
     const isSame = successor.uri.toString() === this.shown.target.uri && successor.getText() === document.getText();
@@ -188,6 +191,7 @@ export class Preview implements vscode.WebviewPanelSerializer {
     const hasPage = this.shown !== undefined;
     this.shown = { document, target, data, caution };
     this.isApplied = false;
+    if (document.isUntitled) this.lastText = document.getText() || this.lastText;
     void vscode.commands.executeCommand("setContext", "mlirLoupe.previewsProfile", target.profile === true);
     this.stale = version === document.version ? undefined : (this.stale ?? "The text has changed. Updating…");
     void this.memory.update(previewType, target);

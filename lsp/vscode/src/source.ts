@@ -29,10 +29,10 @@ export async function revealPlace(document: vscode.TextDocument, line: number, c
 }
 
 /** The document that stands for a closed one: the file that it was saved as, or its own file, opened again. */
-export async function successorOf(closed: vscode.TextDocument): Promise<vscode.TextDocument | undefined> {
+export async function successorOf(closed: vscode.TextDocument, lastText: string): Promise<vscode.TextDocument | undefined> {
   if (!closed.isUntitled) return vscode.workspace.openTextDocument(closed.uri).then(undefined, () => undefined);
   // Saving may change the white space, and may fill the new document a moment after it closed the old.
-  const wordsOf = (document: vscode.TextDocument): string => document.getText().replace(/\s+/g, "");
+  const wordsOf = (text: string): string => text.replace(/\s+/g, "");
   await pause(500);
-  return vscode.workspace.textDocuments.findLast((each) => each.uri.scheme === "file" && wordsOf(each) === wordsOf(closed));
+  return vscode.workspace.textDocuments.findLast((each) => each.uri.scheme === "file" && wordsOf(each.getText()) === wordsOf(lastText));
 }
