@@ -4,8 +4,11 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 # The downloads have their libraries in lib/. Unlike a RUNPATH, an RPATH also finds those of other libraries.
-set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
+pkg_get_variable(graphviz_libdir libgvc libdir)
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib" "${graphviz_libdir}/graphviz")
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+# CMake would pad the build's RPATH with empty entries, which make the loader search the working folder.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
 include_directories("${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}")
 include_directories(SYSTEM ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
