@@ -34,11 +34,11 @@ def large_text(ops: int) -> str:
     return "// \n" + "".join(f"func.func @f{n}{function}" for n in range(ops // 100))
 
 
-def type_a_letter(buffer: Buffer) -> None:
+def type_a_letter(buffer: Buffer, whole_file: bool = False) -> None:
     """Into the first line's comment, and in the form that the server asks for."""
     buffer.text = buffer.text[:3] + "x" + buffer.text[3:]
     place = {"line": 0, "character": 3}
-    incremental = buffer.editor.capabilities["textDocumentSync"]["change"] == 2
+    incremental = not whole_file and buffer.editor.capabilities["textDocumentSync"]["change"] == 2
     buffer.change([{"range": {"start": place, "end": place}, "text": "x"} if incremental else {"text": buffer.text}])
 
 
@@ -50,10 +50,10 @@ def edit_to_diagnostics(buffer: Buffer) -> float:
     return time.perf_counter() - start
 
 
-def hover_after_edits(buffer: Buffer) -> float:
+def hover_after_edits(buffer: Buffer, whole_file: bool) -> float:
     start = time.perf_counter()
     for _ in range(QUICK_EDITS):
-        type_a_letter(buffer)
+        type_a_letter(buffer, whole_file)
     assert buffer.editor.ask("textDocument/hover", buffer.at("%v1 ="))
     return time.perf_counter() - start
 
@@ -65,13 +65,15 @@ def editing_rows(server: Path, ops: int, runs: int) -> list[str]:
             assert buffer.diagnostics() == []
 
         edit, stock_edit = medians([[edit_to_diagnostics(each) for each in buffers] for _ in range(runs)])
-        hover, stock_hover = medians([[hover_after_edits(each) for each in buffers] for _ in range(1 + runs // 4)])
+        ways = [(buffers[0], False), (buffers[0], True), (buffers[1], True)]
+        hover, whole_hover, stock_hover = medians([[hover_after_edits(*way) for way in ways] for _ in range(1 + runs // 4)])
     peer = "`mlir-lsp-server`"
     edit_ratio = f"{edit / stock_edit:.2f}× as long"
     hover_ratio = f"{stock_hover / hover:.1f}× sooner"
     return [
         row(f"one edit to diagnostics, {ops:,} ops", peer, edit, stock_edit, edit_ratio),
         row(f"{QUICK_EDITS} quick edits, then hover", peer, hover, stock_hover, hover_ratio),
+        row("the same, where each edit sends the whole file", peer, whole_hover, stock_hover, f"{stock_hover / whole_hover:.1f}× sooner"),
     ]
 
 

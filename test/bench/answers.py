@@ -1,0 +1,94 @@
+"""How long a user waits for a model's figures: with an empty cache, with a full one, and as the layers grow.
+
+With `--peer`, another build of Loupe does the same work in the same run. Each figure is the median of `--runs`.
+"Edited" turns the max pooling into a sum. The time of 6 layers is the mean over the tenths of the chain of 60.
+"""
+
+import argparse
+import os
+import pty
+import statistics
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from check import ROOT, chain_of_matmuls
+
+
+@dataclass
+class Answer:
+    """The seconds until a table of layers is on the terminal and until the end, and the JSON report."""
+
+    first: float
+    last: float
+    report: bytes
+
+
+def ask(program: Path, words: list[str], model: Path, cache: str) -> Answer:
+    screen, terminal = pty.openpty()
+    with tempfile.NamedTemporaryFile() as report:
+        start, first, shown = time.perf_counter(), 0.0, b""
+        command: list[str | Path] = [program, *words, model, "--json", report.name]
+        with subprocess.Popen(command, stdout=terminal, stderr=terminal, env={**os.environ, "XDG_CACHE_HOME": cache}) as process:
+            os.close(terminal)
+            try:
+                while chunk := os.read(screen, 1 << 16):
+                    shown += chunk
+                    if not first and b" Kind " in shown:
+                        first = time.perf_counter() - start
+            except OSError:  # Linux ends a terminal's output with an error.
+                os.close(screen)
+        assert process.returncode == 0, shown
+        return Answer(first, time.perf_counter() - start, Path(report.name).read_bytes())
+
+
+def ask_cold(program: Path, words: list[str], model: Path) -> Answer:
+    with tempfile.TemporaryDirectory() as cache:
+        return ask(program, words, model, cache)
+
+
+def model_seconds(program: Path, peer: Path, words: list[str], text: str, model: Path) -> list[float]:
+    """Ours and the peer's first table, both whole answers, and then ours again and after the edit."""
+    model.write_text(text)
+    theirs = ask_cold(peer, words, model)
+    with tempfile.TemporaryDirectory() as cache:
+        cold, warm = (ask(program, words, model, cache) for _ in range(2))
+        model.write_text(text.replace("pooling_nchw_max", "pooling_nchw_sum"))
+        edited = ask(program, words, model, cache)
+    assert warm.report == cold.report, "the cache changed the report"
+    assert edited.report == ask_cold(program, words, model).report != cold.report, "the cache changed the edited report"
+    return [cold.first, theirs.first, cold.last, theirs.last, warm.last, edited.last]
+
+
+def chain_seconds(program: Path, layers: range, model: Path) -> float:
+    model.write_text(chain_of_matmuls(layers))
+    return ask_cold(program, ["run", "--no-check"], model).last
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--bin", type=Path, required=True)
+    parser.add_argument("--peer", type=Path, help="the same folder of another build; without it, this build")
+    parser.add_argument("--runs", type=int, default=3)
+    options = parser.parse_args()
+    program, peer = options.bin / "mlir-loupe", (options.peer or options.bin) / "mlir-loupe"
+    text = (ROOT / "test/layers/Inputs/resnet18.mlir").read_text()
+
+    with tempfile.TemporaryDirectory() as folder:
+        model = Path(folder) / "model.mlir"
+        print("| ResNet-18 | First table | Peer's | Cold | Peer's | Again | Edited |\n|---|--:|--:|--:|--:|--:|--:|")
+        for words in (["profile"], ["run", "--no-check"]):
+            rounds = [model_seconds(program, peer, words, text, model) for _ in range(options.runs)]
+            print(f"| `{' '.join(words)}` | " + " | ".join(f"{statistics.median(it):.2f} s" for it in zip(*rounds)) + " |", flush=True)
+
+        print("\n| `run --no-check`, cold | 6 distinct layers | 60 | Ratio |\n|---|--:|--:|--:|")
+        for name, each in {"Loupe": program, "Peer": peer}.items():
+            short = statistics.mean(chain_seconds(each, range(first, first + 6), model) for first in range(0, 60, 6))
+            long = chain_seconds(each, range(60), model)
+            print(f"| {name} | {short:.2f} s | {long:.2f} s | {long / short:.1f}× |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
