@@ -16,18 +16,23 @@ std::string asPlainText(llvm::StringRef message) {
   return llvm::join(llvm::split(shortened(message, mostBytes), "]("), "] (");
 }
 
+/// Returns the place of the quote that ends the string, or the text's size. A string may be a whole file.
+size_t endOfString(std::string_view text, size_t open) {
+  size_t at = text.find('"', open + 1);
+  while (at != text.npos && (at - text.find_last_not_of('\\', at - 1)) % 2 == 0)
+    at = text.find('"', at + 1);
+  return std::min(at, text.size());
+}
+
 /// LLVM's JSON parser recurses without a bound.
 bool nestsTooDeeply(std::string_view text) {
   int depth = 0;
-  bool inString = false;
-  for (const char *at = text.data(), *end = at + text.size(); at < end; ++at) {
-    if (*at == '"')
-      inString = !inString;
-    else if (inString)
-      at += *at == '\\' && at + 1 < end;
-    else if (*at == ']' || *at == '}')
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '"')
+      at = endOfString(text, at);
+    else if (text[at] == ']' || text[at] == '}')
       --depth;
-    else if ((*at == '[' || *at == '{') && ++depth > limits::nesting)
+    else if ((text[at] == '[' || text[at] == '{') && ++depth > limits::nesting)
       return true;
   }
   return false;
@@ -38,8 +43,11 @@ llvm::Expected<json::Value> parseMessage(const std::string &text) {
     return protocolError(ErrorCode::ParseError,
                          "the message nests deeper than " + llvm::Twine(limits::nesting) + " levels");
   // Vim sends a stray Latin-1 byte as it is. To drop that change would put the two copies out of step.
-  llvm::Expected<json::Value> value =
-      json::isUTF8(text) ? json::parse(text) : json::parse(json::fixUTF8(text));
+  llvm::Expected<json::Value> value = json::parse(text);
+  if (!value && !json::isUTF8(text)) {
+    llvm::consumeError(value.takeError());
+    value = json::parse(json::fixUTF8(text));
+  }
   if (!value)
     return protocolError(ErrorCode::ParseError, "the message is not JSON: " + toString(value.takeError()));
   return value;

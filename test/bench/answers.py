@@ -36,7 +36,7 @@ def ask(program: Path, words: list[str], model: Path, cache: str) -> Answer:
             try:
                 while chunk := os.read(screen, 1 << 16):
                     shown += chunk
-                    if not first and b" Kind " in shown:
+                    if not first and b"Kind" in shown:
                         first = time.perf_counter() - start
             except OSError:  # Linux ends a terminal's output with an error.
                 os.close(screen)
