@@ -58,7 +58,7 @@ std::optional<std::string> DiskCache::read(llvm::StringRef key) const {
   return std::nullopt;
 }
 
-void DiskCache::write(llvm::StringRef key, std::string bytes) const {
+void DiskCache::write(llvm::StringRef key, const std::string &bytes) const {
   if (folder.empty() ||
       llvm::sys::fs::create_directories(folder, /*IgnoreExisting=*/true, llvm::sys::fs::owner_all))
     return;

@@ -16,7 +16,7 @@ public:
   explicit DiskCache(std::string folder) : folder(std::move(folder)) {}
 
   std::optional<std::string> read(llvm::StringRef key) const;
-  void write(llvm::StringRef key, std::string bytes) const;
+  void write(llvm::StringRef key, const std::string &bytes) const;
   /// Deletes the entries that were used longest ago, if the folder is too large. It seldom looks.
   void prune() const;
 

@@ -192,8 +192,9 @@ void scoreOrReuse(const SelectionContext &selection, llvm::MutableArrayRef<SiteG
   };
   scoreAllBut([&](const SiteGroup *it) { return reused.contains(it); });
   for (const auto &[key, equals] : byKey) {
-    std::optional<std::vector<int64_t>> figures = costs.cache.findFigures(key);
-    if (!figures && (figures = figuresOf(equals.front())))
+    const std::optional<std::vector<int64_t>> kept = costs.cache.findFigures(key);
+    const std::optional<std::vector<int64_t>> figures = kept ? kept : figuresOf(equals.front());
+    if (figures && !kept)
       costs.cache.addFigures(key, *figures);
     for (const Sites &sites : figures ? ArrayRef(equals) : ArrayRef<Sites>())
       setScores(sites, *figures);

@@ -107,7 +107,7 @@ Status PreviewSession::advanceStep(size_t index) {
   if (const StepSpec *command = step.choice->onlyRunLine(); command && !step.results.report) {
     const std::map<int64_t, SiteMark> marks = marksOf(step.listing->offers);
     const std::optional<int64_t> number =
-        step.command ? follow(*step.command, marks) : std::atoll(command->name.c_str());
+        step.command ? follow(*step.command, marks) : qs(command->name).toLongLong();
     if (!number)
       return trouble.value_or(
           Status{Status::Empty, tr("The RUN line of this step is no longer in the text.")});

@@ -49,7 +49,7 @@ void SitesModel::show(ReportPtr listing, const Catalog *catalog, llvm::function_
   rows.insert(rows.begin(), suggestions.begin(), suggestions.end());
   if (rows.empty() && shown && !shown->failure)
     rows.push_back({.title = tr("No op here is a site"), .heading = true});
-  sortSites([](const Site &it) -> const Site & { return it; });
+  sortSites(std::identity());
   endResetModel();
 }
 

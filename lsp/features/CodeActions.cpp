@@ -58,6 +58,7 @@ public:
   void addTransforms(const Catalog &catalog, const std::vector<Site> &sites) {
     const Site *own = siteNear(document, sites, bestStep, begin, end);
     std::vector<std::pair<const TransformInfo *, const Site *>> near;
+    near.reserve(catalog.transforms.size());
     for (const TransformInfo &transform : catalog.transforms)
       near.emplace_back(&transform, siteNear(document, sites, transform.name, begin, end));
     std::ranges::stable_sort(near, std::greater(), [&](const auto &it) {

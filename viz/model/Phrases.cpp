@@ -185,7 +185,7 @@ std::string costChange(const FunctionReport &function, const std::string &base) 
   const std::optional<Cost> &before = sideOf(function, base).cost, &after = function.after.cost;
   if (!before || !after)
     return "";
-  const std::string change = cycleChange(before->cycles, after->cycles);
+  std::string change = cycleChange(before->cycles, after->cycles);
   if (!hasBaseline(function) || function.isModel)
     return change;
   return change +
