@@ -68,7 +68,7 @@ template <typename T> void CostCache::add(llvm::StringMap<T> &entries, const std
   std::string packed = pack(entry);
   bytes += std::ssize(packed);
   if (!avoidsDisk)
-    disk.write(dependencies + key, std::move(packed));
+    disk.write(dependencies + key, packed);
   entries[key] = std::move(entry);
 }
 
