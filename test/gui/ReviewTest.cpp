@@ -58,7 +58,7 @@ private slots:
     user.open(input("../../../resources/examples/winograd.mlir"));
     user.session().choose({{{.name = std::string(bestStep)}}});
     user.wait();
-    QVERIFY(user.label("accounts").contains("With --fast-math, winograd would take"));
+    QVERIFY(user.label("accounts").contains("With Fast Math, winograd would take"));
     user.click("fastMath");
     user.wait();
     QCOMPARE(user.session().reportOf(0)->steps.front().spec, "winograd");

@@ -14,6 +14,7 @@ export interface Launch {
   stockFeatures: boolean;
 }
 
+const serverName = "mlir-loupe-lsp";
 const officialExtension = "llvm-vs-code-extensions.vscode-mlir";
 const flagBySetting = {
   dialectPlugins: "--load-dialect-plugin",
@@ -90,8 +91,9 @@ function whyNoServer(wanted: string): string {
 
 export function currentLaunch(): Launch {
   // The extension of a build tree, and that of the Debian package, have no server of their own.
-  const own = path.join(__dirname, "server/bin/mlir-loupe-lsp");
-  const wanted = settings().get<string>("serverPath") || (existsSync(own) ? own : "mlir-loupe-lsp");
+  const own = path.join(__dirname, "server/bin", serverName);
+  const named = settings().get<string>("serverPath") || serverName;
+  const wanted = named === serverName && existsSync(own) ? own : named;
   const args = Object.entries(flagBySetting).flatMap(([setting, flag]) =>
     settings()
       .get<string[]>(setting, [])
