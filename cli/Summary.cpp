@@ -22,12 +22,16 @@ bool isShort(const view::FunctionView &function, bool all) {
 
 Styled styled(const view::Toned &words) { return {words.text, styleOf(words.tone)}; }
 
+void printCountOfRest(llvm::raw_ostream &out, int64_t lines, bool all) {
+  if (const int64_t rest = lines - int64_t{mostLines}; !all && rest > 0)
+    out << "  … and " << withCommas(rest) << " more, which --all prints\n";
+}
+
 void printLines(llvm::raw_ostream &out, llvm::ArrayRef<std::string> lines, bool all,
                 Style style = Style::Plain) {
   for (const std::string &line : all ? lines : lines.take_front(mostLines))
     out << "  " << Styled{line, style} << '\n';
-  if (!all && lines.size() > mostLines)
-    out << "  … and " << withCommas(std::ssize(lines) - int64_t{mostLines}) << " more, which --all prints\n";
+  printCountOfRest(out, std::ssize(lines), all);
 }
 
 void printChange(llvm::raw_ostream &out, const std::string &sentence, const std::string &before,
@@ -181,7 +185,7 @@ void printAdvice(llvm::raw_ostream &out, const view::ReportView &report, bool al
     if (llvm::none_of(function.layerRows,
                       [](const view::LayerRow &it) { return it.site || !it.candidates.empty(); }))
       continue;
-    const auto [saved, layers] = view::savingOf(function.layerRows);
+    const auto [saved, layers] = view::totalSavingOf(function.layerRows);
     out << Styled{layers == 0
                       ? "No transform is known to help " + function.name + "."
                       : "Transforms would save " + view::percentOf(saved, function.sides.front().rows.total) +
@@ -217,8 +221,7 @@ void printSummary(llvm::raw_ostream &out, const view::ReportView &report, const 
   for (const auto &[sentence, change] :
        llvm::zip(all ? outside : outside.take_front(mostLines), report.source.moduleChanges))
     printChange(out, sentence, change.before, change.after);
-  if (!all && outside.size() > mostLines)
-    out << "  … and " << outside.size() - mostLines << " more, which --all prints\n";
+  printCountOfRest(out, std::ssize(outside), all);
   for (const std::string &line : llvm::concat<const std::string>(summary.idleSteps, summary.inventory))
     out << Styled{line} << '\n';
 

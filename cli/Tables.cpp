@@ -155,14 +155,13 @@ void printSlowestLayers(llvm::raw_ostream &out, const view::FunctionView &functi
 void printCandidates(llvm::raw_ostream &out, const view::FunctionView &function, bool all) {
   const auto column = std::ranges::find(function.layers.columns, "transform", &view::Column::title) -
                       function.layers.columns.begin();
-  const auto savingOf = [](const view::LayerRow &row) {
-    return row.site && !row.host ? view::savingOf(*row.site) : 0;
-  };
   Rows rows;
   size_t layers = 0;
-  for (const size_t index : sortedBy(function, savingOf)) {
+  for (const size_t index :
+       sortedBy(function, [](const view::LayerRow &row) { return view::savingOf(row); })) {
     const view::LayerRow &row = function.layerRows[index];
-    if (all ? !row.site && !row.host && row.candidates.empty() : ++layers > fewLayers || savingOf(row) <= 0)
+    if (all ? !row.site && !row.host && row.candidates.empty()
+            : ++layers > fewLayers || view::savingOf(row) <= 0)
       continue;
     const view::Cell &best = function.layers.rows[index][column];
     const std::string name = view::layerName(*row.layer);

@@ -69,8 +69,6 @@ export class Workspace {
     const labels = { before: sides.before.label, after: sides.after.label };
     this.content = { data, view, comparison, sides, labels };
     this.element.classList.toggle("with-layers", view.layers !== null);
-    this.element.classList.toggle("profiled", view.profiled);
-    this.element.classList.toggle("timed", view.timings !== null);
     this.layers.show(view, keepPlace);
     this.plot.show(data, view);
     if (view.layers) this.graphPanel.element.after(this.plot.element);

@@ -7,11 +7,10 @@
 // RUN: grep '^<' %t/diff | FileCheck %s --check-prefix=GONE --implicit-check-not='<'
 
 // Both parts have a @f and a resource named w.
-// CHECK: @f:
-// CHECK: cycles
+// CHECK: @f: {{.*}} ops
+// CHECK-NEXT: The same cycles
 // CHECK: Same results
-// CHECK: @f:
-// CHECK: cycles
+// CHECK: @f: {{.*}} cycles
 // CHECK: Same results
 // GONE-COUNT-2: < %a, %b = affine.delinearize_index
 

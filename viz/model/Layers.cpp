@@ -108,11 +108,13 @@ void addSites(llvm::MutableArrayRef<LayerRow> rows, const SitesByRow &sites, std
       row.host = host->second;
 }
 
-std::pair<int64_t, int64_t> savingOf(llvm::ArrayRef<LayerRow> rows) {
+int64_t savingOf(const LayerRow &row) { return row.site && !row.host ? savingOf(*row.site) : 0; }
+
+std::pair<int64_t, int64_t> totalSavingOf(llvm::ArrayRef<LayerRow> rows) {
   int64_t saved = 0, layers = 0;
   for (const LayerRow &row : rows)
-    if (row.site && !row.host && savingOf(*row.site) > 0) {
-      saved += savingOf(*row.site);
+    if (const int64_t saving = savingOf(row); saving > 0) {
+      saved += saving;
       ++layers;
     }
   return {saved, layers};

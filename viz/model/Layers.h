@@ -69,7 +69,9 @@ struct OwnGain {
 /// Returns nothing unless the function is a model and its changed layers have estimates.
 std::optional<OwnGain> ownGainOf(const FunctionReport &function);
 
-/// What the best transform of each layer of a profile would save in all, and how many layers gain.
-std::pair<int64_t, int64_t> savingOf(llvm::ArrayRef<LayerRow> rows);
+/// What the best transform of a profile's layer would save. It is 0 where another layer would take it over.
+int64_t savingOf(const LayerRow &row);
+/// The sum over the layers that gain, and their number.
+std::pair<int64_t, int64_t> totalSavingOf(llvm::ArrayRef<LayerRow> rows);
 
 } // namespace loupe::view

@@ -227,7 +227,7 @@ Summary summarizeProfile(const Report &report) {
       side.cost ? "" : " with an estimate", layerTitle(slowest), percentOf(*slowest.cycles, total));
   std::vector<LayerRow> rows = layerRowsOf(function);
   addSites(rows, sitesByRow(function, report.sites), report.cpu);
-  const auto [saved, helped] = savingOf(rows);
+  const auto [saved, helped] = totalSavingOf(rows);
   const std::string time =
       report.clock ? millisecondsOf(total, report.clock) + " ms at " + threeDigits(*report.clock) + " MHz, "
                    : "";

@@ -71,7 +71,7 @@ export class Preview implements vscode.WebviewPanelSerializer {
   onTextChange({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
     if (document !== this.shown?.document || contentChanges.length === 0) return;
     clearTimeout(this.timer);
-    if (document.isUntitled) this.lastText = document.getText() || this.lastText;
+    this.keepText(document);
     if (!this.isApplied) this.markStale("The text has changed. Updating…");
     this.timer = setTimeout(() => {
       // By this button or by any other way. An estimate that is under way may finish.
@@ -138,6 +138,10 @@ export class Preview implements vscode.WebviewPanelSerializer {
     this.watchers.set(script, vscode.Disposable.from(...watchers));
   }
 
+  private keepText(document: vscode.TextDocument): void {
+    if (document.isUntitled) this.lastText = document.getText() || this.lastText;
+  }
+
   private stopWatching(): void {
     for (const watcher of this.watchers.values()) watcher.dispose();
     this.watchers.clear();
@@ -191,7 +195,7 @@ export class Preview implements vscode.WebviewPanelSerializer {
     const hasPage = this.shown !== undefined;
     this.shown = { document, target, data, caution };
     this.isApplied = false;
-    if (document.isUntitled) this.lastText = document.getText() || this.lastText;
+    this.keepText(document);
     void vscode.commands.executeCommand("setContext", "mlirLoupe.previewsProfile", target.profile === true);
     this.stale = version === document.version ? undefined : (this.stale ?? "The text has changed. Updating…");
     void this.memory.update(previewType, target);
