@@ -5,6 +5,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Graphviz REQUIRED IMPORTED_TARGET libgvc)
 pkg_check_modules(Seccomp REQUIRED IMPORTED_TARGET libseccomp)
+find_package(mimalloc REQUIRED)
 find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg Test)
 
 find_program(CCACHE ccache)

@@ -3,6 +3,7 @@
 
 #include "engine/serve/Serve.h"
 #include "support/Limits.h"
+#include "support/process/HugePages.h"
 #include "support/process/ProcessEnd.h"
 
 #include <llvm/Support/thread.h>
@@ -38,6 +39,7 @@ int main(int argc, char **argv) {
   }
   // A write to the cache that passes the user's limit on files must only fail.
   signal(SIGXFSZ, [](int) {});
+  putHeapOnHugePages();
   // A tool that is built with a sanitizer has to start without this limit.
   limitMemory(limits::workerMemory, /*isFinal=*/false);
   llvm::thread(std::optional(limits::stackBytes), serveRequests, argv[1]).detach();

@@ -31,6 +31,8 @@ inline constexpr std::chrono::seconds boardTime{3600};
 /// What one start of the user's own `opt` may print, besides 16 times its input.
 inline constexpr int64_t toolOutputBytes = 256 * mebibyte;
 inline constexpr int64_t workerMemory = 16'384 * mebibyte;
+/// The address space that a worker takes at its start. The heap may grow past it.
+inline constexpr int64_t reservedHeap = 1024 * mebibyte;
 /// What a layout, cost or check process may add to the worker's memory.
 inline constexpr int64_t stageMemory = 4096 * mebibyte;
 /// These bound the estimates that a worker keeps between requests, and those on disk.

@@ -15,7 +15,6 @@
 #include "analysis/lowering/Lowering.h"
 #include "analysis/lowering/OpenMp.h"
 #include "support/Limits.h"
-#include "support/process/HugePages.h"
 
 #include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>
@@ -156,8 +155,6 @@ llvm::Expected<Check> compileAndTest(FunctionOpInterface before, FunctionOpInter
     if (llvm::Error error = side->compile({optimize, /*reportsPoison=*/side == &original, noise}))
       return error;
 
-  // Compiling has split some of the huge pages that this process began with.
-  moveHeapToHugePages();
   const InputSource inputs{*signature, traits, sizeSolver, original.guards, settings.arguments};
   Check check = runDifferentialTest({original, changed, inputs, *outputs, settings, deadline});
   for (const Caveat &caveat : caveats)

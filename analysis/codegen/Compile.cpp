@@ -93,6 +93,14 @@ void turnLongCopiesIntoLoops(llvm::Module &module, llvm::TargetMachine &target, 
     log->ownSteps.emplace_back("turn memcpy, memmove and memset into loops before LLVM optimizes");
 }
 
+/// MLIR numbers these strings with one counter for the whole process, so earlier work would show in the code.
+void renumberMessages(llvm::Module &module) {
+  for (llvm::GlobalVariable &global : module.globals())
+    for (const llvm::StringRef name : {"assert_msg", "vector_print_str"})
+      if (global.hasPrivateLinkage() && global.getName().starts_with(name))
+        global.setName(name);
+}
+
 void optimize(llvm::Module &module, llvm::TargetMachine &target) {
   // Otherwise LLVM turns loops that copy or fill back into calls, whose work can't be counted.
   llvm::TargetLibraryInfoImpl library(target.getTargetTriple());
@@ -281,6 +289,7 @@ llvm::Expected<CompiledFunction> compile(mlir::FunctionOpInterface function,
     interface.wrapper = code.getFunction((wrapperPrefix + function.getName()).str());
   if (llvm::Error error = exportFunction(code, interface, options.symbol))
     return error;
+  renumberMessages(code);
   turnLongCopiesIntoLoops(code, target, options.log);
   compiled.remarks = collectVectorizerRemarks(
       *compiled.context, [&] { globals.whileHidden(code, [&] { optimize(code, target); }); });

@@ -149,15 +149,13 @@ ChildJob checkJob(const VersionPair &pair, const analysis::Slice *slice, analysi
     }
     return analysis::checkSame(sides[0], sides[1], settings);
   };
-  ChildJob job = packedJob<Check>(
+  return packedJob<Check>(
       "the check", limits::checkTime, work, [&result, settings](llvm::Expected<Check> check) {
         result = check ? *check : Check{Verdict::Unchecked, llvm::toString(check.takeError())};
         result.sawDifference = *settings.hasOpenDifference && result.verdict == Verdict::Unchecked;
         if (result.sawDifference)
           result.cause = "the sides disagree, and " + result.cause;
       });
-  job.forksOften = true;
-  return job;
 }
 
 void checkVersions(ArrayRef<VersionPair *> pairs, CheckProgress progress) {

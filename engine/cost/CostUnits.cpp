@@ -155,7 +155,7 @@ void CostUnits::splitIntoLayers() {
     isolated.function->walk([&](Operation *op) {
       // Layers that differ only in their names share one estimate.
       analysis::removeLayerMarks(op);
-      if (Operation *written = isolated.originals.lookup(op); written && op->getNumRegions() == 0)
+      if (Operation *written = isolated.originals.lookup(op); written && op != *isolated.function)
         written->getAttrDictionary().walk([&](SymbolRefAttr use) {
           if (Operation *symbol = tables.lookupNearestSymbolFrom(version.function->op->getParentOp(), use))
             used.push_back(symbol);
@@ -166,6 +166,7 @@ void CostUnits::splitIntoLayers() {
     parts.push_back(
         unitOf(code, isolated.originals, llvm::formatv(" {0} {1}", touched, isolated.freshArguments).str()));
     parts.back().surroundings = {touched, isolated.freshArguments};
+    parts.back().isSelfContained = used.empty();
     parts.back().layer = std::move(isolated.function);
     inContext.push_back(isolated.dependsOnContext);
   }
@@ -230,11 +231,13 @@ llvm::Expected<Cost> CostUnits::estimate(const CostUnit &unit) const {
                                   original.function->op == function ? function : prepareToCompile(original),
                                   {asFirstPasses(context.lowering), assumedSize});
   }
-  // The layer goes into its function's module, so that it resolves the same symbols.
-  func::FuncOp layer = unit.layer.get().clone();
-  SymbolTable(version.function->op->getParentOp()).insert(layer);
-  if (analysis::symbolsUsedBy({layer}).size() > 1)
+  OwningOpRef<func::FuncOp> copy = unit.layer.get().clone();
+  func::FuncOp layer = *copy;
+  if (!unit.isSelfContained) {
+    // In its function's module, it resolves the same symbols.
+    SymbolTable(version.function->op->getParentOp()).insert(copy.release());
     prepareToCompile(version);
+  }
   vector_index::lowerLaneByLane(layer);
   // What other layers gave it is the function's own to overwrite.
   for (const BlockArgument argument : layer.getArguments())

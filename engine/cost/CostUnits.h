@@ -38,6 +38,8 @@ struct CostUnit {
   /// Null where the unit is the whole function.
   mlir::OwningOpRef<mlir::func::FuncOp> layer;
   analysis::Surroundings surroundings;
+  /// It is a layer that uses no symbol, so its estimate changes no IR but a copy.
+  bool isSelfContained = false;
   /// Its estimate has only the peak bytes of the whole function.
   bool isMemoryOnly = false;
 };

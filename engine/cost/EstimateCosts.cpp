@@ -76,7 +76,7 @@ private:
     int done = 0;
     for (const Side &side : sides)
       for (const CostUnit &unit : side.done ? llvm::ArrayRef<CostUnit>() : side.units.units())
-        if (started.insert(unit.key).second && !context.cache.find(unit.key))
+        if (started.insert(unit.key).second && !context.cache.find(unit.key)) {
           jobs.push_back(packedJob<Cost>(
               "the estimate", limits::costTime, [&] { return side.units.estimate(unit); },
               [&](llvm::Expected<Cost> cost) {
@@ -84,6 +84,8 @@ private:
                 if (context.count)
                   context.count({++done, static_cast<int>(jobs.size())});
               }));
+          jobs.back().sharesChild = unit.isSelfContained;
+        }
     runInChildren(jobs);
     fillAll();
   }

@@ -1,13 +1,11 @@
 #include "support/process/ChildProcess.h"
 
 #include "support/Limits.h"
-#include "support/process/HugePages.h"
 #include "support/process/ProcessEnd.h"
 
 #include <llvm/Support/Chrono.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Threading.h>
-#include <llvm/Support/thread.h>
 
 #include <csignal>
 #include <fcntl.h>
@@ -15,6 +13,7 @@
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -23,52 +22,55 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// An answer's last byte, so that a cut answer is never taken for a whole one.
-constexpr char valueMark = 'V';
-constexpr char errorMark = 'E';
+/// It goes before an answer, so that a cut answer is never taken for a whole one.
+struct AnswerHeader {
+  int64_t size;
+  int64_t isError;
+};
 
 struct Child {
   const ChildJob *job;
   pid_t pid;
-  int answerPipe;
+  int socket;
   int log;
   Clock::time_point deadline;
-  std::string answer;
+  std::string received;
 };
 
-[[noreturn]] void serve(const ChildJob &job, int answerPipe, int log) {
+[[noreturn]] void serve(const ChildJob *job, int socket, int log) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   // Only its own descriptors stay open: the worker's socket must close when the worker dies.
-  constexpr int answer = 3;
+  constexpr int parent = 3;
   dup2(log, STDOUT_FILENO);
   dup2(log, STDERR_FILENO);
-  dup2(answerPipe, answer);
-  closefrom(answer + 1);
+  dup2(socket, parent);
+  closefrom(parent + 1);
   close(STDIN_FILENO);
   open("/dev/null", O_RDONLY);
-  limitMemory(job.memoryLimit);
+  limitMemory(job->memoryLimit);
 
-  llvm::Expected<std::string> result = job.work();
-  llvm::raw_fd_ostream out(answer, /*shouldClose=*/false);
-  if (result)
-    out << *result << valueMark;
-  else
-    out << llvm::toString(result.takeError()) << errorMark;
-  out.flush();
+  llvm::raw_fd_ostream out(parent, /*shouldClose=*/false);
+  // All jobs were made before the fork, so the parent names the next one by its address.
+  do {
+    std::string answer;
+    llvm::Error error = job->work().moveInto(answer);
+    const bool isError = static_cast<bool>(error);
+    if (isError)
+      answer = llvm::toString(std::move(error));
+    const AnswerHeader header{std::ssize(answer), isError};
+    out.write(reinterpret_cast<const char *>(&header), sizeof header) << answer;
+    out.flush();
+  } while (job->sharesChild && recv(parent, &job, sizeof(void *), MSG_WAITALL) == sizeof(void *));
   _exit(0);
 }
 
 void start(const ChildJob &job, std::list<Child> &running) {
-  if (job.forksOften)
-    moveHeapToHugePages();
   std::array<int, 2> ends = {-1, -1};
   const int log = memfd_create("log", MFD_CLOEXEC);
-  const pid_t pid = log >= 0 && pipe2(ends.data(), O_CLOEXEC) == 0 ? fork() : -1;
-  // A new thread allocates from an arena of its own, and so splits few of the huge pages.
-  if (pid == 0 && job.forksOften)
-    llvm::thread(std::optional(limits::stackBytes), [&] { serve(job, ends[1], log); }).join();
+  const pid_t pid =
+      log >= 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0 ? fork() : -1;
   if (pid == 0)
-    serve(job, ends[1], log);
+    serve(&job, ends[1], log);
   const std::error_code error = llvm::errnoAsErrorCode();
   close(ends[1]);
   if (pid > 0) {
@@ -80,42 +82,62 @@ void start(const ChildJob &job, std::list<Child> &running) {
   job.done(llvm::createStringError("could not start a process: " + error.message()));
 }
 
-llvm::Expected<std::string> finish(Child &child, const std::string &passedLimit) {
-  // A child that closed its pipe has answered or died, so this changes no exit status that counts.
+/// Gives a child that has answered the first of `waiting`, if both jobs allow that.
+bool reuse(Child &child, llvm::ArrayRef<ChildJob> &waiting) {
+  const ChildJob *next = waiting.data();
+  // A crash is reported with the log's last line, which must not be an earlier job's.
+  if (waiting.empty() || !child.job->sharesChild || !next->sharesChild ||
+      lseek(child.log, 0, SEEK_END) != 0 ||
+      send(child.socket, &next, sizeof(void *), MSG_NOSIGNAL) != sizeof(void *))
+    return false;
+  child.job = &waiting.consume_front();
+  child.deadline = Clock::now() + next->timeLimit;
+  return true;
+}
+
+/// Returns a clause that says how the child ended.
+std::string stop(const Child &child) {
+  // A child that closed its socket has died, so this changes no exit status that counts.
   kill(child.pid, SIGKILL);
   int status = 0;
   waitpid(child.pid, &status, 0);
-  const std::string end = describeEnd(status, child.log);
-  close(child.answerPipe);
+  std::string end = describeEnd(status, child.log);
+  close(child.socket);
   close(child.log);
-  if (!passedLimit.empty())
-    return llvm::createStringError(passedLimit);
-  if (!WIFEXITED(status) || WEXITSTATUS(status) != 0 || child.answer.empty())
-    return llvm::createStringError(end);
-  const char mark = child.answer.back();
-  child.answer.pop_back();
-  if (mark == valueMark)
-    return std::move(child.answer);
-  return llvm::createStringError(mark == errorMark ? child.answer : end);
+  return end;
 }
 
 /// Reads what has arrived. False once the child is done with.
-bool advance(Child &child, bool readable) {
+bool advance(Child &child, bool readable, llvm::ArrayRef<ChildJob> &waiting) {
+  const ChildJob &job = *child.job;
   bool ended = false;
   if (readable) {
     std::array<char, 65536> buffer{};
-    const ssize_t size = read(child.answerPipe, buffer.data(), buffer.size());
+    const ssize_t size = read(child.socket, buffer.data(), buffer.size());
     ended = size == 0 || (size < 0 && errno != EINTR);
-    child.answer.append(buffer.data(), std::max<ssize_t>(size, 0));
+    child.received.append(buffer.data(), std::max<ssize_t>(size, 0));
+  }
+  AnswerHeader header{};
+  child.received.copy(reinterpret_cast<char *>(&header), sizeof header);
+  if (std::cmp_equal(child.received.size(), sizeof header + header.size)) {
+    std::string answer = std::exchange(child.received, {});
+    answer.erase(0, sizeof header);
+    const bool goesOn = !header.isError && reuse(child, waiting);
+    if (!goesOn)
+      stop(child);
+    job.done(header.isError ? llvm::Expected<std::string>(llvm::createStringError(answer))
+                            : std::move(answer));
+    return goesOn;
   }
   std::string passedLimit;
-  if (std::ssize(child.answer) > limits::messageBytes)
+  if (std::ssize(child.received) > limits::messageBytes)
     passedLimit = "gave an answer past the size limit";
   else if (!ended && Clock::now() >= child.deadline)
-    passedLimit = llvm::formatv("took longer than its limit of {0:s}", child.job->timeLimit);
+    passedLimit = llvm::formatv("took longer than its limit of {0:s}", job.timeLimit);
   else if (!ended)
     return true;
-  child.job->done(finish(child, passedLimit));
+  const std::string end = stop(child);
+  job.done(llvm::createStringError(passedLimit.empty() ? end : passedLimit));
   return false;
 }
 
@@ -129,16 +151,16 @@ void runInChildren(llvm::ArrayRef<ChildJob> jobs) {
       start(jobs.consume_front(), running);
       continue;
     }
-    std::vector<pollfd> pipes;
+    std::vector<pollfd> sockets;
     Clock::time_point deadline = Clock::time_point::max();
     for (const Child &child : running) {
-      pipes.push_back({child.answerPipe, POLLIN, 0});
+      sockets.push_back({child.socket, POLLIN, 0});
       deadline = std::min(deadline, child.deadline);
     }
     const auto wait = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
-    poll(pipes.data(), pipes.size(), static_cast<int>(std::max<int64_t>(0, wait.count())));
-    auto pipe = pipes.begin();
-    running.remove_if([&](Child &child) { return !advance(child, (pipe++)->revents != 0); });
+    poll(sockets.data(), sockets.size(), static_cast<int>(std::max<int64_t>(0, wait.count())));
+    auto socket = sockets.begin();
+    running.remove_if([&](Child &child) { return !advance(child, (socket++)->revents != 0, jobs); });
   }
 }
 

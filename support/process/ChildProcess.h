@@ -19,8 +19,9 @@ struct ChildJob {
   int64_t memoryLimit = 0;
   /// Runs in this process. An error is the work's own, or a clause such as "crashed (Segmentation fault)".
   std::function<void(llvm::Expected<std::string>)> done;
-  /// The work forks many times itself, so it gets this process's heap on huge pages.
-  bool forksOften = false;
+  /// The work changes nothing that another job can see, so one child may do several such jobs in turn. That
+  /// spares each the faults on the pages of LLVM's code. They must have the same memory limit.
+  bool sharesChild = false;
 };
 
 /// Starts the jobs in order, as many at once as there are cores, and returns when all are done.

@@ -2,31 +2,24 @@
 
 #include "support/Limits.h"
 
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/MathExtras.h>
+#include <mimalloc.h>
 
-#include <fstream>
-#include <linux/mman.h>
+#include <memory>
 #include <sys/mman.h>
 
 namespace loupe {
 
-void moveHeapToHugePages() {
-  constexpr uint64_t hugePage = 2 * limits::mebibyte;
-  // Moving copies the pages that the parent shared. A larger mapping is no arena, but a stack or an array.
-  constexpr uint64_t largestArena = 64 * limits::mebibyte;
-  int64_t budget = 256 * limits::mebibyte;
-  std::ifstream maps("/proc/self/maps");
-  for (std::string line; budget > 0 && std::getline(maps, line);) {
-    llvm::StringRef rest = line;
-    uint64_t start = 0, end = 0;
-    if (rest.consumeInteger(16, start) || !rest.consume_front("-") || rest.consumeInteger(16, end) ||
-        rest.trim() != "rw-p 00000000 00:00 0" || end - start > largestArena)
-      continue;
-    for (start = llvm::alignTo(start, hugePage); start + hugePage <= end;
-         start += hugePage, budget -= hugePage)
-      madvise(reinterpret_cast<void *>(start), hugePage, MADV_COLLAPSE);
-  }
+void putHeapOnHugePages() {
+  // mimalloc's own option would also take the system's reserved huge pages, which a fork may run out of.
+  constexpr size_t alignment = 64 * limits::mebibyte, size = limits::reservedHeap - alignment;
+  void *mapping = mmap(nullptr, limits::reservedHeap, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  size_t room = limits::reservedHeap;
+  if (mapping == MAP_FAILED || !std::align(alignment, size, mapping, room))
+    return;
+  madvise(mapping, size, MADV_HUGEPAGE);
+  mi_manage_os_memory(mapping, size, /*is_committed=*/true, /*is_large=*/false, /*is_zero=*/true,
+                      /*numa_node=*/-1);
 }
 
 } // namespace loupe

@@ -2,8 +2,8 @@
 
 namespace loupe {
 
-/// For a process that is about to fork many times. A fork copies one table entry for each page in use, so its
-/// time would grow with the IR that the worker holds. This moves the heap to huge pages, if Linux allows it.
-void moveHeapToHugePages();
+/// Has mimalloc take the heap from huge pages, if Linux allows it. That spares most page faults, and a fork
+/// has few table entries to copy. Threads that start later gain from it.
+void putHeapOnHugePages();
 
 } // namespace loupe

@@ -180,9 +180,11 @@ llvm::Expected<Program> compileForHost(mlir::ModuleOp module, Variant variant, P
   }
   // Even the short list saves more time in code generation than it takes.
   const std::string tidy = "instsimplify,early-cse,simplifycfg,adce";
-  // No float has a flag by now, so vectorizing reorders no sum.
+  // Unless it is split first, a vector of 28 lanes would pass from block to block as 28 scalars. No float has
+  // a flag by now, so vectorizing reorders no sum.
   const std::string loops =
-      ",sroa,reassociate,loop-mssa(loop-rotate,licm),early-cse,simplifycfg,loop-vectorize";
+      ",scalarizer<min-bits=256;load-store>,sroa,reassociate,loop-mssa(loop-rotate,licm),"
+      "early-cse,simplifycfg,loop-vectorize";
   runPasses(**translated, target->get(), tidy + (options.optimize ? loops : ""));
   auto code = llvm::orc::SimpleCompiler(**target)(**translated);
   if (!code)

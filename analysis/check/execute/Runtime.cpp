@@ -10,6 +10,7 @@
 
 #include <bit>
 #include <cmath>
+#include <csignal>
 #include <cstring>
 #include <dlfcn.h>
 #include <random>
@@ -26,7 +27,7 @@ constexpr int64_t guardBytes = 256 << 10;
 /// The search for races gives up after this many accesses, which take about a second.
 constexpr int64_t mostAccesses = 50'000'000;
 
-/// Whole pages between two stretches that can't be touched.
+/// Whole pages between two stretches that can't be touched. A block from `malloc` has only `data`.
 struct GuardedBlock {
   char *pages;
   int64_t pageBytes;
@@ -39,7 +40,7 @@ struct RunState {
   Mailbox *mailbox = nullptr;
 
   size_t nextOutput = 0;
-  int allocations = 0;
+  int64_t allocations = 0;
   llvm::DenseMap<void *, GuardedBlock> blocks;
   /// The buffers that the code has freed, which the lowering may have kept.
   std::set<int64_t> released;
@@ -94,26 +95,22 @@ GuardedBlock allocateGuarded(int64_t bytes, int64_t alignment) {
   return {pages, pageBytes, state.run->junk == Junk::Low ? pages : pages + pageBytes - size};
 }
 
-void *allocateFresh(int64_t alignment, int64_t bytes) {
-  if (state.allocations < guardedAllocations && alignment > 0 && alignment <= getpagesize()) {
-    ++state.allocations;
-    const GuardedBlock block = allocateGuarded(bytes, alignment);
-    state.blocks[block.data] = block;
-    return block.data;
-  }
+GuardedBlock allocateUnguarded(int64_t bytes, int64_t alignment) {
   void *memory = nullptr;
   if (bytes < 0 || bytes > limits::stageMemory ||
       posix_memalign(&memory, std::max<int64_t>(alignment, 8), bytes))
     endRun(Ending::OutOfMemory);
-  return std::memset(memory, junkByte(), bytes);
+  return {.data = static_cast<char *>(std::memset(memory, junkByte(), bytes))};
 }
 
 void *allocateAligned(int64_t alignment, int64_t bytes) {
-  void *memory = allocateFresh(alignment, bytes);
-  const auto address = reinterpret_cast<int64_t>(memory);
+  const bool guards = alignment > 0 && alignment <= getpagesize() && state.allocations++ < guardedAllocations;
+  const GuardedBlock block = (guards ? allocateGuarded : allocateUnguarded)(bytes, alignment);
+  state.blocks[block.data] = block;
+  const auto address = reinterpret_cast<int64_t>(block.data);
   state.released.erase(state.released.lower_bound(address), state.released.upper_bound(address + bytes));
   noteAccess(address, bytes, Access::Allocate);
-  return memory;
+  return block.data;
 }
 
 void *allocatePlain(int64_t bytes) { return allocateAligned(16, bytes); }
@@ -125,12 +122,15 @@ void *allocateZeroed(int64_t count, int64_t size) {
 
 void release(void *memory) {
   const auto found = state.blocks.find(memory);
-  if (found == state.blocks.end())
-    return free(memory);
-  const GuardedBlock block = found->second;
-  if (block.isArgument)
+  // The allocator need not notice a pointer that is not its own.
+  if (memory && found == state.blocks.end())
+    endRun(Ending::Signal, SIGABRT);
+  if (!memory || found->second.isArgument)
     return;
-  munmap(block.pages - guardBytes, block.pageBytes + 2 * guardBytes);
+  if (const GuardedBlock &block = found->second; block.pages)
+    munmap(block.pages - guardBytes, block.pageBytes + 2 * guardBytes);
+  else
+    free(memory);
   state.blocks.erase(found);
 }
 

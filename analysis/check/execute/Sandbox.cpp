@@ -37,7 +37,8 @@ int filterSystemCalls() {
        {SCMP_SYS(munmap), SCMP_SYS(mremap), SCMP_SYS(brk), SCMP_SYS(sigaltstack), SCMP_SYS(exit_group)})
     add(SCMP_ACT_ALLOW, call);
   // Allocators try these, and do without: they fail, where any other call ends the run.
-  for (const int call : {SCMP_SYS(madvise), SCMP_SYS(getrandom), SCMP_SYS(openat)})
+  for (const int call :
+       {SCMP_SYS(madvise), SCMP_SYS(getrandom), SCMP_SYS(openat), SCMP_SYS(getcpu), SCMP_SYS(clock_gettime)})
     add(SCMP_ACT_ERRNO(ENOSYS), call);
   if (!error)
     attempt(seccomp_load(filter));

@@ -1,0 +1,1 @@
+loupe_unit_test(support-test SOURCES *.cpp LINK loupe-support loupe::llvm-support)
