@@ -36,23 +36,24 @@ using Round = std::vector<Attempt>;
 /// only the cost of the whole function can judge.
 std::deque<Round> roundsOf(const SelectionContext &selection, llvm::ArrayRef<SiteGroup *> groups,
                            CandidateVersions &versions) {
-  std::deque<Round> rounds;
-  std::map<std::pair<FunctionId, int>, size_t> nextInRow;
+  // A round takes one step, as each further one would parse again all that the others made.
+  std::map<std::pair<size_t, size_t>, Round> byStepAndTurn;
+  std::map<std::tuple<size_t, FunctionId, int>, size_t> nextInRow;
   for (const bool whole : {false, true})
     for (SiteGroup &group : llvm::make_pointee_range(groups)) {
       const int row = rowOf(group, selection, versions);
       if ((row == wholeFunction) != whole)
         continue;
       group.scores.assign(group.candidates.size(), {});
-      size_t &next = nextInRow[{group.function, row}];
-      for (const size_t candidate : llvm::seq(group.candidates.size())) {
-        rounds.resize(std::max(rounds.size(), next + 1));
-        rounds[next++].push_back({&group, candidate, row});
+      for (const auto &[index, candidate] : llvm::enumerate(group.candidates)) {
+        size_t &next = nextInRow[{candidate.step, group.function, row}];
+        byStepAndTurn[{candidate.step, next++}].push_back({&group, index, row});
+        size_t &afterRows = nextInRow[{candidate.step, group.function, wholeFunction}];
+        afterRows = std::max(afterRows, next);
       }
-      size_t &afterRows = nextInRow[{group.function, wholeFunction}];
-      afterRows = std::max(afterRows, next);
     }
-  return rounds;
+  const auto rounds = llvm::make_second_range(byStepAndTurn);
+  return {rounds.begin(), rounds.end()};
 }
 
 StepList stepsOf(const SelectionContext &selection, const Round &round) {

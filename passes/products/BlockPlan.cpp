@@ -76,12 +76,17 @@ public:
     const int64_t uses = usesOf(product, varying);
     const bool isNarrow = width <= perRegister;
 
+    // Short rows can fill a vector together. That beats transposing the other factor for few uses.
+    const bool joinsRows = column && loopToFold(*column) &&
+                           usesOf(product, product.inputs[1 - sharedFor(*column)]) < usesToTranspose;
+
     SmallVector<std::pair<int, Lanes>> ranked = {{2, Lanes::Columns}};
     if (row && !depthwise && uses >= perRegister / 2 &&
-        (isNarrow || (isTransposed && uses < 2 * usesToTranspose) || choice.mayFold[sharedFor(*row)]))
+        ((isNarrow && !joinsRows) || (isTransposed && uses < 2 * usesToTranspose) ||
+         choice.mayFold[sharedFor(*row)]))
       ranked.emplace_back(isTransposed && uses < usesToTranspose && uses >= perRegister && !isNarrow ? 1 : 3,
                           Lanes::Rows);
-    if (sum && (isNarrow || (isTransposed && uses < usesToPack))) {
+    if (sum && ((isNarrow && depth >= width) || (isTransposed && uses < usesToPack))) {
       const bool isContiguous =
           llvm::all_of(product.inputs, [&](const View &it) { return it.stepAlong(*sum) == 1; });
       const bool wins = width * 2 <= std::min(perRegister, depth / 4) ||
@@ -228,16 +233,22 @@ private:
     return {!shared().uses(loop), std::min(product.extents[loop], mostRows / 2)};
   }
 
-  void foldShortRows(int64_t mostLanes) {
-    const unsigned lane = *plan.laneLoop;
-    const int64_t width = product.extents[lane];
+  /// The loop whose trips can stand side by side in a vector along `lane`.
+  std::optional<unsigned> loopToFold(unsigned lane) const {
     const auto *place = llvm::find(parallel, lane);
-    if (place == parallel.begin() || 2 * width > mostLanes)
+    const unsigned factor = sharedFor(lane);
+    if (place == parallel.begin() || product.inputs[1 - factor].uses(place[-1]) ||
+        !product.inputs[factor].uses(place[-1]))
+      return std::nullopt;
+    return place[-1];
+  }
+
+  void foldShortRows(int64_t mostLanes) {
+    const int64_t width = product.extents[*plan.laneLoop];
+    plan.foldedLoop = 2 * width > mostLanes ? std::nullopt : loopToFold(*plan.laneLoop);
+    if (!plan.foldedLoop)
       return;
-    const unsigned loop = place[-1];
-    if (product.inputs[1 - plan.shared].uses(loop) || !shared().uses(loop))
-      return;
-    plan.foldedLoop = loop;
+    const unsigned loop = *plan.foldedLoop;
     plan.steps[loop] = fastestStep(product.extents[loop], mostLanes / width,
                                    [&](int64_t rows) { return costOfVector(rows * width); });
     plan.lanes = plan.steps[loop] * width;
