@@ -12,12 +12,11 @@ namespace {
 
 using Rows = std::vector<std::vector<Styled>>;
 
-/// Without `--all`, a function with more layers than this gets a short answer, and a list this many lines.
-constexpr size_t mostLayers = 6;
+/// Without `--all`, a list gets this many lines.
 constexpr size_t mostLines = 12;
 
 bool isShort(const view::FunctionView &function, bool all) {
-  return !all && !function.layersCaption.empty() && function.report->before.layers.size() > mostLayers;
+  return !all && !function.layersCaption.empty() && function.report->before.layers.size() > mostLayersInFull;
 }
 
 Styled styled(const view::Toned &words) { return {words.text, styleOf(words.tone)}; }
@@ -100,7 +99,6 @@ void printFunction(llvm::raw_ostream &out, const view::FunctionView &function, c
 void printFootnotes(llvm::raw_ostream &out, const view::ReportView &report, bool all) {
   const auto isCut = [&](const view::FunctionView &it) { return isShort(it, all); };
   for (const std::string &footnote : report.summary.footnotes)
-    // A short answer names no baseline.
     if (llvm::any_of(report.functions, [&](const view::FunctionView &it) { return !isCut(it); }) ||
         llvm::none_of(report.functions, [&](const view::FunctionView &it) {
           return llvm::is_contained(it.baselines, footnote);

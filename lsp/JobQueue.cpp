@@ -10,10 +10,11 @@ constexpr std::chrono::seconds patienceWithStaleWork{5};
 
 JobQueue::JobQueue() : thread([this] { serve(); }) {}
 
-void JobQueue::add(Job job, const OpenTextPtr &subject) {
+void JobQueue::add(Job job, const OpenTextPtr &subject, Clock::duration delay) {
   const std::lock_guard lock(mutex);
   if (!closed)
-    waiting.push_back({std::move(job), subject ? std::optional(std::weak_ptr(subject)) : std::nullopt});
+    waiting.push_back({std::move(job), subject ? std::optional(std::weak_ptr(subject)) : std::nullopt,
+                       Clock::now() + delay});
   changed.notify_all();
 }
 
@@ -46,6 +47,9 @@ void JobQueue::serve() {
   std::unique_lock lock(mutex);
   while (true) {
     changed.wait(lock, [&] { return closed || !waiting.empty(); });
+    if (!closed)
+      changed.wait_until(lock, Clock::time_point(waiting.front().start),
+                         [&] { return closed || waiting.size() > 1; });
     if (closed)
       return;
     Entry entry = std::move(waiting.front());

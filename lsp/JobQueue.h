@@ -20,8 +20,9 @@ public:
   JobQueue();
   ~JobQueue() { close(); }
 
-  /// Pass `subject` if the job becomes useless once that version of the text is superseded.
-  void add(Job job, const OpenTextPtr &subject = nullptr);
+  /// Pass `subject` if the job becomes useless once that version of the text is superseded. It starts
+  /// after `delay`, or once another job waits behind it.
+  void add(Job job, const OpenTextPtr &subject = nullptr, Clock::duration delay = {});
   /// Stops the running job if it has been on a superseded version for long: it may never end.
   void stopIfStale();
   void waitUntilIdle(Clock::time_point deadline);
@@ -32,6 +33,7 @@ private:
   struct Entry {
     Job job;
     std::optional<std::weak_ptr<OpenText>> subject;
+    /// The earliest time while it waits, and then the real one.
     Clock::time_point start;
     std::stop_source stop;
   };

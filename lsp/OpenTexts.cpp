@@ -27,7 +27,11 @@ llvm::Expected<OpenTextPtr> OpenTexts::change(const json::Value &params) {
   std::optional<TextBuffer> text;
   const bool mustFollow = doubted.contains(uri);
   const OpenTextPtr last = close(uri);
-  if (last && member(params, "contentChanges").getAsArray() &&
+  const auto isWhole = [](const json::Value &change) {
+    return member(change, "range").getAsNull().has_value();
+  };
+  const json::Array *changes = member(params, "contentChanges").getAsArray();
+  if (last && changes && llvm::none_of(*changes, isWhole) &&
       (!mustFollow || versionIn(params) == last->version + 1))
     text = last->text;
 
@@ -35,7 +39,7 @@ llvm::Expected<OpenTextPtr> OpenTexts::change(const json::Value &params) {
     const std::optional<llvm::StringRef> inserted = member(change, "text").getAsString();
     const std::optional<Position> start = positionAt(change, "range.start");
     const std::optional<Position> end = positionAt(change, "range.end");
-    if (inserted && member(change, "range").getAsNull())
+    if (inserted && isWhole(change))
       text.emplace(inserted->str());
     else if (inserted && start && end && text)
       text->apply({*start, *end, inserted->str()});

@@ -67,6 +67,8 @@ struct Wanted {
   /// `Report::rewrittenBytecode`.
   bool bytecode = false;
   bool baselines = true;
+  /// A model with more layers than this gets no baseline, which would repeat all the other rewrites.
+  int mostLayersForBaselines = INT_MAX;
   /// A `FunctionReport` also for a function that changed only in what it uses.
   bool callers = true;
   /// `Cost::assembly`, which is most of a model's report.

@@ -15,8 +15,10 @@ public:
   /// The whole text of the side, as the user spells it.
   virtual std::string_view text() const = 0;
   virtual const LineIndex &lines() const = 0;
-  /// From its first result name to its end. Nothing for an op that the text only implies, such as an
-  /// implicit terminator or the body of a named linalg op.
+  /// False for an op that the text only implies, such as an implicit terminator or the body of a named linalg
+  /// op.
+  virtual bool isWritten(mlir::Operation *op) const = 0;
+  /// From its first result name to its end, if it is written.
   virtual std::optional<Range> rangeOf(mlir::Operation *op) const = 0;
   /// `%sum` or `%r#1`. Empty for a value that the text does not name.
   virtual std::string nameOf(mlir::Value value) const = 0;

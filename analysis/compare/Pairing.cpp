@@ -37,7 +37,7 @@ uint64_t WrittenOps::addContents(mlir::Operation *holder, int holderIndex) {
   uint64_t implied = 0;
   for (mlir::Region &region : holder->getRegions()) {
     for (mlir::Operation &op : region.getOps()) {
-      if (!source().rangeOf(&op)) {
+      if (!source().isWritten(&op)) {
         if (!op.hasTrait<mlir::OpTrait::IsTerminator>())
           implied = llvm::hash_combine(implied, hashOfNameAndAttributes(&op));
         continue;

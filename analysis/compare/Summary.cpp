@@ -15,7 +15,7 @@ TextLines linesOf(FunctionText text) { return {text.source->lines(), *text.sourc
 std::map<std::string, int64_t> countOps(FunctionText text) {
   llvm::StringMap<int64_t> bySpelling;
   text.function->walk([&](mlir::Operation *op) {
-    if (op != text.function && text.source->rangeOf(op))
+    if (op != text.function && text.source->isWritten(op))
       ++bySpelling[text.source->spellingOf(op)];
   });
   std::map<std::string, int64_t> counts;

@@ -45,7 +45,7 @@ void addWorkingOps(mlir::Region &region, const SourceMap &source, SmallVector<Op
   for (Operation &op : region.getOps())
     if (wrapsLayers(&op))
       addWorkingOps(op.getRegion(0), source, ops);
-    else if (!isSupport(&op) && source.rangeOf(&op))
+    else if (!isSupport(&op) && source.isWritten(&op))
       ops.push_back(&op);
 }
 

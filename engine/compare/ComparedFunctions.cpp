@@ -46,7 +46,7 @@ public:
     for (auto [function, report] : llvm::zip_equal(compared, reports))
       function.report = &report;
     if (record && wanted.baselines)
-      addBaselines(*record, compared);
+      addBaselines(*record, wanted, compared);
     if (record)
       addEffects(record->effects, compared);
     for (ComparedFunction &function : compared) {
@@ -58,12 +58,20 @@ public:
   }
 
 private:
-  static void addBaselines(const RunRecord &record, MutableArrayRef<ComparedFunction> compared) {
+  static void addBaselines(const RunRecord &record, const Wanted &wanted,
+                           MutableArrayRef<ComparedFunction> compared) {
+    const auto isTooLarge = [&](const ComparedFunction &function) {
+      if (wanted.mostLayersForBaselines == INT_MAX)
+        return false;
+      const analysis::Layering layering = analysis::layersOf(function.before.text());
+      return layering.isModel() && std::ssize(layering.layers) > wanted.mostLayersForBaselines;
+    };
     for (const passes::Transform &transform : passes::transforms())
       for (const passes::Baseline &declared : transform.baselines) {
         std::vector<FunctionId> ids;
         for (const ComparedFunction &function : compared)
-          if (!sitesWithBaseline(record.effects, function.report->id, transform).empty())
+          if (!sitesWithBaseline(record.effects, function.report->id, transform).empty() &&
+              !isTooLarge(function))
             ids.push_back(function.report->id);
         if (ids.empty())
           continue;

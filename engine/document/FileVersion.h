@@ -55,6 +55,7 @@ public:
 
   std::string_view text() const override { return *content; }
   const LineIndex &lines() const override { return lineIndex; }
+  bool isWritten(mlir::Operation *op) const override { return partOf(op).part->find(op); }
   std::optional<Range> rangeOf(mlir::Operation *op) const override;
   std::string nameOf(mlir::Value value) const override;
   std::optional<int64_t> originOf(mlir::Operation *op) const override;

@@ -167,7 +167,8 @@ std::optional<std::vector<int64_t>> figuresOf(const Sites &sites) {
 void setScores(const Sites &sites, ArrayRef<int64_t> figures) {
   for (SiteGroup *group : sites)
     for (; group->scores.size() < group->candidates.size(); figures = figures.drop_front(3))
-      group->scores.push_back({.cycles = CycleChange{figures[0], figures[1]}, .assumed = figures[2] != 0});
+      group->scores.push_back(
+          {.cycles = CycleChange{figures[0], figures[1]}, .assumed = figures[2] != 0, .isOfLayers = true});
 }
 
 } // namespace
@@ -201,26 +202,6 @@ void scoreOrReuse(const SelectionContext &selection, llvm::MutableArrayRef<SiteG
   }
   // An error names its own lines, so each component has to find its own.
   scoreAllBut([](const SiteGroup *it) { return !it->scores.empty(); });
-}
-
-std::string keyOfChoices(const SelectionContext &selection, const FunctionId &id,
-                         llvm::ArrayRef<PlannedStep> steps, const CostContext &costs) {
-  CandidateVersions versions(selection.input, selection.start);
-  const FunctionVersion &version = versions.startOf(id);
-  CostUnits units(version, version, costs, /*assumedSize=*/0);
-  units.keepWhole();
-  std::string text = units.units().front().key + describe(selection);
-  llvm::raw_string_ostream out(text);
-  version.function->op->walk([&](Operation *op) {
-    describeWeight(out << '\n', op);
-    const int64_t origin = version.document->originOf(op).value_or(-1);
-    for (const PlannedStep &step : steps)
-      if (const auto choice = step.choices->find(origin); choice != step.choices->end())
-        out << step.number << spell(choice->second.options) << choice->second.loss.has_value();
-      else
-        out << (!step.filter.origins || step.filter.origins->contains(origin)) << step.lacksFastMath;
-  });
-  return keyOf(text);
 }
 
 } // namespace loupe::engine

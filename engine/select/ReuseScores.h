@@ -11,8 +11,4 @@ namespace loupe::engine {
 void scoreOrReuse(const SelectionContext &selection, llvm::MutableArrayRef<SiteGroup> groups,
                   const CostContext &costs);
 
-/// A key for what the steps make of the whole function, with the choices that they have.
-std::string keyOfChoices(const SelectionContext &selection, const FunctionId &id,
-                         llvm::ArrayRef<PlannedStep> steps, const CostContext &costs);
-
 } // namespace loupe::engine

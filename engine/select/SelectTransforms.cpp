@@ -50,11 +50,11 @@ const Score *fastest(const SiteGroup &group, llvm::function_ref<bool(size_t step
   return best;
 }
 
-/// Gives each step its choice at the group's sites, and says whether any step takes them. A transform that
-/// the user named applies even if it is slower.
-bool decide(const SiteGroup &group, llvm::MutableArrayRef<PlannedStep> steps) {
+/// Gives each step its choice at the group's sites, and returns the score of the one that takes them, if any.
+/// A transform that the user named applies even if it is slower.
+const Score *decide(const SiteGroup &group, llvm::MutableArrayRef<PlannedStep> steps) {
   if (llvm::any_of(group.scores, std::mem_fn(&Score::lacksOriginal)))
-    return false;
+    return nullptr;
   const bool mayLeave = steps.front().alternatives.has_value();
   const Score *best = fastest(group, [&](size_t step) { return !steps[step].lacksFastMath; });
   const bool wins = best && (!mayLeave || best->cycles->after < best->cycles->before);
@@ -81,59 +81,62 @@ bool decide(const SiteGroup &group, llvm::MutableArrayRef<PlannedStep> steps) {
     for (const int64_t origin : group.origins)
       (*steps[candidate.step].choices)[origin] = choice;
   }
-  return wins;
+  return wins ? best : nullptr;
 }
 
 /// Returns the cycles of each of these functions, with and without the steps' choices.
 std::map<FunctionId, CycleChange> totalsOf(const SelectionContext &selection, const std::set<FunctionId> &ids,
                                            llvm::ArrayRef<PlannedStep> steps, const CostContext &costs) {
   std::map<FunctionId, CycleChange> totals;
-  std::map<FunctionId, std::string> unknown;
-  for (const FunctionId &id : ids) {
-    const std::string key = keyOfChoices(selection, id, steps, costs);
-    if (const auto figures = costs.cache.findFigures(key))
-      totals[id] = {figures->front(), figures->back()};
-    else
-      unknown[id] = key;
-  }
   StepList list = {steps.vec(), {}, selection.list.isolateCrashes};
   for (PlannedStep &step : list.steps)
     step.invocation.settings.purpose = passes::Purpose::Estimate;
   const std::optional<StepResults> results =
-      unknown.empty() ? std::nullopt
-                      : llvm::expectedToOptional(runSteps(selection.input, selection.start, list));
+      ids.empty() ? std::nullopt : llvm::expectedToOptional(runSteps(selection.input, selection.start, list));
   if (!results)
     return totals;
   CandidateVersions versions(selection.input, selection.start);
-  for (const FunctionId &id : llvm::make_first_range(unknown))
+  for (const FunctionId &id : ids)
     versions.add(id, results->output);
   versions.estimate(costs);
-  for (const auto &[id, key] : unknown)
-    if (const std::optional<CycleChange> total = versions.scoreOf(id, 0, wholeFunction).cycles) {
+  for (const FunctionId &id : ids)
+    if (const std::optional<CycleChange> total = versions.scoreOf(id, 0, wholeFunction).cycles)
       totals[id] = *total;
-      costs.cache.addFigures(key, {total->before, total->after});
-    }
   return totals;
 }
 
-/// Where LLVM compiles the function whole, a gain in one layer can be a loss in another. This takes back the
-/// choices in each function that they make slower.
-void revertRegressions(const SelectionContext &selection, llvm::ArrayRef<const SiteGroup *> taken,
+/// The groups of sites that a step takes in one function, each with its score.
+using Winners = std::vector<std::pair<const SiteGroup *, const Score *>>;
+
+/// Layers that are compiled apart affect each other only through a copy or a shared member, which does not
+/// undo a gain of half their cycles.
+bool gainsForCertain(const Winners &winners) {
+  int64_t margin = 0;
+  for (const Score *score : llvm::make_second_range(winners)) {
+    if (!score->isOfLayers)
+      return false;
+    margin += score->cycles->before / 2 - score->cycles->after;
+  }
+  return margin > 0;
+}
+
+/// A gain in one layer can be a loss in another. This takes back the choices in each function that they make
+/// slower.
+void revertRegressions(const SelectionContext &selection, const std::map<FunctionId, Winners> &taken,
                        llvm::MutableArrayRef<PlannedStep> steps, const CostContext &costs) {
   CandidateVersions versions(selection.input, selection.start);
-  std::set<FunctionId> seen, unsure;
-  for (const SiteGroup *group : taken)
-    if (!seen.insert(group->function).second || versions.layersOf(group->function).isModel())
-      unsure.insert(group->function);
-  const std::map<FunctionId, CycleChange> totals = totalsOf(selection, unsure, steps, costs);
-  for (const SiteGroup *group : taken) {
-    const auto total = totals.find(group->function);
-    if (total == totals.end() || total->second.after <= total->second.before)
+  std::set<FunctionId> unsure;
+  for (const auto &[id, winners] : taken)
+    if (!gainsForCertain(winners) && (winners.size() > 1 || versions.layersOf(id).isModel()))
+      unsure.insert(id);
+  for (const auto &[id, total] : totalsOf(selection, unsure, steps, costs)) {
+    if (total.after <= total.before)
       continue;
-    for (PlannedStep &step : steps)
-      for (const int64_t origin : group->origins)
-        if (const auto choice = step.choices->find(origin); choice != step.choices->end())
-          choice->second = {.loss = Loss{Loss::SlowerFunction, total->second}};
+    for (const SiteGroup *group : llvm::make_first_range(taken.at(id)))
+      for (PlannedStep &step : steps)
+        for (const int64_t origin : group->origins)
+          if (const auto choice = step.choices->find(origin); choice != step.choices->end())
+            choice->second = {.loss = Loss{Loss::SlowerFunction, total}};
   }
 }
 
@@ -147,10 +150,10 @@ void selectByEstimate(const FileVersion &input, const FileVersionPtr &version,
   std::vector<SiteGroup> groups = groupSites(selection, sitesOf(*version, steps));
   std::erase_if(groups, [&](const SiteGroup &it) { return !mayLeave && it.candidates.size() < 2; });
   scoreOrReuse(selection, groups, costs);
-  std::vector<const SiteGroup *> taken;
+  std::map<FunctionId, Winners> taken;
   for (const SiteGroup &group : groups)
-    if (decide(group, steps) && mayLeave)
-      taken.push_back(&group);
+    if (const Score *winner = decide(group, steps); winner && mayLeave)
+      taken[group.function].emplace_back(&group, winner);
   revertRegressions(selection, taken, steps, costs);
 }
 

@@ -110,7 +110,10 @@ void StockFeatures::diagnose(const RequestContext &subject) {
                      [](const json::Value &it) { return isParserError(it) || flagAt(it, "data.crashed"); }))
       clarify({document, cpu}, std::move(diagnostics));
   };
-  jobs.add(job, subject.document);
+  // A parse can't be stopped, so that of a large file waits a tenth of its time for the next edit of a burst.
+  constexpr std::chrono::nanoseconds delayPerByte{8}, longestDelay = std::chrono::milliseconds(100);
+  jobs.add(job, subject.document,
+           std::min(delayPerByte * std::ssize(subject.document->text.bytes()), longestDelay));
 }
 
 void StockFeatures::askTool(const RequestContext &subject) {

@@ -3,6 +3,7 @@
 #include "passes/Extensions.h"
 #include "passes/Registry.h"
 #include "support/Limits.h"
+#include "support/process/HugePages.h"
 #include "support/process/ProcessEnd.h"
 
 #include <mlir/Tools/mlir-lsp-server/MlirLspServerMain.h>
@@ -15,6 +16,7 @@ using namespace loupe;
 int main(int argc, char **argv) {
   // Had the parent died before this, the input would be at its end.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  putHeapOnHugePages();
   limitMemory(limits::workerMemory);
 
   lsp::ExtensionFlags flags;

@@ -29,7 +29,7 @@ STRUCT(NumpyData, FIELD(kind), FIELD(width), FIELD(bytes))
 STRUCT(ArgumentPin, FIELD(text), FIELD(integer), FIELD(real), FIELD(shape), FIELD(data))
 STRUCT(Extensions, FIELD(dialectPlugins), FIELD(passPlugins), FIELD(irdlFiles))
 STRUCT(Wanted, FIELD(graphs), FIELD(cost), FIELD(check), FIELD(variants), FIELD(steps), FIELD(bytecode),
-       FIELD(baselines), FIELD(callers), FIELD(assembly), FIELD(failingInputs), FIELD(object), FIELD(benchmark),
+       FIELD(baselines), FIELD(mostLayersForBaselines), FIELD(callers), FIELD(assembly), FIELD(failingInputs), FIELD(object), FIELD(benchmark),
        FIELD(codeKeys))
 STRUCT(Request, FIELD(verb), FIELD(input), FIELD(other), FIELD(steps), FIELD(selection), FIELD(isolateCrashes),
        FIELD(cpu), FIELD(clock), FIELD(arguments), FIELD(lowering), FIELD(memory), FIELD(memoryFile), FIELD(choosesByRule), FIELD(fastMath), FIELD(foldWeights),

@@ -1,6 +1,7 @@
 #include "viz/model/View.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
 #include <cmath>
@@ -272,9 +273,10 @@ FunctionView viewOf(const Report &report, const FunctionReport &function, const 
   view.chart = chartOf(view);
 
   using Notes = std::vector<std::string>;
-  view.assumptions = gathered(
-      view.sides, llvm::count_if(view.sides, [](const SideView &it) { return it.report->cost.has_value(); }),
-      [](const SideReport &side) { return side.cost ? assumptionsOf(*side.cost) : Notes(); });
+  const auto noted = llvm::filter_to_vector(view.sides, std::mem_fn(&SideView::hasTotals));
+  view.assumptions =
+      gathered(noted, llvm::count_if(noted, [](const SideView &it) { return it.report->cost.has_value(); }),
+               [](const SideReport &side) { return side.cost ? assumptionsOf(*side.cost) : Notes(); });
   view.missingCosts = gathered(view.sides, view.sides.size(), [](const SideReport &side) {
     return side.cost ? Notes() : Notes{"No cost: " + side.costError};
   });
