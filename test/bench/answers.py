@@ -1,6 +1,7 @@
 """How long a user waits for a model's figures: with an empty cache, with a full one, and as the layers grow.
 
 With `--peer`, another build of Loupe does the same work in the same run. Each figure is the median of `--runs`.
+The timed commands only print their summary; further, untimed ones show that the cache does not change the JSON report.
 "Edited" turns the max pooling into a sum. The time of 6 layers is the mean over the tenths of the chain of 60.
 """
 
@@ -19,52 +20,59 @@ from check import ROOT, chain_of_matmuls
 
 @dataclass
 class Answer:
-    """The seconds until a table of layers is on the terminal and until the end, and the JSON report."""
+    """The seconds until a table of layers is on the terminal, and until the end."""
 
     first: float
     last: float
-    report: bytes
 
 
-def ask(program: Path, words: list[str], model: Path, cache: str) -> Answer:
+def ask(program: Path, words: list[str], model: Path, cache: str = os.devnull) -> Answer:
     screen, terminal = pty.openpty()
-    with tempfile.NamedTemporaryFile() as report:
-        start, first, shown = time.perf_counter(), 0.0, b""
-        command: list[str | Path] = [program, *words, model, "--json", report.name]
-        with subprocess.Popen(command, stdout=terminal, stderr=terminal, env={**os.environ, "XDG_CACHE_HOME": cache}) as process:
-            os.close(terminal)
-            try:
-                while chunk := os.read(screen, 1 << 16):
-                    shown += chunk
-                    if not first and b"Kind" in shown:
-                        first = time.perf_counter() - start
-            except OSError:  # Linux ends a terminal's output with an error.
-                os.close(screen)
-        assert process.returncode == 0, shown
-        return Answer(first, time.perf_counter() - start, Path(report.name).read_bytes())
+    start, first, shown = time.perf_counter(), 0.0, b""
+    command: list[str | Path] = [program, *words, model]
+    with subprocess.Popen(command, stdout=terminal, stderr=terminal, env={**os.environ, "XDG_CACHE_HOME": cache}) as process:
+        os.close(terminal)
+        try:
+            while chunk := os.read(screen, 1 << 16):
+                shown += chunk
+                if not first and b"Kind" in shown:
+                    first = time.perf_counter() - start
+        except OSError:  # Linux ends a terminal's output with an error.
+            os.close(screen)
+    assert process.returncode == 0, shown
+    return Answer(first, time.perf_counter() - start)
 
 
-def ask_cold(program: Path, words: list[str], model: Path) -> Answer:
-    with tempfile.TemporaryDirectory() as cache:
-        return ask(program, words, model, cache)
+def edited(text: str) -> str:
+    return text.replace("pooling_nchw_max", "pooling_nchw_sum")
 
 
 def model_seconds(program: Path, peer: Path, words: list[str], text: str, model: Path) -> list[float]:
     """Ours and the peer's first table, both whole answers, and then ours again and after the edit."""
     model.write_text(text)
-    theirs = ask_cold(peer, words, model)
+    theirs = ask(peer, words, model)
     with tempfile.TemporaryDirectory() as cache:
         cold, warm = (ask(program, words, model, cache) for _ in range(2))
-        model.write_text(text.replace("pooling_nchw_max", "pooling_nchw_sum"))
-        edited = ask(program, words, model, cache)
-    assert warm.report == cold.report, "the cache changed the report"
-    assert edited.report == ask_cold(program, words, model).report != cold.report, "the cache changed the edited report"
-    return [cold.first, theirs.first, cold.last, theirs.last, warm.last, edited.last]
+        model.write_text(edited(text))
+        return [cold.first, theirs.first, cold.last, theirs.last, warm.last, ask(program, words, model, cache).last]
+
+
+def compare_reports(program: Path, words: list[str], text: str, model: Path) -> None:
+    def report(version: str, cache: str) -> bytes:
+        model.write_text(version)
+        command: list[str | Path] = [program, *words, model, "--json", "-"]
+        return subprocess.check_output(command, stderr=subprocess.DEVNULL, env={**os.environ, "XDG_CACHE_HOME": cache})
+
+    with tempfile.TemporaryDirectory() as cache:
+        cold = report(text, cache)
+        assert report(text, cache) == cold, "the cache changed the report"
+        assert report(edited(text), cache) == report(edited(text), os.devnull) != cold, "the cache changed the edited report"
 
 
 def chain_seconds(program: Path, layers: range, model: Path) -> float:
     model.write_text(chain_of_matmuls(layers))
-    return ask_cold(program, ["run", "--no-check"], model).last
+    with tempfile.TemporaryDirectory() as cache:
+        return ask(program, ["run", "--no-check"], model, cache).last
 
 
 def main() -> None:
@@ -80,6 +88,7 @@ def main() -> None:
         model = Path(folder) / "model.mlir"
         print("| ResNet-18 | First table | Peer's | Cold | Peer's | Again | Edited |\n|---|--:|--:|--:|--:|--:|--:|")
         for words in (["profile"], ["run", "--no-check"]):
+            compare_reports(program, words, text, model)
             rounds = [model_seconds(program, peer, words, text, model) for _ in range(options.runs)]
             print(f"| `{' '.join(words)}` | " + " | ".join(f"{statistics.median(it):.2f} s" for it in zip(*rounds)) + " |", flush=True)
 
