@@ -1,6 +1,5 @@
 #include "cli/Options.h"
 
-#include "cli/Summary.h"
 #include "client/Files.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -315,9 +314,9 @@ llvm::Expected<Options> readOptions(int argc, char **argv) {
                           !options.header.empty();
   request.wanted.benchmark = !options.benchmark.empty() || !options.board.destination.empty();
   request.wanted.steps = !options.html.empty() || !options.markdown.empty();
-  if (!options.all && !request.wanted.graphs && !request.wanted.steps && !request.wanted.variants &&
-      options.json.empty() && options.assembly.empty())
-    request.wanted.mostLayersForBaselines = mostLayersInFull;
+  request.wanted.baselinesOfLargeModels = options.all || request.wanted.variants || !options.svg.empty() ||
+                                          !options.dot.empty() || !options.json.empty() ||
+                                          !options.assembly.empty();
   if (options.inPlace && (options.files.front() == "-" || !options.output.empty()))
     return llvm::createStringError("--in-place needs a file, and no -o");
   options.inPlace |= sameFile(outputPath(options.output), inputPath(options.files.front()));

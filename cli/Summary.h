@@ -8,9 +8,6 @@
 
 namespace loupe::cli {
 
-/// Without `--all`, a model with more layers than this gets a short answer, which names no baseline.
-inline constexpr size_t mostLayersInFull = 6;
-
 void printListing(llvm::raw_ostream &out, const Report &report);
 /// Unless `all` is set, these fit a model on one screen. A profile is followed by its advice.
 void printProfile(llvm::raw_ostream &out, const view::ReportView &report, bool all);

@@ -28,6 +28,8 @@ struct TransformInfo {
   std::vector<StepSpec> variants;
   /// The transform aims to save cycles, so it is a candidate in `bestStep`.
   bool isOptimization = false;
+  /// It changes results by more than the order of sums does, so `bestStep` takes it only with fast math.
+  bool approximates = false;
 };
 
 struct CoreInfo {

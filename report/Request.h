@@ -54,6 +54,9 @@ struct Extensions {
   bool operator==(const Extensions &) const = default;
 };
 
+/// A model with more layers than this gets a short answer on a terminal.
+inline constexpr size_t mostLayersInFull = 6;
+
 /// The parts of a report that cost time. Edits and op counts always come.
 struct Wanted {
   bool graphs = false;
@@ -67,8 +70,9 @@ struct Wanted {
   /// `Report::rewrittenBytecode`.
   bool bytecode = false;
   bool baselines = true;
-  /// A model with more layers than this gets no baseline, which would repeat all the other rewrites.
-  int mostLayersForBaselines = INT_MAX;
+  /// Without this, a model with more than `mostLayersInFull` layers has a baseline only in the step that it
+  /// belongs to. That of the whole run would repeat all the other rewrites.
+  bool baselinesOfLargeModels = true;
   /// A `FunctionReport` also for a function that changed only in what it uses.
   bool callers = true;
   /// `Cost::assembly`, which is most of a model's report.

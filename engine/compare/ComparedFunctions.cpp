@@ -61,10 +61,10 @@ private:
   static void addBaselines(const RunRecord &record, const Wanted &wanted,
                            MutableArrayRef<ComparedFunction> compared) {
     const auto isTooLarge = [&](const ComparedFunction &function) {
-      if (wanted.mostLayersForBaselines == INT_MAX)
+      if (wanted.baselinesOfLargeModels)
         return false;
       const analysis::Layering layering = analysis::layersOf(function.before.text());
-      return layering.isModel() && std::ssize(layering.layers) > wanted.mostLayersForBaselines;
+      return layering.isModel() && layering.layers.size() > mostLayersInFull;
     };
     for (const passes::Transform &transform : passes::transforms())
       for (const passes::Baseline &declared : transform.baselines) {

@@ -9,7 +9,8 @@ Catalog describeCatalog() {
     catalog.cores.push_back({core.name, core.vectorBits, core.featured, describe(core)});
   for (const passes::Transform &transform : passes::transforms())
     catalog.transforms.push_back({transform.name, transform.title, transform.description, transform.options,
-                                  passes::variantsOf(transform), transform.candidates != nullptr});
+                                  passes::variantsOf(transform), transform.candidates != nullptr,
+                                  transform.contract == FloatContract::Approximates});
   return catalog;
 }
 

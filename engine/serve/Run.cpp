@@ -90,11 +90,15 @@ void serveRun(Job &job) {
   } else {
     report.sites = results.sites;
     std::ranges::stable_sort(report.sites, {}, [](const Site &it) { return it.range.begin; });
-    subjects.whole = compareRun(job.input, results, job.filter, withLayersForKeys(request.wanted), report);
+    const bool comparesSteps = request.wanted.steps && results.applied.size() > 1;
+    Wanted wanted = withLayersForKeys(request.wanted);
+    // A single step is shown as the whole run.
+    wanted.baselinesOfLargeModels |= request.wanted.steps && !comparesSteps;
+    subjects.whole = compareRun(job.input, results, job.filter, wanted, report);
     for (const Step &step : results.idleSteps)
       if (!request.steps.empty() && !list.steps[step.number - 1].alternatives)
         report.idleSteps.push_back(step);
-    job.reportSteps(results, job.input.get(), request.wanted.steps && results.applied.size() > 1, subjects);
+    job.reportSteps(results, job.input.get(), comparesSteps, subjects);
   }
   if (request.wanted.bytecode &&
       !succeeds(encodeBytecode(job.workspace.context(), job.input->name(),

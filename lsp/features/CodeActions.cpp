@@ -61,9 +61,9 @@ public:
     near.reserve(catalog.transforms.size());
     for (const TransformInfo &transform : catalog.transforms)
       near.emplace_back(&transform, siteNear(document, sites, transform.name, begin, end));
-    std::ranges::stable_sort(near, std::greater(), [&](const auto &it) {
+    std::ranges::stable_sort(near, {}, [&](const auto &it) {
       const Site *site = it.second;
-      return std::tuple(site && site->range == own->range, site && site->applies);
+      return std::tuple(!site, site && site->range != own->range, site ? rankOf(catalog, *site) : 0);
     });
     // "Apply the best" is wherever an optimization applies. The choice is made only when it is invoked.
     const StepSpec best = {.name = std::string(bestStep)};

@@ -47,7 +47,11 @@ llvm::Expected<json::Array> codeLenses(Engine &engine, const Editor &editor, con
                                      ? plainLabel(suggestion.title + " can't be shown: " + *suggestion.reason)
                                      : targets.of(suggestion).previewCommand(suggestion.title, editor)}});
   }
-  for (const Site &site : report->sites) {
+  // The lenses of one op share a line, whose end may be out of view.
+  auto sites = llvm::to_vector(llvm::make_pointer_range(report->sites));
+  std::ranges::stable_sort(sites, {},
+                           [&](const Site *it) { return std::pair(it->range.begin, rankOf(*catalog, *it)); });
+  for (const Site &site : llvm::make_pointee_range(sites)) {
     // The lens of the suggested step already covers this site.
     if (llvm::any_of(report->offers, [&](const SuggestedStep &it) { return it.range == site.range; }))
       continue;

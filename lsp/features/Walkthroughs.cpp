@@ -16,7 +16,8 @@ llvm::Expected<Report> reportForPage(Engine &engine, const Target &target, const
                       .cost = true,
                       .check = flagAt(options, "check"),
                       .variants = target.profile,
-                      .steps = true};
+                      .steps = true,
+                      .baselinesOfLargeModels = false};
   return target.profile ? engine.profile(target.subject, wanted, onStage)
                         : engine.run(target, wanted, onStage);
 }
@@ -60,14 +61,14 @@ json::Value stageJson(Target &target, const std::optional<SuggestedStep> &comman
   } else if (target.step.kind == StepKind::Schedule) {
     scripts.push_back(target.step.name);
   }
-  json::Object stage{{"version", document.version},
-                     {"target", target.asJson()},
-                     {"data", viz::pageData(shown)},
-                     {"scripts", std::move(scripts)}};
+  std::string data = viz::pageData(shown);
+  json::Object stage{{"version", document.version}, {"target", target.asJson()}};
+  if (withHtml)
+    stage["html"] = viz::pageAround(data, shown);
+  stage["data"] = std::move(data);
+  stage["scripts"] = std::move(scripts);
   if (const std::string caution = view::cautionBeforeApply(report); !caution.empty())
     stage["caution"] = validUtf8(caution);
-  if (withHtml)
-    stage["html"] = viz::writeHtml(shown);
   return stage;
 }
 
@@ -104,9 +105,10 @@ llvm::Expected<json::Value> preview(Engine &engine, Connection &connection, cons
   const std::optional<SuggestedStep> command = commandOf(engine, *found);
   const json::Value &token = member(params, "partialResultToken");
   const bool needsPage = flagAt(params, "html");
+  const Stage awaited = flagAt(params, "check") ? Stage::Cost : Stage::Graphs;
   const auto sendStage = [&](const Report &stage) {
-    // A page that is open keeps its old graph until the new one is laid out.
-    if (token.getAsNull() || (!needsPage && llvm::is_contained(stage.pending, Stage::Graphs)))
+    // A page that is open keeps its old graph until the new one is laid out. A check keeps its cycles too.
+    if (token.getAsNull() || (!needsPage && llvm::is_contained(stage.pending, awaited)))
       return;
     connection.notify("$/progress", json::Object{{"token", token},
                                                  {"value", stageJson(*found, command, stage, needsPage)}});

@@ -49,6 +49,12 @@ std::string titleOf(const Catalog &catalog, llvm::StringRef transform) {
              : found->title;
 }
 
+int rankOf(const Catalog &catalog, const Site &site) {
+  if (!site.applies)
+    return 2;
+  return std::ranges::find(catalog.transforms, site.transform, &TransformInfo::name)->approximates ? 1 : 0;
+}
+
 Request Engine::requestFor(Verb verb, const RequestContext &subject) const {
   return {.verb = verb,
           .input = {fileNameOf(subject.document->uri), subject.document->text.bytes()},

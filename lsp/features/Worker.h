@@ -67,4 +67,8 @@ private:
 /// "Vectorize pooling", or the name itself where the catalog lacks it.
 std::string titleOf(const Catalog &catalog, llvm::StringRef transform);
 
+/// Orders the sites of one op for the user: those that apply, then those that only approximate, then the
+/// rest.
+int rankOf(const Catalog &catalog, const Site &site);
+
 } // namespace loupe::lsp

@@ -209,7 +209,7 @@ Outcome emitLoops(RewriterBase &rewriter, Operation *op, const Core &core) {
 
 Transform foldTransposesTransform() {
   return {.name = "fold-transposes",
-          .title = "Fold this transpose",
+          .title = "Fold transposes",
           .description =
               "Folds a transpose or a broadcast of a tensor into the layers beside it, or else makes "
               "it a blocked vector transpose.",

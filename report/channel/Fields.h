@@ -29,7 +29,7 @@ STRUCT(NumpyData, FIELD(kind), FIELD(width), FIELD(bytes))
 STRUCT(ArgumentPin, FIELD(text), FIELD(integer), FIELD(real), FIELD(shape), FIELD(data))
 STRUCT(Extensions, FIELD(dialectPlugins), FIELD(passPlugins), FIELD(irdlFiles))
 STRUCT(Wanted, FIELD(graphs), FIELD(cost), FIELD(check), FIELD(variants), FIELD(steps), FIELD(bytecode),
-       FIELD(baselines), FIELD(mostLayersForBaselines), FIELD(callers), FIELD(assembly), FIELD(failingInputs), FIELD(object), FIELD(benchmark),
+       FIELD(baselines), FIELD(baselinesOfLargeModels), FIELD(callers), FIELD(assembly), FIELD(failingInputs), FIELD(object), FIELD(benchmark),
        FIELD(codeKeys))
 STRUCT(Request, FIELD(verb), FIELD(input), FIELD(other), FIELD(steps), FIELD(selection), FIELD(isolateCrashes),
        FIELD(cpu), FIELD(clock), FIELD(arguments), FIELD(lowering), FIELD(memory), FIELD(memoryFile), FIELD(choosesByRule), FIELD(fastMath), FIELD(foldWeights),
@@ -71,7 +71,8 @@ STRUCT(Check, FIELD(verdict), FIELD(cause), FIELD(caveats), FIELD(runs), FIELD(l
 STRUCT(StageProgress, FIELD(done), FIELD(total))
 
 STRUCT(OptionInfo, FIELD(name), FIELD(description), FIELD(defaultValue), FIELD(choices), FIELD(isVariant))
-STRUCT(TransformInfo, FIELD(name), FIELD(title), FIELD(description), FIELD(options), FIELD(variants), FIELD(isOptimization))
+STRUCT(TransformInfo, FIELD(name), FIELD(title), FIELD(description), FIELD(options), FIELD(variants), FIELD(isOptimization),
+       FIELD(approximates))
 STRUCT(CoreInfo, FIELD(name), FIELD(vectorBits), FIELD(featured), FIELD(description))
 STRUCT(Catalog, FIELD(transforms), FIELD(cores))
 

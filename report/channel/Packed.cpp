@@ -11,7 +11,13 @@ namespace {
 
 using schema::isA;
 
-template <typename T> void put(std::string &out, const T &value, bool exact = true) {
+/// Stands in for the string, to find its size.
+struct ByteCount {
+  size_t size = 0;
+  void append(const char *, size_t count) { size += count; }
+};
+
+template <typename T> void put(auto &out, const T &value, bool exact = true) {
   if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
     const auto bytes = std::bit_cast<std::array<char, sizeof(T)>>(value);
     out.append(bytes.data(), bytes.size());
@@ -19,7 +25,7 @@ template <typename T> void put(std::string &out, const T &value, bool exact = tr
     if (!exact && !llvm::json::isUTF8(value))
       return put(out, llvm::json::fixUTF8(value));
     put(out, value.size());
-    out += value;
+    out.append(value.data(), value.size());
   } else if constexpr (isA<T, std::optional>) {
     put(out, value.has_value());
     if (value)
@@ -81,7 +87,11 @@ template <typename T> bool take(std::string_view &in, T &value) {
 } // namespace
 
 template <typename T> std::string pack(const T &value) {
+  // A model's report has 100 MB, and growing to that takes longer than counting.
+  ByteCount count;
+  put(count, value);
   std::string bytes;
+  bytes.reserve(count.size);
   put(bytes, value, /*exact=*/std::same_as<T, Request>);
   return bytes;
 }

@@ -103,7 +103,7 @@ class Review(unittest.TestCase):
     def test_a_transpose_has_its_own_action(self):
         with Editor() as editor:
             buffer = editor.open((INPUTS / "../../passes/groups/Inputs/transposed-weight.mlir").read_text())
-            action = action_of(buffer, "linalg.generic", "Fold this transpose")
+            action = action_of(buffer, "linalg.generic", "Fold transposes")
             buffer.apply(editor.ask("codeAction/resolve", action)["edit"])
             self.assertIn("ins(%x, %w :", buffer.text)
             self.assertNotIn("tensor<128x512xf32>", buffer.text)

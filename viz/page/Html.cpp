@@ -3,6 +3,7 @@
 #include "support/text/Shorten.h"
 #include "viz/writers/Drawing.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Base64.h>
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/SHA256.h>
@@ -39,7 +40,9 @@ std::string policyHash(llvm::StringRef text) {
 
 } // namespace
 
-std::string writeHtml(const view::ReportView &report) {
+std::string writeHtml(const view::ReportView &report) { return pageAround(pageData(report), report); }
+
+std::string pageAround(llvm::StringRef data, const view::ReportView &report) {
   const std::string style = themeStyle() + pageStyle.str();
   std::string page;
   llvm::raw_string_ostream out(page);
@@ -53,8 +56,7 @@ std::string writeHtml(const view::ReportView &report) {
   out << "</h1><p>The graphs, the diff and the tables need JavaScript.</p></noscript>\n"
       << R"(<script type="application/json" id="data">)";
   // Without a `<`, nothing in the data can end its element.
-  for (const char byte : pageData(report))
-    byte == '<' ? out << "\\u003c" : out << byte;
+  llvm::interleave(llvm::split(data, '<'), out, "\\u003c");
   out << "</script>\n<script>" << pageScript << "</script>\n</body>\n</html>\n";
   return page;
 }

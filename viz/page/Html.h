@@ -13,4 +13,7 @@ std::string writeHtml(const view::ReportView &report);
 /// resources/page/data.ts describes it.
 std::string pageData(const view::ReportView &report);
 
+/// The same page as `writeHtml`, for a caller that has the report's `pageData` already.
+std::string pageAround(llvm::StringRef data, const view::ReportView &report);
+
 } // namespace loupe::viz

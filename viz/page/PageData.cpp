@@ -29,9 +29,15 @@ Value toneName(Tone tone) {
 
 template <typename Items> Array arrayOf(const Items &items, auto convert) {
   Array array;
+  // Growing would copy each element.
+  array.reserve(llvm::range_size(items));
   for (const auto &item : items)
     array.push_back(convert(item));
   return array;
+}
+
+std::string textOf(const Value &value) {
+  return jsonText([&](llvm::json::OStream &out) { out.value(value); });
 }
 
 double hundredths(double number) { return std::round(100 * number) / 100; }
@@ -104,23 +110,22 @@ Value layersData(const FunctionView &function) {
                 {"kinds", tableData(function.kinds)}};
 }
 
-/// Stores each distinct JSON value once, because sides and steps share most of their lines, and often their
-/// whole assembly.
-class JsonPool {
+/// Stores each distinct text once, because sides and steps share most of their lines, and often their whole
+/// assembly.
+class Pool {
 public:
-  size_t add(const std::string &json) {
-    const auto [entry, isNew] = indices.try_emplace(json, entries.size());
+  size_t add(llvm::StringRef text) {
+    const auto [entry, isNew] = indices.try_emplace(text, entries.size());
     if (isNew)
       entries.push_back(entry->first());
     return entry->second;
   }
 
-  void write(llvm::json::OStream &out, llvm::StringRef key) const {
-    out.attributeArray(key, [&] {
-      for (const llvm::StringRef entry : entries)
-        out.rawValue(entry);
-    });
+  void writeAsJson(llvm::json::OStream &out, llvm::StringRef key) const {
+    out.attributeArray(key, [&] { llvm::for_each(entries, [&](llvm::StringRef it) { out.rawValue(it); }); });
   }
+
+  Array strings() const { return arrayOf(entries, validUtf8); }
 
 private:
   llvm::StringMap<size_t> indices;
@@ -137,10 +142,8 @@ public:
       addView(function, /*readsInput=*/true);
     Array steps = arrayOf(shown.walkthrough, [&](const WalkthroughStep &step) { return stepData(step); });
 
-    std::string text;
-    llvm::raw_string_ostream stream(text);
-    llvm::json::OStream out(stream);
-    out.object([&] {
+    return jsonText([&](llvm::json::OStream &out) {
+      out.objectBegin();
       out.attribute("subject", validUtf8(shown.title));
       out.attribute("cpu", validUtf8(report.cpu));
       out.attribute("caveat", validUtf8(estimateCaveat));
@@ -167,12 +170,12 @@ public:
       out.attribute("canApply", !report.textLoss);
       out.attribute("steps", std::move(steps));
       out.attribute("views", std::move(views));
-      graphs.write(out, "graphs");
-      elements.write(out, "elements");
-      listings.write(out, "listings");
-      texts.write(out, "texts");
+      graphs.writeAsJson(out, "graphs");
+      elements.writeAsJson(out, "elements");
+      listings.writeAsJson(out, "listings");
+      out.attribute("texts", texts.strings());
+      out.objectEnd();
     });
-    return text;
   }
 
 private:
@@ -263,10 +266,11 @@ private:
       return data;
     }
     const Cost &cost = *side.cost;
-    Array listing;
     const std::vector<double> heats = heatOfAssembly(cost);
-    for (const auto &[line, heat] : llvm::zip_equal(cost.assembly, heats))
-      listing.push_back(Array{textIndex(line.text), line.executions, line.cycles, std::lround(100 * heat)});
+    Array listing = arrayOf(llvm::zip_equal(cost.assembly, heats), [&](const auto &it) {
+      const auto &[line, heat] = it;
+      return Array{texts.add(line.text), line.executions, line.cycles, std::lround(100 * heat)};
+    });
     auto slowestFirst = llvm::to_vector(llvm::make_pointer_range(side.layers));
     std::ranges::stable_sort(slowestFirst, std::greater(), &Layer::cycles);
     Array hotLoops;
@@ -276,7 +280,7 @@ private:
             Array{layer->row, layer->hotLoop->begin, layer->hotLoop->end, notesOn(*layer).hotLoop});
     data["cost"] =
         Object{{"hotLoops", std::move(hotLoops)},
-               {"listing", listings.add(llvm::formatv("{0}", Value(std::move(listing))))},
+               {"listing", listings.add(textOf(std::move(listing)))},
                {"lines", arrayOf(cost.assembly, [](const AssemblyLine &line) { return line.line; })}};
     return data;
   }
@@ -284,7 +288,7 @@ private:
   Value comparisonData(const FunctionView &function, const Comparison &comparison) {
     auto lineData = [&](const DiffLine &line) {
       return Array{validUtf8(loupe::nameOf(line.kind)), line.beforeLine, line.afterLine,
-                   textIndex(line.text)};
+                   texts.add(line.text)};
     };
     return Object{{"base", comparison.base},
                   {"changes", opChanges(comparison)},
@@ -299,16 +303,20 @@ private:
   Value groupData(const Shapes &shapes, const std::string &cssClass) {
     Array children = arrayOf(shapes, [&](const Shape &shape) {
       const SvgElement element = svgElementOf(shape, /*themed=*/true);
-      Object attributes;
-      for (const auto &[name, value] : element.attributes)
-        attributes[name] = value;
-      return elements.add(
-          llvm::formatv("{0}", Value(Array{element.tag, std::move(attributes), validUtf8(shape.text)})));
+      return elements.add(jsonText([&](llvm::json::OStream &out) {
+        out.array([&] {
+          out.value(llvm::StringRef(element.tag));
+          out.object([&] {
+            for (const auto &[name, value] : element.attributes)
+              out.attribute(name, llvm::StringRef(value));
+          });
+          out.value(validUtf8(shape.text));
+        });
+      }));
     });
     if (children.empty())
       return nullptr;
-    return elements.add(
-        llvm::formatv("{0}", Value(Array{"g", Object{{"class", cssClass}}, std::move(children)})));
+    return elements.add(textOf(Array{"g", Object{{"class", cssClass}}, std::move(children)}));
   }
 
   /// Returns what each side draws for each node, edge and region, and the legend.
@@ -349,11 +357,12 @@ private:
     auto opData = [&](const std::optional<OpView> &op) -> Value {
       if (!op)
         return nullptr;
-      return Array{textIndex(op->value), textIndex(op->op), textIndex(op->type), textIndex(op->text),
+      return Array{texts.add(op->value), texts.add(op->op), texts.add(op->type), texts.add(op->text),
                    op->range.line,       op->range.column,  op->range.endLine};
     };
     const Value drawing = drawingData(graph, function, base);
     Array ops;
+    ops.reserve(graph.nodes.size());
     for (Node &node : graph.nodes)
       ops.push_back(arrayOf(std::exchange(node.ops, {}), [&](const OpPair &pair) {
         return Array{validUtf8(loupe::nameOf(pair.change)), opData(pair.before), opData(pair.after)};
@@ -361,19 +370,17 @@ private:
     std::vector<std::string> insides;
     for (Graph &inside : std::exchange(graph.insides, {}))
       insides.push_back(graphJson(std::move(inside), function, base));
-    return llvm::formatv("[{0},{1},[{2}],{3}]", graphForPage(graph), Value(std::move(ops)),
-                         llvm::join(insides, ","), drawing);
+    return llvm::formatv("[{0},{1},[{2}],{3}]", graphForPage(graph), textOf(std::move(ops)),
+                         llvm::join(insides, ","), textOf(drawing));
   }
-
-  size_t textIndex(std::string_view text) { return texts.add(llvm::formatv("{0}", Value(validUtf8(text)))); }
 
   const ReportView &shown;
   const Report &report;
   Array views;
-  JsonPool graphs;
-  JsonPool elements;
-  JsonPool listings;
-  JsonPool texts;
+  Pool graphs;
+  Pool elements;
+  Pool listings;
+  Pool texts;
 };
 
 } // namespace

@@ -18,8 +18,7 @@ using schema::isA;
 /// With `isPublic`, a struct has the fields that are listed here. Otherwise it has all of its fields.
 template <bool isPublic> class JsonWriter {
 public:
-  JsonWriter(std::string &text, std::string cpu)
-      : stream(text), out(stream, isPublic ? 2 : 0), cpu(std::move(cpu)) {}
+  JsonWriter(json::OStream &out, std::string cpu) : out(out), cpu(std::move(cpu)) {}
 
   template <typename T> void write(const T &value) {
     if constexpr (std::is_enum_v<T>) {
@@ -160,18 +159,26 @@ private:
 #undef F
 #undef FIELDS
 
-  llvm::raw_string_ostream stream;
-  json::OStream out;
+  json::OStream &out;
   std::string cpu;
 };
 
 template <bool isPublic> std::string render(const auto &value, const std::string &cpu) {
-  std::string text;
-  JsonWriter<isPublic>(text, cpu).write(value);
-  return text;
+  return jsonText([&](json::OStream &out) { JsonWriter<isPublic>(out, cpu).write(value); }, isPublic ? 2 : 0);
 }
 
 } // namespace
+
+std::string jsonText(llvm::function_ref<void(json::OStream &)> write, unsigned indent) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  // JSON is written a character at a time.
+  stream.SetBufferSize(512);
+  json::OStream out(stream, indent);
+  write(out);
+  stream.flush();
+  return text;
+}
 
 std::string writeJson(const Report &report) { return render<true>(report, report.cpu) + "\n"; }
 

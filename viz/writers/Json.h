@@ -4,7 +4,11 @@
 
 #include "report/Report.h"
 
+#include <llvm/Support/JSON.h>
+
 namespace loupe::viz {
+
+std::string jsonText(llvm::function_ref<void(llvm::json::OStream &)> write, unsigned indent = 0);
 
 std::string writeJson(const Report &report);
 

@@ -7,6 +7,7 @@
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include <charconv>
 #include <cmath>
 
 namespace loupe::viz {
@@ -30,7 +31,9 @@ std::string xmlText(std::string_view text) {
 }
 
 std::string number(double value) {
-  return llvm::StringRef(formatv("{0:F2}", value).str()).rtrim('0').rtrim('.').str();
+  std::array<char, 32> digits{};
+  const char *end = std::to_chars(digits.begin(), digits.end(), value, std::chars_format::fixed, 2).ptr;
+  return llvm::StringRef(digits.data(), end - digits.data()).rtrim('0').rtrim('.').str();
 }
 
 std::string coordinates(Point point) { return number(point.x) + "," + number(point.y); }
