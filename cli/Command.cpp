@@ -112,8 +112,8 @@ private:
         progress.emplace();
       }
       // The layers that arrive early have no count of their own.
-      if (partial.progress.total > 0 || progress->current() != partial.pending.front())
-        progress->enter(partial.pending.front(), partial.progress);
+      if (progress->current() != partial.pending.front())
+        progress->enter(partial.pending.front(), {});
     });
     progress.reset();
     client.onCount = nullptr;

@@ -80,13 +80,13 @@ void Job::send() {
   answer(report);
 }
 
+void Job::sendCount(StageProgress progress) {
+  const Stage stage = report.pending.empty() ? Stage::Edit : report.pending.front();
+  countThrottle.runIfDue([&] { answer({.pending = {stage}, .progress = progress, .isOnlyProgress = true}); });
+}
+
 CostContext Job::costContext() {
-  const auto count = [this](StageProgress progress) {
-    const Stage stage = report.pending.empty() ? Stage::Edit : report.pending.front();
-    countThrottle.runIfDue(
-        [&] { answer({.pending = {stage}, .progress = progress, .isOnlyProgress = true}); });
-  };
-  return {workspace.costCache, core, request.arguments, lowering, count};
+  return {workspace.costCache, core, request.arguments, lowering, std::bind_front(&Job::sendCount, this)};
 }
 
 bool Job::readOptions() {
@@ -202,13 +202,8 @@ void Job::finish(Subjects &subjects, const VerbStages &stages) {
   });
   add(Stage::Advice, wanted.cost && wanted.variants && !report.sites.empty(), stages.advice);
   add(Stage::Check, wanted.check && stages.check, [&] {
-    Throttle throttle(/*firstPause=*/{});
-    stages.check({request, core, [&](int done, int total) {
-                    report.progress = {done, total};
-                    if (done < total)
-                      throttle.runIfDue([&] { send(); });
-                  }});
-    report.progress = {};
+    countThrottle = Throttle(/*firstPause=*/{});
+    stages.check({request, core, [&](int done, int total) { sendCount({done, total}); }});
   });
   add(Stage::Variants, wanted.variants, stages.variants);
   for (const auto &[stage, run] : work) {

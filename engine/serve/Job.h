@@ -44,6 +44,7 @@ struct Job {
   /// Ends the edit stage, and runs the stages after it.
   void finish(Subjects &subjects, const VerbStages &stages);
 
+  void sendCount(StageProgress progress);
   CostContext costContext();
 
   Workspace &workspace;

@@ -10,6 +10,7 @@
 #include "support/Limits.h"
 #include "support/process/ChildProcess.h"
 
+#include <llvm/Support/Path.h>
 #include <mlir/IR/Matchers.h>
 
 namespace loupe::engine {
@@ -176,7 +177,9 @@ private:
   }
 
   llvm::Error applyPass(const PlannedStep &step, StepResults::AppliedStep &applied) {
-    applied.step.title = (step.schedule ? "Apply the schedule " : "Run ") + step.spec.name;
+    applied.step.title = step.schedule
+                             ? "Apply the schedule " + llvm::sys::path::filename(step.spec.name).str()
+                             : "Run " + step.spec.name;
     std::map<int, std::vector<Operation *>> selected;
     for (const Function &function : applied.input->functions())
       if (Operation *written = applied.input->writtenOp(function.op);

@@ -53,7 +53,7 @@ void WorkerThread::run(Job &job) {
       if (asked != generation)
         return;
       busy = !answer.last;
-      parts = answer.report->progress;
+      parts = {};
       // A copy, as the handler may ask the next question.
       const Handler handler = onAnswer;
       handler(answer);

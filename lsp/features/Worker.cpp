@@ -80,8 +80,6 @@ Report Engine::ask(const Request &request, const Client::StageHandler &onStage) 
     return report;
   };
   const auto onEach = [&](const Report &stage) {
-    if (progress)
-      progress->report(stage.progress);
     if (onStage)
       onStage(reworded(stage));
   };

@@ -1,9 +1,11 @@
 // A long list of lines that can be marked, and picked by mouse or keys. Rows are made as they come into view.
 
-import { type Child, html, setChildren } from "./dom";
+import { type Child, html, setChildren, withCommas } from "./dom";
 
 const chunkRows = 100;
 const rowPixels = 19;
+/** A model's whole diff would take hundreds of sheets. */
+const printedChunks = 10;
 
 export interface Rows {
   count: number;
@@ -60,7 +62,7 @@ export class Listing {
     this.rows = typeof rows === "string" ? undefined : rows;
     const count = this.rows?.count ?? 0;
     this.chunks = Array.from({ length: Math.ceil(count / chunkRows) }, (_, chunk) => {
-      const element = html("div", { role: "presentation" });
+      const element = html("div", { role: "presentation", class: chunk < printedChunks ? "" : "unprinted" });
       element.style.minHeight = `${Math.min(chunkRows, count - chunk * chunkRows) * rowPixels}px`;
       this.nearView.observe(element);
       return element;
@@ -88,9 +90,10 @@ export class Listing {
     this.element.scrollTop = this.made.get(index)?.offsetTop ?? 0;
   }
 
-  /** For printing. */
-  fillAll(): void {
-    this.chunks.forEach((_, chunk) => this.fill(chunk));
+  fillForPrint(): void {
+    for (let chunk = 0; chunk < printedChunks; chunk++) this.fill(chunk);
+    const rest = (this.rows?.count ?? 0) - printedChunks * chunkRows;
+    this.element.dataset.rest = rest > 0 ? `… and ${withCommas(rest)} more, which only the screen shows` : "";
   }
 
   private pick(index: number): void {

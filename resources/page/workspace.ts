@@ -128,7 +128,7 @@ export class Workspace {
 
   setPrinting(printing: boolean): void {
     this.graphPanel.setPrinting(printing);
-    if (printing) this.diff.listing.fillAll();
+    if (printing) this.diff.listing.fillForPrint();
   }
 
   private graphOf(comparison: Comparison | undefined): Graph | undefined {

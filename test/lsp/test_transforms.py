@@ -77,9 +77,10 @@ class Transforms(unittest.TestCase):
                     actions = buffer.actions(site)
                     others = [each["title"] for each in actions if word not in each["title"]]
                     self.assertEqual([it for it in others if "convolution" not in it and "the best" not in it], [])
-                    self.assertEqual(actions[0]["kind"], "refactor.rewrite")
+                    action = next(each for each in actions if word in each["title"])
+                    self.assertEqual(action["kind"], "refactor.rewrite")
                     line = str(buffer.position(site)["line"] + 1)
-                    self.apply(buffer, actions[0])
+                    self.apply(buffer, action)
                     self.assertNotEqual(buffer.text, text)
                     self.assertEqual(buffer.diagnostics(), [])
                     expected = command_line(text, "-t", transform, "--line", line, "--no-check", "-o", "-")
@@ -88,13 +89,14 @@ class Transforms(unittest.TestCase):
     def test_variants_and_refusals(self):
         buffer = self.open(example("winograd"))
         actions = buffer.actions("outs(")
+        self.assertEqual(actions[0]["title"], "Vectorize convolution")
         self.assertTrue(titled(actions, "Apply Winograd convolution (fmr=F_2_5)")["disabled"]["reason"])
         self.apply(buffer, titled(actions, "Apply Winograd convolution (fmr=F_2_3)"))
         self.assertEqual(buffer.text, command_line(example("winograd"), "-t", "winograd:fmr=F_2_3", "--no-check", "-o", "-"))
 
         integers = self.open(example("winograd").replace("f32", "i32"))
         self.assertIn("float", titled(integers.actions("outs("), "Apply Winograd convolution")["disabled"]["reason"])
-        lens, direct = self.editor.ask("textDocument/codeLens", integers.at())
+        direct, lens = self.editor.ask("textDocument/codeLens", integers.at())
         self.assertEqual(direct["data"]["transform"], "convolution")
         self.assertRegex(lens["command"]["title"], "Winograd.*does not apply.*float")
 
@@ -222,7 +224,10 @@ class Transforms(unittest.TestCase):
         self.assertEqual(pending, [["graphs", "cost"], ["cost"], []])
         self.assertIn("<html", stages[0]["html"])
         self.assertNotIn("results are the same", last["data"])
-        self.assertIn("results are the same", self.editor.ask("mlirLoupe/preview", {**target, "check": True})["data"])
+        checked = self.editor.ask("mlirLoupe/preview", {**target, "check": True, "partialResultToken": "c"})
+        self.assertIn("results are the same", checked["data"])
+        first = self.editor.take_params("$/progress", lambda each: each["token"] == "c")["value"]
+        self.assertEqual(json.loads(first["data"])["pending"], ["check"])
 
     def test_preview_says_why_there_is_none(self):
         buffer = self.open(example("winograd").replace("f32", "i32"))

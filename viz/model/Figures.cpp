@@ -50,8 +50,10 @@ std::vector<FigureRow> figuresOf(const FunctionReport &function) {
     figures.push_back({label, [field](const SideReport &side) {
                          return side.cost ? numberCell(*side.cost.*field) : missingCell(side.costError);
                        }});
+  // A shorter time would be a row of zeros.
+  static constexpr double leastSeconds = 1e-6;
   if (llvm::any_of(std::array{&function.before, &function.after},
-                   [](const SideReport *it) { return it->cost && it->cost->seconds; }))
+                   [](const SideReport *it) { return it->cost && it->cost->seconds >= leastSeconds; }))
     figures.insert(figures.begin() + 1, timeFigure());
   if (function.board)
     figures.insert(figures.begin(), {.label = capitalized(measuredWord(function.board->chip)) + " ms",

@@ -327,8 +327,7 @@ void addInventory(const Report &report, Summary &summary) {
 
 Figure checkFigure(const Report &report, const Check &check) {
   if (check.verdict == Verdict::Unchecked && isPending(report, Stage::Check))
-    return {"Results", "Checking…", report.pending.front() == Stage::Check ? countOf(report.progress) : "",
-            Tone::Busy};
+    return {"Results", "Checking…", "", Tone::Busy};
   const char *value = check.isConclusive()                  ? "Same"
                       : check.verdict == Verdict::Same      ? "Same, with a caveat"
                       : check.verdict == Verdict::Different ? "DIFFERENT"

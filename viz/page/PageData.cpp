@@ -149,9 +149,7 @@ public:
       out.attribute("caveat", validUtf8(estimateCaveat));
       out.attribute("pending",
                     arrayOf(report.pending, [](Stage stage) { return validUtf8(loupe::nameOf(stage)); }));
-      out.attribute("activity", report.pending.empty() ? ""
-                                                       : activityOf(report.pending.front(), report.progress) +
-                                                             " " + countOf(report.progress));
+      out.attribute("activity", report.pending.empty() ? "" : activityOf(report.pending.front(), {}));
       out.attribute("sentence", validUtf8(summary.sentence));
       out.attribute("figures", arrayOf(summary.figures, figureData));
       out.attribute("footnotes", arrayOf(summary.footnotes, validUtf8));

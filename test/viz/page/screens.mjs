@@ -123,6 +123,9 @@ test("on paper, every reason is there and a model's labels can be read", async (
       if (inFirefox) return;
       const heights = await page.locator("#graph .node text:visible").evaluateAll((all) => all.map((text) => text.getBoundingClientRect().height));
       assert.ok(heights.length > 100 && Math.min(...heights) >= 6, String(Math.min(...heights)));
+      assert.equal(await page.locator("#diff-lines .row:visible").count(), 1000);
+      const ending = await page.locator("#diff-lines").evaluate((list) => getComputedStyle(list, "::after").content);
+      assert.match(ending, /and [\d,]+ more/);
     },
     sized(718, 1000),
   );
