@@ -72,6 +72,7 @@ export class Workspace {
     this.layers.show(view, keepPlace);
     this.plot.show(data, view);
     if (view.layers) this.graphPanel.element.after(this.plot.element);
+    else this.plot.element.remove();
 
     const bases = view.comparisons.map(({ base }): [Base, string] => [
       base,

@@ -39,9 +39,12 @@ class WindowTest : public QObject {
       const QJsonValue cost = expected[side]["cost"];
       QCOMPARE(user.cell("costs", 0, column), qs(withCommas(cost["cycles"].toInteger(-1))));
       int costRow = 1;
-      // Only a core with a known clock has times.
-      if (const QJsonValue seconds = cost["seconds"]; seconds.isDouble())
-        QVERIFY(std::abs(user.cell("costs", costRow++, column).toDouble() / seconds.toDouble() - 1000) < 5);
+      // Only a core with a known clock has times, and they start at a microsecond.
+      const auto secondsOf = [&](const QString &name) {
+        return expected[name]["cost"]["seconds"].toDouble();
+      };
+      if (std::max(secondsOf("before"), secondsOf("after")) >= 1e-6)
+        QVERIFY(std::abs(user.cell("costs", costRow++, column).toDouble() / secondsOf(side) - 1000) < 5);
       for (const char *figure : {"coreCycles", "peakBytes", "instructions", "permutes"})
         QCOMPARE(user.cell("costs", costRow++, column), qs(withCommas(cost[figure].toInteger(-1))));
       QJsonObject counts;

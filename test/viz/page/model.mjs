@@ -143,3 +143,23 @@ test("the variants' figures are whole on a laptop and on a phone", () =>
       assert.equal(await overflowOf(page.locator("#variants .table")), 0, `at ${width} px`);
     }
   }));
+
+test("a function with no layers, seen after one with layers, has the whole width for its graph", () => {
+  const type = "tensor<64x128xf32>";
+  const text = `func.func @layers(%a: ${type}) -> ${type} {
+  %b = linalg.add ins(%a, %a : ${type}, ${type}) outs(%a : ${type}) -> ${type}
+  %unused = linalg.exp ins(%a : ${type}) outs(%a : ${type}) -> ${type}
+  %c = linalg.mul ins(%b, %b : ${type}, ${type}) outs(%b : ${type}) -> ${type}
+  return %c : ${type}
+}
+func.func @scalar(%a: i32) -> i32 {
+  %unused = arith.muli %a, %a : i32
+  return %a : i32
+}`;
+  return withPage(loupe(["run", saved("mixed.mlir", text), "--passes", "cse", "--no-check"]).url, async (page) => {
+    await page.locator("#roofline").waitFor();
+    await page.getByRole("link", { name: "@scalar", exact: true }).click();
+    await page.locator("#roofline").waitFor({ state: "detached" });
+    assert.ok((await page.locator("#graph").boundingBox()).width > 1200);
+  });
+});
