@@ -10,6 +10,7 @@
 #include "engine/steps/Schedule.h"
 #include "report/RowCycles.h"
 #include "report/Stages.h"
+#include "support/process/HugePages.h"
 #include "support/text/ElideData.h"
 
 namespace loupe::engine {
@@ -202,6 +203,8 @@ void Job::finish(Subjects &subjects, const VerbStages &stages) {
   });
   add(Stage::Advice, wanted.cost && wanted.variants && !report.sites.empty(), stages.advice);
   add(Stage::Check, wanted.check && stages.check, [&] {
+    // The check forks for each run.
+    rejoinHugePages();
     countThrottle = Throttle(/*firstPause=*/{});
     stages.check({request, core, [&](int done, int total) { sendCount({done, total}); }});
   });

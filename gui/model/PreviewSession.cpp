@@ -203,6 +203,10 @@ QString PreviewSession::textLoss() const {
   for (const ChainStep &step : llvm::ArrayRef(steps).take_front(current + 1))
     if (const ReportPtr &report = step.results.report; report && report->textLoss)
       return qs(*report->textLoss);
+    else if (step.choice &&
+             llvm::is_contained(llvm::map_range(step.choice->steps, std::mem_fn(&StepSpec::kind)),
+                                StepKind::RunLine))
+      return view::lossOfRunLine;
   return {};
 }
 

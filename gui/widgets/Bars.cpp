@@ -25,7 +25,8 @@ QStringList stepTitles(const PreviewSession &session) {
       parts << QObject::tr("profile");
     } else {
       for (const StepSpec &spec : choice->steps)
-        parts << (spec.name == bestStep ? QObject::tr(bestTitle) : qs(spell(spec)));
+        parts << (spec.name == bestStep ? QObject::tr(bestTitle)
+                                        : (spec.kind == StepKind::RunLine ? "RUN " : "") + qs(spell(spec)));
     }
     titles << QString::number(step + 1) + ". " +
                   (parts.isEmpty() ? QObject::tr(bestTitle) : parts.join(", "));

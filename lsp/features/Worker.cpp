@@ -2,6 +2,7 @@
 
 #include "report/Stages.h"
 #include "viz/model/Phrases.h"
+#include "viz/model/Summary.h"
 
 #include <llvm/Support/Path.h>
 
@@ -74,9 +75,8 @@ Report Engine::ask(const Request &request, const Client::StageHandler &onStage) 
   const JobQueue::Clock::time_point start = JobQueue::Clock::now();
   const auto reworded = [&](Report report) {
     rewordMessages(report, view::withOptionNames);
-    // A test is there to be looked at.
     if (!request.steps.empty() && request.steps.front().kind == StepKind::RunLine)
-      report.textLoss = "the output of a RUN line would overwrite the test's input";
+      report.textLoss = view::lossOfRunLine;
     return report;
   };
   const auto onEach = [&](const Report &stage) {

@@ -5,7 +5,7 @@ import { type Picked, type Selection, opsOf } from "./selection";
 import type { PackedData } from "./unpack";
 
 export type ToEditor = { type: "ready" | "apply" | "check" | "export" } | ({ type: "reveal" } & SourcePlace);
-export type FromEditor = { type: "update"; data: PackedData | string; stale?: string } | { type: "stale"; message: string };
+export type FromEditor = { type: "update"; data: PackedData | string; stale?: string } | { type: "stale"; message: string } | { type: "checking" };
 
 interface SourcePlace {
   line: number;

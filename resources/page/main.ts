@@ -156,6 +156,7 @@ addEventListener("afterprint", () => setPrinting(false));
 if (editor) {
   addEventListener("message", ({ data: message }: MessageEvent<FromEditor>) => {
     if (message.type === "stale") masthead.setStale(message.message);
+    if (message.type === "checking") masthead.setActivity("Checking results…");
     if (message.type !== "update") return;
     const knewOfDifference = placeOfDifference(data) !== undefined;
     data = unpack(message.data);

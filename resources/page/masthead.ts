@@ -68,11 +68,15 @@ export class Masthead {
 
   show({ subject, activity, views, canApply }: PageData): void {
     this.subject.textContent = this.subject.title = subject;
-    setChildren(this.busy, activity && toned(activity.trim(), "busy"));
+    this.setActivity(activity);
     this.isEmpty = views.length === 0;
     this.setStale(undefined);
     for (const each of this.editorButtons.slice(0, 2)) each.hidden = views[0]?.profiled ?? false;
     for (const apply of this.editorButtons.slice(0, 1)) apply.hidden ||= !canApply;
+  }
+
+  setActivity(activity: string): void {
+    setChildren(this.busy, activity && toned(activity, "busy"));
   }
 
   /** What the page shows is of an older text, so there is nothing to apply or check. */

@@ -6,4 +6,7 @@ namespace loupe {
 /// has few table entries to copy.
 void putHeapOnHugePages();
 
+/// A write to a huge page that a child shares splits it. This joins the pieces, from Linux 6.1 on.
+void rejoinHugePages();
+
 } // namespace loupe

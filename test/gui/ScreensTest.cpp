@@ -181,6 +181,8 @@ private slots:
     user.wait();
     QVERIFY(
         user.find<QAbstractItemView>("sites")->currentIndex().data().toString().startsWith("RUN 2: convert"));
+    QCOMPARE(user.find<QTabBar>("steps")->tabText(0), "1. RUN 2");
+    QVERIFY(!user.session().canApply() && user.session().textLoss().contains("overwrite the test's input"));
   }
 
   void aFileNameKeepsItsCase() {

@@ -265,7 +265,7 @@ std::string layerKind(const Layer &layer) {
 std::string layerTitle(const Layer &layer) { return layerName(layer) + " (" + layerKind(layer) + ")"; }
 
 std::string cyclesAndShare(int64_t cycles, int64_t total) {
-  return roughly(cycles) + " cycles · " + percentOf(cycles, total);
+  return roughly(cycles) + (cycles == 1 ? " cycle · " : " cycles · ") + percentOf(cycles, total);
 }
 
 bool coversAllChanges(const FunctionReport &function, const SideReport &baseline) {

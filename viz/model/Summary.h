@@ -47,6 +47,8 @@ Figure cycleFigure(const Report &report, const FunctionReport &function, const s
 /// Returns the warning that the user must confirm before a rewrite is applied. It is empty if every verdict
 /// is `Same`.
 std::string cautionBeforeApply(const Report &report);
+/// The `Report::textLoss` of a RUN line in the editor and the app, where a test is open to be looked at.
+inline constexpr const char *lossOfRunLine = "the output of a RUN line would overwrite the test's input";
 
 /// "scf.while at line 9", where rewriting that is all that happened. `shownLineOf` maps a line of the
 /// report's input to the one that the user sees.

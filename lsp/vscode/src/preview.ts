@@ -155,6 +155,7 @@ export class Preview implements vscode.WebviewPanelSerializer {
   private fetch(subject: Subject, { check = false, isNew = false }): void {
     this.stopWork();
     this.wasChecked = check;
+    if (check) void this.panel?.webview.postMessage({ type: "checking" });
     const { token } = (this.request = new vscode.CancellationTokenSource());
     const onStage = (stage: PreviewStage): void => {
       if (token.isCancellationRequested) return;
