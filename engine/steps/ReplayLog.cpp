@@ -208,6 +208,9 @@ private:
       if (part.ambiguous.contains(&dump))
         doubts[function.name] = "the passes run twice, so this may be another @" + function.name +
                                 ", as in a split file, or the work of passes that the log leaves out";
+      else if (part.afterOutput.contains(&dump))
+        doubts[function.name] =
+            "a module is printed before this dump, so it may be the @" + function.name + " of another run";
     }
     return doubts;
   }

@@ -206,6 +206,8 @@ std::vector<LogPart> splitIntoParts(ArrayRef<Dump> dumps) {
         parts.push_back({.isGuessed = isGuessed});
       }
     }
+    if (index > begin && dumps[index - 1].precedesOutput)
+      parts.back().afterOutput.insert_range(openingOf(dumps.drop_front(index)));
     soFar.add(dump);
   }
   endPart(dumps.size());

@@ -5,6 +5,7 @@
 #include "engine/text/PassLog.h"
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/DenseSet.h>
 
 #include <set>
 
@@ -16,6 +17,8 @@ struct LogPart {
   bool isGuessed = false;
   /// These dumps may be of another input than the earlier dumps of their symbol.
   std::set<const Dump *> ambiguous;
+  /// So may these, as a program's output stands between them.
+  llvm::DenseSet<const Dump *> afterOutput;
 };
 
 std::vector<LogPart> splitIntoParts(llvm::ArrayRef<Dump> dumps);

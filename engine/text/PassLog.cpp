@@ -143,6 +143,9 @@ void readIr(Dump &dump, llvm::ArrayRef<StringRef> lines) {
   const size_t blanks = lines.take_while(std::mem_fn(&StringRef::empty)).size();
   if (lines = lines.drop_front(blanks); !lines.empty() && lines.front() == "{-#")
     dump.resources = readResources(lines.take_until([](StringRef it) { return it == "#-}"; }));
+  dump.precedesOutput = llvm::any_of(lines, [](StringRef it) {
+    return it.ends_with("{") && (it.starts_with("module ") || it.starts_with("\"builtin.module\"("));
+  });
 
   dump.ir = std::make_unique<std::string>(aliases.expand(StringRef(ir).trim('\n')));
   dump.op = readPrintedOp(*dump.ir, dump.line + 1 + static_cast<int>(ir.find_first_not_of('\n')));

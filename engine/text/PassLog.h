@@ -32,6 +32,8 @@ struct Dump {
   bool isOutermost = false;
   /// Other output stands between its lines, and may have swallowed one.
   bool isInterrupted = false;
+  /// A module with no header comes after it, as `opt` prints one when it ends.
+  bool precedesOutput = false;
 };
 
 std::vector<Dump> dumpsIn(std::string_view log);
