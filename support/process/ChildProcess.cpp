@@ -60,7 +60,8 @@ struct Child {
     const AnswerHeader header{std::ssize(answer), isError};
     out.write(reinterpret_cast<const char *>(&header), sizeof header) << answer;
     out.flush();
-  } while (job->sharesChild && recv(parent, &job, sizeof(void *), MSG_WAITALL) == sizeof(void *));
+  } while (job->sharesChild &&
+           recv(parent, static_cast<void *>(&job), sizeof(void *), MSG_WAITALL) == sizeof(void *));
   _exit(0);
 }
 
@@ -88,7 +89,7 @@ bool reuse(Child &child, llvm::ArrayRef<ChildJob> &waiting) {
   // A crash is reported with the log's last line, which must not be an earlier job's.
   if (waiting.empty() || !child.job->sharesChild || !next->sharesChild ||
       lseek(child.log, 0, SEEK_END) != 0 ||
-      send(child.socket, &next, sizeof(void *), MSG_NOSIGNAL) != sizeof(void *))
+      send(child.socket, static_cast<const void *>(&next), sizeof(void *), MSG_NOSIGNAL) != sizeof(void *))
     return false;
   child.job = &waiting.consume_front();
   child.deadline = Clock::now() + next->timeLimit;

@@ -61,10 +61,10 @@ TEST(ChildProcess, StopsAJobThatHangsAfterOthers) {
 }
 
 TEST(ChildProcess, KeepsAnswersApart) {
-  const std::string large(3'000'000, 'x');
+  const auto large = [] { return std::string(3'000'000, 'x'); };
   const Work fail = [] { return llvm::createStringError("no"); };
-  EXPECT_THAT(answersOf({{[&] { return large; }, true}, {[] { return std::string(); }, true}, {fail, true}}),
-              ElementsAre(large, "", "error: no"));
+  EXPECT_THAT(answersOf({{large, true}, {[] { return std::string(); }, true}, {fail, true}}),
+              ElementsAre(large(), "", "error: no"));
 }
 
 } // namespace
