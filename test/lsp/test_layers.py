@@ -86,13 +86,12 @@ class Layers(unittest.TestCase):
     def test_the_check_reports_its_progress_as_a_count(self):
         with Editor() as editor:
             target = {"uri": editor.open(example("network")).uri, "check": True}
-            editor.ask("mlirLoupe/preview", {**target, "workDoneToken": "w", "partialResultToken": "p"})
+            editor.ask("mlirLoupe/preview", {**target, "workDoneToken": "w"})
             report = editor.take_params("$/progress", lambda each: each["value"].get("kind") == "report")
             self.assertEqual(report["token"], "w")
             self.assertRegex(report["value"]["message"], r"^\d+ of \d+$")
-            editor.take_params(
-                "$/progress", lambda each: each["token"] == "p" and " of " in json.loads(each["value"]["data"])["activity"]
-            )
+            done, total = map(int, report["value"]["message"].split(" of "))
+            self.assertEqual(report["value"]["percentage"], 100 * done // total)
 
     def test_an_edit_estimates_only_what_it_changed(self):
         with tempfile.TemporaryDirectory() as cache, Editor(capabilities=WITH_HINTS, env={"XDG_CACHE_HOME": cache}) as editor:

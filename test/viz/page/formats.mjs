@@ -62,12 +62,18 @@ for (const [title, text] of [
 }
 
 test("the Markdown has the report's figures in a table, and a folded diff", () => {
-  const { markdown, report } = cachedRun(example("pooling"), "-t", "pooling:strategy=direct");
-  const figures = ["cycles", "coreCycles", "peakBytes", "instructions", "permutes"].map((name) =>
-    report.functions[0].stock.cost[name].toLocaleString("en-US"),
-  );
-  figures.splice(1, 0, Number((1000 * report.functions[0].stock.cost.seconds).toPrecision(3)));
-  assert.match(markdown, new RegExp(`^\\| stock \\| \\d+ \\| ${figures.join(" \\| ")} \\|$`, "m"));
+  const args = [example("pooling"), "-t", "pooling:strategy=direct"];
+  const { markdown, report } = cachedRun(...args);
+  const stockRow = (cells) => new RegExp(`^\\| stock \\| \\d+ \\| ${cells.join(" \\| ")} \\|$`, "m");
+  const figuresIn = ({ functions }) =>
+    ["cycles", "coreCycles", "peakBytes", "instructions", "permutes"].map((name) =>
+      functions[0].stock.cost[name].toLocaleString("en-US"),
+    );
+  assert.match(markdown, stockRow(figuresIn(report)));
+  // The time has a column only from a microsecond up, which a slow clock gives.
+  const slow = cachedRun(...args, "--clock", "100");
+  const milliseconds = Number((1000 * slow.report.functions[0].stock.cost.seconds).toPrecision(3));
+  assert.match(slow.markdown, stockRow(figuresIn(slow.report).toSpliced(1, 0, milliseconds)));
   assert.match(
     markdown,
     /<details><summary>Diff.*\n\n```diff\n[^`]*^-.*linalg.pooling_ncw_sum[^`]*^\+.*vector\./m,
