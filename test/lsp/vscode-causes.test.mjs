@@ -7,15 +7,19 @@ import path from "node:path";
 import { test } from "node:test";
 import { eventually, startUser } from "./vscode-user.mjs";
 
-const pooling = readFileSync(new URL("../../resources/examples/pooling.mlir", import.meta.url), "utf8");
+const example = (name) => readFileSync(new URL(`../../resources/examples/${name}.mlir`, import.meta.url), "utf8");
+const pooling = example("pooling");
 
 test("causes in VS Code", async (context) => {
-  const { page, home, inWorkspace, line, clickLine, lens, notification, notifications, runCommand, openFile, step } =
-    await startUser(context, {
-      "pooling.mlir": pooling,
-      "broken.mlir": pooling.replace("return %", "return %no_"),
-      "server.sh": `#!/bin/sh\necho $$ > "$0.pid"\nexec mlir-loupe-lsp "$@"\n`,
-    });
+  const user = await startUser(context, {
+    "pooling.mlir": pooling,
+    "long.mlir": pooling + "\n".repeat(200),
+    "broken.mlir": pooling.replace("return %", "return %no_"),
+    "server.sh": `#!/bin/sh\necho $$ > "$0.pid"\nexec mlir-loupe-lsp "$@"\n`,
+  });
+  const { page, home, inWorkspace, panel, line, clickLine, pointAndClick, lens } = user;
+  const { notification, notifications, runCommand, openFile, step } = user;
+  const running = () => readFileSync(inWorkspace("server.sh.pid"), "utf8").trim();
   const clear = () => runCommand("Notifications: Clear All Notifications");
   const setUp = async (settings) => {
     await clear();
@@ -55,7 +59,6 @@ test("causes in VS Code", async (context) => {
   }
 
   await step("a server that dies is started again, and named if it dies again", async () => {
-    const running = () => readFileSync(inWorkspace("server.sh.pid"), "utf8").trim();
     await setUp({ "mlirLoupe.serverPath": inWorkspace("server.sh") });
     const first = await eventually(running);
     await lensWorks();
@@ -66,6 +69,24 @@ test("causes in VS Code", async (context) => {
     await notification(/server\.sh was ended by SIGKILL/);
     await runCommand("MLIR Loupe: Restart the Server");
     await lensWorks();
+  });
+
+  await step("a lens from before an edit still opens its preview, while the server is too busy to renew it", async () => {
+    await openFile("long.mlir");
+    const old = lens("Vectorize pooling").first();
+    await old.waitFor();
+    await page.keyboard.press("Control+End");
+    await old.waitFor({ state: "hidden" });
+    writeFileSync(inWorkspace("long.mlir"), pooling + "\n".repeat(180) + example("zero-trip-check"));
+    await lens("zero-trip").first().waitFor();
+    execFileSync("kill", ["-STOP", running()]);
+    await page.keyboard.press("Control+Home");
+    await pointAndClick(old);
+    execFileSync("kill", ["-CONT", running()]);
+    await panel.locator("h1", { hasText: "linalg.pooling_ncw_sum" }).waitFor();
+    assert.deepEqual(await notifications(), []);
+    await runCommand("View: Close All Editors");
+    await openFile("pooling.mlir");
   });
 
   await step("a relative path in Restricted Mode is about trust", async () => {

@@ -5,6 +5,7 @@ import * as vscode from "vscode";
 import { Diffs, diffScheme } from "./diff";
 import { reportingErrors } from "./errors";
 import { liveSettings, settings } from "./launch";
+import { LensCommands } from "./lenses";
 import { askForPasses, pickCore, pickSchedule, pickTransform } from "./pickers";
 import { Preview, previewType } from "./preview";
 import { type Target, openPreviewCommand } from "./protocol";
@@ -30,7 +31,8 @@ function showCore(item: vscode.StatusBarItem): void {
 }
 
 export function activate(context: vscode.ExtensionContext): void {
-  const server = (running = new Server());
+  const lenses = new LensCommands();
+  const server = (running = new Server(lenses));
   const preview = new Preview(server, context.workspaceState);
   const diffs = new Diffs(server, (target) => preview.mayApply(target));
   const core = vscode.window.createStatusBarItem("core", vscode.StatusBarAlignment.Right, 50);
@@ -71,6 +73,7 @@ export function activate(context: vscode.ExtensionContext): void {
 
   context.subscriptions.push(
     preview,
+    lenses,
     { dispose: () => void timingsWatcher?.dispose() },
     core,
     command(openPreviewCommand, openPreview),
@@ -90,6 +93,7 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.workspace.onDidCloseTextDocument((document) => {
       void preview.onClose(document);
       diffs.onClose(document);
+      lenses.onClose(document);
     }),
     vscode.workspace.onDidChangeConfiguration(onSettingsChange),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.followSettings()),

@@ -12,6 +12,7 @@ import {
 import { Connection } from "./connection";
 import { showError } from "./errors";
 import { type Launch, currentLaunch, liveSettings } from "./launch";
+import type { LensCommands } from "./lenses";
 import { type Target, applyCommand, openPreviewCommand } from "./protocol";
 
 const editPatienceMs = 10_000;
@@ -24,18 +25,22 @@ export function wholeFile(document: vscode.TextDocument): Target {
   return { uri: document.uri.toString(), version: document.version };
 }
 
-const middleware: Middleware = {
-  // The client library drops the version from a code action's edit, so it is compared here.
-  async resolveCodeAction(action, token, next) {
-    const target = (action as { data?: Target }).data;
-    const isOutdated = (): boolean => target !== undefined && documentOf(target)?.version !== target.version;
-    const resolved = await Promise.resolve(next(action, token)).finally(() => {
-      if (isOutdated()) void showError(`"${action.title}" was not done, as the text changed meanwhile. Choose it again.`);
-    });
-    if (isOutdated()) throw new vscode.CancellationError();
-    return resolved;
-  },
-};
+function middlewareWith(lenses: LensCommands): Middleware {
+  return {
+    provideCodeLenses: async (document, token, next) => (await next(document, token))?.map((lens) => lenses.bind(lens)),
+    resolveCodeLens: async (lens, token, next) => lenses.bind((await next(lens, token)) ?? lens),
+    // The client library drops the version from a code action's edit, so it is compared here.
+    async resolveCodeAction(action, token, next) {
+      const target = (action as { data?: Target }).data;
+      const isOutdated = (): boolean => target !== undefined && documentOf(target)?.version !== target.version;
+      const resolved = await Promise.resolve(next(action, token)).finally(() => {
+        if (isOutdated()) void showError(`"${action.title}" was not done, as the text changed meanwhile. Choose it again.`);
+      });
+      if (isOutdated()) throw new vscode.CancellationError();
+      return resolved;
+    },
+  };
+}
 
 /** A server that dies again this soon would only go on dying. */
 const leastLifeMs = 60_000;
@@ -48,6 +53,8 @@ export class Server {
   /** The client, or why there is none. */
   private running: Promise<LanguageClient | string> = Promise.resolve("the server is not started");
   private diedAt = 0;
+
+  constructor(private readonly lenses: LensCommands) {}
 
   async client(): Promise<LanguageClient> {
     const { running } = this;
@@ -111,7 +118,7 @@ export class Server {
         previewCommand: openPreviewCommand,
       }),
       outputChannel: this.output,
-      middleware,
+      middleware: middlewareWith(this.lenses),
     }));
     const giveUp = (clause: string): string => {
       void this.stop();
