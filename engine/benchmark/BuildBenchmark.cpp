@@ -58,7 +58,7 @@ void addCodeKeys(llvm::ArrayRef<ComparedFunction> subjects, const CostContext &c
   for (const ComparedFunction &subject : subjects) {
     const int64_t assumedSize = assumedSizeOf(subject);
     for (const TimedSide &side : timedSidesOf(subject))
-      side.report->keys = CostUnits(*side.version, subject.before, context, assumedSize).codeKeys();
+      side.report->keys = CostUnits(*side.version, subject.before, context).codeKeys(assumedSize);
   }
 }
 

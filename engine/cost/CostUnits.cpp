@@ -186,7 +186,8 @@ std::string CostUnits::assumedArguments() const {
   return text;
 }
 
-void CostUnits::keepWhole() {
+void CostUnits::keepWhole(int64_t size) {
+  assumedSize = size;
   const std::string salt = " " + std::to_string(assumedSize) + assumedArguments();
   parts.clear();
   inContext.clear();
@@ -200,8 +201,8 @@ void CostUnits::addMemoryUnit() {
   parts.back().isMemoryOnly = true;
 }
 
-CodeKeys CostUnits::codeKeys() {
-  keepWhole();
+CodeKeys CostUnits::codeKeys(int64_t size) {
+  keepWhole(size);
   CodeKeys keys{keyOf(parts.front().codeKey + assumedArguments() +
                       hashesOfData(analysis::symbolsUsedBy({version.function->op})))};
   const size_t count = version.layering->ops.size();

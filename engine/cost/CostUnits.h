@@ -52,21 +52,21 @@ struct UnitResult {
 
 class CostUnits {
 public:
-  /// Unknown sizes are solved on `original`, and are otherwise `assumedSize`. The versions must outlive this.
-  CostUnits(const FunctionVersion &version, const FunctionVersion &original, const CostContext &context,
-            int64_t assumedSize)
-      : version(version), original(original), context(context), assumedSize(assumedSize) {}
+  /// Unknown sizes are solved on `original`. The versions must outlive this.
+  CostUnits(const FunctionVersion &version, const FunctionVersion &original, const CostContext &context)
+      : version(version), original(original), context(context) {}
 
   /// Whether its layers are large and self-contained enough to cost alone what they cost together.
   bool suitsLayers();
   bool hasLayers() const;
   void splitIntoLayers();
-  void keepWhole();
+  /// `size` is assumed for what no op constrains.
+  void keepWhole(int64_t size);
   /// Layers share buffers, so their own peaks only approximate the function's. This adds a unit that finds
   /// it.
   void addMemoryUnit();
   /// This replaces the units.
-  CodeKeys codeKeys();
+  CodeKeys codeKeys(int64_t size);
 
   bool isSplit() const { return static_cast<bool>(parts.front().layer); }
   llvm::ArrayRef<CostUnit> units() const { return parts; }
@@ -91,7 +91,7 @@ private:
   const FunctionVersion &version;
   const FunctionVersion &original;
   const CostContext &context;
-  int64_t assumedSize;
+  int64_t assumedSize = 0;
   std::vector<CostUnit> parts;
   /// For each layer, whether it takes integers or sizes from outside itself.
   std::vector<bool> inContext;

@@ -52,7 +52,7 @@ void findDefaultLayoutLosses(llvm::ArrayRef<ComparedFunction> subjects, const Ef
     return;
   const std::vector<std::string> lowering =
       llvm::cantFail(splitPipeline("one-shot-bufferize{bufferize-function-boundaries}"));
-  estimateCosts(queries, {context.cache, context.core, context.pins, lowering});
+  Estimator({context.cache, context.core, context.pins, lowering}).run(queries);
   for (const auto &[report, before, after] : results)
     if (before.cost && after.cost && after.cost->cycles > before.cost->cycles)
       report->defaultLayoutLoss = {before.cost->cycles, after.cost->cycles};

@@ -3,6 +3,10 @@
 #pragma once
 
 #include "engine/cost/CostUnits.h"
+#include "support/process/ChildProcess.h"
+#include "support/process/Throttle.h"
+
+#include <llvm/ADT/StringSet.h>
 
 namespace loupe::engine {
 
@@ -19,9 +23,43 @@ struct CostQuery {
   int64_t assumedSize() const;
 };
 
-/// Calls `onProgress` now and then, with the layers that are ready filled in.
-void estimateCosts(llvm::ArrayRef<CostQuery> queries, const CostContext &context,
-                   llvm::function_ref<void()> onProgress = nullptr);
+class Estimator {
+public:
+  explicit Estimator(CostContext context) : context(std::move(context)) {}
+
+  /// Starts on the layers of two versions whose query is still to come, and does not wait for them.
+  void startEarly(const FunctionVersion &version, const FunctionVersion &original);
+  /// Call this once. It calls `onProgress` now and then, with the layers that are ready filled in.
+  void run(llvm::ArrayRef<CostQuery> queries, llvm::function_ref<void()> onProgress = nullptr);
+
+private:
+  struct Side {
+    CostUnits &units;
+    FunctionCost *result;
+    bool withAssembly;
+    bool done = false;
+  };
+
+  CostUnits &unitsOf(const FunctionVersion &version, const FunctionVersion &original);
+  void add(const CostQuery &query);
+  void queueMissing(const CostUnits &units);
+  void estimateMissing();
+  void store(const CostUnit &unit, llvm::Expected<Cost> cost);
+  void fillAll();
+
+  const CostContext context;
+  llvm::function_ref<void()> reportLayers;
+  Throttle throttle;
+  std::map<const FunctionVersion *, CostUnits> unitsByVersion;
+  std::vector<Side> sides;
+  llvm::StringSet<> queued;
+  int answered = 0;
+  /// Until then, the number of estimates may grow, and no count is shown.
+  bool hasAllJobs = false;
+  /// Failures stay out of the cache, as a time limit may be passed by chance. Each has the lines of its unit.
+  llvm::StringMap<std::pair<std::vector<int>, std::string>> failed;
+  ChildQueue children;
+};
 
 /// The code that the estimate is of, for the user to keep.
 llvm::Expected<EmittedCode> emitCode(const FunctionVersion &version, const CostContext &context,

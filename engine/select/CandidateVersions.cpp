@@ -4,14 +4,19 @@
 
 namespace loupe::engine {
 
-size_t CandidateVersions::add(const FunctionId &id, const FileVersionPtr &document) {
+size_t CandidateVersions::add(const FunctionId &id, const FileVersionPtr &document,
+                              const CostContext &context) {
   Entry &entry = entryOf(id);
-  if (entry.candidates.empty() || entry.candidates.back().function.document != document)
+  if (entry.candidates.empty() || entry.candidates.back().function.document != document) {
     entry.candidates.push_back(versionOf(document, id, entry.written));
+    if (!estimator)
+      estimator.emplace(context);
+    estimator->startEarly(entry.candidates.back().function, entry.before.function);
+  }
   return entry.candidates.size() - 1;
 }
 
-void CandidateVersions::estimate(const CostContext &context) {
+void CandidateVersions::estimate() {
   std::vector<CostQuery> queries;
   for (auto &[id, entry] : entries) {
     if (entry.candidates.empty())
@@ -21,7 +26,8 @@ void CandidateVersions::estimate(const CostContext &context) {
       query.versions.emplace_back(&version.function, &version.cost);
     query.versions.emplace_back(&entry.before.function, &entry.before.cost);
   }
-  estimateCosts(queries, context);
+  if (estimator)
+    estimator->run(queries);
 }
 
 Score CandidateVersions::scoreOf(const FunctionId &id, size_t index, int row) const {

@@ -32,9 +32,10 @@ public:
   const analysis::Layering &layersOf(const FunctionId &id) { return entryOf(id).written; }
   const FunctionVersion &startOf(const FunctionId &id) { return entryOf(id).before.function; }
 
-  /// Gives the index of this version among those of the function.
-  size_t add(const FunctionId &id, const FileVersionPtr &document);
-  void estimate(const CostContext &context);
+  /// Starts on the estimate of this version, and gives its index among those of the function.
+  size_t add(const FunctionId &id, const FileVersionPtr &document, const CostContext &context);
+  /// Returns when all versions have their estimates.
+  void estimate();
   Score scoreOf(const FunctionId &id, size_t index, int row) const;
   /// As `Site::fusedRows`, for the rewrite of the row in that version.
   std::vector<int> rowsFusedInto(const FunctionId &id, size_t index, int row) const;
@@ -57,6 +58,7 @@ private:
   const FileVersion &input;
   FileVersionPtr start;
   std::map<FunctionId, Entry> entries;
+  std::optional<Estimator> estimator;
 };
 
 } // namespace loupe::engine

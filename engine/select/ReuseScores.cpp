@@ -108,7 +108,7 @@ void addComponents(const SelectionContext &selection, const Sites &groups, const
                    llvm::MapVector<std::string, std::vector<Sites>, llvm::StringMap<unsigned>> &byKey) {
   CandidateVersions versions(selection.input, selection.start);
   const FunctionVersion &version = versions.startOf(groups.front()->function);
-  CostUnits units(version, version, costs, /*assumedSize=*/0);
+  CostUnits units(version, version, costs);
   if (!versions.layersOf(groups.front()->function).isModel() || !units.suitsLayers() ||
       llvm::any_of(selection.list.steps, [&](const PlannedStep &step) {
         return step.invocation.transform->actsJointly && llvm::any_of(groups, [&](const SiteGroup *group) {

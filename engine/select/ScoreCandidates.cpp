@@ -159,9 +159,9 @@ void scoreCandidates(const SelectionContext &selection, llvm::ArrayRef<SiteGroup
       if (const std::optional<std::string> obstacle = obstacleTo(attempt, selection, *results, sites))
         attempt.score().error = *obstacle;
       else
-        made.emplace_back(attempt).place = versions.add(attempt.group->function, results->output);
+        made.emplace_back(attempt).place = versions.add(attempt.group->function, results->output, costs);
   }
-  versions.estimate(costs);
+  versions.estimate();
   for (const Attempt &attempt : made)
     attempt.score() = versions.scoreOf(attempt.group->function, *attempt.place, attempt.row);
   llvm::for_each(llvm::make_pointee_range(groups), scoreWholeGroup);

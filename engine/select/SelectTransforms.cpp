@@ -97,8 +97,8 @@ std::map<FunctionId, CycleChange> totalsOf(const SelectionContext &selection, co
     return totals;
   CandidateVersions versions(selection.input, selection.start);
   for (const FunctionId &id : ids)
-    versions.add(id, results->output);
-  versions.estimate(costs);
+    versions.add(id, results->output, costs);
+  versions.estimate();
   for (const FunctionId &id : ids)
     if (const std::optional<CycleChange> total = versions.scoreOf(id, 0, wholeFunction).cycles)
       totals[id] = *total;
@@ -164,9 +164,9 @@ void adviseOnSites(llvm::MutableArrayRef<Site> listed, const FileVersionPtr &inp
   for (const Site &site : run.sites) {
     outcomes[{site.transform, site.range.begin}] = &site;
     if (site.applies)
-      versions.add(site.functionId, run.output);
+      versions.add(site.functionId, run.output, costs);
   }
-  versions.estimate(costs);
+  versions.estimate();
   for (Site &site : listed) {
     const Site *outcome = outcomes[{site.transform, site.range.begin}];
     if (!outcome)

@@ -60,7 +60,7 @@ void estimateSides(Job &job, llvm::ArrayRef<ComparedFunction *> subjects) {
     if (!report.profiled)
       query.versions.emplace_back(&subject->after, &report.after);
   }
-  estimateCosts(queries, job.costContext(), [&] {
+  Estimator(job.costContext()).run(queries, [&] {
     copyCyclesToSites(job.report);
     job.send();
   });

@@ -9,7 +9,6 @@
 
 #include <csignal>
 #include <fcntl.h>
-#include <list>
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -28,15 +27,6 @@ struct AnswerHeader {
   int64_t isError;
 };
 
-struct Child {
-  const ChildJob *job;
-  pid_t pid;
-  int socket;
-  int log;
-  Clock::time_point deadline;
-  std::string received;
-};
-
 [[noreturn]] void serve(const ChildJob *job, int socket, int log) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   // Only its own descriptors stay open: the worker's socket must close when the worker dies.
@@ -50,7 +40,7 @@ struct Child {
   limitMemory(job->memoryLimit);
 
   llvm::raw_fd_ostream out(parent, /*shouldClose=*/false);
-  // All jobs were made before the fork, so the parent names the next one by its address.
+  // The next job was made before the fork, so the parent names it by its address.
   do {
     std::string answer;
     llvm::Error error = job->work().moveInto(answer);
@@ -65,7 +55,40 @@ struct Child {
   _exit(0);
 }
 
-void start(const ChildJob &job, std::list<Child> &running) {
+} // namespace
+
+struct ChildQueue::Child {
+  const ChildJob *job;
+  /// How many jobs the queue had at the fork.
+  size_t knownJobs;
+  pid_t pid;
+  int socket;
+  int log;
+  Clock::time_point deadline;
+  std::string received;
+
+  /// Returns a clause that says how it ended.
+  std::string stop() const {
+    // A child that closed its socket has died, so this changes no exit status that counts.
+    kill(pid, SIGKILL);
+    int status = 0;
+    waitpid(pid, &status, 0);
+    std::string end = describeEnd(status, log);
+    close(socket);
+    close(log);
+    return end;
+  }
+};
+
+ChildQueue::ChildQueue() : cores(llvm::hardware_concurrency().compute_thread_count()) {}
+
+ChildQueue::~ChildQueue() {
+  for (const Child &child : running)
+    child.stop();
+}
+
+void ChildQueue::startNext() {
+  const ChildJob &job = jobs[next++];
   std::array<int, 2> ends = {-1, -1};
   const int log = memfd_create("log", MFD_CLOEXEC);
   const pid_t pid =
@@ -75,7 +98,7 @@ void start(const ChildJob &job, std::list<Child> &running) {
   const std::error_code error = llvm::errnoAsErrorCode();
   close(ends[1]);
   if (pid > 0) {
-    running.push_back({&job, pid, ends[0], log, Clock::now() + job.timeLimit});
+    running.push_back({&job, jobs.size(), pid, ends[0], log, Clock::now() + job.timeLimit});
     return;
   }
   close(ends[0]);
@@ -83,33 +106,21 @@ void start(const ChildJob &job, std::list<Child> &running) {
   job.done(llvm::createStringError("could not start a process: " + error.message()));
 }
 
-/// Gives a child that has answered the first of `waiting`, if both jobs allow that.
-bool reuse(Child &child, llvm::ArrayRef<ChildJob> &waiting) {
-  const ChildJob *next = waiting.data();
+/// Gives a child that has answered the next job, if both jobs allow that.
+bool ChildQueue::reuse(Child &child) {
+  const ChildJob *job = next < child.knownJobs ? &jobs[next] : nullptr;
   // A crash is reported with the log's last line, which must not be an earlier job's.
-  if (waiting.empty() || !child.job->sharesChild || !next->sharesChild ||
-      lseek(child.log, 0, SEEK_END) != 0 ||
-      send(child.socket, static_cast<const void *>(&next), sizeof(void *), MSG_NOSIGNAL) != sizeof(void *))
+  if (!job || !child.job->sharesChild || !job->sharesChild || lseek(child.log, 0, SEEK_END) != 0 ||
+      send(child.socket, static_cast<const void *>(&job), sizeof(void *), MSG_NOSIGNAL) != sizeof(void *))
     return false;
-  child.job = &waiting.consume_front();
-  child.deadline = Clock::now() + next->timeLimit;
+  ++next;
+  child.job = job;
+  child.deadline = Clock::now() + job->timeLimit;
   return true;
 }
 
-/// Returns a clause that says how the child ended.
-std::string stop(const Child &child) {
-  // A child that closed its socket has died, so this changes no exit status that counts.
-  kill(child.pid, SIGKILL);
-  int status = 0;
-  waitpid(child.pid, &status, 0);
-  std::string end = describeEnd(status, child.log);
-  close(child.socket);
-  close(child.log);
-  return end;
-}
-
 /// Reads what has arrived. False once the child is done with.
-bool advance(Child &child, bool readable, llvm::ArrayRef<ChildJob> &waiting) {
+bool ChildQueue::receive(Child &child, bool readable) {
   const ChildJob &job = *child.job;
   bool ended = false;
   if (readable) {
@@ -123,9 +134,9 @@ bool advance(Child &child, bool readable, llvm::ArrayRef<ChildJob> &waiting) {
   if (std::cmp_equal(child.received.size(), sizeof header + header.size)) {
     std::string answer = std::exchange(child.received, {});
     answer.erase(0, sizeof header);
-    const bool goesOn = !header.isError && reuse(child, waiting);
+    const bool goesOn = !header.isError && reuse(child);
     if (!goesOn)
-      stop(child);
+      child.stop();
     job.done(header.isError ? llvm::Expected<std::string>(llvm::createStringError(answer))
                             : std::move(answer));
     return goesOn;
@@ -137,32 +148,50 @@ bool advance(Child &child, bool readable, llvm::ArrayRef<ChildJob> &waiting) {
     passedLimit = llvm::formatv("took longer than its limit of {0:s}", job.timeLimit);
   else if (!ended)
     return true;
-  const std::string end = stop(child);
+  const std::string end = child.stop();
   job.done(llvm::createStringError(passedLimit.empty() ? end : passedLimit));
   return false;
 }
 
-} // namespace
+/// Starts what can start, and looks at each child once. Returns whether one of them had sent something.
+bool ChildQueue::poll(bool waits) {
+  // A child can't finish a long answer while nobody reads it, so that time does not count.
+  for (Child &child : running)
+    child.deadline += Clock::now() - lastPoll;
+  while (next < jobs.size() && running.size() < cores)
+    startNext();
+  if (running.empty())
+    return false;
+  std::vector<pollfd> sockets;
+  Clock::time_point deadline = Clock::time_point::max();
+  for (const Child &child : running) {
+    sockets.push_back({child.socket, POLLIN, 0});
+    deadline = std::min(deadline, child.deadline);
+  }
+  const auto wait = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
+  const int ready =
+      ::poll(sockets.data(), sockets.size(), waits ? static_cast<int>(std::max<int64_t>(0, wait.count())) : 0);
+  auto socket = sockets.begin();
+  running.remove_if([&](Child &child) { return !receive(child, (socket++)->revents != 0); });
+  lastPoll = Clock::now();
+  return ready > 0;
+}
+
+void ChildQueue::advance() {
+  while (poll(/*waits=*/false)) {
+  }
+}
+
+void ChildQueue::finish() {
+  while (next < jobs.size() || !running.empty())
+    poll(/*waits=*/true);
+}
 
 void runInChildren(llvm::ArrayRef<ChildJob> jobs) {
-  const size_t cores = llvm::hardware_concurrency().compute_thread_count();
-  std::list<Child> running;
-  while (!jobs.empty() || !running.empty()) {
-    if (!jobs.empty() && running.size() < cores) {
-      start(jobs.consume_front(), running);
-      continue;
-    }
-    std::vector<pollfd> sockets;
-    Clock::time_point deadline = Clock::time_point::max();
-    for (const Child &child : running) {
-      sockets.push_back({child.socket, POLLIN, 0});
-      deadline = std::min(deadline, child.deadline);
-    }
-    const auto wait = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
-    poll(sockets.data(), sockets.size(), static_cast<int>(std::max<int64_t>(0, wait.count())));
-    auto socket = sockets.begin();
-    running.remove_if([&](Child &child) { return !advance(child, (socket++)->revents != 0, jobs); });
-  }
+  ChildQueue queue;
+  for (const ChildJob &job : jobs)
+    queue.add(job);
+  queue.finish();
 }
 
 std::optional<std::string> crashOf(llvm::function_ref<void()> work) {

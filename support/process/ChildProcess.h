@@ -5,7 +5,9 @@
 #include <llvm/Support/Error.h>
 
 #include <chrono>
+#include <deque>
 #include <functional>
+#include <list>
 #include <string>
 
 namespace loupe {
@@ -24,8 +26,37 @@ struct ChildJob {
   bool sharesChild = false;
 };
 
-/// Starts the jobs in order, as many at once as there are cores, and returns when all are done.
-/// No other thread of this process may hold a lock meanwhile, so MLIR contexts must not use threads.
+/// Starts its jobs in order, as many at once as there are cores. No other thread of this process may hold a
+/// lock meanwhile, so MLIR contexts must not use threads.
+class ChildQueue {
+public:
+  ChildQueue();
+  /// Drops the jobs that are not done.
+  ~ChildQueue();
+
+  void add(ChildJob job) { jobs.push_back(std::move(job)); }
+  size_t size() const { return jobs.size(); }
+  /// Takes the answers that have come and starts the next jobs, without waiting.
+  void advance();
+  /// Returns when all jobs are done.
+  void finish();
+
+private:
+  struct Child;
+
+  void startNext();
+  bool reuse(Child &child);
+  bool receive(Child &child, bool readable);
+  bool poll(bool waits);
+
+  size_t cores;
+  std::deque<ChildJob> jobs;
+  size_t next = 0;
+  std::list<Child> running;
+  std::chrono::steady_clock::time_point lastPoll;
+};
+
+/// Runs the jobs in a queue of their own, and returns when all are done.
 void runInChildren(llvm::ArrayRef<ChildJob> jobs);
 
 /// Tries `work` in a child, only to see whether it gets through. If not, a clause that says how it ended.

@@ -6,6 +6,7 @@
 
 #include <csignal>
 #include <sched.h>
+#include <thread>
 #include <unistd.h>
 
 using namespace std::chrono_literals;
@@ -22,22 +23,28 @@ std::string countJobs() {
   return std::to_string(count++);
 }
 
-/// Runs the jobs on one core, so that their order is known.
-std::vector<std::string> answersOf(const std::vector<std::pair<Work, bool>> &works,
-                                   std::chrono::milliseconds timeLimit = 60s) {
+/// Then the order of the jobs is known.
+void useOneCore() {
   cpu_set_t one;
   CPU_ZERO(&one);
   CPU_SET(sched_getcpu(), &one);
   sched_setaffinity(0, sizeof one, &one);
+}
+
+auto appendTo(std::vector<std::string> &answers) {
+  return [&](llvm::Expected<std::string> answer) {
+    answers.push_back(answer ? *answer : "error: " + llvm::toString(answer.takeError()));
+  };
+}
+
+std::vector<std::string> answersOf(const std::vector<std::pair<Work, bool>> &works,
+                                   std::chrono::milliseconds timeLimit = 60s) {
+  useOneCore();
   std::vector<std::string> answers;
   std::vector<ChildJob> jobs;
   jobs.reserve(works.size());
   for (const auto &[work, sharesChild] : works)
-    jobs.push_back({work, timeLimit, limits::stageMemory,
-                    [&](llvm::Expected<std::string> answer) {
-                      answers.push_back(answer ? *answer : "error: " + llvm::toString(answer.takeError()));
-                    },
-                    sharesChild});
+    jobs.push_back({work, timeLimit, limits::stageMemory, appendTo(answers), sharesChild});
   runInChildren(jobs);
   return answers;
 }
@@ -65,6 +72,30 @@ TEST(ChildProcess, KeepsAnswersApart) {
   const Work fail = [] { return llvm::createStringError("no"); };
   EXPECT_THAT(answersOf({{large, true}, {[] { return std::string(); }, true}, {fail, true}}),
               ElementsAre(large(), "", "error: no"));
+}
+
+TEST(ChildQueue, GivesAChildNoJobThatWasAddedAfterItsFork) {
+  useOneCore();
+  std::vector<std::string> answers;
+  ChildQueue queue;
+  for (int turn = 0; turn < 2; ++turn) {
+    queue.add({countJobs, 60s, limits::stageMemory, appendTo(answers), true});
+    queue.add({countJobs, 60s, limits::stageMemory, appendTo(answers), true});
+    queue.advance();
+  }
+  queue.finish();
+  EXPECT_THAT(answers, ElementsAre("0", "1", "0", "1"));
+}
+
+TEST(ChildQueue, DoesNotCountTheTimeThatAnAnswerWaitsToBeRead) {
+  std::vector<std::string> answers;
+  ChildQueue queue;
+  const auto large = [] { return std::this_thread::sleep_for(100ms), std::string(3'000'000, 'x'); };
+  queue.add({large, 2s, limits::stageMemory, appendTo(answers)});
+  queue.advance();
+  std::this_thread::sleep_for(2500ms);
+  queue.finish();
+  EXPECT_THAT(answers, ElementsAre(testing::SizeIs(3'000'000)));
 }
 
 } // namespace

@@ -91,6 +91,31 @@ bool accessesSpillSlot(const MachineInstr &instruction) {
   });
 }
 
+/// The kind and the size of a load or a store.
+std::optional<Transfer> transferNamed(StringRef opcode, int vectorBits) {
+  static const Regex scalar("^F?[LS]([BHWD])(U|SP)?$"), registers("^V[LS]([1248]R(E[0-9]+)?|M)_V$"),
+      vector("^V[LS](S|[UO]X)?(SEG([2-8]))?EI?([0-9]+)(FF)?_V$");
+  Transfer transfer;
+  SmallVector<StringRef> parts;
+  if (scalar.match(opcode, &parts)) {
+    transfer.bytes = 1U << StringRef("BHWD").find(parts[1]);
+  } else if (registers.match(opcode, &parts)) {
+    transfer.kind = Transfer::Kind::Registers;
+    transfer.bytes = parts[1] == "M" ? 1 : (parts[1].front() - '0') * vectorBits / 8;
+  } else if (vector.match(opcode, &parts)) {
+    const unsigned fields = parts[3].empty() ? 1 : parts[3].front() - '0';
+    transfer.kind = parts[1] == "S"     ? Transfer::Kind::Strided
+                    : !parts[1].empty() ? Transfer::Kind::Indexed
+                    : !parts[5].empty() ? Transfer::Kind::FirstFault
+                    : fields > 1        ? Transfer::Kind::Segments
+                                        : Transfer::Kind::Contiguous;
+    transfer.bytes = fields * (transfer.kind == Transfer::Kind::Indexed ? 1 : std::stoi(parts[4].str()) / 8);
+  } else {
+    return std::nullopt;
+  }
+  return transfer;
+}
+
 bool comparesWithItself(const MCInst &encoded) {
   return encoded.getOperand(1).getReg() == encoded.getOperand(2).getReg();
 }
@@ -150,32 +175,22 @@ void Decoder::decodeControl(Instruction &decoded, StringRef opcode, const Machin
   }
 }
 
-std::optional<Transfer> Decoder::transferOf(const MCInst &encoded, StringRef opcode) const {
+std::optional<Transfer> Decoder::transferOf(const MCInst &encoded, StringRef opcode) {
   const MCInstrDesc &description = target.getMCInstrInfo()->get(encoded.getOpcode());
   if (!description.mayLoad() && !description.mayStore())
     return std::nullopt;
-  Transfer transfer = {.isStore = description.mayStore(), .address = sourceAt(encoded, 1)};
-  static const Regex scalar("^F?[LS]([BHWD])(U|SP)?$"), registers("^V[LS]([1248]R(E[0-9]+)?|M)_V$"),
-      vector("^V[LS](S|[UO]X)?(SEG([2-8]))?EI?([0-9]+)(FF)?_V$");
-  SmallVector<StringRef> parts;
-  if (scalar.match(opcode, &parts)) {
-    transfer.address.constant = sourceAt(encoded, 2).constant;
-    transfer.bytes = 1U << StringRef("BHWD").find(parts[1]);
-  } else if (registers.match(opcode, &parts)) {
-    transfer.kind = Transfer::Kind::Registers;
-    transfer.bytes = parts[1] == "M" ? 1 : (parts[1].front() - '0') * vectorBits / 8;
-  } else if (vector.match(opcode, &parts)) {
-    const unsigned fields = parts[3].empty() ? 1 : parts[3].front() - '0';
-    transfer.kind = parts[1] == "S"     ? Transfer::Kind::Strided
-                    : !parts[1].empty() ? Transfer::Kind::Indexed
-                    : !parts[5].empty() ? Transfer::Kind::FirstFault
-                    : fields > 1        ? Transfer::Kind::Segments
-                                        : Transfer::Kind::Contiguous;
-    transfer.stride = sourceAt(encoded, 2);
-    transfer.bytes = fields * (transfer.kind == Transfer::Kind::Indexed ? 1 : std::stoi(parts[4].str()) / 8);
-  } else {
+  const auto [known, isNew] = transfers.try_emplace(encoded.getOpcode());
+  if (isNew)
+    known->second = transferNamed(opcode, vectorBits);
+  std::optional<Transfer> transfer = known->second;
+  if (!transfer)
     return std::nullopt;
-  }
+  transfer->isStore = description.mayStore();
+  transfer->address = sourceAt(encoded, 1);
+  if (transfer->kind == Transfer::Kind::Scalar)
+    transfer->address.constant = sourceAt(encoded, 2).constant;
+  else if (transfer->kind != Transfer::Kind::Registers)
+    transfer->stride = sourceAt(encoded, 2);
   return transfer;
 }
 

@@ -26,7 +26,7 @@ public:
 private:
   std::optional<unsigned> integerRegister(const llvm::MCOperand &operand) const;
   Operand sourceAt(const llvm::MCInst &encoded, unsigned index) const;
-  std::optional<Transfer> transferOf(const llvm::MCInst &encoded, llvm::StringRef opcode) const;
+  std::optional<Transfer> transferOf(const llvm::MCInst &encoded, llvm::StringRef opcode);
   void decodeControl(Instruction &decoded, llvm::StringRef opcode, const llvm::MachineInstr &origin) const;
   void decodeData(Instruction &decoded, llvm::StringRef opcode);
   void followNanMasks(const llvm::MCInst &encoded, llvm::StringRef opcode);
@@ -36,6 +36,8 @@ private:
   int vectorBits;
   llvm::StringMap<uint64_t> &addresses;
   std::unique_ptr<llvm::MCInstPrinter> printer;
+  /// By opcode, as matching its name is slow.
+  llvm::DenseMap<unsigned, std::optional<Transfer>> transfers;
   const llvm::MachineBasicBlock *currentBlock = nullptr;
   /// These registers hold an is-NaN mask in the current block. Data is assumed to have no NaN.
   llvm::SmallDenseSet<unsigned> nanMasks;
