@@ -132,23 +132,28 @@ CostUnit CostUnits::unitOf(ArrayRef<Operation *> code, const DenseMap<Operation 
                    : op == top ? UnknownLoc::get(op->getContext())
                                : op->getParentOp()->getLoc());
     });
-  std::string text = context.describeCompiler();
+  std::string text = compiler;
   llvm::raw_string_ostream out(text);
   printForKey(out, code);
   unit.codeKey = keyOf(text);
-  unit.key = keyOf(unit.codeKey + context.describe() + salt.str());
+  unit.key = keyOf(unit.codeKey + machine + salt.str());
   return unit;
 }
 
 void CostUnits::splitIntoLayers() {
-  if (!inContext.empty())
+  if (isSplit())
     return;
   parts.clear();
   heldBytes = analysis::bytesHeldAt(*version.layering);
   const DenseSet<Operation *> dead = analysis::deadOpsOf(version.function->op);
   SymbolTableCollection tables;
   const int64_t touched = analysis::bytesTouchedBy(original.function->op, *original.layering);
-  for (const ArrayRef<Operation *> ops : version.layering->ops) {
+  for (const auto &[layer, ops] : llvm::zip_equal(version.layering->layers, version.layering->ops)) {
+    if (rows && !rows->contains(layer.row)) {
+      parts.emplace_back();
+      inContext.push_back(false);
+      continue;
+    }
     analysis::IsolatedLayer isolated = analysis::isolate(ops, dead);
     protectFunctionArguments(isolated, version.function->op);
     SmallVector<Operation *> used;
@@ -262,7 +267,7 @@ void CostUnits::fill(FunctionCost &side, llvm::function_ref<UnitResult(const Cos
   std::vector<std::optional<Cost>> costs;
   int64_t largestOwnPeak = 0;
   for (auto [unit, layer, assumes, held] : llvm::zip_equal(layers, side.layers, inContext, heldBytes)) {
-    const UnitResult result = resultOf(unit);
+    const UnitResult result = unit.key.empty() ? UnitResult() : resultOf(unit);
     costs.push_back(result.cached ? std::optional(costAt(unit, *result.cached)) : std::nullopt);
     layer.error = result.error;
     if (result.cached) {

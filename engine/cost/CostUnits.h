@@ -7,6 +7,8 @@
 #include "engine/document/FunctionVersion.h"
 #include "report/Arguments.h"
 
+#include <set>
+
 namespace loupe::engine {
 
 /// All that an estimate depends on besides the code.
@@ -29,7 +31,7 @@ void printForKey(llvm::raw_ostream &out, llvm::ArrayRef<mlir::Operation *> code)
 
 /// Code that is compiled and estimated by itself.
 struct CostUnit {
-  /// Units with equal keys cost the same.
+  /// Units with equal keys cost the same. It is empty for a layer that is not wanted.
   std::string key;
   /// Units with equal code keys compile to the same instructions.
   std::string codeKey;
@@ -50,11 +52,16 @@ struct UnitResult {
   std::string error;
 };
 
+/// The rows whose layers are to be estimated, if not all are. Then the function gets no cost of its own.
+using WantedRows = std::optional<std::set<int>>;
+
 class CostUnits {
 public:
   /// Unknown sizes are solved on `original`. The versions must outlive this.
-  CostUnits(const FunctionVersion &version, const FunctionVersion &original, const CostContext &context)
-      : version(version), original(original), context(context) {}
+  CostUnits(const FunctionVersion &version, const FunctionVersion &original, const CostContext &context,
+            WantedRows rows = std::nullopt)
+      : version(version), original(original), context(context), rows(std::move(rows)),
+        compiler(context.describeCompiler()), machine(context.describe()) {}
 
   /// Whether its layers are large and self-contained enough to cost alone what they cost together.
   bool suitsLayers();
@@ -68,7 +75,7 @@ public:
   /// This replaces the units.
   CodeKeys codeKeys(int64_t size);
 
-  bool isSplit() const { return static_cast<bool>(parts.front().layer); }
+  bool isSplit() const { return !inContext.empty(); }
   llvm::ArrayRef<CostUnit> units() const { return parts; }
   /// This changes the IR and may crash, so call it in a child process.
   llvm::Expected<Cost> estimate(const CostUnit &unit) const;
@@ -91,6 +98,9 @@ private:
   const FunctionVersion &version;
   const FunctionVersion &original;
   const CostContext &context;
+  WantedRows rows;
+  /// The context's two descriptions, which go into the keys of every unit.
+  std::string compiler, machine;
   int64_t assumedSize = 0;
   std::vector<CostUnit> parts;
   /// For each layer, whether it takes integers or sizes from outside itself.

@@ -15,9 +15,9 @@ int64_t CostQuery::assumedSize() const {
   return size;
 }
 
-void Estimator::startEarly(const FunctionVersion &version, const FunctionVersion &original) {
+void Estimator::startEarly(const FunctionVersion &version, const FunctionVersion &original, WantedRows rows) {
   children.advance();
-  CostUnits &before = unitsOf(original, original), &after = unitsOf(version, original);
+  CostUnits &before = unitsOf(original, original), &after = unitsOf(version, original, std::move(rows));
   if (before.suitsLayers() && after.suitsLayers()) {
     queueMissing(after);
     queueMissing(before);
@@ -57,8 +57,9 @@ void Estimator::run(llvm::ArrayRef<CostQuery> queries, llvm::function_ref<void()
   }
 }
 
-CostUnits &Estimator::unitsOf(const FunctionVersion &version, const FunctionVersion &original) {
-  return unitsByVersion.try_emplace(&version, version, original, context).first->second;
+CostUnits &Estimator::unitsOf(const FunctionVersion &version, const FunctionVersion &original,
+                              WantedRows rows) {
+  return unitsByVersion.try_emplace(&version, version, original, context, std::move(rows)).first->second;
 }
 
 void Estimator::add(const CostQuery &query) {
@@ -80,7 +81,7 @@ void Estimator::add(const CostQuery &query) {
 
 void Estimator::queueMissing(const CostUnits &units) {
   for (const CostUnit &unit : units.units())
-    if (queued.insert(unit.key).second && !context.cache.find(unit.key)) {
+    if (!unit.key.empty() && queued.insert(unit.key).second && !context.cache.find(unit.key)) {
       ChildJob job = packedJob<Cost>(
           "the estimate", limits::costTime, [&] { return units.estimate(unit); },
           [&](llvm::Expected<Cost> cost) { store(unit, std::move(cost)); });

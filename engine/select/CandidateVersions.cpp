@@ -4,15 +4,18 @@
 
 namespace loupe::engine {
 
-size_t CandidateVersions::add(const FunctionId &id, const FileVersionPtr &document,
+size_t CandidateVersions::add(const FunctionId &id, const FileVersionPtr &document, const std::set<int> &rows,
                               const CostContext &context) {
   Entry &entry = entryOf(id);
-  if (entry.candidates.empty() || entry.candidates.back().function.document != document) {
-    entry.candidates.push_back(versionOf(document, id, entry.written));
-    if (!estimator)
-      estimator.emplace(context);
-    estimator->startEarly(entry.candidates.back().function, entry.before.function);
+  const Version &added = entry.candidates.emplace_back(versionOf(document, id, entry.written));
+  WantedRows wanted;
+  if (!rows.contains(wholeFunction)) {
+    const std::vector<int> all = withReplacedGroups(rows, entry.before.cost, {&added.cost});
+    wanted.emplace(all.begin(), all.end());
   }
+  if (!estimator)
+    estimator.emplace(context);
+  estimator->startEarly(added.function, entry.before.function, std::move(wanted));
   return entry.candidates.size() - 1;
 }
 
@@ -59,7 +62,7 @@ CandidateVersions::Version CandidateVersions::versionOf(const FileVersionPtr &do
   FunctionVersion version{document, document->function(id)};
   version.layering = std::make_shared<analysis::Layering>(
       document.get() == &input ? written : analysis::layersByOrigin(version.text(), written));
-  return {version};
+  return {version, {.layers = version.layering->layers}};
 }
 
 CandidateVersions::Entry &CandidateVersions::entryOf(const FunctionId &id) {

@@ -32,8 +32,10 @@ public:
   const analysis::Layering &layersOf(const FunctionId &id) { return entryOf(id).written; }
   const FunctionVersion &startOf(const FunctionId &id) { return entryOf(id).before.function; }
 
-  /// Starts on the estimate of this version, and gives its index among those of the function.
-  size_t add(const FunctionId &id, const FileVersionPtr &document, const CostContext &context);
+  /// Starts on the estimate of this version, and gives its index among those of the function. Only `rows` can
+  /// be scored, unless they include `wholeFunction`.
+  size_t add(const FunctionId &id, const FileVersionPtr &document, const std::set<int> &rows,
+             const CostContext &context);
   /// Returns when all versions have their estimates.
   void estimate();
   Score scoreOf(const FunctionId &id, size_t index, int row) const;

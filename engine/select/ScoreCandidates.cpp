@@ -155,11 +155,18 @@ void scoreCandidates(const SelectionContext &selection, llvm::ArrayRef<SiteGroup
     std::multimap<int64_t, const Site *> sites;
     for (const Site &site : results->sites)
       sites.emplace(site.range.begin, &site);
-    for (Attempt &attempt : round)
+    std::map<FunctionId, Round> byFunction;
+    for (const Attempt &attempt : round)
       if (const std::optional<std::string> obstacle = obstacleTo(attempt, selection, *results, sites))
         attempt.score().error = *obstacle;
       else
-        made.emplace_back(attempt).place = versions.add(attempt.group->function, results->output, costs);
+        byFunction[attempt.group->function].push_back(attempt);
+    for (const auto &[function, attempts] : byFunction) {
+      const auto rows = llvm::map_range(attempts, std::mem_fn(&Attempt::row));
+      const size_t place = versions.add(function, results->output, {rows.begin(), rows.end()}, costs);
+      for (const Attempt &attempt : attempts)
+        made.emplace_back(attempt).place = place;
+    }
   }
   versions.estimate();
   for (const Attempt &attempt : made)

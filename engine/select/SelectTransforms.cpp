@@ -97,7 +97,7 @@ std::map<FunctionId, CycleChange> totalsOf(const SelectionContext &selection, co
     return totals;
   CandidateVersions versions(selection.input, selection.start);
   for (const FunctionId &id : ids)
-    versions.add(id, results->output, costs);
+    versions.add(id, results->output, {wholeFunction}, costs);
   versions.estimate();
   for (const FunctionId &id : ids)
     if (const std::optional<CycleChange> total = versions.scoreOf(id, 0, wholeFunction).cycles)
@@ -161,18 +161,23 @@ void adviseOnSites(llvm::MutableArrayRef<Site> listed, const FileVersionPtr &inp
                    const CostContext &costs) {
   CandidateVersions versions(*input, input);
   std::map<std::pair<std::string, int64_t>, const Site *> outcomes;
+  const auto rowOf = [&](const Site &site) {
+    return site.applies ? rowAt(versions.layersOf(site.functionId).layers, site.range.begin) : std::nullopt;
+  };
+  std::map<FunctionId, std::set<int>> rewritten;
   for (const Site &site : run.sites) {
     outcomes[{site.transform, site.range.begin}] = &site;
-    if (site.applies)
-      versions.add(site.functionId, run.output, costs);
+    if (const std::optional<int> row = rowOf(site))
+      rewritten[site.functionId].insert(*row);
   }
+  for (const auto &[id, rows] : rewritten)
+    versions.add(id, run.output, rows, costs);
   versions.estimate();
   for (Site &site : listed) {
     const Site *outcome = outcomes[{site.transform, site.range.begin}];
     if (!outcome)
       continue;
-    const std::optional<int> row =
-        outcome->applies ? rowAt(versions.layersOf(site.functionId).layers, site.range.begin) : std::nullopt;
+    const std::optional<int> row = rowOf(*outcome);
     site.cycles = row ? versions.scoreOf(site.functionId, 0, *row).cycles : outcome->cycles;
     site.needsFastMath = outcome->needsFastMath;
     site.cyclesWithFoldedWeights = outcome->cyclesWithFoldedWeights;

@@ -169,8 +169,8 @@ bool ChildQueue::poll(bool waits) {
     deadline = std::min(deadline, child.deadline);
   }
   const auto wait = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
-  const int ready =
-      ::poll(sockets.data(), sockets.size(), waits ? static_cast<int>(std::max<int64_t>(0, wait.count())) : 0);
+  const int ready = ::poll(sockets.data(), sockets.size(),
+                           waits ? static_cast<int>(std::max<int64_t>(0, wait.count())) : 0);
   auto socket = sockets.begin();
   running.remove_if([&](Child &child) { return !receive(child, (socket++)->revents != 0); });
   lastPoll = Clock::now();
