@@ -67,6 +67,8 @@ struct DifferingOp {
   /// In the input and in the output. An op may be on one side only.
   std::optional<int> line;
   std::optional<int> afterLine;
+  /// Its value could not be compared, and neither could that of another changed op.
+  bool suspected = false;
 };
 
 struct NumpyFile {

@@ -16,7 +16,6 @@
 #include "analysis/lowering/OpenMp.h"
 #include "support/Limits.h"
 
-#include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 #include <mlir/Dialect/LLVMIR/LLVMDialect.h>
 #include <mlir/IR/DialectResourceBlobManager.h>

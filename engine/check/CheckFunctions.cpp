@@ -269,10 +269,12 @@ private:
         });
       return found ? std::optional(found->line) : std::nullopt;
     };
-    const auto [was, is] = findDifferingOp(range);
+    const BlamedOp blamed = findDifferingOp(range);
+    const auto [was, is] = blamed.sides;
     if (was || is)
       check.op = {(was ? range.before : range.after).document->spellingOf(was ? was : is).str(),
-                  rangeIn(subject.before, range.before, was), rangeIn(subject.after, range.after, is)};
+                  rangeIn(subject.before, range.before, was), rangeIn(subject.after, range.after, is),
+                  blamed.suspected};
 
     const auto holderOf = [](const SideReport &side, std::optional<int> line) -> const Layer * {
       const auto found = llvm::find_if(side.layers, [&](const Layer &it) {

@@ -76,7 +76,7 @@ bool canProbe(const OpOfSides &ops) {
 
 } // namespace
 
-OpOfSides findDifferingOp(const VersionPair &pair) {
+BlamedOp findDifferingOp(const VersionPair &pair) {
   const analysis::Matching matching = analysis::matchOps(pair.before.text(), pair.after.text());
   const std::vector<OpOfSides> changed = changedOpsOf(pair, *matching);
   std::vector<Check> verdicts(changed.size());
@@ -88,10 +88,21 @@ OpOfSides findDifferingOp(const VersionPair &pair) {
       jobs.push_back(
           checkJob(pair, pair.differingSlice ? &*pair.differingSlice : nullptr, settings, verdict));
   runInChildren(jobs);
-  for (const Verdict wanted : {Verdict::Different, Verdict::Unchecked})
-    if (const auto found = std::ranges::find(verdicts, wanted, &Check::verdict); found != verdicts.end())
-      return foldedInto(changed[found - verdicts.begin()], *matching);
-  return {};
+  if (const auto found = std::ranges::find(verdicts, Verdict::Different, &Check::verdict);
+      found != verdicts.end())
+    return {foldedInto(changed[found - verdicts.begin()], *matching)};
+  std::vector<OpOfSides> unknown;
+  for (const auto &[ops, check] : llvm::zip_equal(changed, verdicts))
+    if (check.verdict == Verdict::Unchecked)
+      unknown.push_back(ops);
+  if (unknown.empty())
+    return {};
+  // An op that is gone stands for the new ones too, and for those in its regions.
+  Operation *first = unknown.front()[0];
+  const bool hasRivals = llvm::any_of(llvm::drop_begin(unknown), [&](const OpOfSides &other) {
+    return !first || (other[0] && !first->isAncestor(other[0]) && !other[0]->isAncestor(first));
+  });
+  return {foldedInto(unknown.front(), *matching), hasRivals};
 }
 
 } // namespace loupe::engine

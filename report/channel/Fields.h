@@ -63,7 +63,7 @@ STRUCT(EmittedCode, FIELD(commands), FIELD(llvmIr), FIELD(object), FIELD(header)
 STRUCT(CodeKeys, FIELD(whole), FIELD(layers))
 STRUCT(CachedCost, FIELD(key), FIELD(cost), FIELD(lines))
 STRUCT(Caveat, FIELD(kind), FIELD(count), FIELD(subject))
-STRUCT(DifferingOp, FIELD(name), FIELD(line), FIELD(afterLine))
+STRUCT(DifferingOp, FIELD(name), FIELD(line), FIELD(afterLine), FIELD(suspected))
 STRUCT(NumpyFile, FIELD(bytes))
 STRUCT(Check, FIELD(verdict), FIELD(cause), FIELD(caveats), FIELD(runs), FIELD(layers), FIELD(distinctLayers), FIELD(changedBlocks),
        FIELD(reachedBlocks), FIELD(largestError), FIELD(tolerance), FIELD(isUnrunnable), FIELD(sawDifference), FIELD(input),

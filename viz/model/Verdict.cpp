@@ -98,7 +98,8 @@ std::string blameOf(const Check &check) {
     text += ". The first layer that differs is " + (check.layer.empty() ? "" : check.layer + ", ") +
             "on line " + std::to_string(*check.line);
   if (const std::optional<DifferingOp> &op = check.op; op && (op->line || op->afterLine))
-    text += ". The first changed op that differs is " + op->name + ", on line " +
+    text += std::string(". The first changed op that ") + (op->suspected ? "may differ" : "differs") +
+            " is " + op->name + ", on line " +
             (op->line ? std::to_string(*op->line)
                       : std::to_string(op->afterLine.value_or(0)) + " of the after side") +
             (op->line && op->afterLine && op->line != op->afterLine

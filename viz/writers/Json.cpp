@@ -105,7 +105,7 @@ private:
   FIELDS(VariantRow, F(spec), F(costs), F(line))
   FIELDS(ChangedUse, F(kind), F(name), F(detail))
   FIELDS(Caveat, F(kind), field("text", view::textOf(it)), field("mayHideDifference", it.mayHideDifference()))
-  FIELDS(DifferingOp, F(name), F(line), F(afterLine))
+  FIELDS(DifferingOp, F(name), F(line), F(afterLine), F(suspected))
   FIELDS(Check, F(verdict), field("detail", view::detailOf(it)), F(runs), F(layers), F(changedBlocks), F(reachedBlocks), F(caveats),
          F(input), F(run), F(command), F(step), F(stepNumber), F(line), F(layer), F(op))
 

@@ -2,7 +2,6 @@
 
 #include "report/Numpy.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <mlir/Dialect/Utils/IndexingUtils.h>
 

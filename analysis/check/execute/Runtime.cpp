@@ -345,26 +345,27 @@ struct RuntimeSymbols {
     add("printClose", +[] { printText(" )"); });
     add("printComma", +[] { printText(", "); });
     add("printNewline", +[] { printText("\n"); });
-    addMemRefPrinting<Element{Element::Integer, 1}>("I1");
-    addMemRefPrinting<Element{Element::Integer, 8}>("I8");
-    addMemRefPrinting<Element{Element::Integer, 16}>("I16");
-    addMemRefPrinting<Element{Element::Integer, 32}>("I32");
-    addMemRefPrinting<Element{Element::Integer, 64}>("I64");
-    addMemRefPrinting<Element{Element::Integer, 64}>("Ind");
-    addMemRefPrinting<Element{Element::F16, 16}>("F16");
-    addMemRefPrinting<Element{Element::BF16, 16}>("BF16");
-    addMemRefPrinting<Element{Element::F32, 32}>("F32");
-    addMemRefPrinting<Element{Element::F64, 64}>("F64");
+    addMemRefPrinting<Element{Element::Integer, 1}>("I1", "i1");
+    addMemRefPrinting<Element{Element::Integer, 8}>("I8", "i8");
+    addMemRefPrinting<Element{Element::Integer, 16}>("I16", "i16");
+    addMemRefPrinting<Element{Element::Integer, 32}>("I32", "i32");
+    addMemRefPrinting<Element{Element::Integer, 64}>("I64", "i64");
+    addMemRefPrinting<Element{Element::Integer, 64}>("Ind", "index");
+    addMemRefPrinting<Element{Element::F16, 16}>("F16", "f16");
+    addMemRefPrinting<Element{Element::BF16, 16}>("BF16", "bf16");
+    addMemRefPrinting<Element{Element::F32, 32}>("F32", "f32");
+    addMemRefPrinting<Element{Element::F64, 64}>("F64", "f64");
+    addMemRefPrinting<Element{Element::F32, 32, 2}>("C32", "complex<f32>");
+    addMemRefPrinting<Element{Element::F64, 64, 2}>("C64", "complex<f64>");
   }
 
-  template <Element element> void addMemRefPrinting(llvm::StringRef suffix) {
+  template <Element element> void addMemRefPrinting(llvm::StringRef suffix, llvm::StringRef type) {
     struct Unranked {
       int64_t rank;
       const int64_t *descriptor;
     };
     add("printMemref" + suffix, printMemRef<element>);
     // These names are our own, so the file can't have declared them in another way.
-    const std::string type = suffix == "Ind" ? "index" : suffix.lower();
     add("loupe.print." + type, printMemRef<element>);
     add("loupe.overwrite." + type, overwriteMemRef<element>);
     add(
@@ -374,12 +375,11 @@ struct RuntimeSymbols {
         "_mlir_ciface_printMemrefShape" + suffix,
         +[](const Unranked *memref) { printShape(memref->rank, memref->descriptor); });
     [&]<int... rank>(std::integer_sequence<int, rank...>) {
-      (add("_mlir_ciface_printMemref" + llvm::Twine(rank) + "d" + suffix, printRanked<element, rank>), ...);
+      (add(
+           "_mlir_ciface_printMemref" + llvm::Twine(rank) + "d" + suffix,
+           +[](const int64_t *descriptor) { printMemRef<element>(rank, descriptor); }),
+       ...);
     }(std::make_integer_sequence<int, 5>());
-  }
-
-  template <Element element, int rank> static void printRanked(const int64_t *descriptor) {
-    printMemRef<element>(rank, descriptor);
   }
 
   llvm::StringMap<void *> addresses;

@@ -8,6 +8,7 @@
 #include <llvm/Support/FormatVariadic.h>
 #include <mlir/Dialect/Arith/Utils/Utils.h>
 #include <mlir/Dialect/Bufferization/IR/Bufferization.h>
+#include <mlir/Dialect/Complex/IR/Complex.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 #include <mlir/Dialect/Linalg/IR/Linalg.h>
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
@@ -26,7 +27,7 @@ std::string helperFor(StringRef action, Type element) {
 
 bool isNumbers(Type type) {
   const Type element = getElementTypeOrSelf(type);
-  return elementOf(element) && (element.isSignlessIntOrIndex() || element.isFloat());
+  return elementOf(element) && (element.isSignlessInteger() || !element.isInteger());
 }
 
 bool canPrint(Type type) {
@@ -47,9 +48,10 @@ bool canRecord(func::FuncOp function) {
 }
 
 void print(ImplicitLocOpBuilder &builder, Value value, bool thenOverwrite = false) {
-  builder.getContext()
-      ->loadDialect<bufferization::BufferizationDialect, linalg::LinalgDialect, vector::VectorDialect>();
+  builder.getContext()->loadDialect<bufferization::BufferizationDialect, vector::VectorDialect>();
   const Type element = getElementTypeOrSelf(value);
+  if (isa<ComplexType>(value.getType()))
+    value = tensor::FromElementsOp::create(builder, value);
   if (auto tensor = dyn_cast<TensorType>(value.getType()))
     value = bufferization::ToBufferOp::create(
         builder, bufferization::getMemRefTypeWithFullyDynamicLayout(tensor), value, /*read_only=*/true);
@@ -99,7 +101,7 @@ Value answer(ImplicitLocOpBuilder &builder, Type type) {
 } // namespace
 
 std::vector<std::string> defineDeclaredFunctions(ModuleOp original, ModuleOp changed) {
-  original.getContext()->loadDialect<linalg::LinalgDialect, vector::VectorDialect>();
+  original.getContext()->loadDialect<complex::ComplexDialect, linalg::LinalgDialect, vector::VectorDialect>();
   std::vector<std::string> names;
   for (ModuleOp module : {changed, original})
     for (func::FuncOp function : llvm::to_vector(module.getOps<func::FuncOp>())) {

@@ -16,8 +16,8 @@ namespace loupe::analysis::check {
 namespace {
 
 /// Null for a type that the check can't draw. A network's values must neither die out nor explode, and a
-/// vector may be a variance.
-DenseElementsAttr seededValues(StringRef name, ShapedType type) {
+/// vector may be a variance. Integers may be indices, unless they are bytes or factors.
+DenseElementsAttr seededValues(StringRef name, ShapedType type, bool isFactor = false) {
   const std::optional<Element> element = elementOf(type.getElementType());
   const int64_t count = elementCount(type.getShape());
   if (!element || element->bits != element->bytes() * 8 || count * element->bytes() > limits::checkedBytes)
@@ -30,7 +30,7 @@ DenseElementsAttr seededValues(StringRef name, ShapedType type) {
   Array values{*element};
   for (int64_t index = 0; index < count * element->parts; ++index)
     if (!element->isFloat())
-      values.appendBits(element->bits == 8 ? random.between(-8, 8) : random.between(0, 3));
+      values.appendBits(element->bits == 8 || isFactor ? random.between(-8, 8) : random.between(0, 3));
     else
       values.appendFloat(terms == 0 ? random.size()
                                     : random.eitherSign(3 * random.size() / std::sqrt(terms)));
@@ -87,9 +87,10 @@ std::vector<Caveat> giveWeightsValues(ModuleOp original, ModuleOp changed) {
   const DenseSet<Attribute> splats = splatWeights(original, changed);
   bool metMissing = false;
   DenseMap<Attribute, DenseElementsAttr> made;
-  const auto valuesFor = [&](ElementsAttr elements, StringRef name) {
+  const auto valuesFor = [&](Operation *op, ElementsAttr elements, StringRef name) {
     DenseElementsAttr &values = made[elements];
-    return values ? values : values = seededValues(name, elements.getShapedType());
+    const bool isFactor = op->getNumResults() == 1 && isOnlyWeights(op->getResult(0));
+    return values ? values : values = seededValues(name, elements.getShapedType(), isFactor);
   };
   for (ModuleOp module : {original, changed})
     module.walk([&](Operation *op) {
@@ -102,9 +103,9 @@ std::vector<Caveat> giveWeightsValues(ModuleOp original, ModuleOp changed) {
         DenseElementsAttr values;
         if (auto resource = dyn_cast<DenseResourceElementsAttr>(attribute.getValue());
             resource && !resource.getRawHandle().getBlob())
-          metMissing |= bool(values = valuesFor(resource, resource.getRawHandle().getKey()));
+          metMissing |= bool(values = valuesFor(op, resource, resource.getRawHandle().getKey()));
         else if (isa<arith::ConstantOp>(op) && splats.contains(attribute.getValue()))
-          values = valuesFor(cast<ElementsAttr>(attribute.getValue()), "splat");
+          values = valuesFor(op, cast<ElementsAttr>(attribute.getValue()), "splat");
         if (values)
           op->setAttr(attribute.getName(),
                       values.reshape(cast<ElementsAttr>(attribute.getValue()).getShapedType()));
