@@ -15,9 +15,10 @@ int64_t CostQuery::assumedSize() const {
   return size;
 }
 
-void Estimator::startEarly(const FunctionVersion &version, const FunctionVersion &original, WantedRows rows) {
+void Estimator::startEarly(const FunctionVersion &version, const FunctionVersion &original,
+                           const WantedRows &rows) {
   children.advance();
-  CostUnits &before = unitsOf(original, original), &after = unitsOf(version, original, std::move(rows));
+  CostUnits &before = unitsOf(original, original), &after = unitsOf(version, original, rows);
   if (before.suitsLayers() && after.suitsLayers()) {
     queueMissing(after);
     queueMissing(before);
@@ -58,8 +59,8 @@ void Estimator::run(llvm::ArrayRef<CostQuery> queries, llvm::function_ref<void()
 }
 
 CostUnits &Estimator::unitsOf(const FunctionVersion &version, const FunctionVersion &original,
-                              WantedRows rows) {
-  return unitsByVersion.try_emplace(&version, version, original, context, std::move(rows)).first->second;
+                              const WantedRows &rows) {
+  return unitsByVersion.try_emplace(&version, version, original, context, rows).first->second;
 }
 
 void Estimator::add(const CostQuery &query) {

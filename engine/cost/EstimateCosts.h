@@ -28,7 +28,7 @@ public:
   explicit Estimator(CostContext context) : context(std::move(context)) {}
 
   /// Starts on the layers of two versions whose query is still to come, and does not wait for them.
-  void startEarly(const FunctionVersion &version, const FunctionVersion &original, WantedRows rows);
+  void startEarly(const FunctionVersion &version, const FunctionVersion &original, const WantedRows &rows);
   /// Call this once. It calls `onProgress` now and then, with the layers that are ready filled in.
   void run(llvm::ArrayRef<CostQuery> queries, llvm::function_ref<void()> onProgress = nullptr);
 
@@ -41,7 +41,7 @@ private:
   };
 
   CostUnits &unitsOf(const FunctionVersion &version, const FunctionVersion &original,
-                     WantedRows rows = std::nullopt);
+                     const WantedRows &rows = std::nullopt);
   void add(const CostQuery &query);
   void queueMissing(const CostUnits &units);
   void estimateMissing();

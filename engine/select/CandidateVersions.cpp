@@ -15,7 +15,7 @@ size_t CandidateVersions::add(const FunctionId &id, const FileVersionPtr &docume
   }
   if (!estimator)
     estimator.emplace(context);
-  estimator->startEarly(added.function, entry.before.function, std::move(wanted));
+  estimator->startEarly(added.function, entry.before.function, wanted);
   return entry.candidates.size() - 1;
 }
 
