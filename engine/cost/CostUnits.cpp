@@ -156,6 +156,7 @@ void CostUnits::splitIntoLayers() {
     }
     analysis::IsolatedLayer isolated = analysis::isolate(ops, dead);
     protectFunctionArguments(isolated, version.function->op);
+    analysis::foldReshapesIntoArguments(isolated);
     SmallVector<Operation *> used;
     isolated.function->walk([&](Operation *op) {
       // Layers that differ only in their names share one estimate.
