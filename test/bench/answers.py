@@ -2,7 +2,8 @@
 
 With `--peer`, another build of Loupe does the same work in the same run. Each figure is the median of `--runs`.
 The timed commands only print their summary; further, untimed ones show that the cache does not change the JSON report.
-"Edited" turns the max pooling into a sum. The time of 6 layers is the mean over the tenths of the chain of 60.
+One edit turns the max pooling into a sum. The other changes the last batch norm, so each kernel for its convolution is
+estimated again. The time of 6 layers is the mean over the tenths of the chain of 60.
 """
 
 import argparse
@@ -16,6 +17,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from check import ROOT, chain_of_matmuls
+
+EDITS = {"Pooling": ("pooling_nchw_max", "pooling_nchw_sum"), "Convolution": ("%t6 = arith.addf", "%t6 = arith.subf")}
 
 
 @dataclass
@@ -43,18 +46,21 @@ def ask(program: Path, words: list[str], model: Path, cache: str = os.devnull) -
     return Answer(first, time.perf_counter() - start)
 
 
-def edited(text: str) -> str:
-    return text.replace("pooling_nchw_max", "pooling_nchw_sum")
+def edited(text: str) -> list[str]:
+    return [new.join(text.rsplit(old, 1)) for old, new in EDITS.values()]
 
 
 def model_seconds(program: Path, peer: Path, words: list[str], text: str, model: Path) -> list[float]:
-    """Ours and the peer's first table, both whole answers, and then ours again and after the edit."""
+    """Ours and the peer's first table, both whole answers, and then ours again and after each edit."""
     model.write_text(text)
     theirs = ask(peer, words, model)
     with tempfile.TemporaryDirectory() as cache:
         cold, warm = (ask(program, words, model, cache) for _ in range(2))
-        model.write_text(edited(text))
-        return [cold.first, theirs.first, cold.last, theirs.last, warm.last, ask(program, words, model, cache).last]
+        seconds = [cold.first, theirs.first, cold.last, theirs.last, warm.last]
+        for version in edited(text):
+            model.write_text(version)
+            seconds.append(ask(program, words, model, cache).last)
+        return seconds
 
 
 def compare_reports(program: Path, words: list[str], text: str, model: Path) -> None:
@@ -66,7 +72,8 @@ def compare_reports(program: Path, words: list[str], text: str, model: Path) -> 
     with tempfile.TemporaryDirectory() as cache:
         cold = report(text, cache)
         assert report(text, cache) == cold, "the cache changed the report"
-        assert report(edited(text), cache) == report(edited(text), os.devnull) != cold, "the cache changed the edited report"
+        for version in edited(text):
+            assert report(version, cache) == report(version, os.devnull) != cold, "the cache changed an edited report"
 
 
 def chain_seconds(program: Path, layers: range, model: Path) -> float:
@@ -80,13 +87,15 @@ def main() -> None:
     parser.add_argument("--bin", type=Path, required=True)
     parser.add_argument("--peer", type=Path, help="the same folder of another build; without it, this build")
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--models", type=Path, nargs="+", default=[], help="more files, whose first profile is timed")
     options = parser.parse_args()
     program, peer = options.bin / "mlir-loupe", (options.peer or options.bin) / "mlir-loupe"
     text = (ROOT / "test/layers/Inputs/resnet18.mlir").read_text()
 
     with tempfile.TemporaryDirectory() as folder:
         model = Path(folder) / "model.mlir"
-        print("| ResNet-18 | First table | Peer's | Cold | Peer's | Again | Edited |\n|---|--:|--:|--:|--:|--:|--:|")
+        columns = ["First table", "Peer's", "Cold", "Peer's", "Again", *(f"{layer} edited" for layer in EDITS)]
+        print("| ResNet-18 | " + " | ".join(columns) + " |\n|---|" + "--:|" * len(columns))
         for words in (["profile"], ["run", "--no-check"]):
             compare_reports(program, words, text, model)
             rounds = [model_seconds(program, peer, words, text, model) for _ in range(options.runs)]
@@ -97,6 +106,13 @@ def main() -> None:
             short = statistics.mean(chain_seconds(each, range(first, first + 6), model) for first in range(0, 60, 6))
             long = chain_seconds(each, range(60), model)
             print(f"| {name} | {short:.2f} s | {long:.2f} s | {long / short:.1f}× |", flush=True)
+
+    if options.models:
+        print("\n| `profile`, cold | Loupe | Peer | Ratio |\n|---|--:|--:|--:|")
+    for file in options.models:
+        pairs = [[ask(each, ["profile"], file).last for each in (program, peer)] for _ in range(options.runs)]
+        ours, theirs = map(statistics.median, zip(*pairs))
+        print(f"| {file.stem} | {ours:.2f} s | {theirs:.2f} s | {ours / theirs:.1f}× |", flush=True)
 
 
 if __name__ == "__main__":
