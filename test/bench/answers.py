@@ -111,7 +111,7 @@ def main() -> None:
         print("\n| `profile`, cold | Loupe | Peer | Ratio |\n|---|--:|--:|--:|")
     for file in options.models:
         pairs = [[ask(each, ["profile"], file).last for each in (program, peer)] for _ in range(options.runs)]
-        ours, theirs = map(statistics.median, zip(*pairs))
+        ours, theirs = (statistics.median(pair[side] for pair in pairs) for side in range(2))
         print(f"| {file.stem} | {ours:.2f} s | {theirs:.2f} s | {ours / theirs:.1f}× |", flush=True)
 
 
