@@ -119,22 +119,6 @@ IsolatedLayer isolate(ArrayRef<Operation *> ops, const DenseSet<Operation *> &de
   return Isolator(ops, dead).run();
 }
 
-void foldReshapesIntoArguments(IsolatedLayer &layer) {
-  func::FuncOp function = *layer.function;
-  for (BlockArgument argument : function.getArguments())
-    while ((layer.freshArguments & cost::argumentBit(argument.getArgNumber())) && argument.hasOneUse()) {
-      Operation *user = *argument.user_begin();
-      if (!isa<tensor::ExpandShapeOp, tensor::CollapseShapeOp>(user) || user->getParentOp() != function ||
-          !cast<ShapedType>(user->getResultTypes().front()).hasStaticShape())
-        break;
-      argument.setType(user->getResultTypes().front());
-      user->getResult(0).replaceAllUsesWith(argument);
-      layer.originals.erase(user);
-      user->erase();
-    }
-  function.setType(function.cloneTypeWith(function.front().getArgumentTypes(), function.getResultTypes()));
-}
-
 DenseSet<Operation *> deadOpsOf(FunctionOpInterface function) {
   DenseSet<Operation *> dead;
   Block &body = function.front();

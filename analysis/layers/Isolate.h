@@ -26,10 +26,6 @@ mlir::ElementsAttr weightOf(mlir::Operation *op, int64_t fewElements);
 /// layers give becomes an argument, which may be overwritten only if nothing later needs it.
 IsolatedLayer isolate(llvm::ArrayRef<mlir::Operation *> ops, const llvm::DenseSet<mlir::Operation *> &dead);
 
-/// Where the layer only reshapes what another layer gave it, the reshaped tensor becomes the argument. A
-/// rewrite may end in a reshape, and the next layer's estimate must not depend on that.
-void foldReshapesIntoArguments(IsolatedLayer &layer);
-
 /// The ops at the top of the function that have no effect, and whose results nothing needs.
 llvm::DenseSet<mlir::Operation *> deadOpsOf(mlir::FunctionOpInterface function);
 

@@ -1,11 +1,13 @@
 #include "engine/cost/CostUnits.h"
 
 #include "analysis/codegen/Abi.h"
+#include "analysis/cost/trace/IntegerState.h"
 #include "analysis/layers/LayerCosts.h"
 #include "analysis/layers/LayerMarks.h"
 #include "analysis/layers/LayerMemory.h"
 #include "analysis/lowering/Extract.h"
 #include "engine/steps/Pipeline.h"
+#include "passes/emit/Provenance.h"
 #include "passes/vector-index/VectorIndex.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -55,6 +57,24 @@ void protectFunctionArguments(analysis::IsolatedLayer &layer, FunctionOpInterfac
         analysis::cost::mayBeOverwritten(argument))
       analysis::cost::setWritable(argument, false);
   }
+}
+
+/// Where the layer only reshapes what another layer gave it, the reshaped tensor becomes the argument. A
+/// rewrite may end in a reshape, and the next layer's estimate must not depend on that.
+void foldReshapesIntoArguments(analysis::IsolatedLayer &layer) {
+  func::FuncOp function = *layer.function;
+  for (BlockArgument argument : function.getArguments())
+    while ((layer.freshArguments & analysis::cost::argumentBit(argument.getArgNumber())) &&
+           argument.hasOneUse()) {
+      Operation *user = *argument.user_begin();
+      if (!passes::isReshape(user) || !analysis::isSupport(user) || user->getParentOp() != function)
+        break;
+      argument.setType(user->getResultTypes().front());
+      user->getResult(0).replaceAllUsesWith(argument);
+      layer.originals.erase(user);
+      user->erase();
+    }
+  function.setType(function.cloneTypeWith(function.front().getArgumentTypes(), function.getResultTypes()));
 }
 
 int64_t largestBuffer(ArrayRef<Operation *> ops) {
@@ -156,7 +176,7 @@ void CostUnits::splitIntoLayers() {
     }
     analysis::IsolatedLayer isolated = analysis::isolate(ops, dead);
     protectFunctionArguments(isolated, version.function->op);
-    analysis::foldReshapesIntoArguments(isolated);
+    foldReshapesIntoArguments(isolated);
     SmallVector<Operation *> used;
     isolated.function->walk([&](Operation *op) {
       // Layers that differ only in their names share one estimate.
