@@ -175,8 +175,16 @@ private:
   /// The passes that may have made the changes between `module` and `next`.
   std::string passesBehind(const Dump &dump, DumpedModule &next, ArrayRef<FunctionPair> edited) {
     const auto wasInlined = [](FunctionPair it) { return it.before && (!it.after || lostCallee(it)); };
-    if (const Dump *inliner = inlinerAround(dump); inliner && llvm::any_of(edited, wasInlined))
-      return inliner->pass;
+    if (const Dump *inliner = inlinerAround(dump); inliner && llvm::any_of(edited, wasInlined)) {
+      // A callee's removal shows only in the next dump of the module, after passes that ran since.
+      PassNames later;
+      for (const FunctionPair &pair : edited)
+        if (inliner < &dump && pair.before && !wasInlined(pair))
+          for (const DumpedOp *op : module.find(pair.before->id.path))
+            later.insert_range(op->unseenPasses);
+      later.remove_if([&](StringRef it) { return it == inliner->pass || it == inliner[1].pass; });
+      return later.empty() ? inliner->pass : llvm::join(later, ", ");
+    }
     PassNames passes = module.root.unseenPasses;
     std::set<const Dump *> sources = {&dump};
     for (const FunctionPair &pair : edited) {
@@ -227,7 +235,8 @@ private:
       applied.input = lastOutput ? lastOutput : reader.join({now});
       now = {version, index};
       applied.output = lastOutput = reader.join({now});
-      edited = describeChanges(applied);
+      edited =
+          describeChanges(applied, /*followsInliner=*/dump.moment == Dump::Before && inlinerAround(dump));
     }
     if (!applied.step.rewrites.empty()) {
       applied.step.title = applied.step.spec = passesBehind(dump, next, edited);
@@ -240,7 +249,7 @@ private:
   }
 
   /// Returns the functions that were edited, added or removed.
-  static std::vector<FunctionPair> describeChanges(StepResults::AppliedStep &applied) {
+  static std::vector<FunctionPair> describeChanges(StepResults::AppliedStep &applied, bool followsInliner) {
     const std::vector<FunctionPair> pairs = pairVersions(*applied.input, *applied.output);
     const Changes changes(*applied.input, *applied.output, pairs, Sameness::OfIr);
     std::vector<FunctionPair> edited;
@@ -255,10 +264,11 @@ private:
           {function.name,
            applied.step.line,
            (pair.before ? applied.input : applied.output)->spellingOf(function.op).str(),
-           {!pair.before  ? "The pass added this function."
-            : !pair.after ? "The pass removed this function."
-            : isEdited    ? "The pass changed this function."
-                          : "The pass changed what this function uses."},
+           {!pair.before ? "The pass added this function."
+            : !pair.after
+                ? (followsInliner ? "The inliner removed this function." : "The pass removed this function.")
+            : isEdited ? "The pass changed this function."
+                       : "The pass changed what this function uses."},
            function.id});
     }
     for (const PlacedModuleChange &change : changesOutsideFunctions(*applied.input, *applied.output))

@@ -76,9 +76,22 @@ std::set<const Dump *> findRestarts(ArrayRef<Dump> dumps) {
   };
   const auto onModule =
       llvm::filter_to_vector(all, [](const Dump *it) { return it->isOutermost && it->subject.empty(); });
+  // If the pipeline ends on the module, the dumps of nested ops after that open the next part.
+  const auto startOfPart = [&](const Dump *start) {
+    const Dump *module = start;
+    const auto isOfPart = [&](const Dump &it) {
+      return it.isOutermost
+                 ? !it.subject.empty() && anchorsOf(&it) == anchorsOf(module)
+                 : llvm::is_contained(llvm::map_range(module->op.body, std::mem_fn(&PrintedOp::symbol)),
+                                      it.op.symbol);
+    };
+    while (onModule.back() == &dumps.back() && start != dumps.begin() && isOfPart(start[-1]))
+      --start;
+    return start;
+  };
   for (const size_t index : restartsAmong(onModule))
     if (anchorsOf(onModule[index]) != anchorsOf(onModule[index - 1]))
-      restarts.insert(onModule[index]);
+      restarts.insert(startOfPart(onModule[index]));
   return restarts;
 }
 
@@ -111,11 +124,19 @@ public:
       return true;
     if (dump.isOutermost && module && !dump.op.location().empty() && !module->op.location().empty())
       return dump.op.location() != module->op.location();
-    return module && llvm::any_of(functions, [&](const PrintedOp *function) {
-             return isKnown(function) && !function->location().empty() &&
-                    llvm::none_of(versions.at(function->symbol), [&](const PrintedOp *it) {
-                      return it->location().empty() || it->location() == function->location();
-                    });
+    const auto isElsewhere = [&](const PrintedOp *function) {
+      return isKnown(function) && !function->location().empty() &&
+             llvm::none_of(versions.at(function->symbol), [&](const PrintedOp *it) {
+               return it->location().empty() || it->location() == function->location();
+             });
+    };
+    if (module)
+      return llvm::any_of(functions, isElsewhere);
+    // The first module may hold namesakes that no dump has shown yet.
+    return dump.isOutermost && llvm::any_of(functions, [&](const PrintedOp *function) {
+             return llvm::all_of(functions, [&](const PrintedOp *it) {
+               return it->symbol != function->symbol || isElsewhere(it);
+             });
            });
   }
 
